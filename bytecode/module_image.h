@@ -1,0 +1,82 @@
+// bytecode/module_image.h: one lowered module, read in place from its encoded bytes.
+//
+// Opening an image reads its tables; a function is decoded and verified only when it is asked for.
+// Threads: an image never changes, so any thread may use it. The bytes must outlive it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+#include "bytecode/function_body.h"
+
+namespace clause::bytecode {
+
+using Bytes = std::span<const uint8_t>;
+
+// A damaged, foreign or unsupported file. The message is one line, fit to show to the user.
+class FormatError : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+// Names are indexes into the module's atoms.
+struct Import {
+  uint32_t module, function, arity;
+};
+
+struct FunctionHead {
+  uint32_t name, arity;
+  bool exported;
+  Bytes code;
+};
+
+// The function takes the fun's arguments, then its free variables.
+struct Lambda {
+  uint32_t function, free_count, index, old_unique;
+};
+
+struct Location {
+  std::string_view file;  // UTF-8
+  uint32_t line;
+};
+
+struct RecordField {
+  uint32_t name;
+  Operand initial;  // a constant, or of kind none if the field has no default
+};
+
+struct RecordDefinition {
+  uint32_t name;
+  bool exported;
+  std::vector<RecordField> fields;
+};
+
+inline constexpr uint32_t kNoFunction = UINT32_MAX;
+
+// Every index in these tables, and in a decoded function, has been checked. All three functions throw FormatError.
+class ModuleImage {
+public:
+  explicit ModuleImage(Bytes bytes);
+
+  FunctionBody decode_function(uint32_t index) const;
+  Location location(uint32_t index) const;
+
+  std::vector<std::string_view> atoms;  // UTF-8; the module's name first; includes those inside literals
+  std::vector<Import> imports;
+  std::vector<FunctionHead> functions;
+  std::vector<Lambda> lambdas;
+  std::vector<Bytes> literals;  // each in the external term format, with its version byte
+  std::vector<TypeHint> hints;
+  std::vector<RecordDefinition> records;
+  Bytes attributes, compile_info;  // in the external term format; empty if the module was stripped
+  Bytes md5;
+  uint32_t on_load = kNoFunction;
+};
+
+// Lowers a .beam file (plain or gzipped) into the bytes of an image. Throws FormatError.
+std::vector<uint8_t> lower_beam(Bytes beam);
+
+}  // namespace clause::bytecode
