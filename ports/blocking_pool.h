@@ -1,0 +1,69 @@
+// ports/blocking_pool.h: threads for calls that no poller can wait for, and the cancelling of those calls.
+//
+// Threads: any thread may submit or cancel, and neither waits for a job. A job never runs on its caller's thread.
+//
+// The pool grows when no worker is idle and shrinks when idle. Only jobs that started in the last 10 ms count towards
+// its limit, so stuck calls never starve others.
+//
+// A signal alone cannot cancel a call, since it may land just before the call starts. So each worker has one atomic
+// word that holds its job's id and one of these states:
+//
+//   state       left by     for         when
+//   running     worker      blocked     it is about to make a system call
+//               canceller   cancelled   the job is between calls: its next one will be skipped
+//   blocked     worker      running     the call has returned
+//               canceller   signalled   the job may be inside the call
+//   signalled   worker      cancelled   the call has returned. Until then a timer signals the thread, with back-off
+//   cancelled   worker      (next job)  run() has returned; every blocking_call() meanwhile fails with ECANCELED
+//
+// The id keeps a late cancel off the next job, and a late signal only makes that job repeat its call. A call that
+// completed keeps its result, so a descriptor that it opened is still closed. A call that no signal interrupts is
+// abandoned: nothing waits for a worker, not even the end of the program.
+#pragma once
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace clause::ports {
+
+class BlockingJob {
+ public:
+  virtual ~BlockingJob() = default;
+  // Runs on a worker, and wraps in blocking_call() each system call that may block.
+  virtual void run() = 0;
+  // Called instead of run() when no thread can be started; the job should report EAGAIN. May be called on any thread,
+  // from within submit_blocking_job() too.
+  virtual void refuse() = 0;
+};
+
+// Never reused, and never zero.
+using BlockingJobId = uint64_t;
+
+BlockingJobId submit_blocking_job(std::unique_ptr<BlockingJob> job);
+
+// A job that has not started is destroyed here without running. A job that has finished is left alone.
+void cancel_blocking_job(BlockingJobId job);
+
+// Jobs that are queued or running.
+size_t unfinished_blocking_jobs();
+
+// The two halves of blocking_call(). The first returns false if the job was cancelled.
+bool enter_blocking_call();
+void leave_blocking_call();
+
+// Makes a system call that returns -1 and sets errno on failure, and repeats it after EINTR. Once the calling job has
+// been cancelled it fails with ECANCELED instead. Outside the pool there is nothing to cancel, and it only repeats.
+template <class SystemCall>
+auto blocking_call(SystemCall call) -> decltype(call()) {
+  while (enter_blocking_call()) {
+    const auto result = call();
+    leave_blocking_call();
+    if (result != -1 || errno != EINTR) return result;
+  }
+  errno = ECANCELED;
+  return -1;
+}
+
+}  // namespace clause::ports
