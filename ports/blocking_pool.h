@@ -29,7 +29,7 @@
 namespace clause::ports {
 
 class BlockingJob {
- public:
+public:
   virtual ~BlockingJob() = default;
   // Runs on a worker, and wraps in blocking_call() each system call that may block.
   virtual void run() = 0;

@@ -21,7 +21,7 @@ namespace clause::ports {
 
 // Learns the fate of the bytes given to write_output().
 class OutputObserver {
- public:
+public:
   virtual ~OutputObserver() = default;
   virtual void written(size_t bytes) = 0;
   // Everything that this observer still had queued has been dropped.

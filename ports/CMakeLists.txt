@@ -1,0 +1,3 @@
+clause_sources(sources ports)
+add_library(clause_ports STATIC ${sources})
+target_link_libraries(clause_ports PUBLIC Threads::Threads)
