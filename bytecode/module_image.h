@@ -5,22 +5,13 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <stdexcept>
 #include <string_view>
 #include <vector>
 
+#include "bytecode/bytes.h"
 #include "bytecode/function_body.h"
 
 namespace clause::bytecode {
-
-using Bytes = std::span<const uint8_t>;
-
-// A damaged, foreign or unsupported file. The message is one line, fit to show to the user.
-class FormatError : public std::runtime_error {
-public:
-  using std::runtime_error::runtime_error;
-};
 
 // Names are indexes into the module's atoms.
 struct Import {
@@ -62,7 +53,8 @@ public:
   explicit ModuleImage(Bytes bytes);
 
   FunctionBody decode_function(uint32_t index) const;
-  Location location(uint32_t index) const;
+  Location location(uint32_t index) const;  // location 0 has no file and line 0
+  size_t location_count() const { return 1 + locations_.size() / kLocationSize; }
 
   std::vector<std::string_view> atoms;  // UTF-8; the module's name first; includes those inside literals
   std::vector<Import> imports;
@@ -74,6 +66,12 @@ public:
   Bytes attributes, compile_info;  // in the external term format; empty if the module was stripped
   Bytes md5;
   uint32_t on_load = kNoFunction;
+
+private:
+  static constexpr size_t kLocationSize = 6;  // a file's index in two bytes, then the line in four
+
+  std::vector<std::string_view> files_;
+  Bytes locations_;
 };
 
 // Lowers a .beam file (plain or gzipped) into the bytes of an image. Throws FormatError.

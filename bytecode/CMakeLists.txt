@@ -1,0 +1,3 @@
+clause_sources(sources bytecode)
+add_library(clause_bytecode STATIC ${sources})
+target_link_libraries(clause_bytecode PRIVATE PkgConfig::zlib PkgConfig::libxxhash PkgConfig::libcrypto)
