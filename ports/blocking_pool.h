@@ -33,6 +33,9 @@ public:
   virtual ~BlockingJob() = default;
   // Runs on a worker, and wraps in blocking_call() each system call that may block.
   virtual void run() = 0;
+  // Follows run(), and must not block. The worker already counts as idle, so a job that reports its result from here
+  // leaves that worker to its caller's next job instead of making the pool grow.
+  virtual void finish() {}
   // Called instead of run() when no thread can be started; the job should report EAGAIN. May be called on any thread,
   // from within submit_blocking_job() too.
   virtual void refuse() = 0;
