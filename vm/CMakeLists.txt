@@ -1,0 +1,19 @@
+# An object library, so that the linker keeps the files of builtins, which nothing refers to.
+clause_sources(sources vm)
+add_library(clause_vm OBJECT ${sources})
+target_link_libraries(
+  clause_vm
+  PUBLIC clause_bytecode
+         clause_ports
+         clause_stdlib
+         asmjit::asmjit
+         PkgConfig::gmp
+         PkgConfig::libpcre2-8
+         PkgConfig::zlib
+         PkgConfig::libzstd
+         PkgConfig::libcrypto
+         PkgConfig::libxxhash
+         Threads::Threads)
+
+add_executable(clause-vm main.cpp)
+target_link_libraries(clause-vm PRIVATE clause_vm CLI11::CLI11)

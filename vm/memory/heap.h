@@ -1,0 +1,117 @@
+// vm/memory/heap.h: where one process's terms live. A Heap also serves alone, as scratch space for building a term.
+//
+// Allocation never fails and never collects: when the nursery is full the heap takes another block and asks for a
+// collection, which comes at the next safe point. So C++ code may hold terms in local variables freely.
+//
+// Threads: a heap belongs to the thread that is running its process.
+#pragma once
+
+#include <concepts>
+#include <span>
+
+#include "vm/term/objects.h"
+
+namespace clause {
+
+class Heap {
+public:
+  Heap() = default;
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+  ~Heap();
+
+  // Uninitialised words. Whatever no term points to may be left so.
+  Term* allocate(size_t words) {
+    if (static_cast<size_t>(limit - top) < words) [[unlikely]] {
+      add_block(words);
+    }
+    Term* start = top;
+    top += words;
+    return start;
+  }
+
+  // Gives back the words from `end` on, which must be the end of the latest allocation.
+  void retract(Term* end) { top = end; }
+
+  // An object whose `size` words the caller fills in.
+  Term* object(Kind kind, size_t size, uint8_t extra = 0) {
+    Term* words = allocate(size + 1);
+    words[0] = Term::header(kind, size, extra);
+    return words;
+  }
+
+  Term cons(Term head, Term tail) {
+    Term* cell = allocate(2);
+    cell[0] = head;
+    cell[1] = tail;
+    return Term::cons(cell);
+  }
+
+  template <std::same_as<Term>... Elements>
+  Term tuple(Elements... elements) {
+    Term* words = object(Kind::tuple, sizeof...(elements));
+    [[maybe_unused]] Term* next = words;
+    ((*++next = elements), ...);
+    return Term::object(words);
+  }
+
+  Term tuple_of(std::span<const Term> elements);
+  Term list_of(std::span<const Term> elements, Term tail = Term::nil());
+
+  template <std::same_as<Term>... Elements>
+  Term list(Elements... elements) {
+    const Term array[] = {elements...};
+    return list_of(array);
+  }
+
+  // The value must be finite.
+  Term floating(double value) {
+    const Term immediate = Term::immediate_float(value);
+    if (!immediate.is_none()) return immediate;
+    Term* words = object(Kind::floating, 1);
+    words[1] = Term::from_bits(std::bit_cast<uint64_t>(value));
+    return Term::object(words);
+  }
+
+  // An object of kind handle or resource, which takes over one of the caller's counts on `shared`.
+  Term handle(Kind kind, Shared* shared, Term detail);
+
+  // Takes on a handle that was just written into this heap, and its count.
+  void adopt(Handle& handle);
+
+  size_t young_words() const;  // in use
+  size_t old_words() const { return static_cast<size_t>(old_top_ - old_start_); }
+  size_t nursery_capacity() const;
+  size_t capacity() const;      // every word that the heap holds, used or not
+  size_t shared_bytes() const;  // what its handles keep alive
+
+  // Native code reads and writes these three.
+  Term* top = nullptr;
+  Term* limit = nullptr;
+  bool wants_collection = false;
+
+  uint16_t minor_collections = 0;  // since the last full one; stops at its maximum
+
+private:
+  friend class Collector;
+
+  struct Block {
+    Block* previous;
+    size_t capacity;  // for any block but the latest, the words in use
+    Term* words() { return reinterpret_cast<Term*>(this + 1); }
+  };
+
+  void add_block(size_t words);
+
+  uint32_t young_shared_kilobytes_ = 0;
+  Block* young_ = nullptr;
+  Handle* young_handles_ = nullptr;
+  Handle* old_handles_ = nullptr;
+  Term* old_start_ = nullptr;
+  Term* old_top_ = nullptr;
+  Term* old_end_ = nullptr;
+  // The shared bytes that may yet be promoted before a full collection looks for dead ones.
+  int64_t old_shared_allowance_ = 0;
+};
+
+}  // namespace clause
