@@ -1,0 +1,62 @@
+"""`clause golden` must fail what is wrong: every other test depends on that."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+
+class GoldenTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())) / "group"
+        self.folder.mkdir()
+
+    def add_case(self, name: str, body: str, header: str = "", **files: str) -> None:
+        source = f"{header}\n-module({name}).\n-export([main/1]).\nmain(Args) -> {body}.\n"
+        for suffix, text in {"erl": source, **files}.items():
+            (self.folder / f"{name}.{suffix}").write_text(text)
+
+    def golden(self, *options: str, status: int) -> str:
+        command = [f"{os.environ['CLAUSE_BIN']}/clause", "golden", *options, str(self.folder)]
+        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=300)
+        self.assertEqual(done.returncode, status, done.stdout)
+        return done.stdout
+
+    def test_every_part_of_the_format(self) -> None:
+        self.add_case("arguments", 'io:format("~p", [Args])', '%% args: a "b c" \'\'', out='["a","b c",[]]')
+        self.add_case("input", 'io:put_chars(io:get_line(""))', "", **{"in": "one\ntwo\n", "out": "one\n"})
+        self.add_case("status", "halt(3)", "%% status: 3", out="")
+        self.add_case("script", "io:put_chars(Args)", sh="$PROGRAM abc | tr a-c x-z; ls", out="xyz")
+        self.add_case("future", "not Erlang", "%% otp: 999")
+        self.assertEqual(self.golden("--vm-flags", "", "--vm-flags=--schedulers 1", status=0),
+                         "8 passed, 0 failed, 2 skipped\n")
+
+    def test_each_fault_is_reported_against_its_own_case(self) -> None:
+        self.add_case("a_syntax", "(", out="")
+        self.add_case("good", "ok", out="")
+        self.add_case("hang", "ok", "%% timeout: 0.1", sh="sleep 100", out="")
+        self.add_case("output", r'io:put_chars("a\n<b>\nc")', out="a\nb\nc\n")
+        self.add_case("status", "halt(1)", out="")
+        self.add_case("unrecorded", "ok")
+        report = self.folder / "report.xml"
+        output = self.golden("--junit", str(report), status=1)
+        for expected in ["a_syntax: erlc failed", "hang: no end after 0.1 s", "2 - b\n", "2 + <b>\n",
+                         "3 + c (no line feed)\n", "status: exit status 1, expected 0", "unrecorded: no transcript",
+                         "1 passed, 5 failed"]:
+            self.assertIn(expected, output)
+        passed = [case.get("name") for case in ElementTree.parse(report).getroot() if case.find("failure") is None]
+        self.assertEqual(passed, ["good"])
+
+    def test_update_records_only_chosen_cases_that_end_as_expected(self) -> None:
+        self.add_case("chosen", 'io:put_chars("new")', out="old")
+        self.add_case("chosen_crash", 'io:put_chars("new"), halt(1)', out="old")
+        self.add_case("other", 'io:put_chars("new")', out="old")
+        self.golden("--oracle", "--update", "--filter", "group/chosen", status=1)
+        self.assertEqual([file.read_text() for file in sorted(self.folder.glob("*.out"))], ["new", "old", "old"])
+
+    def test_unusable_input_is_refused(self) -> None:
+        self.assertIn("nor a folder that holds one", self.golden(status=1))
+        self.add_case("header", "ok", "%% status: three")
+        self.assertIn("header.erl:1: expected one number", self.golden(status=1))

@@ -1,0 +1,239 @@
+// tools/clause/golden.cpp: `clause golden`: compiles the cases in batches, packs each once and runs it in every mode.
+//
+// Threads: workers take batches, then cases, from a shared counter. Each writes only its own case's results and
+// folder, and prints a failure with a single call.
+#include "tools/clause/golden.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <functional>
+#include <stdexcept>
+#include <thread>
+
+#include "tools/clause/golden_case.h"
+#include "tools/clause/golden_command.h"
+#include "tools/clause/golden_report.h"
+
+namespace clause::golden {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr double kToolTimeoutSeconds = 300;
+constexpr size_t kBatchSize = 24;  // Large enough to hide erlc's start-up, small enough to keep every worker busy.
+
+class TemporaryFolder {
+public:
+  TemporaryFolder() : path_(fs::absolute(fs::temp_directory_path()) / "clause-golden-XXXXXX") {
+    if (!mkdtemp(path_.data())) throw std::runtime_error("cannot make a folder like " + path_);
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+  const std::string& path() const { return path_; }
+
+private:
+  std::string path_;
+};
+
+void in_parallel(size_t count, unsigned jobs, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> workers;
+  while (workers.size() < std::min<size_t>(jobs, count)) {
+    workers.emplace_back([&] {
+      for (size_t index = next++; index < count && !interrupted(); index = next++) work(index);
+    });
+  }
+}
+
+std::string shell_quoted(const std::string& word) {
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return quoted + "'";
+}
+
+// Must run before any thread starts. The cases' own children see the chosen OTP too.
+void prepare_environment(const Options& options) {
+  setenv("LANG", "C.UTF-8", 1);
+  setenv("LC_ALL", "C.UTF-8", 1);
+  setenv("ERL_CRASH_DUMP_SECONDS", "0", 1);
+  if (options.otp.empty()) return;
+  fs::path folder = fs::absolute(options.otp);
+  if (!fs::exists(folder / "erlc")) folder /= "bin";
+  if (!fs::exists(folder / "erlc")) throw std::runtime_error("no erlc in " + options.otp);
+  const char* path = std::getenv("PATH");
+  setenv("PATH", (folder.string() + ":" + (path ? path : "/usr/bin:/bin")).c_str(), 1);
+}
+
+// Returns the tool's output, or throws with it.
+std::string run_tool(const Words& words) {
+  const Outcome outcome = run_command({.words = words, .folder = "/", .timeout_seconds = kToolTimeoutSeconds});
+  if (outcome.succeeded()) return outcome.output;
+  throw std::runtime_error(fs::path(words[0]).filename().string() + " failed " + outcome.abnormal_end + "\n" +
+                           excerpt(outcome.output + outcome.errors, "  "));
+}
+
+class Runner {
+public:
+  explicit Runner(const Options& options)
+      : options_(options),
+        cases_(find_cases(options.paths, options.filter)),
+        modes_(options.vm_flags.empty() || options.oracle ? Words{""} : options.vm_flags),
+        clause_(fs::read_symlink("/proc/self/exe")),
+        vm_(clause_.parent_path() / "clause-vm") {
+    if (cases_.empty()) throw std::runtime_error("no case's name contains " + options.filter);
+    if (!options.oracle && !fs::exists(vm_)) throw std::runtime_error(vm_.string() + " is missing");
+    for (const std::string& mode : modes_) mode_flags_.push_back(split_words(mode));
+    const char* ask = "io:put_chars(erlang:system_info(otp_release)), halt().";
+    release_ = std::atoi(run_tool({"erl", "-noshell", "-eval", ask}).c_str());
+  }
+
+  std::vector<Result> run() {
+    const unsigned jobs = options_.jobs ? options_.jobs : std::max(1U, std::thread::hardware_concurrency());
+    const std::vector<Words> batches = plan_compilation();
+    in_parallel(batches.size(), jobs, [&](size_t index) {
+      try {
+        run_tool(batches[index]);
+      } catch (const std::runtime_error&) {
+        // The batch stopped at a bad case. build() compiles what is missing, and so blames the right one.
+      }
+    });
+    std::vector<Result> results(cases_.size() * modes_.size());
+    in_parallel(cases_.size(), jobs, [&](size_t index) { run_case(cases_[index], &results[index * modes_.size()]); });
+    return results;
+  }
+
+private:
+  // Mirrors the source tree, since cases in different folders may share a name.
+  std::string beam_folder(const Case& test) const { return beams_.path() + test.folder; }
+  Words compiler_for(const Case& test) const { return {"erlc", "-W0", "-o", beam_folder(test)}; }
+
+  std::string reason_to_skip(const Case& test) const {
+    if (test.oldest_release > release_) return "needs OTP " + std::to_string(test.oldest_release);
+    return test.clause_only && options_.oracle ? "for Clause only" : "";
+  }
+
+  std::vector<Words> plan_compilation() const {
+    std::vector<Words> batches;
+    const Case* previous = nullptr;
+    for (const Case& test : cases_) {
+      if (!reason_to_skip(test).empty()) continue;
+      if (!previous || previous->folder != test.folder || batches.back().size() >= kBatchSize) {
+        fs::create_directories(beam_folder(test));
+        batches.push_back(compiler_for(test));
+      }
+      batches.back().push_back(test.file(".erl"));
+      previous = &test;
+    }
+    return batches;
+  }
+
+  // Returns the file that the runtime takes.
+  std::string build(const Case& test, const std::string& folder) const {
+    std::string beam = beam_folder(test) + "/" + test.module + ".beam";
+    if (!fs::exists(beam)) {
+      Words compiler = compiler_for(test);
+      compiler.push_back(test.file(".erl"));
+      run_tool(compiler);
+    }
+    if (options_.oracle) return beam;
+    std::string image = folder + "/" + test.module + ".cbc";
+    run_tool({clause_, "pack", "-o", image, beam});
+    return image;
+  }
+
+  Outcome execute(const Case& test, size_t mode, const std::string& image, const std::string& folder) const {
+    const std::string launcher = folder + "/program";
+    std::string script = "#!/bin/sh\nexec " + shell_quoted(options_.oracle ? "escript" : vm_.string());
+    for (const std::string& flag : mode_flags_[mode]) script += " " + shell_quoted(flag);
+    write_text(launcher, script + " " + shell_quoted(image) + " \"$@\"\n");
+
+    Words words = fs::exists(test.file(".sh")) ? Words{"bash", test.file(".sh")} : Words{"sh", launcher};
+    words.insert(words.end(), test.arguments.begin(), test.arguments.end());
+    const TemporaryFolder scratch;
+    return run_command({.words = words,
+                        .folder = scratch.path(),
+                        .input = read_text(test.file(".in")).value_or(""),
+                        .variables = {"PROGRAM=sh " + launcher},
+                        .timeout_seconds = test.timeout_seconds * options_.timeout_scale});
+  }
+
+  // Empty if the outcome is the expected one. Only the first mode may update; the others must then agree with it.
+  std::string judge(const Case& test, size_t mode, const Outcome& outcome) const {
+    std::string faults;
+    if (!outcome.abnormal_end.empty()) {
+      faults = outcome.abnormal_end + "\n";
+    } else if (outcome.status != test.status) {
+      faults = "exit status " + std::to_string(outcome.status) + ", expected " + std::to_string(test.status) + "\n";
+    }
+    const std::optional<std::string> expected = read_text(test.file(".out"));
+    if (expected != outcome.output) {
+      if (options_.update && mode == 0 && faults.empty()) {
+        write_text(test.file(".out"), outcome.output);
+        std::printf("UPDATED %s\n", test.name().c_str());
+      } else {
+        faults += expected ? describe_difference(*expected, outcome.output) : "no transcript; --update writes one\n";
+      }
+    }
+    return faults.empty() ? faults : faults + excerpt(outcome.errors, "  stderr: ");
+  }
+
+  void run_case(const Case& test, Result* results) const {
+    const std::string skip = reason_to_skip(test);
+    std::optional<TemporaryFolder> folder;
+    std::string image;
+    for (size_t mode = 0; mode < modes_.size(); ++mode) {
+      Result& result = results[mode];
+      result = {test.group(), test.module + (modes_[mode].empty() ? "" : " [" + modes_[mode] + "]"), Verdict::skipped,
+                skip};
+      if (!skip.empty()) continue;
+      try {
+        if (image.empty()) image = build(test, folder.emplace().path());
+        const auto start = std::chrono::steady_clock::now();
+        result.detail = judge(test, mode, execute(test, mode, image, folder->path()));
+        result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      } catch (const std::runtime_error& error) {
+        result.detail = error.what();
+        if (!result.detail.ends_with('\n')) result.detail += '\n';
+      }
+      if (interrupted()) return;
+      result.verdict = result.detail.empty() ? Verdict::passed : Verdict::failed;
+      if (result.verdict == Verdict::passed) continue;
+      const bool as_before = mode > 0 && result.detail == results[mode - 1].detail;
+      std::printf("FAIL %s/%s: %s", result.group.c_str(), result.name.c_str(),
+                  as_before ? "as in the previous mode\n" : result.detail.c_str());
+      std::fflush(stdout);
+    }
+  }
+
+  const Options& options_;
+  const std::vector<Case> cases_;
+  const Words modes_;
+  std::vector<Words> mode_flags_;
+  const fs::path clause_;
+  const fs::path vm_;
+  const TemporaryFolder beams_;
+  int release_ = 0;
+};
+
+}  // namespace
+
+int run_golden(const Options& options) {
+  prepare_environment(options);
+  catch_interrupts();
+  const std::vector<Result> results = Runner(options).run();
+  if (interrupted()) throw std::runtime_error("interrupted");
+  if (!options.junit.empty()) write_text(options.junit, junit_report(results));
+  std::printf("%s\n", summarise(results).c_str());
+  return count_verdicts(results, Verdict::passed) > 0 && count_verdicts(results, Verdict::failed) == 0 ? 0 : 1;
+}
+
+}  // namespace clause::golden

@@ -1,0 +1,26 @@
+// tools/clause/golden.h: `clause golden`, which runs programs and compares what they print with their transcripts.
+//
+// Threads: run_golden() starts its own workers and joins them before it returns.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clause::golden {
+
+struct Options {
+  std::vector<std::string> paths;     // Cases, or folders of cases.
+  std::vector<std::string> vm_flags;  // Each entry is one mode in which every case runs.
+  std::string filter;                 // Text that a case's GROUP/NAME must contain.
+  std::string otp;                    // The folder of erl and erlc; empty for those on PATH.
+  std::string junit;                  // Where to write a JUnit XML report, if anywhere.
+  unsigned jobs = 0;                  // Zero for one on each CPU.
+  double timeout_scale = 1;
+  bool update = false;
+  bool oracle = false;
+};
+
+// Returns the exit status: zero if some case passed and none failed. Throws std::runtime_error for unusable options.
+int run_golden(const Options& options);
+
+}  // namespace clause::golden

@@ -1,0 +1,124 @@
+// tools/clause/golden_case.cpp: finds golden cases and reads their header lines.
+//
+// Threads: no shared state.
+#include "tools/clause/golden_case.h"
+
+#include <cctype>
+#include <charconv>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <sstream>
+#include <stdexcept>
+#include <utility>
+
+namespace clause::golden {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class Number>
+Number parse_number(const std::string& text) {
+  const std::vector<std::string> words = split_words(text);
+  if (words.size() == 1) {
+    Number number{};
+    const char* end = words[0].data() + words[0].size();
+    const auto [stop, error] = std::from_chars(words[0].data(), end, number);
+    if (error == std::errc() && stop == end && number >= 0) return number;
+  }
+  throw std::runtime_error("expected one number");
+}
+
+void apply_header_line(Case& test, const std::string& line) {
+  constexpr std::string_view kPrefix = "%% ";
+  const size_t colon = line.find(':');
+  if (!line.starts_with(kPrefix) || colon == std::string::npos) return;
+  const std::string key = line.substr(kPrefix.size(), colon - kPrefix.size());
+  const std::string value = line.substr(colon + 1);
+  if (key == "args") test.arguments = split_words(value);
+  if (key == "status") test.status = parse_number<int>(value);
+  if (key == "timeout") test.timeout_seconds = parse_number<double>(value);
+  if (key == "otp") test.oldest_release = parse_number<int>(value);
+  if (key == "clause-only") test.clause_only = true;
+}
+
+void read_header(Case& test) {
+  const std::string path = test.file(".erl");
+  std::ifstream source(path);
+  if (!source) throw std::runtime_error("cannot read " + path);
+  std::string line;
+  for (int number = 1; std::getline(source, line); ++number) {
+    try {
+      apply_header_line(test, line);
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(path + ":" + std::to_string(number) + ": " + error.what());
+    }
+  }
+}
+
+void add_sources(const std::string& path, std::set<fs::path>& sources) {
+  const auto add_if_source = [&](const fs::path& file) {
+    if (file.extension() != ".erl" || !fs::is_regular_file(file)) return false;
+    sources.insert(fs::absolute(file).lexically_normal());
+    return true;
+  };
+  bool found = add_if_source(path);
+  if (fs::is_directory(path)) {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) found |= add_if_source(entry);
+  }
+  if (!found) throw std::runtime_error(path + " is neither an .erl file nor a folder that holds one");
+}
+
+}  // namespace
+
+std::vector<Case> find_cases(const std::vector<std::string>& paths, std::string_view filter) {
+  std::set<fs::path> sources;
+  for (const std::string& path : paths) add_sources(path, sources);
+  std::vector<Case> cases;
+  for (const fs::path& source : sources) {
+    Case test{.folder = source.parent_path(), .module = source.stem()};
+    if (test.name().find(filter) == std::string::npos) continue;
+    read_header(test);
+    cases.push_back(std::move(test));
+  }
+  return cases;
+}
+
+std::vector<std::string> split_words(std::string_view text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char open_quote = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (!open_quote && std::isspace(static_cast<unsigned char>(letter))) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    const char next = i + 1 < text.size() ? text[i + 1] : '\0';
+    if (letter == '\\' && next && (!open_quote || (open_quote == '"' && (next == '"' || next == '\\')))) {
+      words.back() += text[++i];
+    } else if (open_quote ? letter == open_quote : letter == '"' || letter == '\'') {
+      open_quote = open_quote ? '\0' : letter;
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (open_quote) throw std::runtime_error("a quote is not closed in: " + std::string(text));
+  return words;
+}
+
+std::optional<std::string> read_text(const std::string& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) return std::nullopt;
+  std::ostringstream text;
+  text << file.rdbuf();
+  return std::move(text).str();
+}
+
+void write_text(const std::string& path, std::string_view text) {
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << text << std::flush)) throw std::runtime_error("cannot write " + path);
+}
+
+}  // namespace clause::golden

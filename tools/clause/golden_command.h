@@ -1,0 +1,35 @@
+// tools/clause/golden_command.h: runs one command of a golden case, under a deadline, and leaves nothing behind.
+//
+// Threads: any number of threads may run commands at once.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clause::golden {
+
+struct Command {
+  std::vector<std::string> words;
+  std::string folder;
+  std::string input;                   // Fed through a pipe.
+  std::vector<std::string> variables;  // NAME=VALUE, on top of this program's environment.
+  double timeout_seconds = 0;
+};
+
+struct Outcome {
+  int status = 0;
+  std::string abnormal_end;  // Why there is no exit status: a signal, the deadline, endless output.
+  std::string output;
+  std::string errors;
+
+  bool succeeded() const { return abnormal_end.empty() && status == 0; }
+};
+
+// The command gets a session of its own, whose process group is killed afterwards. Throws if it cannot be started.
+Outcome run_command(const Command& command);
+
+// From now on SIGINT and SIGTERM end the running commands, which a terminal's Ctrl-C does not reach, and not us.
+void catch_interrupts();
+bool interrupted();
+
+}  // namespace clause::golden
