@@ -1,0 +1,21 @@
+// vm/code/services.h: which of kernel's services have yet to start. stdlib/kernel/clause_services.erl starts them.
+//
+// A service starts on the first call into one of its modules, or the first lookup of one of its names. Until it is
+// ready its modules stay unpublished, so that every call into them goes through error_handler.
+// Threads: any.
+#pragma once
+
+#include "vm/term/term.h"
+
+namespace clause {
+
+class Module;
+
+// Whether a name that is not registered belongs to a service that has yet to start. If so, the builtin that looked it
+// up tail-calls clause_services:start_then(Name, Module, Function, Arguments), which calls that builtin again.
+bool is_service_name(Term name);
+
+// The code of a module for which needs_service() holds, without publishing it; else null. Throws FormatError.
+Module* waiting_module(Term name);
+
+}  // namespace clause
