@@ -10,10 +10,10 @@
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
 #include <atomic>
-#include <csignal>
 #include <mutex>
 #include <thread>
 
+#include "ports/signals_blocked.h"
 #include "ports/watch.h"
 
 namespace clause::ports {
@@ -44,22 +44,6 @@ void poll_until_quiet(asio::io_context& io) {
     poll_until_quiet(io);
   }
 }
-
-// A new thread inherits the mask, so there is no moment at which it could take a signal.
-class SignalsBlocked {
-public:
-  SignalsBlocked() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous_);
-  }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
-private:
-  sigset_t previous_{};
-};
 
 class AsioWatch final : public Watch {
 public:

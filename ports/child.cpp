@@ -1,0 +1,148 @@
+// ports/child.cpp: the table of running children, and the reaper that empties it.
+//
+// One descriptor reports the end of every child, so that a port needs none beyond its pipes.
+#include "ports/child.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <mutex>
+#include <unordered_map>
+
+#include "ports/exit_delay.h"
+#include "ports/reactor.h"
+#include "ports/watch.h"
+
+namespace clause::ports {
+
+class Reaper final : public Waiter, public std::enable_shared_from_this<Reaper> {
+public:
+  static Reaper& instance() {
+    static auto* const reaper = new std::shared_ptr<Reaper>(std::make_shared<Reaper>());
+    return **reaper;
+  }
+
+  std::shared_ptr<Child> start(const system::Launch& launch, std::function<void()> when_ended, int& error) {
+    std::unique_lock lock(mutex_);
+    error = listen();
+    if (error != 0) return nullptr;
+    ++launches_;
+    lock.unlock();
+
+    const pid_t id = system::launch(launch);
+    error = id < 0 ? errno : 0;
+    auto child = id < 0 ? nullptr : std::make_shared<Child>(id, std::move(when_ended));
+
+    lock.lock();
+    --launches_;
+    if (child) running_[id] = child;
+    if (std::exchange(postponed_, false)) post_to_reactor([this] { reap_all(); });
+    return child;
+  }
+
+  bool signal_group(Child& child, int number) {
+    const std::lock_guard lock(mutex_);
+    if (!child.status()) {
+      // Where vfork is emulated by fork, the child may not have made its group yet.
+      return kill(-child.id(), number) == 0 || kill(child.id(), number) == 0;
+    }
+    if (child.survivors_ && !child.survivors_->signal(number)) child.survivors_.reset();
+    return child.survivors_.has_value();
+  }
+
+  void observe(void (*observer)()) { observer_.store(observer); }
+
+private:
+  int listen() {
+    if (notifier_) return 0;
+    UniqueDescriptor descriptor = system::open_child_notifier();
+    if (!descriptor) return errno;
+    int error = 0;
+    notifier_ = Watch::adopt(std::move(descriptor), error);
+    if (notifier_) notifier_->when_readable(shared_from_this());
+    return error;
+  }
+
+  void ready() override {
+    system::clear_child_notifier(notifier_->descriptor());
+    reap_all();
+    if (const auto observer = observer_.load()) observer();
+    notifier_->when_readable(shared_from_this());
+  }
+
+  void reap_all() {
+    while (const std::optional<pid_t> id = system::find_ended_child()) {
+      std::unique_lock lock(mutex_);
+      const auto entry = running_.extract(*id);
+      if (!entry && launches_ > 0) {
+        postponed_ = true;  // It may have ended before its starter could record it.
+        return;
+      }
+      const std::shared_ptr<Child> child = entry ? entry.mapped().lock() : nullptr;
+      if (!child) {
+        system::reap_child(*id);
+        continue;
+      }
+      system::OrphanedGroup group(*id);
+      child->status_.store(system::reap_child(*id));
+      if (group.signal(0)) child->survivors_ = std::move(group);
+      lock.unlock();
+      child->when_ended_();
+    }
+  }
+
+  std::mutex mutex_;                 // Guards the next four members.
+  std::shared_ptr<Watch> notifier_;  // Set once.
+  std::unordered_map<pid_t, std::weak_ptr<Child>> running_;
+  int launches_ = 0;
+  bool postponed_ = false;
+  std::atomic<void (*)()> observer_{nullptr};
+};
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+struct DyingGroup {
+  std::shared_ptr<Child> leader;
+  Clock::time_point deadline;
+  std::chrono::microseconds pause{500};
+  ExitDelay delay{ExitDelay::Cause::dying_child};
+};
+
+// Nothing reports that a group has emptied, so it is asked, less and less often.
+void watch_over(const std::shared_ptr<DyingGroup>& group) {
+  constexpr std::chrono::microseconds kLongestPause{50'000};
+  const auto left = std::chrono::ceil<std::chrono::microseconds>(group->deadline - Clock::now());
+  if (left.count() <= 0) {
+    group->leader->signal_group(SIGKILL);
+  } else if (group->leader->signal_group(0)) {
+    group->pause = std::min({group->pause * 2, kLongestPause, left});
+    post_to_reactor_after(group->pause, [group] { watch_over(group); });
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<Child> Child::start(const system::Launch& launch, std::function<void()> when_ended, int& error) {
+  return Reaper::instance().start(launch, std::move(when_ended), error);
+}
+
+void Child::observe_all(void (*observer)()) { Reaper::instance().observe(observer); }
+
+std::optional<int> Child::status() const {
+  const int status = status_.load();
+  return status == kRunning ? std::nullopt : std::optional(status);
+}
+
+bool Child::signal_group(int number) { return Reaper::instance().signal_group(*this, number); }
+
+void Child::end_group(std::chrono::milliseconds grace) {
+  if (!signal_group(SIGTERM)) return;
+  const auto group = std::make_shared<DyingGroup>();
+  group->leader = shared_from_this();
+  group->deadline = Clock::now() + grace;
+  watch_over(group);
+}
+
+}  // namespace clause::ports

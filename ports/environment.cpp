@@ -1,0 +1,57 @@
+// ports/environment.cpp: the program's copy of its environment.
+#include "ports/environment.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <mutex>
+
+namespace clause::ports {
+namespace {
+
+using Entries = std::vector<std::string>;
+
+std::mutex entries_mutex;
+
+Entries& entries() {
+  static auto* const instance = [] {
+    auto* inherited = new Entries;
+    for (char** entry = environ; *entry != nullptr; ++entry) inherited->emplace_back(*entry);
+    return inherited;
+  }();
+  return *instance;
+}
+
+bool defines(std::string_view entry, std::string_view name) {
+  return entry.size() > name.size() && entry[name.size()] == '=' && entry.starts_with(name);
+}
+
+void apply(const EnvironmentEdit& edit, Entries& target) {
+  std::erase_if(target, [&](const std::string& entry) { return defines(entry, edit.name); });
+  if (edit.value) target.push_back(edit.name + '=' + *edit.value);
+}
+
+}  // namespace
+
+std::optional<std::string> environment_variable(std::string_view name) {
+  const std::lock_guard lock(entries_mutex);
+  for (const std::string& entry : entries()) {
+    if (defines(entry, name)) return entry.substr(name.size() + 1);
+  }
+  return std::nullopt;
+}
+
+void edit_environment(const EnvironmentEdit& edit) {
+  const std::lock_guard lock(entries_mutex);
+  apply(edit, entries());
+}
+
+std::vector<std::string> environment_entries(std::span<const EnvironmentEdit> edits) {
+  std::unique_lock lock(entries_mutex);
+  Entries edited = entries();
+  lock.unlock();
+  for (const EnvironmentEdit& edit : edits) apply(edit, edited);
+  return edited;
+}
+
+}  // namespace clause::ports

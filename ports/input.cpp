@@ -1,0 +1,97 @@
+// ports/input.cpp: reading from a non-blocking descriptor of our own.
+#include "ports/input.h"
+
+#include <sys/ioctl.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+namespace clause::ports {
+namespace {
+
+// A peer that writes this much without reading what is queued for it is taken to be one that never will.
+constexpr size_t kDiscardLimit = size_t{256} * 1024 * 1024;
+
+}  // namespace
+
+void OwnedInput::resume() {
+  const std::lock_guard lock(mutex_);
+  arm();
+}
+
+void OwnedInput::discard() {
+  const std::lock_guard lock(mutex_);
+  discardable_bytes_ = kDiscardLimit;
+  arm();
+}
+
+void OwnedInput::stop() {
+  const std::lock_guard lock(mutex_);
+  watch_.reset();
+}
+
+void OwnedInput::read_now() {
+  const std::lock_guard lock(mutex_);
+  read_once();
+}
+
+void OwnedInput::end_after_available() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!watch_) return;
+    int available = 0;
+    if (ioctl(watch_->descriptor(), FIONREAD, &available) == 0 && available > 0) {
+      bytes_until_end_ = static_cast<size_t>(available);
+      return;
+    }
+    finish(0);
+  }
+  wake_port();
+}
+
+void OwnedInput::ready() {
+  std::unique_lock lock(mutex_);
+  armed_ = false;
+  const Progress progress = read_once();
+  const bool has_news = progress != Progress::nothing && !discardable_bytes_;
+  lock.unlock();
+  // Waking comes first: the task then runs while this thread is busy with the next wait.
+  if (has_news) wake_port();
+  if (progress == Progress::nothing || progress == Progress::more) resume();
+}
+
+OwnedInput::Progress OwnedInput::read_once() {
+  if (!watch_) return Progress::nothing;
+  std::array<char, InputQueue::kStopAbove> buffer;  // NOLINT(*-member-init): filled by the read.
+  const size_t wanted = std::min(buffer.size(), bytes_until_end_.value_or(buffer.size()));
+  const ssize_t result = read(watch_->descriptor(), buffer.data(), wanted);
+  if (result < 0 && (errno == EAGAIN || errno == EINTR)) return Progress::nothing;
+  if (result <= 0) {
+    finish(result < 0 ? errno : 0);
+    return Progress::ended;
+  }
+
+  const auto count = static_cast<size_t>(result);
+  std::optional<size_t>& remaining = discardable_bytes_ ? discardable_bytes_ : bytes_until_end_;
+  const bool has_room = discardable_bytes_ || queue().push({buffer.data(), count});
+  if (remaining) *remaining -= std::min(*remaining, count);
+  if (remaining == size_t{0}) {
+    finish(0);
+    return Progress::ended;
+  }
+  return has_room ? Progress::more : Progress::full;
+}
+
+void OwnedInput::finish(int error) {
+  watch_.reset();
+  queue().finish(error);
+}
+
+void OwnedInput::arm() {
+  if (!watch_ || armed_) return;
+  armed_ = true;
+  watch_->when_readable(shared_from_this());
+}
+
+}  // namespace clause::ports
