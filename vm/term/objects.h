@@ -73,6 +73,13 @@ public:
   void release() {
     if (count_.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy();
   }
+  // For a table that holds no count of its own: fails if the last count has already gone.
+  bool try_retain() {
+    size_t seen = count();
+    while (seen != 0 && !count_.compare_exchange_weak(seen, seen + 1, std::memory_order_relaxed)) {
+    }
+    return seen != 0;
+  }
   size_t count() const { return count_.load(std::memory_order_relaxed); }
 
   // The memory that this keeps alive, which makes a collection come sooner.

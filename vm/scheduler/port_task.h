@@ -1,0 +1,29 @@
+// vm/scheduler/port_task.h: work that a port needs a scheduler for. Schedulers take tasks and processes in turn.
+//
+// Threads: any may call schedule(). A task runs on one scheduler at a time, and its queue holds a count on it.
+#pragma once
+
+#include "vm/term/objects.h"
+
+namespace clause {
+
+class PortTask : public Shared {
+public:
+  // Makes sure that a run() begins after this call. Cheap if the task is queued already; never runs it here.
+  void schedule();
+
+protected:
+  // Does a time slice's worth of work. Gives true to go to the back of the queue.
+  virtual bool run() = 0;
+
+private:
+  friend class Scheduler;
+  friend class RunQueue;
+  enum class State : uint8_t { idle, queued, running, running_and_wanted };
+
+  std::atomic<State> state_{State::idle};
+  uint16_t last_scheduler_ = 0;
+  PortTask* next_queued_ = nullptr;
+};
+
+}  // namespace clause
