@@ -1,0 +1,41 @@
+# Compiles the Erlang modules, packs them, and makes the result part of the target clause_stdlib.
+
+find_program(CLAUSE_ERLC erlc REQUIRED DOC "The Erlang compiler, from OTP 25 or later")
+
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS *.erl)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.hrl)
+set(ebin ${CMAKE_CURRENT_BINARY_DIR}/ebin)
+set(stamp ${CMAKE_CURRENT_BINARY_DIR}/compiled.stamp)
+set(library ${CMAKE_CURRENT_BINARY_DIR}/library.cbc)
+
+set(beams "")
+foreach(source IN LISTS modules)
+  cmake_path(GET source STEM module)
+  list(APPEND beams ${ebin}/${module}.beam)
+endforeach()
+
+add_custom_command(
+  OUTPUT ${stamp}
+  COMMAND ${CMAKE_COMMAND} -DERLC=${CLAUSE_ERLC} -DSOURCE_FOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT_FOLDER=${ebin}
+          -DSTAMP=${stamp} -P ${CMAKE_CURRENT_SOURCE_DIR}/compile.cmake
+  DEPENDS ${modules} ${headers} compile.cmake
+  COMMENT "Compiling stdlib/"
+  VERBATIM)
+
+add_executable(pack-library pack_library.cpp)
+target_link_libraries(pack-library PRIVATE clause_bytecode)
+set_target_properties(pack-library PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_custom_command(
+  OUTPUT ${library}
+  COMMAND pack-library ${library} ${beams}
+  DEPENDS pack-library ${stamp}
+  COMMENT "Packing stdlib/"
+  VERBATIM)
+
+add_library(clause_stdlib STATIC embedded.cpp)
+target_link_libraries(clause_stdlib PUBLIC clause_bytecode)
+set_source_files_properties(embedded.cpp PROPERTIES OBJECT_DEPENDS ${library}
+                                                    COMPILE_DEFINITIONS CLAUSE_LIBRARY_FILE="${library}")
+# A compiler cache cannot see what .incbin reads.
+set_target_properties(clause_stdlib PROPERTIES CXX_COMPILER_LAUNCHER "")
