@@ -1,4 +1,4 @@
-// vm/term/iolists.h: reading iodata and chardata, and making lists of bytes and characters.
+// vm/term/iolists.h: reading iodata and chardata.
 //
 // Iodata is a binary, or a list of bytes and iodata whose tail may be a binary. None of these functions yields; the
 // caller charges for the size.
@@ -8,7 +8,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "vm/memory/heap.h"
 
@@ -42,12 +41,5 @@ bool visit_iodata(Term iodata, IodataVisitor& visitor);
 // Appends a UTF-8 binary, or a deep list of code points and such binaries, as UTF-8. Gives false, perhaps having
 // appended a part, for anything else.
 bool append_chardata(std::string& out, Term chardata);
-
-// A list with one element for each byte.
-Term make_byte_list(Heap& heap, std::span<const uint8_t> bytes, Term tail = Term::nil());
-Term make_byte_list(Heap& heap, std::string_view bytes, Term tail = Term::nil());
-
-// A list of code points. A byte that is not part of valid UTF-8 stands for itself.
-Term make_string(Heap& heap, std::string_view utf8, Term tail = Term::nil());
 
 }  // namespace clause

@@ -61,7 +61,8 @@ inline DecodedUtf8 decode_utf8(const uint8_t* bytes, size_t available) {
   return {code_point, static_cast<uint32_t>(size)};
 }
 
-// How many bytes at the front are whole, valid sequences.
+// How many bytes at the front are ASCII, and how many are whole, valid sequences.
+size_t ascii_prefix(const uint8_t* bytes, size_t size);
 size_t valid_utf8_prefix(const uint8_t* bytes, size_t size);
 
 }  // namespace clause
