@@ -17,3 +17,4 @@ target_link_libraries(
 
 add_executable(clause-vm main.cpp)
 target_link_libraries(clause-vm PRIVATE clause_vm CLI11::CLI11)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")

@@ -22,4 +22,7 @@ const Program& program();
 // The modules of stdlib/, which win over the program's.
 const bytecode::Archive& own_library();
 
+// Ends the VM, with one line on standard error, when a part of the program that is first read now proves unsound.
+[[noreturn]] void halt_on_damage(const bytecode::FormatError& error);
+
 }  // namespace clause

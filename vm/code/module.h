@@ -29,7 +29,8 @@ public:
   std::vector<Term> atoms;
   std::deque<Function> functions;
   std::deque<Lambda> lambdas;
-  std::atomic<bool> purged{false};  // its funs are then bad
+  std::atomic<bool> superseded{false};  // no longer current; native code that inlined from it checks this
+  std::atomic<bool> purged{false};      // its funs are then bad
 
 private:
   friend bool purge_module(Term name);
@@ -53,6 +54,9 @@ std::vector<Module*> current_modules();
 
 // The current version, loaded from the VM's library or the program if that needs no Erlang code to run; else null.
 Module* load_directly(Term name);
+
+// Points a function's callers at its native code. `fun_entry` is for the lambdas made from it.
+void install_native_code(const Function& function, const void* entry, const void* fun_entry);
 
 // Whether a packed module must wait for a service to start. Calls into such a module, like calls into one that has an
 // on_load function or is not packed, go to error_handler:undefined_function/3 until it is published.

@@ -30,6 +30,10 @@ enum class Collection : uint8_t {
 // May be called while the process is not running, or by a builtin that is not a guard.
 void collect_garbage(Context& context, Collection collection, std::span<Term> extra_roots = {});
 
+// Tells the collector that a process is about to wait, perhaps for long, so should not keep a large nursery.
+// Gives true if it collected.
+bool note_waiting(Context& context);
+
 struct CollectionTotals {
   uint64_t collections, words_reclaimed;
 };

@@ -90,6 +90,7 @@ public:
   Term* limit = nullptr;
   bool wants_collection = false;
 
+  uint8_t waits = 0;               // of its process, since the last collection; stops at its maximum
   uint16_t minor_collections = 0;  // since the last full one; stops at its maximum
 
 private:
@@ -97,11 +98,15 @@ private:
 
   struct Block {
     Block* previous;
-    size_t capacity;  // for any block but the latest, the words in use
+    size_t capacity;
+    size_t earlier_words;  // in use in the blocks before this one
     Term* words() { return reinterpret_cast<Term*>(this + 1); }
   };
 
   void add_block(size_t words);
+  void push_block(size_t capacity);
+  static void free_blocks(Block* latest);
+  void free_old_space();
 
   uint32_t young_shared_kilobytes_ = 0;
   Block* young_ = nullptr;

@@ -35,7 +35,6 @@ public:
   Term move_to(Heap& heap);  // cheaper; afterwards this may only be destroyed
 
 private:
-  friend class LiteralBlock;
   Term root_;
   size_t words_;
   Handle* handles_ = nullptr;

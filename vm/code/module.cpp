@@ -1,0 +1,78 @@
+// One module's tables.
+#include "vm/code/module.h"
+
+#include <algorithm>
+
+#include "vm/code/library.h"
+#include "vm/memory/heap.h"
+#include "vm/memory/literals.h"
+#include "vm/term/atoms.h"
+#include "vm/term/external_format.h"
+
+namespace clause {
+
+Function::Function(Module& owner, uint32_t function_index)
+    : Callable(Type::function, owner.name(), owner.atoms[owner.image.functions[function_index].name],
+               owner.image.functions[function_index].arity),
+      module(owner),
+      index(function_index) {}
+
+Module::Module(bytecode::Bytes bytes, std::vector<uint8_t> storage)
+    : owned_bytes(std::move(storage)), image(bytes), literals_(new std::atomic<Term>[image.literals.size()]) {
+  atoms.reserve(image.atoms.size());
+  for (const std::string_view text : image.atoms) {
+    if (atoms.emplace_back(intern(text)).is_none()) throw bytecode::FormatError("the table of atoms is full");
+  }
+  for (uint32_t index = 0; index < image.functions.size(); ++index) functions.emplace_back(*this, index);
+  for (const bytecode::Lambda& row : image.lambdas) {
+    const Function& function = functions[row.function];
+    Lambda& lambda =
+        lambdas.emplace_back(Callable::Type::lambda, name(), function.name, function.arity - row.free_count);
+    lambda.function = &function;
+    lambda.free_count = row.free_count;
+    lambda.index = row.index;
+    lambda.old_unique = row.old_unique;
+    std::copy_n(image.md5.begin(), std::min(image.md5.size(), lambda.md5.size()), lambda.md5.begin());
+  }
+  for (size_t index = 0; index < image.literals.size(); ++index) {
+    literals_[index].store(Term::none(), std::memory_order_relaxed);
+  }
+}
+
+const Function* Module::find_exported(Term function_name, uint32_t arity) const {
+  for (const Function& function : functions) {
+    const bool matches = function.name.same_word(function_name) && function.arity == arity;
+    if (matches && image.functions[function.index].exported) return &function;
+  }
+  return nullptr;
+}
+
+Term Module::literal(uint32_t index) const {
+  Term known = literals_[index].load(std::memory_order_acquire);
+  if (!known.is_none()) return known;
+  Heap scratch;
+  const Term decoded = decode_external(scratch, image.literals[index]);
+  if (decoded.is_none()) {
+    halt_on_damage(bytecode::FormatError("a constant of module " + std::string(image.atoms[0]) + " is malformed"));
+  }
+  const Term literal = make_literal(decoded);
+  if (literals_[index].compare_exchange_strong(known, literal, std::memory_order_acq_rel)) return literal;
+  retire_literal(literal);
+  return known;
+}
+
+Term Module::constant(const bytecode::Operand& operand) const {
+  switch (operand.kind) {
+    case bytecode::OperandKind::integer: return Term::small(operand.value);
+    case bytecode::OperandKind::atom: return atoms[static_cast<size_t>(operand.value)];
+    case bytecode::OperandKind::literal: return literal(static_cast<uint32_t>(operand.value));
+    default: return Term::nil();
+  }
+}
+
+const Export& Module::import(uint32_t index) const {
+  const bytecode::Import& row = image.imports[index];
+  return export_of(atoms[row.module], atoms[row.function], row.arity);
+}
+
+}  // namespace clause

@@ -1,0 +1,187 @@
+// Which version of each module is current, and which is old.
+#include <map>
+#include <mutex>
+#include <tuple>
+
+#include "vm/code/library.h"
+#include "vm/code/module.h"
+#include "vm/exec/frames.h"
+#include "vm/memory/literals.h"
+#include "vm/support/insert_only_index.h"
+
+namespace clause {
+namespace {
+
+struct Versions {
+  Term name;
+  std::atomic<Module*> current{nullptr};
+  std::atomic<Module*> old{nullptr};
+};
+
+// Guards every change to the versions, and to where exports and lambdas lead.
+constinit std::mutex registry_mutex;
+constinit InsertOnlyIndex<Versions*> registry;
+
+Versions* find_versions(Term name) {
+  return registry.find(atom_entry(name).hash, [&](const Versions* entry) { return entry->name.same_word(name); });
+}
+
+Versions& versions_of(Term name) {
+  if (Versions* found = find_versions(name)) return *found;
+  auto* added = new Versions{name};
+  registry.insert(added, [](const Versions* entry) { return atom_entry(entry->name).hash; });
+  return *added;
+}
+
+template <class Visit>
+void each_export(const Module& module, Visit visit) {
+  for (const Function& function : module.functions) {
+    if (!module.image.functions[function.index].exported) continue;
+    Export& entry = export_of(function.module_name, function.name, function.arity);
+    if (entry.builtin == nullptr) visit(entry, function);
+  }
+}
+
+void point(Export& entry, const Function* function) {
+  entry.function.store(function, std::memory_order_release);
+  entry.entry.store(function != nullptr ? function->entry.load() : clause_call_gate, std::memory_order_release);
+}
+
+// Exports that the new version has taken over are left alone, so that a call never finds them undefined in between.
+void make_old(Versions& versions, Module& module) {
+  module.superseded.store(true);
+  each_export(module, [](Export& entry, const Function& function) {
+    if (entry.function.load() == &function) point(entry, nullptr);
+  });
+  versions.old.store(&module);
+}
+
+void make_current(Versions& versions, Module& module) {
+  Module* previous = versions.current.load();
+  if (previous != nullptr) previous->superseded.store(true);
+  each_export(module, [](Export& entry, const Function& function) { point(entry, &function); });
+  versions.current.store(&module);
+  if (previous != nullptr) make_old(versions, *previous);
+}
+
+std::optional<bytecode::Bytes> find_packed(Term name) {
+  const std::optional<bytecode::Bytes> own = own_library().find_module(atom_text(name));
+  return own || program().archive == nullptr ? own : program().archive->find_module(atom_text(name));
+}
+
+}  // namespace
+
+Module& prepare_module(std::vector<uint8_t> image) {
+  const bytecode::Bytes bytes = image;
+  return *new Module(bytes, std::move(image));
+}
+
+Module* prepare_packed_module(Term name) {
+  const std::optional<bytecode::Bytes> bytes = find_packed(name);
+  return bytes ? new Module(*bytes, {}) : nullptr;
+}
+
+bool publish_module(Module& module) {
+  const std::lock_guard lock(registry_mutex);
+  Versions& versions = versions_of(module.name());
+  if (versions.current.load() != nullptr && versions.old.load() != nullptr) return false;
+  make_current(versions, module);
+  return true;
+}
+
+bool delete_module(Term name) {
+  const std::lock_guard lock(registry_mutex);
+  Versions* versions = find_versions(name);
+  if (versions == nullptr || versions->current.load() == nullptr || versions->old.load() != nullptr) return false;
+  make_old(*versions, *versions->current.exchange(nullptr));
+  return true;
+}
+
+bool purge_module(Term name) {
+  const std::lock_guard lock(registry_mutex);
+  Versions* versions = find_versions(name);
+  Module* module = versions == nullptr ? nullptr : versions->old.exchange(nullptr);
+  if (module == nullptr) return false;
+  module->purged.store(true);
+  for (const Lambda& lambda : module->lambdas) lambda.entry.store(clause_call_gate);
+  return true;
+}
+
+Module* current_module(Term name) {
+  const Versions* versions = find_versions(name);
+  return versions == nullptr ? nullptr : versions->current.load();
+}
+
+Module* old_module(Term name) {
+  const Versions* versions = find_versions(name);
+  return versions == nullptr ? nullptr : versions->old.load();
+}
+
+std::vector<Module*> current_modules() {
+  std::vector<Module*> modules;
+  registry.each([&](const Versions* versions) {
+    if (Module* module = versions->current.load()) modules.push_back(module);
+  });
+  return modules;
+}
+
+Module* load_directly(Term name) {
+  if (Module* module = current_module(name)) return module;
+  if (needs_service(name)) return nullptr;
+  std::unique_ptr<Module> module;
+  try {
+    module.reset(prepare_packed_module(name));
+  } catch (const bytecode::FormatError& error) {
+    halt_on_damage(error);
+  }
+  if (module == nullptr || module->image.on_load != bytecode::kNoFunction) return nullptr;
+  const std::lock_guard lock(registry_mutex);
+  Versions& versions = versions_of(name);
+  if (versions.current.load() == nullptr) make_current(versions, *module.release());
+  return versions.current.load();
+}
+
+void install_native_code(const Function& function, const void* entry, const void* fun_entry) {
+  const std::lock_guard lock(registry_mutex);
+  function.entry.store(entry, std::memory_order_release);
+  function.native.store(entry, std::memory_order_release);
+  if (function.module.purged.load()) return;
+  if (function.module.image.functions[function.index].exported) {
+    Export& exported = export_of(function.module_name, function.name, function.arity);
+    if (exported.function.load() == &function) point(exported, &function);
+  }
+  const Lambda* first = nullptr;
+  for (const Lambda& lambda : function.module.lambdas) {
+    if (lambda.function != &function) continue;
+    if (first == nullptr) first = &lambda;
+    if (lambda.free_count == first->free_count) lambda.entry.store(fun_entry, std::memory_order_release);
+  }
+}
+
+const Lambda& lambda_of(Term module, const std::array<uint8_t, 16>& md5, uint32_t index, uint32_t old_unique,
+                        uint32_t arity, uint32_t free_count) {
+  for (const Module* version : {load_directly(module), old_module(module)}) {
+    if (version == nullptr) continue;
+    for (const Lambda& lambda : version->lambdas) {
+      if (lambda.index == index && lambda.old_unique == old_unique && lambda.arity == arity &&
+          lambda.free_count == free_count) {
+        return lambda;
+      }
+    }
+  }
+  using Key = std::tuple<uint64_t, std::array<uint8_t, 16>, uint32_t, uint32_t, uint32_t, uint32_t>;
+  static auto* const unloaded = new std::map<Key, Lambda>;
+  const std::lock_guard lock(registry_mutex);
+  const auto [entry, is_new] = unloaded->try_emplace({module.bits(), md5, index, old_unique, arity, free_count},
+                                                     Callable::Type::lambda, module, Term::nil(), arity);
+  Lambda& lambda = entry->second;
+  if (is_new) {
+    lambda.free_count = free_count;
+    lambda.index = index;
+    lambda.old_unique = old_unique;
+    lambda.md5 = md5;
+  }
+  return lambda;
+}
+
+}  // namespace clause

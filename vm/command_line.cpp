@@ -1,0 +1,69 @@
+#include "vm/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+
+namespace clause {
+namespace {
+
+constexpr int kUsageStatus = 2;
+
+void describe(CLI::App& app, CommandLine& line) {
+  app.footer("Calls main/1 of the program in FILE with the ARGUMENTS, which are all the program's own.");
+  app.set_version_flag("--version", "clause-vm " CLAUSE_VERSION);
+  app.add_option("--schedulers", line.schedulers, "Scheduler threads (default: one for each CPU)")
+      ->check(CLI::Range(1, 1024));
+  CLI::Option* no_jit = app.add_flag("--no-jit", line.no_jit, "Only interpret");
+  const std::string group = "For work on the VM";
+  app.add_flag("--jit-all", line.jit_all, "Compile each function before its first call")
+      ->excludes(no_jit)
+      ->group(group);
+  app.add_flag("--dump-ir", line.dump_ir, "Print the JIT's IR on standard error")->group(group);
+  app.add_flag("--dump-asm", line.dump_assembly, "Print the JIT's assembly on standard error")->group(group);
+  app.add_flag("--perf-map", line.perf_map, "Name native code for perf, in /tmp/perf-PID.map")->group(group);
+  app.add_flag("--gc-stress", line.collect_always, "Collect garbage at every allocation")->group(group);
+  app.add_option("--log-level", line.log_level, "The least that the VM itself reports (default: warning)")
+      ->check(CLI::IsMember({"debug", "warning", "off"}))
+      ->group(group);
+}
+
+// How many of the words are the VM's flags and their values.
+size_t count_flags(const CLI::App& app, const std::vector<std::string>& words) {
+  size_t count = 0;
+  while (count < words.size() && words[count].starts_with('-') && words[count] != "--") {
+    const CLI::Option* option = app.get_option_no_throw(words[count]);
+    count += option != nullptr && option->get_expected_min() > 0 ? 2 : 1;
+  }
+  return std::min(count, words.size());
+}
+
+}  // namespace
+
+CommandLine parse_command_line(std::vector<std::string> words) {
+  CommandLine line;
+  // Most runs give no flag, and building the parser would be a tenth of their start-up.
+  if (words.empty() || words[0].starts_with('-')) {
+    CLI::App app("Runs an Erlang, Elixir or Gleam program that `clause pack` has packed.", "clause-vm");
+    describe(app, line);
+    app.add_option("FILE", line.file, "A .cbc file")->required();
+    app.add_option("ARGUMENTS", line.arguments);
+    size_t count = count_flags(app, words);
+    if (count < words.size() && words[count] == "--") ++count;
+    const auto end = words.begin() + static_cast<ptrdiff_t>(std::min(count + 1, words.size()));
+    try {
+      app.parse(std::vector<std::string>(std::make_reverse_iterator(end), words.rend()));
+    } catch (const CLI::Success& done) {
+      std::exit(app.exit(done));
+    } catch (const CLI::ParseError& error) {
+      std::fprintf(stderr, "clause-vm: %s (see --help)\n", error.what());
+      std::exit(kUsageStatus);
+    }
+    words.erase(words.begin(), end - 1);
+  }
+  line.file = words[0];
+  line.arguments.assign(words.begin() + 1, words.end());
+  return line;
+}
+
+}  // namespace clause

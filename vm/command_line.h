@@ -1,0 +1,25 @@
+// vm/command_line.h: clause-vm's arguments. Main thread only.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clause {
+
+struct CommandLine {
+  size_t schedulers = 0;
+  bool no_jit = false;
+  bool jit_all = false;
+  bool dump_ir = false;
+  bool dump_assembly = false;
+  bool perf_map = false;
+  bool collect_always = false;
+  std::string log_level = "warning";
+  std::string file;
+  std::vector<std::string> arguments;
+};
+
+// Exits after --help or --version, or with status 2 after a mistake.
+CommandLine parse_command_line(std::vector<std::string> words);
+
+}  // namespace clause

@@ -1,0 +1,37 @@
+#include "vm/exec/context.h"
+
+#include <algorithm>
+
+#include "vm/code/callable.h"
+#include "vm/exec/machine.h"
+
+namespace clause {
+
+Result Context::raise(Term exception_class, Term reason) {
+  machine->exception = {exception_class, reason};
+  return Result::action(Result::Action::raise);
+}
+
+Result Context::error_with_cause(Term reason, Term cause) {
+  machine->exception = {"error"_atom, reason, cause};
+  return Result::action(Result::Action::raise);
+}
+
+Result Context::tail_call(const Callable& target, std::span<const Term> arguments) {
+  assert(arguments.size() == target.arity);
+  // The arguments may already be in the registers, though never before their place.
+  for (size_t index = 0; index < arguments.size(); ++index) machine->x[index] = arguments[index];
+  machine->target = &target;
+  return Result::action(Result::Action::tail_call);
+}
+
+Result Context::tail_call(Term module, Term function, std::initializer_list<Term> arguments) {
+  return tail_call(export_of(module, function, static_cast<uint32_t>(arguments.size())), arguments);
+}
+
+Result Context::pause_then_call(Term module, Term function, std::initializer_list<Term> arguments) {
+  static_cast<void>(tail_call(module, function, arguments));
+  return Result::action(Result::Action::pause);
+}
+
+}  // namespace clause

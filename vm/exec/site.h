@@ -1,0 +1,54 @@
+// vm/exec/site.h: what is known about a return address in native code: enough to scan, unwind and print its frame.
+//
+// Threads: any. A site is complete before its code is published, and never changes.
+#pragma once
+
+#include <cstdint>
+
+namespace clause {
+
+struct Export;
+struct Function;
+
+// A place in the source. Inlined code has one for each function that it is within.
+struct Origin {
+  const Function* function;
+  uint32_t location;
+  const Origin* caller;  // null if the function was not inlined, or only in tail position
+};
+
+struct Site {
+  static constexpr uint32_t kInlineSlots = 64;
+
+  bool holds_term(uint32_t slot) const {
+    return ((frame_words <= kInlineSlots ? slots : many_slots[slot / 64]) >> (slot % 64) & 1) != 0;
+  }
+
+  uint32_t frame_words;  // above the return address
+  uint16_t registers;    // in a slow path: which of Machine::saved hold terms
+  bool is_tail_call;     // of a builtin
+  union {
+    uint64_t slots;  // which words of the frame hold terms
+    const uint64_t* many_slots;
+  };
+  const void* handler;
+  const Export* builtin;  // that is being called, with its arguments in the X registers
+  const Origin* origin;
+};
+
+// Sites are found through a table that shadows the code: no two return addresses share a granule.
+struct SiteTable {
+  static constexpr uint64_t kGranuleBytes = 4;
+  uint64_t code_start = 0;
+  uint32_t* index_by_granule = nullptr;
+  Site* sites = nullptr;
+};
+
+inline SiteTable site_table;
+
+inline const Site& site_at(const void* return_address) {
+  const uint64_t offset = reinterpret_cast<uint64_t>(return_address) - site_table.code_start;
+  return site_table.sites[site_table.index_by_granule[offset / SiteTable::kGranuleBytes]];
+}
+
+}  // namespace clause

@@ -1,0 +1,45 @@
+// The dispatch loop is expanded from the instruction table, so a row with no execute() does not compile. Each execute()
+// gives the step to run next, or null to leave for the dispatcher.
+#include "vm/interpreter/interpreter.h"
+
+#include "vm/interpreter/bit_steps.h"
+#include "vm/interpreter/control_steps.h"
+#include "vm/interpreter/data_steps.h"
+
+namespace clause {
+namespace {
+
+[[gnu::noinline]] Next dispatch(Context& context, const Routine* callee, const Step* step) {
+  Interpreter state(context);
+  if (callee != nullptr) {
+    step = state.enter(*callee);
+  } else {
+    state.load_frame();
+  }
+  while (step != nullptr) {
+    step->note(Step::kReached);
+    switch (step->opcode) {
+#define CLAUSE_EXECUTE(name, ...) \
+  case bytecode::Opcode::name: step = steps::execute(steps::name(), state, step, step->operands); break;
+      CLAUSE_INSTRUCTIONS(CLAUSE_EXECUTE)
+#undef CLAUSE_EXECUTE
+      default: __builtin_unreachable();  // the verifier has seen every opcode
+    }
+  }
+  return state.next;
+}
+
+}  // namespace
+
+Next interpret_call(Context& context, const Routine& routine) { return dispatch(context, &routine, nullptr); }
+
+Next interpret_resume(Context& context) {
+  return dispatch(context, nullptr, step_after(Frame(context.stack.pointer).interpreted().step));
+}
+
+Next interpret_handler(Context& context) {
+  const InterpretedFrame& frame = Frame(context.stack.pointer).interpreted();
+  return dispatch(context, nullptr, &frame.routine->steps[frame.step->handler]);
+}
+
+}  // namespace clause

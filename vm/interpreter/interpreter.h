@@ -1,0 +1,18 @@
+// vm/interpreter/interpreter.h: the portable tier. Each entry runs until the dispatcher is needed.
+//
+// Threads: the one that is running the process.
+#pragma once
+
+#include "vm/exec/machine.h"
+#include "vm/interpreter/routine.h"
+
+namespace clause {
+
+// Calls a routine whose arguments are in the X registers.
+Next interpret_call(Context& context, const Routine& routine);
+
+// Both go on with the interpreted frame on top of the stack: after its step, or at that step's handler.
+Next interpret_resume(Context& context);
+Next interpret_handler(Context& context);
+
+}  // namespace clause

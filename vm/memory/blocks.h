@@ -1,0 +1,14 @@
+// vm/memory/blocks.h: the memory under heaps and stacks. Any thread; a block may be freed by another than its maker.
+#pragma once
+
+#include <cstddef>
+
+namespace clause {
+
+// Padded, so that a word can be read from any byte of it.
+void* allocate_block(size_t bytes);
+// The block stays where it is, and is later freed with its new size.
+void shrink_block(void* block, size_t bytes, size_t new_bytes);
+void free_block(void* block, size_t bytes);
+
+}  // namespace clause

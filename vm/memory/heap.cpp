@@ -1,0 +1,122 @@
+#include "vm/memory/heap.h"
+
+#include <algorithm>
+#include <new>
+
+#include "vm/memory/blocks.h"
+#include "vm/memory/collector.h"
+
+namespace clause {
+namespace {
+
+// A new heap grows by small blocks, so that an idle process is tiny and a short-lived one never collects.
+constexpr size_t kFirstBlockWords = 16;
+constexpr size_t kUncollectedWords = 256;
+constexpr size_t kLargestOverflowWords = size_t{1} << 20;
+
+constexpr uint32_t kYoungSharedKilobytes = 1024;
+
+void release_all(Handle* handle) {
+  for (; handle != nullptr; handle = handle->next) handle->shared->release();
+}
+
+}  // namespace
+
+Heap::~Heap() {
+  release_all(young_handles_);
+  release_all(old_handles_);
+  free_blocks(young_);
+  free_old_space();
+}
+
+void Heap::free_blocks(Block* latest) {
+  while (latest != nullptr) {
+    Block* previous = latest->previous;
+    free_block(latest, sizeof(Block) + latest->capacity * sizeof(Term));
+    latest = previous;
+  }
+}
+
+void Heap::free_old_space() {
+  if (old_start_ != nullptr) free_block(old_start_, static_cast<size_t>(old_end_ - old_start_) * sizeof(Term));
+}
+
+void Heap::push_block(size_t capacity) {
+  young_ = new (allocate_block(sizeof(Block) + capacity * sizeof(Term))) Block{young_, capacity, young_words()};
+  top = young_->words();
+  limit = top + capacity;
+}
+
+void Heap::add_block(size_t words) {
+  const size_t used = young_words();
+  if (collect_at_every_allocation) {
+    wants_collection = true;
+    push_block(words);
+  } else if (used + words <= kUncollectedWords && old_start_ == nullptr) {
+    push_block(std::max({words, kFirstBlockWords, 3 * used}));
+  } else {
+    // Usually a collection follows at once, so the first overflow block is small.
+    const size_t overflowed = wants_collection && young_ != nullptr ? 2 * young_->capacity : 0;
+    wants_collection = true;
+    push_block(std::max(words, std::clamp(overflowed, size_t{64}, kLargestOverflowWords)));
+  }
+}
+
+Term Heap::tuple_of(std::span<const Term> elements) {
+  Term* words = object(Kind::tuple, elements.size());
+  std::copy(elements.begin(), elements.end(), words + 1);
+  return Term::object(words);
+}
+
+Term Heap::list_of(std::span<const Term> elements, Term tail) {
+  if (elements.empty()) return tail;
+  Term* const first = allocate(2 * elements.size());
+  Term* cell = first;
+  for (const Term element : elements) {
+    cell[0] = element;
+    cell[1] = Term::cons(cell + 2);
+    cell += 2;
+  }
+  cell[-1] = tail;
+  return Term::cons(first);
+}
+
+Term Heap::handle(Kind kind, Shared* shared, Term detail) {
+  auto* handle = new (allocate(Handle::kWords)) Handle{Term::header(kind, Handle::kWords - 1), shared, nullptr, detail};
+  adopt(*handle);
+  return Term::object(handle);
+}
+
+void Heap::adopt(Handle& handle) {
+  handle.next = young_handles_;
+  young_handles_ = &handle;
+  // Memory that others hold too would not be freed by collecting this heap, so only a share of it counts.
+  const size_t kilobytes = handle.shared->weight / handle.shared->count() / 1024;
+  young_shared_kilobytes_ += static_cast<uint32_t>(std::min<size_t>(kilobytes, kYoungSharedKilobytes));
+  if (young_shared_kilobytes_ >= kYoungSharedKilobytes) {
+    young_shared_kilobytes_ = kYoungSharedKilobytes;
+    wants_collection = true;
+  }
+}
+
+size_t Heap::young_words() const {
+  return young_ == nullptr ? 0 : young_->earlier_words + static_cast<size_t>(top - young_->words());
+}
+
+size_t Heap::nursery_capacity() const {
+  size_t words = 0;
+  for (const Block* block = young_; block != nullptr; block = block->previous) words += block->capacity;
+  return words;
+}
+
+size_t Heap::capacity() const { return nursery_capacity() + static_cast<size_t>(old_end_ - old_start_); }
+
+size_t Heap::shared_bytes() const {
+  size_t bytes = 0;
+  for (const Handle* list : {young_handles_, old_handles_}) {
+    for (const Handle* handle = list; handle != nullptr; handle = handle->next) bytes += handle->shared->weight;
+  }
+  return bytes;
+}
+
+}  // namespace clause

@@ -1,0 +1,81 @@
+// Everything here is initialised as a constant, because "name"_atom interns before main().
+#include "vm/term/atoms.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "vm/support/address_space.h"
+#include "vm/support/insert_only_index.h"
+
+namespace clause {
+
+constinit AtomEntry* atom_entries = nullptr;
+
+namespace {
+
+constexpr size_t kTextChunkBytes = size_t{64} * 1024;
+
+constinit std::mutex insertion_mutex;
+constinit InsertOnlyIndex<uint32_t> index_by_text;  // holds an atom's index plus one
+constinit std::atomic<uint32_t> count{0};
+constinit char* free_text = nullptr;
+constinit size_t free_text_bytes = 0;
+
+uint32_t hash_of(std::string_view text) { return static_cast<uint32_t>(XXH3_64bits(text.data(), text.size())); }
+
+Term find(std::string_view text, uint32_t hash) {
+  const uint32_t found = index_by_text.find(hash, [&](uint32_t candidate) {
+    const AtomEntry& entry = atom_entries[candidate - 1];
+    return entry.hash == hash && std::string_view(entry.text, entry.size) == text;
+  });
+  return found == 0 ? Term::none() : Term::atom(found - 1);
+}
+
+const char* store_text(std::string_view text) {
+  if (free_text_bytes <= text.size()) {
+    free_text = static_cast<char*>(allocate_bytes(kTextChunkBytes));
+    free_text_bytes = kTextChunkBytes;
+  }
+  char* stored = free_text;
+  *std::copy(text.begin(), text.end(), stored) = '\0';
+  free_text += text.size() + 1;
+  free_text_bytes -= text.size() + 1;
+  return stored;
+}
+
+Term add(std::string_view text, uint32_t hash) {
+  const uint32_t index = count.load(std::memory_order_relaxed);
+  if (index == kMaxAtoms) return Term::none();
+  uint64_t prefix = 0;
+  for (size_t position = 0; position < std::min(text.size(), sizeof prefix); ++position) {
+    prefix |= uint64_t{static_cast<uint8_t>(text[position])} << (56 - 8 * position);
+  }
+  atom_entries[index] = {prefix, store_text(text), static_cast<uint32_t>(text.size()), hash};
+  index_by_text.insert(index + 1, [](uint32_t value) { return atom_entries[value - 1].hash; });
+  count.store(index + 1, std::memory_order_release);
+  return Term::atom(index);
+}
+
+}  // namespace
+
+Term find_atom(std::string_view text) { return find(text, hash_of(text)); }
+
+Term intern(std::string_view text) {
+  const uint32_t hash = hash_of(text);
+  if (const Term found = find(text, hash); !found.is_none()) return found;
+  const std::lock_guard lock(insertion_mutex);
+  if (atom_entries == nullptr) {
+    atom_entries = static_cast<AtomEntry*>(reserve_address_space(kMaxAtoms * sizeof(AtomEntry)));
+    add("false", hash_of("false"));  // Term::boolean() relies on these two indexes
+    add("true", hash_of("true"));
+  }
+  const Term found = find(text, hash);
+  return found.is_none() ? add(text, hash) : found;
+}
+
+size_t atom_count() { return count.load(std::memory_order_acquire); }
+
+}  // namespace clause
