@@ -1,6 +1,7 @@
 # An object library, so that the linker keeps the files of builtins, which nothing refers to.
 clause_sources(sources vm)
 add_library(clause_vm OBJECT ${sources})
+set_property(SOURCE system/figure_builtins.cpp PROPERTY COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   clause_vm
   PUBLIC clause_bytecode

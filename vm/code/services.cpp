@@ -15,9 +15,8 @@ namespace clause {
 namespace {
 
 // As clause_services names them.
-constexpr std::array<std::string_view, 9> kServices = {"kernel",      "global", "global_group",
-                                                       "kernel_refc", "rex",    "erl_signal_server",
-                                                       "code_server", "user",   "standard_error"};
+constexpr std::array<std::string_view, 8> kServices = {
+    "kernel", "global", "global_group", "kernel_refc", "rex", "erl_signal_server", "code_server", "standard_error"};
 
 consteval size_t service_index(std::string_view name) {
   size_t index = 0;
@@ -52,10 +51,10 @@ constexpr Trigger kNames[] = {
     {"rex", "rex"},
     {"erl_signal_server", "erl_signal_server"},
     {"code_server", "code_server"},
-    {"user", "user"},
     {"standard_error", "standard_error"},
 };
 
+std::array<std::atomic<bool>, kServices.size()> wanted;
 std::array<std::atomic<bool>, kServices.size()> started;
 
 std::mutex waiting_mutex;
@@ -95,6 +94,13 @@ Result is_started(Context& /*context*/, Service service) {
   return Term::boolean(started[service.index].load(std::memory_order_acquire));
 }
 
+Result is_wanted(Context& /*context*/, Service service) { return Term::boolean(wanted[service.index]); }
+
+Result mark_wanted(Context& /*context*/, Service service) {
+  wanted[service.index] = true;
+  return "ok"_atom;
+}
+
 // The modules are published first: once the service counts as started, any call may load a second copy.
 Result mark_started(Context& /*context*/, Service service) {
   const std::lock_guard lock(waiting_mutex);
@@ -130,6 +136,8 @@ constexpr Builtin kBuiltins[] = {
     builtin<pending_for_module>("clause_services", "pending_for_module"),
     builtin<pending_for_name>("clause_services", "pending_for_name"),
     builtin<is_started>("clause_services", "is_started"),
+    builtin<is_wanted>("clause_services", "is_wanted"),
+    builtin<mark_wanted>("clause_services", "mark_wanted"),
     builtin<mark_started>("clause_services", "mark_started"),
     builtin<call_early>("clause_services", "call_early"),
 };

@@ -1,0 +1,131 @@
+%% stdlib/code/clause_code.erl: the builtins under `code`, and the steps of loading and purging that any process may
+%% take by itself.
+-module(clause_code).
+
+-export([prepare_as/2, purge/1, soft_purge/1, packed_folders/0, packed_file/1, default_path/0]).
+-export([load_directly/1, prepare/1, prepare_packed/1, has_on_load/1, run_on_load/1, publish/1, md5/1]).
+-export([delete/1, disable_old_funs/1, forget_old/1, runs_old_code/2, processes_in_old_code/1]).
+-export([is_loaded_from_archive/1, origin/1, packed_modules/0, packed_beam/1, applications/0, loaded_bytes/0]).
+-export_type([prepared/0]).
+
+%% A module that has been read and checked, and that no call can reach yet.
+-type prepared() :: reference().
+
+-spec prepare_as(module(), binary()) -> {ok, prepared()} | {error, Why :: string()}.
+prepare_as(Module, Beam) ->
+    case ?MODULE:prepare(Beam) of
+        {ok, Module, Prepared} -> {ok, Prepared};
+        {ok, Other, _} -> {error, "the code is that of module " ++ atom_to_list(Other)};
+        {error, _} = Error -> Error
+    end.
+
+%% Gives whether any process had to be killed.
+-spec purge(module()) -> boolean().
+purge(Module) ->
+    %% From here on no process can enter the old code, so one search finds all that are in it.
+    ?MODULE:disable_old_funs(Module) andalso
+        begin
+            Lingering = ?MODULE:processes_in_old_code(Module),
+            lists:foreach(fun kill/1, Lingering),
+            ?MODULE:forget_old(Module),
+            Lingering =/= []
+        end.
+
+kill(Pid) ->
+    Monitor = monitor(process, Pid),
+    exit(Pid, kill),
+    receive
+        {'DOWN', Monitor, process, _, _} -> ok
+    end.
+
+-spec soft_purge(module()) -> boolean().
+soft_purge(Module) ->
+    case erlang:check_old_code(Module) andalso ?MODULE:processes_in_old_code(Module) of
+        false ->
+            true;
+        [] ->
+            purge(Module),
+            true;
+        [_ | _] ->
+            false
+    end.
+
+%% Each packed application's folder, under the virtual root.
+-spec packed_folders() -> [{atom(), string()}].
+packed_folders() ->
+    Root = code:root_dir(),
+    [{Name, Root ++ "/" ++ Folder} || {Name, Folder} <- ?MODULE:applications()].
+
+-spec default_path() -> [string()].
+default_path() -> [Folder ++ "/ebin" || {_, Folder} <- packed_folders()].
+
+%% The name of the file that a packed module stands for.
+-spec packed_file(module()) -> string() | preloaded | non_existing.
+packed_file(Module) ->
+    case ?MODULE:origin(Module) of
+        none -> non_existing;
+        {own, []} -> preloaded;
+        {program, []} -> lists:concat([code:root_dir(), "/", Module, ".beam"]);
+        {_, Folder} -> lists:concat([code:root_dir(), "/", Folder, "/ebin/", Module, ".beam"])
+    end.
+
+%%% Builtins
+
+%% Whether the module is loaded now; it is not if loading it takes Erlang code.
+-spec load_directly(module()) -> boolean().
+load_directly(_Module) -> erlang:nif_error(undefined).
+
+-spec prepare(binary()) -> {ok, module(), prepared()} | {error, string()}.
+prepare(_Beam) -> erlang:nif_error(undefined).
+
+-spec prepare_packed(module()) -> {ok, module(), prepared()} | {error, string()}.
+prepare_packed(_Module) -> erlang:nif_error(undefined).
+
+-spec has_on_load(prepared()) -> boolean().
+has_on_load(_Prepared) -> erlang:nif_error(undefined).
+
+-spec run_on_load(prepared()) -> term().
+run_on_load(_Prepared) -> erlang:nif_error(undefined).
+
+%% Gives false if there are two versions of the module already.
+-spec publish(prepared()) -> boolean().
+publish(_Prepared) -> erlang:nif_error(undefined).
+
+%% The MD5 of a .beam file's code.
+-spec md5(binary()) -> binary() | undefined.
+md5(_Beam) -> erlang:nif_error(undefined).
+
+-spec delete(module()) -> boolean().
+delete(_Module) -> erlang:nif_error(undefined).
+
+%% These two give false if there is no old version.
+-spec disable_old_funs(module()) -> boolean().
+disable_old_funs(_Module) -> erlang:nif_error(undefined).
+
+-spec forget_old(module()) -> boolean().
+forget_old(_Module) -> erlang:nif_error(undefined).
+
+-spec runs_old_code(pid(), module()) -> boolean().
+runs_old_code(_Pid, _Module) -> erlang:nif_error(undefined).
+
+-spec processes_in_old_code(module()) -> [pid()].
+processes_in_old_code(_Module) -> erlang:nif_error(undefined).
+
+-spec is_loaded_from_archive(module()) -> boolean().
+is_loaded_from_archive(_Module) -> erlang:nif_error(undefined).
+
+%% Which archive holds the module, and the folder of the packed application that it belongs to, or [].
+-spec origin(module()) -> {own | program, string()} | none.
+origin(_Module) -> erlang:nif_error(undefined).
+
+-spec packed_modules() -> [string()].
+packed_modules() -> erlang:nif_error(undefined).
+
+-spec packed_beam(module()) -> binary() | none.
+packed_beam(_Module) -> erlang:nif_error(undefined).
+
+-spec applications() -> [{atom(), string()}].
+applications() -> erlang:nif_error(undefined).
+
+-spec loaded_bytes() -> non_neg_integer().
+loaded_bytes() -> erlang:nif_error(undefined).

@@ -1,0 +1,173 @@
+%% stdlib/code/clause_code_server.erl: the process `code_server`. It keeps what a program has changed (the path, sticky
+%% modules, the files of modules loaded at run time) and puts loads in order. Callers find and check code themselves.
+%%
+%% It starts with the first change. Until then, read/1 answers from the initial state, in the caller.
+-module(clause_code_server).
+
+-export([read/1, call/1, run/0]).
+
+-type caller() :: {pid(), reference()}.
+-type load() :: {module(), File :: term(), clause_code:prepared()}.
+
+-record(on_load, {
+    runner :: pid(),
+    load :: load(),
+    caller :: caller(),
+    %% Requests about the same module, to be handled afterwards; the latest first.
+    deferred = [] :: [{caller(), term()}]
+}).
+
+-record(state, {
+    path = default :: default | [string()],
+    files = #{} :: #{module() => term()},
+    sticky = #{} :: #{module() => boolean()},
+    on_loads = #{} :: #{module() => #on_load{}}
+}).
+
+-spec read(term()) -> term().
+read(Question) ->
+    case clause_services:is_started(code_server) of
+        true -> call({read, Question});
+        false -> answer(Question, #state{})
+    end.
+
+-spec call(term()) -> term().
+call(Request) ->
+    Monitor = monitor(process, code_server),
+    code_server ! {{self(), Monitor}, Request},
+    receive
+        {Monitor, Reply} ->
+            demonitor(Monitor, [flush]),
+            Reply;
+        {'DOWN', Monitor, process, _, Reason} ->
+            exit({'DOWN', code_server, Reason})
+    end.
+
+-spec run() -> no_return().
+run() -> loop(#state{}).
+
+loop(State) ->
+    receive
+        {{Pid, _} = Caller, Request} when is_pid(Pid) -> loop(handle(Request, Caller, State));
+        {{on_load, Module}, _, process, _, Result} -> loop(finish_on_load(Module, Result, State));
+        _ -> loop(State)
+    end.
+
+answer(path, #state{path = default}) -> clause_code:default_path();
+answer(path, #state{path = Path}) -> Path;
+answer({file, Module}, #state{files = Files}) -> maps:get(Module, Files, []);
+answer({is_sticky, Module}, State) -> is_sticky(Module, State).
+
+handle({read, Question}, Caller, State) ->
+    reply(Caller, answer(Question, State), State);
+handle({change_path, Change}, Caller, State) ->
+    {Reply, Path} = clause_code_path:change(Change, answer(path, State)),
+    reply(Caller, Reply, State#state{path = Path});
+handle({set_sticky, Modules, Flag}, Caller, #state{sticky = Sticky} = State) ->
+    reply(Caller, ok, State#state{sticky = maps:merge(Sticky, maps:from_keys(Modules, Flag))});
+handle({load, Mode, {Module, _, _} = Load} = Request, {Pid, _} = Caller, #state{on_loads = OnLoads} = State) ->
+    case OnLoads of
+        #{Module := #on_load{runner = Pid}} ->
+            reply(Caller, {error, on_load_failure}, State);
+        #{Module := #on_load{deferred = Deferred} = OnLoad} ->
+            State#state{on_loads = OnLoads#{Module := OnLoad#on_load{deferred = [{Caller, Request} | Deferred]}}};
+        #{} ->
+            load(Mode, Load, Caller, State)
+    end;
+handle({load_all, Loads}, Caller, State) ->
+    case [{Module, Why} || {Module, _, _} <- Loads, Why <- obstacles(Module, State)] of
+        [] -> reply(Caller, ok, lists:foldl(fun(Load, Acc) -> element(2, publish(Load, Acc)) end, State, Loads));
+        Errors -> reply(Caller, {error, Errors}, State)
+    end;
+handle({publish, Load}, Caller, State) ->
+    {Reply, Next} = publish(Load, State),
+    reply(Caller, Reply, Next);
+handle({delete, Module}, Caller, State) ->
+    reply(Caller, clause_code:delete(Module), State);
+handle({purge, Module}, Caller, State) ->
+    reply(Caller, clause_code:purge(Module), State);
+handle({soft_purge, Module}, Caller, State) ->
+    reply(Caller, clause_code:soft_purge(Module), State).
+
+reply({Pid, Tag}, Reply, State) ->
+    Pid ! {Tag, Reply},
+    State.
+
+%% The mode says what to do about a version that is loaded: `keep` it, `replace` it, or `purge` and then replace.
+load(Mode, {Module, _, Prepared} = Load, Caller, State) ->
+    Loaded = erlang:module_loaded(Module),
+    case Loaded andalso is_sticky(Module, State) of
+        _ when Loaded, Mode =:= keep ->
+            reply(Caller, {module, Module}, State);
+        true ->
+            reply(Caller, {error, sticky_directory}, State);
+        false ->
+            Loaded andalso Mode =:= purge andalso clause_code:purge(Module),
+            case clause_code:has_on_load(Prepared) of
+                true ->
+                    start_on_load(Load, Caller, State);
+                false ->
+                    {Reply, Next} = publish(Load, State),
+                    reply(Caller, Reply, Next)
+            end
+    end.
+
+publish({Module, File, Prepared}, #state{files = Files} = State) ->
+    case clause_code:publish(Prepared) of
+        true -> {{module, Module}, State#state{files = Files#{Module => File}}};
+        false -> {{error, not_purged}, State}
+    end.
+
+obstacles(Module, #state{on_loads = OnLoads} = State) ->
+    Checks = [
+        {pending_on_load, is_map_key(Module, OnLoads)},
+        {sticky_directory, is_sticky(Module, State)},
+        {not_purged, erlang:module_loaded(Module) andalso erlang:check_old_code(Module)}
+    ],
+    lists:sublist([Why || {Why, true} <- Checks], 1).
+
+start_on_load({Module, _, Prepared} = Load, Caller, #state{on_loads = OnLoads} = State) ->
+    {Runner, _} = spawn_opt(fun() -> run_on_load(Module, Prepared) end, [{monitor, [{tag, {on_load, Module}}]}]),
+    State#state{on_loads = OnLoads#{Module => #on_load{runner = Runner, load = Load, caller = Caller}}}.
+
+-spec run_on_load(module(), clause_code:prepared()) -> no_return().
+run_on_load(Module, Prepared) ->
+    %% With init for its group leader, the function would count as part of any service that it needs.
+    group_leader(whereis(user), self()),
+    Result =
+        try
+            clause_code:run_on_load(Prepared)
+        catch
+            _:Reason:Stacktrace -> {Reason, Stacktrace}
+        end,
+    is_atom(Result) orelse logger:warning("The on_load function of module ~w gave:~n~tP", [Module, Result, 50]),
+    exit({returned, Result}).
+
+finish_on_load(Module, Result, #state{on_loads = OnLoads} = State) ->
+    {#on_load{load = Load, caller = Caller, deferred = Deferred}, Others} = maps:take(Module, OnLoads),
+    {Reply, Next} =
+        case Result of
+            {returned, ok} -> publish(Load, State#state{on_loads = Others});
+            _ -> {{error, on_load_failure}, State#state{on_loads = Others}}
+        end,
+    lists:foldr(fun({From, Request}, Acc) -> handle(Request, From, Acc) end, reply(Caller, Reply, Next), Deferred).
+
+is_sticky(Module, #state{sticky = Sticky}) ->
+    erlang:module_loaded(Module) andalso
+        case Sticky of
+            #{Module := Flag} -> Flag;
+            #{} -> is_sticky_by_default(Module)
+        end.
+
+is_sticky_by_default(Module) ->
+    case clause_code:origin(Module) of
+        {own, _} ->
+            true;
+        {program, Folder} ->
+            lists:any(
+                fun({Name, Candidate}) -> Candidate =:= Folder andalso lists:member(Name, [kernel, stdlib, compiler]) end,
+                clause_code:applications()
+            );
+        none ->
+            false
+    end.

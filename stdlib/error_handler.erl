@@ -1,0 +1,45 @@
+%% stdlib/error_handler.erl: what happens on a call that the VM cannot resolve by itself: the function is missing, or
+%% its module is not packed, has an on_load function, or belongs to a service that has yet to start.
+%%
+%% Runs in the calling process. Every path ends in a tail call, so that no frame of this module stays on the stack.
+-module(error_handler).
+
+-export([undefined_function/3, undefined_lambda/3, raise_undef_exception/3]).
+
+-spec undefined_function(module(), atom(), list()) -> term().
+undefined_function(Module, Function, Arguments) ->
+    case clause_services:pending_for_module(Module) of
+        none -> load_and_call(Module, Function, Arguments);
+        Service -> clause_services:call_when_ready(Service, Module, Function, Arguments)
+    end.
+
+load_and_call(Module, Function, Arguments) ->
+    _ = code:ensure_loaded(Module),
+    case erlang:function_exported(Module, Function, length(Arguments)) of
+        true ->
+            apply(Module, Function, Arguments);
+        false ->
+            case erlang:function_exported(Module, '$handle_undefined_function', 2) of
+                true -> Module:'$handle_undefined_function'(Function, Arguments);
+                false -> raise_undef_exception(Module, Function, Arguments)
+            end
+    end.
+
+-spec undefined_lambda(module(), function(), list()) -> term().
+undefined_lambda(Module, Fun, Arguments) ->
+    case code:ensure_loaded(Module) of
+        {module, _} -> apply(Fun, Arguments);
+        {error, _} -> raise_undef({Fun, Arguments, []})
+    end.
+
+-spec raise_undef_exception(module(), atom(), list()) -> no_return().
+raise_undef_exception(Module, Function, Arguments) ->
+    raise_undef({Module, Function, Arguments, []}).
+
+-spec raise_undef(tuple()) -> no_return().
+raise_undef(Call) ->
+    try
+        error(undef)
+    catch
+        error:undef:Stacktrace -> erlang:raise(error, undef, [Call | tl(Stacktrace)])
+    end.

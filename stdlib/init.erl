@@ -1,0 +1,122 @@
+%% stdlib/init.erl: the first process. It runs the program's main function, has services started, and ends the VM.
+%%
+%% It is also the group leader of every service, whose I/O it passes on. It never waits for another process, and every
+%% program runs boot/1, so this module calls as few others as it can.
+-module(init).
+
+-export([boot/1, run_main/0]).
+-export([get_argument/1, get_arguments/0, get_plain_arguments/0, get_status/0, script_id/0]).
+-export([stop/0, stop/1, reboot/0, restart/0, restart/1]).
+-export([ensure_loaded/1, notify_when_started/1, wait_until_started/0, objfile_extension/0, archive_extension/0]).
+
+-define(UNCAUGHT_EXCEPTION_STATUS, 127).
+
+-type argument() :: string() | {error | incomplete, string(), binary()}.
+
+-spec boot([]) -> no_return().
+boot([]) ->
+    register(init, self()),
+    Output = clause_stdio:start(),
+    group_leader(Output, self()),
+    process_flag(trap_exit, true),
+    loop(spawn_link(?MODULE, run_main, []), Output, #{}).
+
+loop(Main, Output, Services) ->
+    receive
+        {io_request, _, _, _} = Request ->
+            Output ! Request,
+            loop(Main, Output, Services);
+        {'EXIT', Main, Reason} ->
+            spawn(clause_exit, main_killed, [Reason]),
+            loop(none, Output, Services);
+        {stop, Status} when Main =/= stopping ->
+            spawn(clause_exit, stop, [Status, Services]),
+            loop(stopping, Output, Services);
+        {get_status, From, Tag} ->
+            From ! {Tag, Main =:= stopping},
+            loop(Main, Output, Services);
+        Message ->
+            loop(Main, Output, clause_services:handle(Message, Services))
+    end.
+
+-spec run_main() -> no_return().
+run_main() ->
+    Module = clause_system:main_module(),
+    try
+        Module:main(decode(clause_system:arguments()))
+    of
+        _ -> erlang:halt(0)
+    catch
+        Class:Reason:Stacktrace ->
+            clause_exit:report_exception(Class, Reason, Stacktrace),
+            erlang:halt(?UNCAUGHT_EXCEPTION_STATUS)
+    end.
+
+decode(Arguments) ->
+    [unicode:characters_to_list(Argument, file:native_name_encoding()) || Argument <- Arguments].
+
+%% The program's path comes first, as under escript.
+-spec get_plain_arguments() -> [argument()].
+get_plain_arguments() ->
+    decode([clause_system:program_path() | clause_system:arguments()]).
+
+-spec get_arguments() -> [{atom(), [string()]}].
+get_arguments() ->
+    Home = [{home, [Folder]} || Folder <- [os:getenv("HOME")], Folder =/= false],
+    [{root, [code:root_dir()]}, {progname, ["clause-vm"]} | Home] ++ [{noshell, []}].
+
+-spec get_argument(atom()) -> {ok, [[string()]]} | error.
+get_argument(Flag) ->
+    case [Values || {Name, Values} <- get_arguments(), Name =:= Flag] of
+        [] -> error;
+        Occurrences -> {ok, Occurrences}
+    end.
+
+-spec get_status() -> {started | stopping, started}.
+get_status() ->
+    Tag = make_ref(),
+    init ! {get_status, self(), Tag},
+    receive
+        {Tag, true} -> {stopping, started};
+        {Tag, false} -> {started, started}
+    end.
+
+-spec script_id() -> {string(), string()}.
+script_id() -> {"Erlang/OTP", erlang:system_info(otp_release)}.
+
+-spec stop() -> ok.
+stop() -> stop(0).
+
+-spec stop(non_neg_integer() | string()) -> ok.
+stop(Status) ->
+    case is_integer(Status) andalso Status >= 0 orelse io_lib:char_list(Status) of
+        true -> init ! {stop, Status};
+        false -> error(badarg, [Status])
+    end,
+    ok.
+
+%% There is no heart program to start the system again, so this only stops it, as it does on OTP without one.
+-spec reboot() -> ok.
+reboot() -> stop(0).
+
+-spec restart() -> no_return().
+restart() -> error(notsup, []).
+
+-spec restart([{mode, embedded | interactive}]) -> no_return().
+restart(Options) -> error(notsup, [Options]).
+
+-spec ensure_loaded(module()) -> {module, module()} | {error, atom()}.
+ensure_loaded(Module) -> code:ensure_loaded(Module).
+
+%% Services start when they are needed, so there is never a boot to wait for.
+-spec notify_when_started(pid()) -> started.
+notify_when_started(_Pid) -> started.
+
+-spec wait_until_started() -> ok.
+wait_until_started() -> ok.
+
+-spec objfile_extension() -> string().
+objfile_extension() -> ".beam".
+
+-spec archive_extension() -> string().
+archive_extension() -> ".ez".

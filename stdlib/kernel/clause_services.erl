@@ -1,0 +1,192 @@
+%% stdlib/kernel/clause_services.erl: starts each of kernel's services when it is first needed, so that a program pays
+%% only for what it touches. vm/code/services.cpp lists the modules and names that call for each.
+%%
+%% The caller asks the init process, which has a keeper process start the service, and answers once it is ready. The
+%% service is thus outside the caller's links and mailbox, and nobody sees it half started, except for its own
+%% processes. Those are told apart by their group leader, and reach its unpublished modules through call_early/3.
+-module(clause_services).
+
+-export([start_then/4, ensure/1, call_when_ready/4, stop_applications/1]).
+-export([handle/2, keep/1]).
+-export([pending_for_module/1, pending_for_name/1, is_started/1, is_wanted/1]).
+-export([mark_wanted/1, mark_started/1, call_early/3]).
+-export_type([service/0, state/0]).
+
+-type service() ::
+    kernel | global | global_group | kernel_refc | rex | erl_signal_server | code_server | standard_error.
+-type state() :: #{service() => {Keeper :: pid(), started | [Waiting :: {pid(), reference()}]}}.
+
+%%% In the caller
+
+-spec start_then(atom(), module(), atom(), list()) -> term().
+start_then(Name, Module, Function, Arguments) ->
+    call_when_ready(?MODULE:pending_for_name(Name), Module, Function, Arguments).
+
+-spec call_when_ready(service() | none, module(), atom(), list()) -> term().
+call_when_ready(Service, Module, Function, Arguments) ->
+    case ensure(Service) of
+        ready -> apply(Module, Function, Arguments);
+        early -> ?MODULE:call_early(Module, Function, Arguments)
+    end.
+
+%% Gives `early` to a process that is part of the service's own start.
+-spec ensure(service() | none) -> ready | early.
+ensure(none) ->
+    ready;
+ensure(Service) ->
+    case ?MODULE:is_started(Service) of
+        true ->
+            ready;
+        false ->
+            ?MODULE:mark_wanted(Service),
+            Tag = make_ref(),
+            init ! {start_service, Service, may_be_part_of(Service), {self(), Tag}},
+            receive
+                {Tag, Answer} -> Answer
+            end
+    end.
+
+may_be_part_of(Service) when Service =:= code_server; Service =:= standard_error ->
+    false;
+may_be_part_of(_) ->
+    Leader = group_leader(),
+    Leader =:= whereis(init) orelse
+        (ets:whereis(ac_tab) =/= undefined andalso
+            ets:lookup(ac_tab, {application_master, kernel}) =:= [{{application_master, kernel}, Leader}]).
+
+-spec stop_applications(state()) -> ok.
+stop_applications(#{kernel := {Keeper, _}}) ->
+    Monitor = monitor(process, Keeper),
+    Keeper ! stop_applications,
+    receive
+        {'DOWN', Monitor, process, _, _} -> ok
+    end;
+stop_applications(#{}) ->
+    ok.
+
+%%% In the init process
+
+-spec handle(term(), state()) -> state().
+handle({start_service, Service, MayBePart, Caller}, Services) ->
+    case Services of
+        #{Service := {_, started}} ->
+            answer(Caller, ready),
+            Services;
+        #{Service := _} when MayBePart ->
+            answer(Caller, early),
+            Services;
+        #{Service := {Keeper, Waiting}} ->
+            Services#{Service := {Keeper, [Caller | Waiting]}};
+        #{} ->
+            Services#{Service => {spawn(?MODULE, keep, [Service]), [Caller]}}
+    end;
+handle({service_started, Service}, Services) ->
+    #{Service := {Keeper, Waiting}} = Services,
+    lists:foreach(fun(Caller) -> answer(Caller, ready) end, lists:reverse(Waiting)),
+    Services#{Service := {Keeper, started}};
+handle(_Stray, Services) ->
+    Services.
+
+answer({Pid, Tag}, Answer) -> Pid ! {Tag, Answer}.
+
+%%% In a keeper
+
+-spec keep(service()) -> ok.
+keep(Service) ->
+    group_leader(whereis(init), self()),
+    process_flag(trap_exit, true),
+    try
+        start(Service)
+    catch
+        _:Reason:Stacktrace ->
+            Report = io_lib:format("clause-vm: ~w could not start: ~0tp in ~0tp", [Service, Reason, Stacktrace]),
+            erlang:halt(lists:flatten(Report), [{flush, false}])
+    end,
+    ?MODULE:mark_started(Service),
+    init ! {service_started, Service},
+    case Service of
+        kernel -> watch_applications(whereis(application_controller));
+        _ -> ok
+    end.
+
+%% Logger and the application controller need each other, so they start together.
+start(kernel) ->
+    {ok, _} = logger_server:start_link(),
+    {ok, _} = application_controller:start(kernel),
+    ok = application:load(stdlib),
+    ok = application:start_boot(kernel, permanent),
+    ok = application:start_boot(stdlib, permanent);
+start(global) ->
+    supervise(global_name_server, {global, start_link, []});
+start(global_group) ->
+    _ = ensure(global),
+    supervise(global_group, {global_group, start_link, []});
+start(kernel_refc) ->
+    supervise(kernel_refc, {kernel_refc, start_link, []});
+start(rex) ->
+    supervise(rex, {rpc, start_link, []});
+start(erl_signal_server) ->
+    supervise(erl_signal_server, {gen_event, start_link, [{local, erl_signal_server}]}),
+    ok = gen_event:add_handler(erl_signal_server, erl_signal_handler, []);
+start(code_server) ->
+    true = register(code_server, spawn(clause_code_server, run, []));
+start(standard_error) ->
+    clause_stdio:start_named(standard_error).
+
+supervise(Id, Start) ->
+    wait_for_kernel(),
+    {ok, _} = supervisor:start_child(kernel_sup, #{id => Id, start => Start, shutdown => 2000}).
+
+%% A keeper has init for its group leader, so ensure/1 would take it for part of a kernel that is starting.
+wait_for_kernel() ->
+    Tag = make_ref(),
+    ?MODULE:mark_wanted(kernel),
+    init ! {start_service, kernel, false, {self(), Tag}},
+    receive
+        {Tag, ready} -> ok
+    end.
+
+%% The controller ends when a permanent application does, and takes the system with it.
+watch_applications(Controller) ->
+    receive
+        stop_applications ->
+            exit(Controller, shutdown),
+            receive
+                {'EXIT', Controller, _} -> ok
+            end;
+        {'EXIT', Controller, Reason} ->
+            clause_exit:fatal("the application controller ended", readable(Reason));
+        _ ->
+            watch_applications(Controller)
+    end.
+
+%% The controller has turned its reason into text.
+readable(Reason) ->
+    case io_lib:printable_list(Reason) of
+        true -> unicode:characters_to_binary(Reason);
+        false -> Reason
+    end.
+
+%%% Builtins
+
+-spec pending_for_module(module()) -> service() | none.
+pending_for_module(_Module) -> erlang:nif_error(undefined).
+
+-spec pending_for_name(atom()) -> service() | none.
+pending_for_name(_Name) -> erlang:nif_error(undefined).
+
+-spec is_started(service()) -> boolean().
+is_started(_Service) -> erlang:nif_error(undefined).
+
+%% Whether it has started, or some process is waiting for it to.
+-spec is_wanted(service()) -> boolean().
+is_wanted(_Service) -> erlang:nif_error(undefined).
+
+-spec mark_wanted(service()) -> ok.
+mark_wanted(_Service) -> erlang:nif_error(undefined).
+
+-spec mark_started(service()) -> ok.
+mark_started(_Service) -> erlang:nif_error(undefined).
+
+-spec call_early(module(), atom(), list()) -> term().
+call_early(_Module, _Function, _Arguments) -> erlang:nif_error(undefined).

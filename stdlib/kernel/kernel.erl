@@ -1,0 +1,29 @@
+%% stdlib/kernel/kernel.erl: the kernel application. Its supervisors start nearly empty; clause_services and OTP's
+%% libraries add each child when it is first needed.
+-module(kernel).
+-behaviour(application).
+-behaviour(supervisor).
+
+-export([start/2, stop/1, init/1]).
+
+-spec start(application:start_type(), []) -> {ok, pid()}.
+start(_Type, []) ->
+    ok = logger:internal_init_logger(),
+    {ok, Supervisor} = supervisor:start_link({local, kernel_sup}, ?MODULE, top),
+    ok = logger:add_handlers(kernel),
+    {ok, Supervisor}.
+
+-spec stop(term()) -> ok.
+stop(_State) -> ok.
+
+-spec init(top | safe) -> {ok, {supervisor:sup_flags(), [supervisor:child_spec()]}}.
+init(top) ->
+    Children = [
+        supervisor(logger_sup, {logger_sup, start_link, []}),
+        supervisor(kernel_safe_sup, {supervisor, start_link, [{local, kernel_safe_sup}, ?MODULE, safe]})
+    ],
+    {ok, {#{strategy => one_for_all, intensity => 0, period => 1}, Children}};
+init(safe) ->
+    {ok, {#{strategy => one_for_one, intensity => 4, period => 3600}, []}}.
+
+supervisor(Id, Start) -> #{id => Id, start => Start, type => supervisor}.

@@ -1,0 +1,141 @@
+// vm/system/figure_builtins.cpp: the raw figures and settings behind system_info, system_flag, statistics and memory,
+// which stdlib/kernel/clause_info.erl puts into OTP's shapes.
+//
+// Threads: any scheduler.
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "vm/builtins/builtin.h"
+#include "vm/exec/run.h"
+#include "vm/memory/collector.h"
+#include "vm/scheduler/system.h"
+#include "vm/term/integers.h"
+#include "vm/term/lists.h"
+
+namespace clause {
+namespace {
+
+uint64_t atom_bytes() {
+  uint64_t bytes = 0;
+  for (uint32_t index = 0, count = static_cast<uint32_t>(atom_count()); index < count; ++index) {
+    bytes += sizeof(AtomEntry) + atom_text(Term::atom(index)).size() + 1;
+  }
+  return bytes;
+}
+
+rusage usage() {
+  rusage figures{};
+  getrusage(RUSAGE_SELF, &figures);
+  return figures;
+}
+
+uint64_t cpu_milliseconds() {
+  const rusage figures = usage();
+  return static_cast<uint64_t>((figures.ru_utime.tv_sec + figures.ru_stime.tv_sec) * 1000 +
+                               (figures.ru_utime.tv_usec + figures.ru_stime.tv_usec) / 1000);
+}
+
+// Without /proc, only the peak is known.
+uint64_t resident_bytes() {
+  auto bytes = static_cast<uint64_t>(usage().ru_maxrss) * 1024;
+  if (std::FILE* file = std::fopen("/proc/self/statm", "re")) {
+    char line[128];
+    if (std::fgets(line, sizeof line, file) != nullptr) {
+      char* second_field = nullptr;
+      static_cast<void>(std::strtoull(line, &second_field, 10));
+      bytes = std::strtoull(second_field, nullptr, 10) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+    }
+    static_cast<void>(std::fclose(file));
+  }
+  return bytes;
+}
+
+struct Figure {
+  std::string_view name;
+  uint64_t (*read)();
+};
+
+constexpr Figure kFigures[] = {
+    {"atom_count", []() -> uint64_t { return atom_count(); }},
+    {"atom_limit", []() -> uint64_t { return kMaxAtoms; }},
+    {"process_count", []() -> uint64_t { return process_count(); }},
+    {"process_limit", []() -> uint64_t { return process_limit(); }},
+    {"schedulers", []() -> uint64_t { return scheduler_count(); }},
+    {"scheduler_id", []() -> uint64_t { return current_scheduler(); }},
+    {"context_reductions", []() -> uint64_t { return kTimeSlice; }},
+    {"wordsize", []() -> uint64_t { return sizeof(Term); }},
+    {"logical_processors", [] { return static_cast<uint64_t>(sysconf(_SC_NPROCESSORS_CONF)); }},
+    {"logical_processors_online", [] { return static_cast<uint64_t>(sysconf(_SC_NPROCESSORS_ONLN)); }},
+    {"logical_processors_available", []() -> uint64_t { return available_cpus(); }},
+    {"collections", [] { return collection_totals().collections; }},
+    {"words_reclaimed", [] { return collection_totals().words_reclaimed; }},
+    {"atom_bytes", atom_bytes},
+    {"cpu_milliseconds", cpu_milliseconds},
+    {"resident_bytes", resident_bytes},
+};
+
+Result figure(Context& context, Atom name) {
+  for (const Figure& candidate : kFigures) {
+    if (candidate.name == atom_text(name)) return make_unsigned(context.heap, candidate.read());
+  }
+  if (name.same_word("machine"_atom)) {
+    utsname system{};
+    uname(&system);
+    return string_from_bytes(context.heap, system.machine);
+  }
+  if (name.same_word("version"_atom)) return string_from_bytes(context.heap, CLAUSE_VERSION);
+  return "undefined"_atom;
+}
+
+Result schedulers(Context& context) {
+  Heap& heap = context.heap;
+  ListBuilder list(heap);
+  for (size_t index = 0; index < scheduler_count(); ++index) {
+    const SchedulerFigures figures = scheduler_figures(index);
+    // The caller's own time slice has not been counted yet.
+    const int64_t recent = index + 1 == current_scheduler() ? std::max<int64_t>(kTimeSlice - context.reductions, 0) : 0;
+    list.push(heap.tuple(make_unsigned(heap, figures.reductions + static_cast<uint64_t>(recent)),
+                         make_unsigned(heap, figures.context_switches), make_unsigned(heap, figures.queued),
+                         Term::boolean(figures.active), make_integer(heap, figures.idle_time)));
+  }
+  return list.finish();
+}
+
+// What statistics/1 last answered, for the "since the last call" halves, and the count of scheduler_wall_time's users.
+constexpr std::string_view kSettingNames[] = {"runtime", "wall_clock", "reductions", "exact_reductions",
+                                              "scheduler_wall_time"};
+std::atomic<int64_t> settings[std::size(kSettingNames)];
+
+std::atomic<int64_t>* find_setting(Term name) {
+  const auto* found = std::ranges::find(kSettingNames, atom_text(name));
+  return found != std::end(kSettingNames) ? &settings[found - kSettingNames] : nullptr;
+}
+
+Result setting(Context& /*context*/, Atom name) {
+  if (name.same_word("backtrace_depth"_atom)) return Term::small(backtrace_depth);
+  const std::atomic<int64_t>* slot = find_setting(name);
+  return slot != nullptr ? Term::small(*slot) : badarg();
+}
+
+Result swap_setting(Context& /*context*/, Atom name, SmallInt value) {
+  if (name.same_word("backtrace_depth"_atom)) {
+    return Term::small(backtrace_depth.exchange(static_cast<uint32_t>(value.value)));
+  }
+  std::atomic<int64_t>* slot = find_setting(name);
+  return slot != nullptr ? Term::small(slot->exchange(value.value)) : badarg();
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<figure>("clause_system", "figure"),
+    builtin<schedulers>("clause_system", "schedulers"),
+    builtin<setting>("clause_system", "setting"),
+    builtin<swap_setting>("clause_system", "swap_setting"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause
