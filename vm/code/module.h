@@ -30,7 +30,8 @@ public:
   std::deque<Function> functions;
   std::deque<Lambda> lambdas;
   std::atomic<bool> superseded{false};  // no longer current; native code that inlined from it checks this
-  std::atomic<bool> purged{false};      // its funs are then bad
+  mutable std::atomic<Term> record_definitions{Term::nil()};  // a literal, which records.cpp makes at first use
+  std::atomic<bool> purged{false};                            // its funs are then bad
 
 private:
   friend bool purge_module(Term name);

@@ -39,7 +39,7 @@ Term local_node();  // nonode@nohost, whose creation is zero
 Identity identity_of(Term term);
 Term node_of(Term term);
 
-// Gives a local term if the node and creation are ours; none() if we could not have made those numbers.
+// Gives a local term if the node and creation are ours, and the numbers are such as this VM makes.
 Term make_identity(Heap& heap, const Identity& identity);
 
 }  // namespace clause

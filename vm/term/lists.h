@@ -11,6 +11,8 @@
 
 namespace clause {
 
+inline bool is_byte(Term term) { return (term.bits() & ~Term::small(UINT8_MAX).bits()) == 0; }
+
 // Empty unless the term is a proper list.
 inline std::optional<size_t> list_length(Term list) {
   size_t length = 0;
@@ -73,5 +75,9 @@ Term string_from_utf8(Heap& heap, std::string_view text, Term tail = Term::nil()
 std::optional<std::string> string_to_bytes(Term list);
 // Empty unless the term is a flat, proper list of Unicode characters.
 std::optional<std::string> string_to_utf8(Term list);
+
+void append_utf8(std::string& text, uint32_t code_point);
+// The text is valid UTF-8. Empty if it has a character past 255.
+std::optional<std::string> utf8_to_latin1(std::string_view text);
 
 }  // namespace clause

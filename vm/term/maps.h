@@ -61,31 +61,36 @@ class MapIterator {
 public:
   struct End {};
 
-  explicit MapIterator(Term map);
-  bool done() const { return key_ == keys_end_; }
+  explicit MapIterator(Term map);  // or a node of a trie
+  bool done() const { return key_ == nullptr; }
   bool operator==(End /*end*/) const { return done(); }
   MapEntry operator*() const { return {*key_, key_[value_offset_]}; }
   MapIterator& operator++() {
-    key_ += stride_;
-    if (done()) next_node();
+    if (flat_keys_left_ == 0) {
+      advance_in_trie();
+    } else {
+      --flat_keys_left_;
+      ++key_;
+    }
     return *this;
   }
 
 private:
   static constexpr size_t kMaxDepth = 17;
-  struct Children {
+  struct NodeRest {
     const Term* next;
     const Term* end;
+    uint32_t widths;
   };
 
-  void next_node();
+  void enter(Term node);
+  void advance_in_trie();
 
-  const Term* key_;
-  const Term* keys_end_;
-  ptrdiff_t value_offset_;
-  uint32_t stride_;
+  const Term* key_ = nullptr;
+  ptrdiff_t value_offset_ = 1;
+  uint32_t flat_keys_left_ = 0;
   uint32_t depth_ = 0;
-  Children path_[kMaxDepth];
+  NodeRest path_[kMaxDepth];
 };
 
 // As a builtin's parameter, this gives badarg for any other term, not {badmap, Term}.

@@ -4,6 +4,7 @@
 // Threads: the one that owns the heap.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "vm/exec/context.h"
@@ -29,6 +30,22 @@ struct Record {
 inline bool is_record_named(Term term, Term module, Term name) {
   return term.is_record() && term.as<Record>().name().same_word(name) && term.as<Record>().module().same_word(module);
 }
+
+// With values that the caller fills in.
+inline Term allocate_record(Heap& heap, Term definition) {
+  Term* words = heap.object(Kind::record, Tuple(definition).arity() - Record::kFirstField + 1);
+  words[1] = definition;
+  return Term::object(words);
+}
+
+// Whether no two of these atoms are the same.
+bool are_distinct_fields(std::span<const Term> fields);
+
+// The index of a record in the module's image, or empty.
+std::optional<size_t> find_record_declaration(const Module& module, Term name);
+
+// Raises {Reason, {{Module, Name}, Field}}.
+Result field_error(Context& context, Term reason, Term module, Term name, Term field);
 
 // Whether code in `current_module` may look into a record. `scope` is external or auto_local.
 bool is_record_accessible(Term record, Term scope, Term current_module);
