@@ -1,0 +1,90 @@
+// vm/process/arrival.cpp: what a process does with the signals in its inbox.
+//
+// Threads: the scheduler that is running the process.
+#include "vm/process/process.h"
+
+namespace clause {
+namespace {
+
+// Leaves signals that came after a fatal one for exit_process() to refuse.
+void put_back(Inbox& inbox, Signal* first, Signal* last) {
+  const LockedInbox locked(inbox);
+  last->next = std::exchange(inbox.signals.first, first);
+  if (last->next == nullptr) inbox.signals.last = last;
+}
+
+}  // namespace
+
+void Process::handle_news() {
+  if (killed) return;
+  SignalList signals;
+  int64_t alarm_time = 0;
+  {
+    const LockedInbox locked(inbox);
+    signals = std::exchange(inbox.signals, {});
+    alarm_time = std::exchange(inbox.alarm_time, 0);
+    inbox.urgent = false;
+    inbox.has_news.store(false, std::memory_order_relaxed);
+  }
+  if (alarm_time != 0) alarm_rang(*this, alarm_time);
+  if (signals.others == 0) {
+    if (signals.messages != 0) mailbox.append_all(signals);
+    return;
+  }
+  Signal* signal = signals.first;
+  while (signal != nullptr && !killed) handle(std::exchange(signal, std::exchange(signal->next, nullptr)));
+  if (signal != nullptr) put_back(inbox, signal, signals.last);
+}
+
+void Process::handle(Signal* signal) {
+  switch (signal->kind) {
+    case Signal::Kind::message:
+      return mailbox.append(signal);
+    case Signal::Kind::alias_message:
+      return accept_alias_message(*this, *signal) ? mailbox.append(signal) : signal->destroy();
+    case Signal::Kind::down:
+      return accept_down(*this, *signal) ? mailbox.append(signal) : signal->destroy();
+    case Signal::Kind::exit:
+    case Signal::Kind::link_exit:
+      handle_exit(signal);
+      inbox.exit_signals.fetch_sub(1, std::memory_order_release);
+      return;
+    case Signal::Kind::callback:
+      rare_state().callbacks.push(signal);
+      return end_time_slice();
+    case Signal::Kind::reply:
+      std::swap(held, signal);
+      break;
+    case Signal::Kind::resume:
+      resumed = true;
+      break;
+    default:
+      apply_quiet_signal(*this, *signal);
+  }
+  if (signal != nullptr) signal->destroy();
+}
+
+void Process::handle_exit(Signal* signal) {
+  if (signal->kind == Signal::Kind::link_exit) {
+    Relation* link = relations.find(signal->from);
+    if (link == nullptr || link->kind != Relation::Kind::link) return signal->destroy();
+    signal->priority = link->priority;
+    relations.erase(*link);
+  } else if (!signal->number.is_nil()) {
+    const Relation* alias = relations.find(signal->number);
+    if (alias == nullptr || alias->alias == AliasMode::none) return signal->destroy();
+    signal->priority = signal->priority && alias->priority && alias->kind == Relation::Kind::alias;
+  }
+  if (signal->kind == Signal::Kind::exit && signal->content.same_word("kill"_atom)) {
+    kill("killed"_atom);
+  } else if (trap_exit) {
+    const Term reason = signal->unpack(heap);
+    signal->content = heap.tuple("EXIT"_atom, signal->from, reason);
+    return mailbox.append(signal);
+  } else if (!signal->content.same_word("normal"_atom)) {
+    kill(signal->content);
+  }
+  signal->destroy();
+}
+
+}  // namespace clause

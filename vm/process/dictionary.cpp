@@ -1,0 +1,67 @@
+// vm/process/dictionary.cpp: linear probing, with the gap closed at each removal.
+//
+// Threads: the one that is running the process.
+#include "vm/process/dictionary.h"
+
+#include <utility>
+
+#include "vm/memory/collector.h"
+#include "vm/term/compare.h"
+#include "vm/term/hash.h"
+
+namespace clause {
+namespace {
+
+constexpr uint32_t kFirstCapacity = 4;
+
+Term hash_of(Term key) { return Term::small(static_cast<uint32_t>(hash_term(key))); }
+
+}  // namespace
+
+Dictionary::Entry& Dictionary::probe(Term key, Term hash) const {
+  for (size_t index = home(hash);; index = (index + 1) & (capacity_ - 1)) {
+    Entry& entry = entries_[index];
+    if (entry.key.is_none() || (entry.hash.same_word(hash) && same(entry.key, key))) return entry;
+  }
+}
+
+Term Dictionary::get(Term key) const { return size_ == 0 ? Term::none() : probe(key, hash_of(key)).value; }
+
+Term Dictionary::put(Term key, Term value) {
+  if (capacity_ == 0) resize(kFirstCapacity);
+  const Term hash = hash_of(key);
+  Entry& entry = probe(key, hash);
+  if (!entry.key.is_none()) return std::exchange(entry.value, value);
+  entry = {key, value, hash};
+  if (++size_ > capacity_ / 4 * 3) resize(capacity_ * 2);
+  return Term::none();
+}
+
+Term Dictionary::erase(Term key) {
+  if (size_ == 0) return Term::none();
+  const Entry& entry = probe(key, hash_of(key));
+  const Term value = entry.value;
+  if (value.is_none()) return value;
+  const size_t mask = capacity_ - 1;
+  auto hole = static_cast<size_t>(&entry - entries_.get());
+  for (size_t next = (hole + 1) & mask; !entries_[next].key.is_none(); next = (next + 1) & mask) {
+    if (((next - home(entries_[next].hash)) & mask) < ((next - hole) & mask)) continue;
+    entries_[std::exchange(hole, next)] = entries_[next];
+  }
+  entries_[hole] = {};
+  if (--size_ < capacity_ / 16 && capacity_ > 16 * kFirstCapacity) resize(capacity_ / 4);
+  return value;
+}
+
+void Dictionary::resize(uint32_t capacity) {
+  const auto old = std::exchange(entries_, std::make_unique<Entry[]>(capacity));
+  for (const Entry& entry : std::span(old.get(), std::exchange(capacity_, capacity))) {
+    if (!entry.key.is_none()) probe(entry.key, entry.hash) = entry;
+  }
+}
+
+void Dictionary::visit_roots(RootVisitor& visitor) {
+  if (size_ != 0) visitor.visit({reinterpret_cast<Term*>(entries_.get()), capacity_ * (sizeof(Entry) / sizeof(Term))});
+}
+
+}  // namespace clause

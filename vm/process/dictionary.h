@@ -1,0 +1,44 @@
+// vm/process/dictionary.h: the process dictionary, a hash table of terms on the process's heap.
+//
+// Threads: the one that is running the process.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "vm/term/term.h"
+
+namespace clause {
+
+class RootVisitor;
+
+class Dictionary {
+public:
+  // All three are terms, so that the collector can take the whole array as roots.
+  struct Entry {
+    Term key = Term::none();
+    Term value = Term::none();
+    Term hash = Term::none();
+  };
+
+  // Each gives the value that the key had, or none().
+  Term get(Term key) const;
+  Term put(Term key, Term value);
+  Term erase(Term key);
+  void clear() { *this = {}; }
+
+  // Those that are not in use have none() as their key.
+  std::span<const Entry> slots() const { return {entries_.get(), capacity_}; }
+  void visit_roots(RootVisitor& visitor);
+
+private:
+  size_t home(Term hash) const { return static_cast<size_t>(hash.as_small()) & (capacity_ - 1); }
+  Entry& probe(Term key, Term hash) const;
+  void resize(uint32_t capacity);
+
+  std::unique_ptr<Entry[]> entries_;
+  uint32_t size_ = 0;
+  uint32_t capacity_ = 0;
+};
+
+}  // namespace clause

@@ -1,0 +1,86 @@
+// vm/process/inbox.h: the part of a process that other threads may touch, and the table that finds it by pid.
+//
+// An inbox is never freed, only reused, so any thread may lock one that it has found and then see whose it is.
+// Threads: any, with the inbox's lock. Only a timer queue's or a port's lock may be held while taking it, and no other
+// lock is taken under it.
+// Invariants:
+//   1. Signals are queued in the order that their senders took the lock, which is the causal order.
+//   2. No wake-up is lost: a process falls asleep, and a sender finds it asleep, under the same lock.
+//   3. A process that is not asleep is in exactly one run queue, or running.
+#pragma once
+
+#include "vm/process/signal.h"
+#include "vm/scheduler/spin_lock.h"
+
+namespace clause {
+
+class Process;
+
+// Signals in the order of their arrival.
+struct SignalList {
+  Signal* first = nullptr;
+  Signal* last = nullptr;
+  uint32_t messages = 0;
+  uint32_t others = 0;
+
+  void push(Signal* signal) {
+    (first == nullptr ? first : last->next) = signal;
+    last = signal;
+    ++(signal->kind == Signal::Kind::message ? messages : others);
+  }
+};
+
+struct Inbox {
+  SpinLock lock;
+  std::atomic<bool> has_news{false};  // a hint that the owner reads without the lock
+  bool urgent = false;                // some of the news is worth waking for
+  bool asleep = false;
+  bool exiting = false;  // signals are still taken, to be answered once the process has given up what it owns
+  uint8_t exit_hooks = 0;
+  uint16_t last_scheduler = 0;
+  Term owner = Term::none();  // the pid; none() once the inbox is closed
+  Process* process = nullptr;
+  SignalList signals;
+  int64_t alarm_time = 0;                 // the deadline of the alarm that has rung, or zero
+  std::atomic<uint32_t> exit_signals{0};  // sent and not yet handled
+  uint32_t next_free = 0;
+  Term name = Term::none();
+  Parcel group_leader;
+};
+
+// Holds the lock of a process's inbox, if there is such a process.
+class LockedInbox {
+public:
+  explicit LockedInbox(Term pid);
+  explicit LockedInbox(Inbox& inbox) : inbox_(&inbox) { inbox.lock.lock(); }
+  LockedInbox(const LockedInbox&) = delete;
+  LockedInbox& operator=(const LockedInbox&) = delete;
+  ~LockedInbox() {
+    if (inbox_ != nullptr) inbox_->lock.unlock();
+  }
+
+  bool exists() const { return inbox_ != nullptr; }
+  bool alive() const { return exists() && !inbox_->exiting; }
+  Inbox* operator->() const { return inbox_; }
+
+  // Drops the lock, having noted that there is news, and makes the process runnable if the news is urgent.
+  void announce(bool urgent);
+
+private:
+  Inbox* inbox_;
+};
+
+// Takes over the signal. Gives false if there is no such process.
+bool post(Term pid, Signal* signal);
+// The same, but a signal that is refused remains the caller's.
+bool try_post(Term pid, Signal* signal);
+
+void ring_alarm(Term pid, int64_t deadline);
+
+void create_process_table(size_t limit);
+// A process with a fresh pid and a closed inbox, or null if the limit has been reached.
+Process* allocate_process();
+// The inbox must be closed.
+void free_process(Process& process);
+
+}  // namespace clause

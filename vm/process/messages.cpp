@@ -1,0 +1,189 @@
+// vm/process/messages.cpp: sending to every kind of destination, and waiting for a reply or a busy port.
+//
+// Threads: as messages.h says.
+#include "vm/process/messages.h"
+
+#include "vm/builtins/builtin.h"
+#include "vm/code/services.h"
+#include "vm/process/names.h"
+#include "vm/process/port_signals.h"
+#include "vm/process/process.h"
+#include "vm/term/external_identities.h"
+
+namespace clause {
+namespace {
+
+struct SendOptions {
+  bool may_suspend = true;
+  bool may_connect = true;
+  bool priority = false;
+};
+
+enum class Delivery : uint8_t { done, bad_destination, busy, not_connected, service_not_started, sender_killed };
+
+// No copy is needed, but the message must not overtake what is in the inbox.
+Delivery deliver_to_self(Process& process, Term message) {
+  if (!process.handle_signals()) return Delivery::sender_killed;
+  Signal* signal = Signal::create(Signal::Kind::message);
+  signal->content = message;
+  process.mailbox.append(signal);
+  return Delivery::done;
+}
+
+// Charges for the copy.
+void post_from(Process& sender, Term pid, Signal* signal) {
+  constexpr size_t kBytesPerReduction = 64;
+  sender.charge(signal->bytes() / kBytesPerReduction);
+  post(pid, signal);
+}
+
+Delivery deliver_locally(Process& sender, Term receiver, Term message, SendOptions options) {
+  if (receiver.same_word(sender.id)) return deliver_to_self(sender, message);
+  if (receiver.is_local_pid()) {
+    post_from(sender, receiver, Signal::message(message));
+    return Delivery::done;
+  }
+  const bool taken = port_signal_target().send(receiver, options.may_suspend ? sender.id : Term::none(), message);
+  return taken ? Delivery::done : Delivery::busy;
+}
+
+Delivery deliver_by_name(Process& sender, Term name, Term message, SendOptions options, Delivery if_absent) {
+  const Term receiver = find_name(name);
+  if (!receiver.is_none()) return deliver_locally(sender, receiver, message, options);
+  return is_service_name(name) ? Delivery::service_not_started : if_absent;
+}
+
+Delivery deliver(Process& sender, Term destination, Term message, SendOptions options) {
+  if (destination.is_local_pid() || destination.is_local_port()) {
+    return deliver_locally(sender, destination, message, options);
+  }
+  if (destination.is_atom()) return deliver_by_name(sender, destination, message, options, Delivery::bad_destination);
+  if (destination.is_local_reference()) {
+    const Term owner = destination.is(Kind::reference) ? destination.as<Reference>().owner : Term::nil();
+    if (owner.is_local_pid()) {
+      Signal* signal = Signal::create(Signal::Kind::alias_message, sender.id, reference_number(destination), message);
+      signal->priority = options.priority;
+      post_from(sender, owner, signal);
+    }
+    return Delivery::done;
+  }
+  if (destination.is_tuple_of(2)) {
+    const Tuple address(destination);
+    if (!address[0].is_atom() || !address[1].is_atom()) return Delivery::bad_destination;
+    if (address[1].same_word(local_node())) return deliver_by_name(sender, address[0], message, options, Delivery::done);
+  } else if (!destination.is_between(Kind::external_pid, Kind::external_reference)) {
+    return Delivery::bad_destination;
+  }
+  return options.may_connect ? Delivery::done : Delivery::not_connected;
+}
+
+// For a send that did not happen. `arguments` are those of erlang:send, for another try.
+Result retry_or_fail(Process& sender, Delivery delivery, std::initializer_list<Term> arguments) {
+  if (delivery == Delivery::sender_killed) return Context::stop();
+  if (delivery == Delivery::busy) return suspend_sender(sender, "erlang"_atom, "send"_atom, arguments);
+  if (delivery != Delivery::service_not_started) return badarg();
+  const Term destination = *arguments.begin();
+  const Term name = destination.is_atom() ? destination : Tuple(destination)[0];
+  return sender.tail_call("clause_services"_atom, "start_then"_atom,
+                          {name, "erlang"_atom, "send"_atom, sender.heap.list_of(arguments)});
+}
+
+bool parse_send_options(Term list, SendOptions& options) {
+  for (; list.is_cons(); list = list.tail()) {
+    if (list.head().same_word("noconnect"_atom)) {
+      options.may_connect = false;
+    } else if (list.head().same_word("nosuspend"_atom)) {
+      options.may_suspend = false;
+    } else if (list.head().same_word("priority"_atom)) {
+      options.priority = true;
+    } else {
+      return false;
+    }
+  }
+  return list.is_nil();
+}
+
+Result send_with_options(Process& sender, Term destination, Term message, Term option_list) {
+  SendOptions options;
+  if (!parse_send_options(option_list, options)) return sender.error_with_cause("badarg"_atom, "badopt"_atom);
+  const Delivery delivery = deliver(sender, destination, message, options);
+  if (delivery == Delivery::done) return "ok"_atom;
+  if (delivery == Delivery::not_connected) return "noconnect"_atom;
+  if (delivery == Delivery::busy && !options.may_suspend) return "nosuspend"_atom;
+  return retry_or_fail(sender, delivery, {destination, message, option_list});
+}
+
+Result send_nosuspend_with_options(Process& sender, Term destination, Term message, Term option_list) {
+  SendOptions options{.may_suspend = false};
+  if (!parse_send_options(option_list, options)) return sender.error_with_cause("badarg"_atom, "badopt"_atom);
+  const Delivery delivery = deliver(sender, destination, message, options);
+  if (delivery == Delivery::bad_destination) return badarg();
+  if (delivery == Delivery::sender_killed) return Context::stop();
+  if (delivery != Delivery::service_not_started) return Term::boolean(delivery == Delivery::done);
+  const Term name = destination.is_atom() ? destination : Tuple(destination)[0];
+  return sender.tail_call(
+      "clause_services"_atom, "start_then"_atom,
+      {name, "erlang"_atom, "send_nosuspend"_atom, sender.heap.list(destination, message, option_list)});
+}
+
+Result send_nosuspend(Process& sender, Term destination, Term message) {
+  return send_nosuspend_with_options(sender, destination, message, Term::nil());
+}
+
+Result take_reply(Process& process) {
+  if (process.held == nullptr) return badarg();
+  const Term reply = process.held->unpack(process.heap);
+  std::exchange(process.held, nullptr)->destroy();
+  return reply;
+}
+
+Result take_reply_then_call(Process& process, Atom module, Atom function, Term state) {
+  const Result reply = take_reply(process);
+  return reply.ok() ? process.tail_call(module, function, {reply.value(), state}) : reply;
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<send>("erlang", "send"),
+    builtin<send>("erlang", "!"),
+    builtin<send_with_options>("erlang", "send"),
+    builtin<send_nosuspend>("erlang", "send_nosuspend"),
+    builtin<send_nosuspend_with_options>("erlang", "send_nosuspend"),
+    builtin<take_reply>("clause_process", "take_reply"),
+    builtin<take_reply_then_call>("clause_process", "take_reply"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+
+bool send_message(Term pid, Term message) { return post(pid, Signal::message(message)); }
+
+bool is_alive(Term pid) { return LockedInbox(pid).alive(); }
+
+Result send(Context& sender, Term destination, Term message) {
+  const Delivery delivery = deliver(Process::of(sender), destination, message, {});
+  if (delivery == Delivery::done) return message;
+  return retry_or_fail(Process::of(sender), delivery, {destination, message});
+}
+
+Result await_reply(Context& context) {
+  Process::of(context).awaiting.store(Awaiting::reply, std::memory_order_relaxed);
+  return context.pause_then_call("clause_process"_atom, "take_reply"_atom, {});
+}
+
+Result await_reply_then_call(Context& context, Term module, Term function, Term state) {
+  Process::of(context).awaiting.store(Awaiting::reply, std::memory_order_relaxed);
+  return context.pause_then_call("clause_process"_atom, "take_reply"_atom, {module, function, state});
+}
+
+bool reply_to(Term pid, Term reply) {
+  return post(pid, Signal::create(Signal::Kind::reply, Term::nil(), Term::nil(), reply, Literals::copy));
+}
+
+Result suspend_sender(Context& context, Term module, Term function, std::initializer_list<Term> arguments) {
+  Process::of(context).awaiting.store(Awaiting::busy_port, std::memory_order_relaxed);
+  return context.pause_then_call(module, function, arguments);
+}
+
+void resume_sender(Term pid) { post(pid, Signal::create(Signal::Kind::resume)); }
+
+}  // namespace clause

@@ -1,0 +1,163 @@
+// vm/process/process.cpp: a process's time slices, and the limits on its heap.
+//
+// Threads: the scheduler that is running the process.
+#include "vm/process/process.h"
+
+#include "vm/exec/run.h"
+#include "vm/memory/collector.h"
+
+namespace clause {
+namespace {
+
+constexpr Settings kDefaultSettings;
+
+size_t live_words(const Process& process) {
+  const size_t words = process.heap.young_words() + process.heap.old_words() + process.stack.used();
+  if (!process.settings().heap_limit.include_shared_binaries) return words;
+  return words + process.heap.shared_bytes() / sizeof(Term);
+}
+
+void log_heap_limit(Process& process) {
+  const HeapLimit& limit = process.settings().heap_limit;
+  log_error(process,
+            "     Process:            ~p~n"
+            "     Context:            maximum heap size reached~n"
+            "     Max Heap Size:      ~p~n"
+            "     Total Heap Size:    ~p~n"
+            "     Kill:               ~p~n"
+            "     Error Logger:       true~n"
+            "     Message Queue Len:  ~p~n",
+            process.heap.list(process.id, Term::small(static_cast<int64_t>(limit.words)),
+                              Term::small(static_cast<int64_t>(live_words(process))), Term::boolean(limit.kill),
+                              Term::small(static_cast<int64_t>(process.mailbox.length()))));
+}
+
+// Reports an error or a throw that nothing caught.
+Term exit_reason(Process& process, const Outcome& outcome) {
+  if (outcome.exception_class.is_none()) return "normal"_atom;
+  if (outcome.exception_class.same_word("exit"_atom)) return outcome.reason;
+  Heap& heap = process.heap;
+  const bool thrown = outcome.exception_class.same_word("throw"_atom);
+  const Term reason = heap.tuple(thrown ? heap.tuple("nocatch"_atom, outcome.reason) : outcome.reason, outcome.stacktrace);
+  log_error(process, "Error in process ~p with exit value:~n~p~n", heap.list(process.id, reason));
+  return reason;
+}
+
+}  // namespace
+
+Process::~Process() {
+  if (held != nullptr) held->destroy();
+}
+
+const Settings& Process::settings() const { return rare == nullptr ? kDefaultSettings : rare->settings; }
+
+RareState& Process::rare_state() {
+  if (rare == nullptr) rare = std::make_unique<RareState>();
+  return *rare;
+}
+
+void Process::visit_roots(RootVisitor& visitor) {
+  mailbox.visit_roots(visitor);
+  dictionary.visit_roots(visitor);
+}
+
+Context::NurseryBounds Process::nursery_bounds() const {
+  const Settings& current = settings();
+  const size_t maximum = current.heap_limit.words == 0 ? SIZE_MAX : current.heap_limit.words / 4;
+  const size_t minimum = current.min_heap_size > Settings::kDefaultMinHeapSize ? current.min_heap_size : 0;
+  return {std::min(minimum, maximum), maximum};
+}
+
+bool Process::exceeds_heap_limit() const {
+  const size_t limit = settings().heap_limit.words;
+  return limit != 0 && live_words(*this) > limit;
+}
+
+bool Process::survives_collection() {
+  if (rare == nullptr || killed || !exceeds_heap_limit()) return !killed;
+  const HeapLimit& limit = rare->settings.heap_limit;
+  if (heap.minor_collections != 0) {
+    // The old terms may be garbage, which does not count. enforce_settings() will find out.
+    if (limit.kill) end_time_slice();
+    return true;
+  }
+  if (limit.log) log_heap_limit(*this);
+  if (limit.kill) kill("killed"_atom);
+  return !killed;
+}
+
+// This also catches a stack that grows without any collection.
+void Process::enforce_settings() {
+  const Settings& current = rare->settings;
+  if (heap.minor_collections > current.fullsweep_after || (current.heap_limit.kill && exceeds_heap_limit())) {
+    collect_garbage(*this, Collection::full);
+  }
+}
+
+void Process::kill(Term reason) {
+  if (std::exchange(killed, true)) return;
+  if (held != nullptr) held->destroy();
+  held = Signal::message(reason, Literals::copy);
+  LockedInbox(inbox)->exiting = true;
+}
+
+bool Process::is_ready() const {
+  switch (awaiting.load(std::memory_order_relaxed)) {
+    case Awaiting::receive:
+    case Awaiting::wake_up:
+      return mailbox.has_unseen() || timed_out;
+    case Awaiting::reply:
+      return held != nullptr;
+    case Awaiting::busy_port:
+      return resumed;
+    default:
+      return true;
+  }
+}
+
+void Process::run_callbacks() {
+  while (rare->callbacks.first != nullptr && !killed) {
+    Signal* signal = std::exchange(rare->callbacks.first, rare->callbacks.first->next);
+    signal->callback()(this);
+    signal->destroy();
+  }
+}
+
+bool Process::fall_asleep(uint16_t scheduler) {
+  const LockedInbox locked(inbox);
+  inbox.last_scheduler = scheduler;
+  inbox.asleep = !inbox.urgent;
+  return inbox.asleep;
+}
+
+bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
+  const auto can_run = [this] { return is_ready() && suspensions.load(std::memory_order_relaxed) == 0; };
+  if (handle_signals() && rare != nullptr) run_callbacks();
+  if (!killed && can_run()) {
+    if (awaiting.load(std::memory_order_relaxed) == Awaiting::busy_port) resumed = false;
+    awaiting.store(Awaiting::nothing, std::memory_order_relaxed);
+    end_time_slice();
+    reductions_granted += budget;
+    reductions = budget;
+    const int64_t used_before = reductions_granted - reductions;
+    const Outcome outcome = run(*this);
+    budget -= reductions_granted - reductions - used_before;
+    if (outcome.stop == Stop::finished && !killed) {
+      const Term reason = exit_reason(*this, outcome);
+      exit_process(*this, reason);
+      return false;
+    }
+    if (outcome.stop == Stop::waiting) awaiting.store(Awaiting::receive, std::memory_order_relaxed);
+    if (rare != nullptr && !killed) {
+      enforce_settings();
+      run_callbacks();
+    }
+  }
+  if (killed) {
+    exit_process(*this, held->unpack(heap));
+    return false;
+  }
+  return can_run() || !fall_asleep(scheduler);
+}
+
+}  // namespace clause

@@ -1,0 +1,60 @@
+// vm/process/suspension.cpp: the suspender counts its suspensions of each process, and that process counts its
+// suspenders.
+//
+// Threads: the one that is running the suspender.
+#include "vm/process/suspension.h"
+
+#include "vm/process/messages.h"
+#include "vm/process/process.h"
+
+namespace clause {
+namespace {
+
+// Also forgets the processes that have ended.
+RareState::Suspension* find_suspension(Process& suspender, Term pid) {
+  auto& suspending = suspender.rare_state().suspending;
+  std::erase_if(suspending, [](const auto& suspension) { return suspension.count == 0 || !is_alive(suspension.pid); });
+  for (auto& suspension : suspending) {
+    if (suspension.pid.same_word(pid)) return &suspension;
+  }
+  return nullptr;
+}
+
+void release(Term pid) {
+  run_on_process(pid, [](Context* context) {
+    if (context != nullptr) Process::of(*context).suspensions.fetch_sub(1, std::memory_order_relaxed);
+  });
+}
+
+}  // namespace
+
+size_t suspension_count(Process& suspender, Term pid) {
+  const auto* suspension = find_suspension(suspender, pid);
+  return suspension == nullptr ? 0 : suspension->count;
+}
+
+void begin_suspension(Process& suspender, Term pid, std::function<void(bool)> done) {
+  auto* suspension = find_suspension(suspender, pid);
+  const bool first = suspension == nullptr;
+  if (first) suspension = &suspender.rare->suspending.emplace_back(RareState::Suspension{pid, 0});
+  ++suspension->count;
+  run_on_process(pid, [first, done = std::move(done)](Context* context) {
+    if (context != nullptr && first) Process::of(*context).suspensions.fetch_add(1, std::memory_order_relaxed);
+    done(context != nullptr);
+  });
+}
+
+bool end_suspension(Process& suspender, Term pid) {
+  auto* suspension = find_suspension(suspender, pid);
+  if (suspension == nullptr) return false;
+  if (--suspension->count == 0) release(pid);
+  return true;
+}
+
+void end_all_suspensions(Process& suspender) {
+  for (const auto& suspension : std::exchange(suspender.rare->suspending, {})) {
+    if (suspension.count != 0) release(suspension.pid);
+  }
+}
+
+}  // namespace clause

@@ -1,0 +1,88 @@
+// vm/scheduler/run_queue.cpp: lists that run through the processes and tasks themselves.
+//
+// Threads: any. No thread holds the locks of two queues.
+#include "vm/scheduler/run_queue.h"
+
+#include <mutex>
+
+#include "vm/process/process.h"
+
+namespace clause {
+namespace {
+
+constexpr uint8_t kNormalTurnsPerLow = 8;
+constexpr size_t kMaxStolen = 32;
+
+// Only the lock's holder writes a count, so this need not be one atomic step.
+void adjust(std::atomic<uint32_t>& count, int change) {
+  count.store(count.load(std::memory_order_relaxed) + static_cast<uint32_t>(change), std::memory_order_relaxed);
+}
+
+}  // namespace
+
+void RunQueue::push(Process& process) {
+  process.next_queued = nullptr;
+  const std::lock_guard lock(lock_);
+  Line<Process>& line = processes_[static_cast<size_t>(process.priority)];
+  (line.first == nullptr ? line.first : line.last->next_queued) = &process;
+  line.last = &process;
+  adjust(process_count_, 1);
+  if (process.priority < Priority::normal) adjust(urgent_count_, 1);
+}
+
+void RunQueue::push(PortTask& task) {
+  task.next_queued_ = nullptr;
+  const std::lock_guard lock(lock_);
+  (tasks_.first == nullptr ? tasks_.first : tasks_.last->next_queued_) = &task;
+  tasks_.last = &task;
+  adjust(task_count_, 1);
+}
+
+Process* RunQueue::pop_process_locked() {
+  if (processes() == 0) return nullptr;
+  Line<Process>* line = processes_.data();
+  while (line->first == nullptr) ++line;
+  Line<Process>& low = processes_.back();
+  if (has_urgent_process()) {
+    adjust(urgent_count_, -1);
+  } else if (low.first != nullptr && ++low_passed_over_ > kNormalTurnsPerLow) {
+    low_passed_over_ = 0;
+    line = &low;
+  }
+  adjust(process_count_, -1);
+  return std::exchange(line->first, line->first->next_queued);
+}
+
+Process* RunQueue::pop_process() {
+  if (processes() == 0) return nullptr;
+  const std::lock_guard lock(lock_);
+  return pop_process_locked();
+}
+
+PortTask* RunQueue::pop_task() {
+  if (tasks() == 0) return nullptr;
+  const std::lock_guard lock(lock_);
+  if (tasks_.first == nullptr) return nullptr;
+  adjust(task_count_, -1);
+  return std::exchange(tasks_.first, tasks_.first->next_queued_);
+}
+
+bool RunQueue::steal_from(RunQueue& other) {
+  std::array<Process*, kMaxStolen> stolen{};
+  size_t count = 0;
+  {
+    const std::lock_guard lock(other.lock_);
+    const size_t wanted = std::min((other.processes() + 1) / 2, kMaxStolen);
+    while (count < wanted) stolen[count++] = other.pop_process_locked();
+  }
+  for (Process* process : std::span(stolen.data(), count)) push(*process);
+  for (size_t wanted = std::min((other.tasks() + (count == 0 ? 1 : 0)) / 2, kMaxStolen); wanted > 0; --wanted) {
+    PortTask* task = other.pop_task();
+    if (task == nullptr) break;
+    push(*task);
+    ++count;
+  }
+  return count != 0;
+}
+
+}  // namespace clause

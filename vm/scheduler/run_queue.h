@@ -1,0 +1,50 @@
+// vm/scheduler/run_queue.h: one scheduler's runnable processes, by priority, and its port tasks.
+//
+// Threads: any; the queue has its own lock. The counts may be read without it.
+#pragma once
+
+#include <array>
+
+#include "vm/process/settings.h"
+#include "vm/scheduler/port_task.h"
+#include "vm/scheduler/spin_lock.h"
+
+namespace clause {
+
+class Process;
+
+class RunQueue {
+public:
+  size_t processes() const { return process_count_.load(std::memory_order_relaxed); }
+  size_t tasks() const { return task_count_.load(std::memory_order_relaxed); }
+  size_t size() const { return processes() + tasks(); }
+  bool has_urgent_process() const { return urgent_count_.load(std::memory_order_relaxed) != 0; }
+
+  void push(Process& process);
+  void push(PortTask& task);
+  // Both give null if there is none.
+  Process* pop_process();
+  PortTask* pop_task();
+
+  // Moves up to half of the other queue's work here. Gives false if there was none.
+  bool steal_from(RunQueue& other);
+
+private:
+  template <class Item>
+  struct Line {
+    Item* first = nullptr;
+    Item* last = nullptr;
+  };
+
+  Process* pop_process_locked();
+
+  SpinLock lock_;
+  uint8_t low_passed_over_ = 0;
+  std::atomic<uint32_t> process_count_{0};
+  std::atomic<uint32_t> urgent_count_{0};
+  std::atomic<uint32_t> task_count_{0};
+  std::array<Line<Process>, kPriorities> processes_;
+  Line<PortTask> tasks_;
+};
+
+}  // namespace clause

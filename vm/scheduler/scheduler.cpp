@@ -1,0 +1,250 @@
+// vm/scheduler/scheduler.cpp: the loop of a scheduler, and how schedulers share work, sleep and wake.
+//
+// Threads: as scheduler.h says.
+// No wake-up is lost: rouse() follows a push with a read-modify-write of the state, and sleep() follows its own with a
+// look at the queue. Whichever comes second sees what the other did. An offer of work may be missed, but it is made
+// again after every time slice.
+#include "vm/scheduler/scheduler.h"
+
+#include <sched.h>
+
+#include <ctime>
+#include <system_error>
+#include <thread>
+
+#include "vm/process/process.h"
+#include "vm/scheduler/clock.h"
+#include "vm/scheduler/safe_points.h"
+#include "vm/scheduler/system.h"
+#include "vm/scheduler/timers.h"
+
+namespace clause {
+namespace {
+
+// In reductions.
+constexpr int64_t kSwitchCost = 8;
+constexpr int64_t kShortestSlice = 200;
+constexpr int64_t kWorkBetweenChores = kTimeSlice - kShortestSlice;
+
+constexpr int64_t kSearchTime = 50'000;  // nanoseconds
+
+std::atomic<bool> stopping{false};
+
+// For a figure that only one thread writes.
+template <class Number>
+void add(std::atomic<Number>& figure, Number amount) {
+  figure.store(figure.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+}
+
+timespec clock_time_after(int64_t nanoseconds) {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  nanoseconds += time.tv_nsec;
+  return {time.tv_sec + nanoseconds / kNanosecondsPerSecond, nanoseconds % kNanosecondsPerSecond};
+}
+
+}  // namespace
+
+void PortTask::schedule() {
+  State state = state_.load(std::memory_order_relaxed);
+  State wanted{};
+  // Even a state that stays as it is gets written, so that the coming run() sees what the caller has done.
+  do {
+    wanted = state == State::idle || state == State::queued ? State::queued : State::running_and_wanted;
+  } while (!state_.compare_exchange_weak(state, wanted, std::memory_order_acq_rel));
+  if (state != State::idle) return;
+  retain();
+  Scheduler::wake(*this);
+}
+
+void Scheduler::create_all(size_t count) {
+  all_ = {new Scheduler[count], count};
+  for (size_t index = 0; index < count; ++index) {
+    all_[index].index_ = static_cast<uint16_t>(index);
+    sem_init(&all_[index].wake_up_, 0, 0);
+  }
+  current_ = &all_.front();
+  current_->state_ = State::working;
+}
+
+void Scheduler::stop_all() { stopping = true; }
+
+void Scheduler::wake(Process& process, uint16_t last_scheduler) {
+  if (current_ == nullptr) {
+    all_[last_scheduler].queue_.push(process);
+    all_[last_scheduler].rouse();
+  } else if (current_->next_ == nullptr && process.priority == Priority::normal) {
+    current_->next_ = &process;
+  } else {
+    current_->queue_.push(process);
+  }
+}
+
+void Scheduler::wake(PortTask& task) {
+  Scheduler& scheduler = current_ != nullptr ? *current_ : all_[task.last_scheduler_];
+  scheduler.queue_.push(task);
+  if (current_ == nullptr) scheduler.rouse();
+}
+
+void Scheduler::rouse() {
+  State state = state_.load(std::memory_order_relaxed);
+  while (!state_.compare_exchange_weak(state, state == State::sleeping ? State::searching : state)) {
+  }
+  if (state == State::sleeping) sem_post(&wake_up_);
+}
+
+void Scheduler::run() {
+  current_ = this;
+  pass_safe_point(index_);
+  for (;;) {
+    const bool ran_task = run_port_task();
+    if (!run_processes() && !ran_task) {
+      find_work();
+      do_chores();
+    } else if (work_since_chores_ >= kWorkBetweenChores) {
+      do_chores();
+    }
+  }
+}
+
+// One time slice, which passes from each process to the one that it woke.
+bool Scheduler::run_processes() {
+  if (next_ != nullptr && queue_.has_urgent_process()) queue_.push(*std::exchange(next_, nullptr));
+  Process* process = next_ != nullptr ? std::exchange(next_, nullptr) : queue_.pop_process();
+  if (process == nullptr) return false;
+  int64_t budget = kTimeSlice;
+  uint64_t switches = 0;
+  bool runnable = false;
+  for (;; process = std::exchange(next_, nullptr)) {
+    runnable = process->run_time_slice(budget, index_);
+    ++switches;
+    budget -= kSwitchCost;
+    if (runnable || next_ == nullptr || budget < kShortestSlice || queue_.has_urgent_process()) break;
+  }
+  if (next_ != nullptr) queue_.push(*std::exchange(next_, nullptr));
+  if (runnable) queue_.push(*process);
+  work_since_chores_ += kTimeSlice - budget;
+  add(reductions_, static_cast<uint64_t>(kTimeSlice - budget));
+  add(context_switches_, switches);
+  return true;
+}
+
+bool Scheduler::run_port_task() {
+  PortTask* task = queue_.pop_task();
+  if (task == nullptr) return false;
+  task->last_scheduler_ = index_;
+  task->state_.exchange(PortTask::State::running, std::memory_order_acq_rel);
+  const bool unfinished = task->run();
+  auto state = PortTask::State::running;
+  if (!unfinished && task->state_.compare_exchange_strong(state, PortTask::State::idle, std::memory_order_acq_rel)) {
+    task->release();
+  } else {
+    task->state_.exchange(PortTask::State::queued, std::memory_order_acq_rel);
+    queue_.push(*task);
+  }
+  work_since_chores_ += unfinished ? kTimeSlice : kShortestSlice;
+  // A stream of tasks must not keep putting their receivers ahead of the processes that are waiting.
+  if (next_ != nullptr && queue_.processes() != 0) queue_.push(*std::exchange(next_, nullptr));
+  return true;
+}
+
+void Scheduler::do_chores() {
+  if (stopping.load(std::memory_order_relaxed)) sleep_for_ever();
+  work_since_chores_ = 0;
+  pass_safe_point(index_);
+  fire_own_timers();
+  offer_work();
+}
+
+void Scheduler::fire_own_timers() {
+  const int64_t deadline = next_deadline(index_);
+  if (deadline == kNever) return;
+  const int64_t now = monotonic_time();
+  if (deadline <= now) fire_timers(now);
+}
+
+void Scheduler::offer_work() {
+  const bool surplus = queue_.size() + (next_ != nullptr ? 1 : 0) > 1;
+  if (offering_.load(std::memory_order_relaxed) != surplus) offering_.store(surplus, std::memory_order_relaxed);
+  if (!surplus) return;
+  Scheduler* idle = nullptr;
+  for (Scheduler& other : all_) {
+    const State state = other.state_.load(std::memory_order_relaxed);
+    if (state == State::searching) return;
+    if (idle == nullptr && state != State::working) idle = &other;
+  }
+  if (idle == nullptr) return;
+  State expected = State::not_started;
+  if (idle->state_.compare_exchange_strong(expected, State::searching)) {
+    idle->start_thread();
+  } else {
+    idle->rouse();
+  }
+}
+
+void Scheduler::start_thread() {
+  try {
+    std::thread([this] { run(); }).detach();
+  } catch (const std::system_error&) {
+    // The others carry on without it. It looks busy to them, and nothing is ever put in its queue.
+    state_ = State::working;
+  }
+}
+
+bool Scheduler::look_for_work(int64_t now) {
+  if (queue_.size() != 0 || next_deadline(index_) <= now || has_ripe_actions()) return true;
+  for (size_t step = 1; step < all_.size(); ++step) {
+    Scheduler& other = all_[(index_ + step) % all_.size()];
+    if (other.offering_.load(std::memory_order_relaxed) && other.queue_.size() != 0 && queue_.steal_from(other.queue_)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void Scheduler::find_work() {
+  offering_.store(false, std::memory_order_relaxed);
+  run_idle_hooks();
+  if (next_ != nullptr) return;
+  begin_rest(index_);
+  const int64_t start = monotonic_time();
+  idle_since_.store(start, std::memory_order_relaxed);
+  state_ = State::searching;
+  int64_t now = start;
+  for (int64_t give_up = now + kSearchTime; !look_for_work(now);) {
+    if (now < give_up) {
+      sched_yield();
+      now = monotonic_time();
+    } else {
+      sleep();
+      now = monotonic_time();
+      give_up = now + kSearchTime;
+    }
+  }
+  state_ = State::working;
+  add(idle_time_, now - start);
+}
+
+void Scheduler::sleep() {
+  state_.exchange(State::sleeping);
+  if (queue_.size() == 0 && !has_ripe_actions()) {
+    const int64_t deadline = next_deadline(index_);
+    if (deadline == kNever) {
+      sem_wait(&wake_up_);
+    } else {
+      const timespec until = clock_time_after(std::max<int64_t>(deadline - monotonic_time(), 0));
+      sem_clockwait(&wake_up_, CLOCK_MONOTONIC, &until);
+    }
+  }
+  // A post that comes too late for this sleep only cuts the next one short.
+  state_.exchange(State::searching);
+}
+
+SchedulerFigures Scheduler::figures() const {
+  const bool active = state_.load(std::memory_order_relaxed) == State::working;
+  const int64_t idle_now = active ? 0 : monotonic_time() - idle_since_.load(std::memory_order_relaxed);
+  return {reductions_.load(std::memory_order_relaxed), context_switches_.load(std::memory_order_relaxed), queue_.size(),
+          active, idle_time_.load(std::memory_order_relaxed) + idle_now};
+}
+
+}  // namespace clause

@@ -1,0 +1,77 @@
+// vm/scheduler/scheduler.h: a thread that runs processes and port tasks. docs/scheduling.md explains the policy.
+//
+// Threads: run() and enqueue() are for the scheduler's own thread; the rest is for any.
+#pragma once
+
+#include <semaphore.h>
+
+#include <span>
+
+#include "vm/scheduler/run_queue.h"
+
+namespace clause {
+
+struct SchedulerFigures;
+
+inline constexpr size_t kCacheLineBytes = 64;
+
+class alignas(kCacheLineBytes) Scheduler {
+public:
+  // Makes the calling thread the first of them.
+  static void create_all(size_t count);
+  static std::span<Scheduler> all() { return all_; }
+  static Scheduler* current() { return current_; }  // null on any other thread
+
+  // Makes every scheduler sleep for ever at its next safe point.
+  static void stop_all();
+
+  // Queue a process that was asleep, or a task: on this thread if it is a scheduler, else where it last ran.
+  static void wake(Process& process, uint16_t last_scheduler);
+  static void wake(PortTask& task);
+
+  [[noreturn]] void run();
+  void enqueue(Process& process) { queue_.push(process); }
+
+  // Makes the scheduler look round before it sleeps any further.
+  void rouse();
+
+  uint16_t index() const { return index_; }
+  SchedulerFigures figures() const;
+
+private:
+  enum class State : uint8_t { not_started, working, searching, sleeping };
+
+  bool run_processes();
+  bool run_port_task();
+  void do_chores();
+  void fire_own_timers();
+  void offer_work();
+  void start_thread();
+  void find_work();
+  bool look_for_work(int64_t now);
+  void sleep();
+
+  static inline constinit std::span<Scheduler> all_;
+  static inline constinit thread_local Scheduler* current_ = nullptr;
+
+  // Written by this thread alone.
+  Process* next_ = nullptr;  // woken by the running process, and to run in the rest of its slice
+  int64_t work_since_chores_ = 0;
+  uint16_t index_ = 0;
+  std::atomic<uint64_t> reductions_{0};
+  std::atomic<uint64_t> context_switches_{0};
+  std::atomic<int64_t> idle_time_{0};
+  std::atomic<int64_t> idle_since_{0};
+
+  alignas(kCacheLineBytes) RunQueue queue_;
+
+  // Polled by the schedulers that are searching.
+  alignas(kCacheLineBytes) std::atomic<bool> offering_{false};
+  std::atomic<State> state_{State::not_started};
+  sem_t wake_up_{};
+};
+
+void run_idle_hooks();
+[[noreturn]] void sleep_for_ever();
+
+}  // namespace clause

@@ -1,0 +1,94 @@
+// vm/scheduler/system.cpp: starting and ending the VM.
+//
+// Threads: any.
+#include "vm/scheduler/system.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+
+#include "vm/process/inbox.h"
+#include "vm/process/spawn.h"
+#include "vm/scheduler/safe_points.h"
+#include "vm/scheduler/scheduler.h"
+#include "vm/scheduler/timers.h"
+
+namespace clause {
+namespace {
+
+constexpr size_t kMaxSchedulers = 1024;
+
+// Needs no constructor, so that static initialisers can add to it, and no lock to be read.
+class HookList {
+public:
+  void add(void (*hook)()) { hooks_.at(count_++) = hook; }
+  void run() const {
+    for (size_t index = 0; index < count_; ++index) {
+      if (const auto hook = hooks_[index].load()) hook();
+    }
+  }
+
+private:
+  std::array<std::atomic<void (*)()>, 16> hooks_{};
+  std::atomic<size_t> count_{0};
+};
+
+constinit HookList idle_hooks;
+constinit std::array<HookList, static_cast<size_t>(HaltStage::last) + 1> halt_hooks;
+
+// Native code runs on process stacks, which have no room for a signal's frame.
+void block_asynchronous_signals() {
+  sigset_t signals;
+  sigfillset(&signals);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS}) sigdelset(&signals, fault);
+  // These have no handler, and job control needs them to stop the VM.
+  for (const int stop : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&signals, stop);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+}  // namespace
+
+void run_system(SystemOptions options, Term module, Term function, const Parcel& arguments) {
+  block_asynchronous_signals();
+  const size_t count = std::min(options.schedulers == 0 ? available_cpus() : options.schedulers, kMaxSchedulers);
+  create_epochs(count);
+  create_timer_queues(count);
+  Scheduler::create_all(count);
+  create_process_table(std::max<size_t>(options.process_limit, 1));
+  start_process(*create_process(nullptr, module, function, arguments.term()));
+  Scheduler::current()->run();
+}
+
+void prepare_to_halt() {
+  static constinit std::atomic<bool> halting{false};
+  static constinit thread_local bool halting_here = false;
+  if (std::exchange(halting_here, true)) return;  // a hook is ending the VM in its own way
+  if (halting.exchange(true)) sleep_for_ever();
+  Scheduler::stop_all();
+  for (const HookList& stage : halt_hooks) stage.run();
+}
+
+void halt_system(int status) {
+  prepare_to_halt();
+  _exit(status);
+}
+
+void sleep_for_ever() {
+  for (;;) pause();
+}
+
+void add_halt_hook(HaltStage stage, void (*hook)()) { halt_hooks[static_cast<size_t>(stage)].add(hook); }
+
+void add_idle_hook(void (*hook)()) { idle_hooks.add(hook); }
+
+void run_idle_hooks() { idle_hooks.run(); }
+
+size_t scheduler_count() { return Scheduler::all().size(); }
+
+size_t current_scheduler() { return Scheduler::current() == nullptr ? 0 : Scheduler::current()->index() + 1; }
+
+SchedulerFigures scheduler_figures(size_t index) { return Scheduler::all()[index].figures(); }
+
+}  // namespace clause
