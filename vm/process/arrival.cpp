@@ -38,28 +38,19 @@ void Process::handle_news() {
 
 void Process::handle(Signal* signal) {
   switch (signal->kind) {
-    case Signal::Kind::message:
-      return mailbox.append(signal);
+    case Signal::Kind::message: return mailbox.append(signal);
     case Signal::Kind::alias_message:
       return accept_alias_message(*this, *signal) ? mailbox.append(signal) : signal->destroy();
-    case Signal::Kind::down:
-      return accept_down(*this, *signal) ? mailbox.append(signal) : signal->destroy();
+    case Signal::Kind::down: return accept_down(*this, *signal) ? mailbox.append(signal) : signal->destroy();
     case Signal::Kind::exit:
     case Signal::Kind::link_exit:
       handle_exit(signal);
       inbox.exit_signals.fetch_sub(1, std::memory_order_release);
       return;
-    case Signal::Kind::callback:
-      rare_state().callbacks.push(signal);
-      return end_time_slice();
-    case Signal::Kind::reply:
-      std::swap(held, signal);
-      break;
-    case Signal::Kind::resume:
-      resumed = true;
-      break;
-    default:
-      apply_quiet_signal(*this, *signal);
+    case Signal::Kind::callback: rare_state().callbacks.push(signal); return end_time_slice();
+    case Signal::Kind::reply: std::swap(held, signal); break;
+    case Signal::Kind::resume: resumed = true; break;
+    default: apply_quiet_signal(*this, *signal);
   }
   if (signal != nullptr) signal->destroy();
 }

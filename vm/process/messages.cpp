@@ -70,7 +70,8 @@ Delivery deliver(Process& sender, Term destination, Term message, SendOptions op
   if (destination.is_tuple_of(2)) {
     const Tuple address(destination);
     if (!address[0].is_atom() || !address[1].is_atom()) return Delivery::bad_destination;
-    if (address[1].same_word(local_node())) return deliver_by_name(sender, address[0], message, options, Delivery::done);
+    if (address[1].same_word(local_node()))
+      return deliver_by_name(sender, address[0], message, options, Delivery::done);
   } else if (!destination.is_between(Kind::external_pid, Kind::external_reference)) {
     return Delivery::bad_destination;
   }

@@ -38,7 +38,8 @@ Term exit_reason(Process& process, const Outcome& outcome) {
   if (outcome.exception_class.same_word("exit"_atom)) return outcome.reason;
   Heap& heap = process.heap;
   const bool thrown = outcome.exception_class.same_word("throw"_atom);
-  const Term reason = heap.tuple(thrown ? heap.tuple("nocatch"_atom, outcome.reason) : outcome.reason, outcome.stacktrace);
+  const Term reason =
+      heap.tuple(thrown ? heap.tuple("nocatch"_atom, outcome.reason) : outcome.reason, outcome.stacktrace);
   log_error(process, "Error in process ~p with exit value:~n~p~n", heap.list(process.id, reason));
   return reason;
 }
@@ -104,14 +105,10 @@ void Process::kill(Term reason) {
 bool Process::is_ready() const {
   switch (awaiting.load(std::memory_order_relaxed)) {
     case Awaiting::receive:
-    case Awaiting::wake_up:
-      return mailbox.has_unseen() || timed_out;
-    case Awaiting::reply:
-      return held != nullptr;
-    case Awaiting::busy_port:
-      return resumed;
-    default:
-      return true;
+    case Awaiting::wake_up: return mailbox.has_unseen() || timed_out;
+    case Awaiting::reply: return held != nullptr;
+    case Awaiting::busy_port: return resumed;
+    default: return true;
   }
 }
 
@@ -147,7 +144,10 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
       exit_process(*this, reason);
       return false;
     }
-    if (outcome.stop == Stop::waiting) awaiting.store(Awaiting::receive, std::memory_order_relaxed);
+    if (outcome.stop == Stop::waiting) {
+      awaiting.store(Awaiting::receive, std::memory_order_relaxed);
+      note_waiting(*this);
+    }
     if (rare != nullptr && !killed) {
       enforce_settings();
       run_callbacks();

@@ -183,8 +183,7 @@ void apply_quiet_signal(Process& process, const Signal& signal) {
     case Signal::Kind::monitor:
       process.relations.insert(signal.number) = {signal.number, signal.from, {}, 0, Relation::Kind::watcher};
       break;
-    default:
-      ended = find(process, signal.number, Relation::Kind::watcher);
+    default: ended = find(process, signal.number, Relation::Kind::watcher);
   }
   if (ended != nullptr) process.relations.erase(*ended);
 }

@@ -195,7 +195,8 @@ bool Scheduler::look_for_work(int64_t now) {
   if (queue_.size() != 0 || next_deadline(index_) <= now || has_ripe_actions()) return true;
   for (size_t step = 1; step < all_.size(); ++step) {
     Scheduler& other = all_[(index_ + step) % all_.size()];
-    if (other.offering_.load(std::memory_order_relaxed) && other.queue_.size() != 0 && queue_.steal_from(other.queue_)) {
+    if (other.offering_.load(std::memory_order_relaxed) && other.queue_.size() != 0 &&
+        queue_.steal_from(other.queue_)) {
       return true;
     }
   }

@@ -17,9 +17,9 @@ class TimerQueue;
 struct Timer {
   static constexpr size_t kNotQueued = SIZE_MAX;
 
-  Term destination;                          // a pid, or for a message perhaps a name
+  Term destination;                            // a pid, or for a message perhaps a name
   Term number = Term::small(Term::kMaxSmall);  // of its reference; orders timers with the same deadline
-  Signal* message = nullptr;                 // null in an alarm
+  Signal* message = nullptr;                   // null in an alarm
   TimerQueue* queue = nullptr;
   size_t position = kNotQueued;  // guarded by the queue's lock
 };
