@@ -12,6 +12,9 @@ set(CLAUSE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize tak
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fno-strict-aliasing)
 include_directories(${PROJECT_SOURCE_DIR})
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
+
+find_program(CLAUSE_ERLC erlc REQUIRED DOC "The Erlang compiler, from OTP 25 or later")
 
 # Every source file in a folder belongs to its target, so a new file needs no change here.
 function(clause_sources variable folder)

@@ -1,7 +1,5 @@
 # Compiles the Erlang modules, packs them, and makes the result part of the target clause_stdlib.
 
-find_program(CLAUSE_ERLC erlc REQUIRED DOC "The Erlang compiler, from OTP 25 or later")
-
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS *.erl)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.hrl)
 set(ebin ${CMAKE_CURRENT_BINARY_DIR}/ebin)
@@ -33,9 +31,6 @@ add_custom_command(
   COMMENT "Packing stdlib/"
   VERBATIM)
 
+clause_embed(clause_library ${library})
 add_library(clause_stdlib STATIC embedded.cpp)
-target_link_libraries(clause_stdlib PUBLIC clause_bytecode)
-set_source_files_properties(embedded.cpp PROPERTIES OBJECT_DEPENDS ${library}
-                                                    COMPILE_DEFINITIONS CLAUSE_LIBRARY_FILE="${library}")
-# A compiler cache cannot see what .incbin reads.
-set_target_properties(clause_stdlib PROPERTIES CXX_COMPILER_LAUNCHER "")
+target_link_libraries(clause_stdlib PUBLIC clause_bytecode PRIVATE clause_library)

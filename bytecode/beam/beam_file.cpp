@@ -5,8 +5,12 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/md5.h>
 
+#include <algorithm>
+#include <cstdio>
+
 #include "bytecode/beam/beam_code.h"
 #include "bytecode/byte_stream.h"
+#include "bytecode/external_term.h"
 #include "bytecode/inflate.h"
 
 namespace clause::bytecode {
@@ -117,6 +121,22 @@ void read_records(ByteReader in, ModuleBuilder& module) {
   }
 }
 
+// Compile info is a list of pairs, of which the first is the version of the compiler application.
+int release_of_compiler(Bytes compile_info) {
+  TermScanner scanner(compile_info);
+  scanner.next();
+  scanner.next();
+  const auto key = scanner.next();
+  if (!key || as_text(key->bytes) != "version") return 0;
+  const auto value = scanner.next();
+  int major = 0;
+  int minor = 0;
+  if (!value || std::sscanf(std::string(as_text(value->bytes)).c_str(), "%3d.%3d", &major, &minor) != 2) return 0;
+  if (major >= 9) return major + 19;
+  if (major == 8 && minor >= 3) return minor >= 5 ? 27 : 26;
+  return 0;
+}
+
 }  // namespace
 
 bool BeamFile::has_signature(Bytes bytes) { return as_text(bytes).starts_with("FOR1") || is_gzipped(bytes); }
@@ -149,6 +169,17 @@ Bytes BeamFile::chunk(std::string_view name) const {
   if (const auto contents = find_chunk(name)) return *contents;
   if (name == "AtU8" && find_chunk("Atom")) throw FormatError("the module was compiled before OTP 20: recompile it");
   throw FormatError("the .beam file has no " + std::string(name) + " chunk");
+}
+
+int BeamFile::otp_release() const {
+  constexpr int kReleaseOfHintVersion[] = {25, 25, 26, 27, 29};
+  int release = 25;
+  if (const auto hints = find_chunk("Type")) {
+    release = kReleaseOfHintVersion[std::min(ByteReader(*hints, kDamagedBeam).word(), 4U)];
+  }
+  if (ByteReader(chunk("AtU8"), kDamagedBeam).byte() >= 0x80) release = std::max(release, 28);
+  if (const auto info = find_chunk("CInf")) release = std::max(release, release_of_compiler(*info));
+  return release;
 }
 
 void BeamFile::read_tables(ModuleBuilder& module) const {

@@ -23,6 +23,9 @@ public:
   std::optional<Bytes> find_chunk(std::string_view name) const;
   Bytes chunk(std::string_view name) const;
 
+  // The OTP release whose compiler made the file; for a stripped file, the oldest that could have. At least 25.
+  int otp_release() const;
+
   // Copies into an empty builder every table that does not refer to code.
   void read_tables(ModuleBuilder& module) const;
 

@@ -1,0 +1,99 @@
+// tools/clause/main.cpp: the command line of `clause`. The only file here that includes CLI11.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "tools/clause/golden.h"
+#include "tools/clause/inspect.h"
+#include "tools/clause/pack/pack.h"
+
+namespace clause {
+namespace {
+
+constexpr int kFailure = 1, kUsageError = 2;
+
+CLI::App* add_pack(CLI::App& app, pack::Options& options) {
+  CLI::App* command = app.add_subcommand("pack", "Link a program and the applications it needs into one file");
+  command
+      ->add_option("INPUT", options.inputs,
+                   "A .beam, an .erl, an escript, an ebin folder, or a project built by rebar3, mix or gleam")
+      ->required();
+  command->add_option("-o,--output", options.output, "The file to write")->type_name("FILE")->required();
+  command->add_option("--main", options.main_module, "The module whose main function starts the program")
+      ->type_name("MODULE");
+  command->add_option("--otp", options.otp, "The Erlang/OTP whose libraries to pack")->type_name("DIR");
+  command->add_option("--app", options.applications, "Also pack this application")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  command->add_option("--lib", options.libraries, "Also look for applications in this folder")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  command->add_flag("--keep-beams", options.keep_beams, "Keep the original .beam files of libraries too");
+  CLI::Option* shebang = command->add_flag("--shebang", options.shebang, "Make the file executable, by a #! line");
+  command->add_flag("--standalone", options.standalone, "Write an executable that includes the VM")->excludes(shebang);
+  return command;
+}
+
+CLI::App* add_pack_otp(CLI::App& app, pack::Options& options) {
+  CLI::App* command = app.add_subcommand("pack-otp", "Pack all of OTP's libraries, for `pack --otp FILE`");
+  command->add_option("-o,--output", options.output, "The file to write")->type_name("FILE")->required();
+  command->add_option("--otp", options.otp, "The Erlang/OTP whose libraries to pack")->type_name("DIR");
+  return command;
+}
+
+CLI::App* add_inspect(CLI::App& app, inspect::Options& options) {
+  CLI::App* command = app.add_subcommand("inspect", "List or disassemble a packed file");
+  command->add_option("FILE", options.file, "A .cbc, a standalone executable or a .beam")->required();
+  command->add_option("TARGET", options.targets, "What to disassemble: MODULE or MODULE:FUNCTION[/ARITY]");
+  command->add_flag("--modules", options.list_modules, "List every module");
+  command->add_flag("--files", options.list_files, "List every packed file");
+  command->add_flag("--verify", options.verify, "Check every checksum and every function");
+  return command;
+}
+
+CLI::App* add_golden(CLI::App& app, golden::Options& options) {
+  CLI::App* command = app.add_subcommand("golden", "Run programs and compare their output with transcripts");
+  command->add_option("PATH", options.paths, "Cases, or folders of cases")->required();
+  command->add_option("--vm-flags", options.vm_flags, "Flags for clause-vm; repeat to run each case in several modes")
+      ->allow_extra_args(false);
+  command->add_option("--filter", options.filter, "Run only cases whose GROUP/NAME contains this");
+  command->add_option("--otp", options.otp, "The Erlang/OTP that compiles the cases")->type_name("DIR");
+  command->add_option("--junit", options.junit, "Write a JUnit XML report")->type_name("FILE");
+  command->add_option("-j,--jobs", options.jobs, "Cases to run at once (default: one for each CPU)");
+  command->add_option("--timeout-scale", options.timeout_scale, "Multiply every time limit")->check(CLI::PositiveNumber);
+  command->add_flag("--update", options.update, "Write each transcript from what the case prints");
+  command->add_flag("--oracle", options.oracle, "Run the cases on Erlang/OTP instead");
+  return command;
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Packs, inspects and tests programs for clause-vm.", "clause");
+  app.set_version_flag("--version", "clause " CLAUSE_VERSION);
+  app.require_subcommand(1);
+  pack::Options pack_options;
+  inspect::Options inspect_options;
+  golden::Options golden_options;
+  int status = 0;
+  add_pack(app, pack_options)->callback([&] { pack::pack_program(pack_options); });
+  add_pack_otp(app, pack_options)->callback([&] { pack::pack_library(pack_options); });
+  add_inspect(app, inspect_options)->callback([&] { inspect::inspect(inspect_options); });
+  add_golden(app, golden_options)->callback([&] { status = golden::run_golden(golden_options); });
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kUsageError;
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw std::runtime_error("cannot write to standard output");
+  return status;
+}
+
+}  // namespace
+}  // namespace clause
+
+int main(int argc, char** argv) {
+  try {
+    return clause::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "clause: %s\n", error.what());
+    return clause::kFailure;
+  }
+}

@@ -1,0 +1,82 @@
+// tools/clause/pack/compiler.cpp: runs erlc, or the compiler in a packed library on clause-vm.
+#include "tools/clause/pack/compiler.h"
+
+#include <cstdio>
+
+#include "bytecode/literal_text.h"
+#include "tools/clause/golden_command.h"
+
+namespace clause::pack {
+
+namespace {
+
+constexpr double kTimeoutSeconds = 3600;
+
+std::string_view trimmed(std::string_view text, std::string_view characters) {
+  text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+  return text.substr(0, text.find_last_not_of(characters) + 1);
+}
+
+struct ModuleAttribute {
+  std::string name;
+  size_t end;
+};
+
+std::optional<ModuleAttribute> find_module_attribute(std::string_view text) {
+  constexpr std::string_view kStart = "-module";
+  for (size_t start = text.find(kStart); start != std::string_view::npos; start = text.find(kStart, start + 1)) {
+    const size_t line = text.rfind('\n', start) + 1;
+    const size_t open = text.find_first_not_of(" \t", start + kStart.size());
+    const size_t close = text.find(')', start);
+    const size_t dot = text.find('.', close);
+    if (dot == std::string_view::npos) break;
+    if (text[open] != '(' || !trimmed(text.substr(line, start - line), " \t").empty()) continue;
+    return ModuleAttribute{std::string(trimmed(text.substr(open + 1, close - open - 1), " \t'")), dot + 1};
+  }
+  return {};
+}
+
+}  // namespace
+
+Source complete_script(const fs::path& path, std::string_view text) {
+  constexpr std::string_view kExport = " -export([main/1]). ";
+  std::string script(text.substr(std::min(text.find('\n'), text.size())));
+  std::string module = path.stem();
+  if (const auto attribute = find_module_attribute(script)) {
+    module = attribute->name;
+    script.insert(attribute->end, kExport);
+  } else {
+    module += "__escript";
+    script.insert(0, "-module(" + bytecode::quoted_text(module, '\'') + ")." + std::string(kExport));
+  }
+  script.insert(0, "-file(" + bytecode::quoted_text(path.filename().native(), '"') + ", 1). ");
+  return {path, script, module};
+}
+
+std::vector<Bytes> compile(const std::vector<Source>& sources, const Otp& otp, Storage& storage) {
+  const TemporaryFolder output;
+  golden::Command command{.folder = ".", .timeout_seconds = kTimeoutSeconds};
+  if (otp.is_packed) {
+    command.words = {own_executable().parent_path() / "clause-vm", otp.path};
+  } else {
+    command.words = {otp.path / "bin/erlc"};
+  }
+  command.words.insert(command.words.end(), {"-W0", "+deterministic", "-o", output.path()});
+  std::vector<std::string> files;
+  for (const Source& source : sources) {
+    const fs::path folder = fs::absolute(source.path).parent_path();
+    command.words.insert(command.words.end(), {"-I", folder, "-I", folder / "../include"});
+    files.push_back(source.script.empty() ? fs::absolute(source.path) : output.path() / (source.module + ".erl"));
+    if (!source.script.empty()) replace_file(files.back(), {bytecode::as_bytes(source.script)});
+  }
+  command.words.insert(command.words.end(), files.begin(), files.end());
+
+  const golden::Outcome outcome = golden::run_command(command);
+  std::fputs((outcome.output + outcome.errors).c_str(), stderr);
+  if (!outcome.succeeded()) throw std::runtime_error("the program does not compile");
+  std::vector<Bytes> beams;
+  for (const Source& source : sources) beams.push_back(storage.read(output.path() / (source.module + ".beam")));
+  return beams;
+}
+
+}  // namespace clause::pack

@@ -1,0 +1,124 @@
+// tools/clause/pack/entry_point.cpp: finds main functions, and generates the module that calls the launcher.
+#include "tools/clause/pack/entry_point.h"
+
+#include <algorithm>
+
+#include "bytecode/module_builder.h"
+
+extern "C" const uint8_t clause_launcher_begin[], clause_launcher_end[];
+
+namespace clause::pack {
+
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr const char* kLauncher = "clause_launcher";
+constexpr const char* kGeneratedMain = "clause_main";
+constexpr std::string_view kElixirPrefix = "Elixir.";
+
+bool exports(const Module& module, std::string_view name, uint32_t arity) {
+  const bytecode::ModuleImage image(module.image);
+  return std::any_of(image.functions.begin(), image.functions.end(), [&](const bytecode::FunctionHead& function) {
+    return function.exported && function.arity == arity && image.atoms[function.name] == name;
+  });
+}
+
+// main(Arguments) -> clause_launcher:Function(Arguments, Atom...).
+std::string add_launcher(Package& package, const char* function, const Names& atoms, Storage& storage) {
+  using bytecode::Opcode, bytecode::Operand, bytecode::OperandKind;
+  bytecode::ModuleBuilder module;
+  module.append_atom(kGeneratedMain);
+  bytecode::FunctionBody body;
+  const auto emit = [&](Opcode opcode, std::initializer_list<Operand> operands) {
+    body.instructions.push_back(
+        {opcode, static_cast<uint32_t>(body.operands.size()), static_cast<uint32_t>(operands.size())});
+    body.operands.insert(body.operands.end(), operands);
+  };
+  uint32_t arity = 1;
+  for (const std::string& atom : atoms) {
+    emit(Opcode::Move, {{OperandKind::atom, 0, module.atom(atom)}, {OperandKind::x, 0, arity++}});
+  }
+  emit(Opcode::TailCallImport, {{OperandKind::number, 0, module.import(kLauncher, function, arity)}});
+  module.add_function(module.atom("main"), 1, true, body);
+  package.modules[kGeneratedMain] = {storage.keep(module.finish())};
+  package.modules[kLauncher] = {storage.keep(bytecode::lower_beam({clause_launcher_begin, clause_launcher_end}))};
+  return kGeneratedMain;
+}
+
+// Gleam gives the package that it was asked to build a module for starting any of its main/0 functions.
+const Package* gleam_root(const Program& program) {
+  for (const Package& package : program.packages) {
+    if (package.modules.contains(package.name + "@@main")) return &package;
+  }
+  return nullptr;
+}
+
+bool is_dependency(const Program& program, const Package& package) {
+  return std::any_of(program.packages.begin(), program.packages.end(), [&](const Package& other) {
+    return std::count(other.app.dependencies.begin(), other.app.dependencies.end(), package.name) != 0;
+  });
+}
+
+// A module named like its application, if it has main/1; else all with main/1 outside the dependencies.
+Names candidates_in_packages(const Program& program) {
+  Names namesakes;
+  Names others;
+  for (const Package& package : program.packages) {
+    if (is_dependency(program, package)) continue;
+    for (const auto& [name, module] : package.modules) {
+      if (exports(module, "main", 1)) (name == package.name ? namesakes : others).push_back(name);
+    }
+  }
+  return namesakes.empty() ? others : namesakes;
+}
+
+std::string find_main(const Program& program) {
+  if (!program.declared_main.empty()) return program.declared_main;
+  for (const std::string& name : program.named_modules) {
+    if (exports(program.loose.modules.at(name), "main", 1)) return name;
+  }
+  if (const Package* root = gleam_root(program)) return root->name;
+  const Names candidates = candidates_in_packages(program);
+  if (candidates.size() == 1) return candidates[0];
+  if (candidates.empty() && program.named_modules.size() == 1) return program.named_modules[0];
+  if (candidates.empty()) throw std::runtime_error("no module exports main/1");
+  std::string list;
+  for (const std::string& name : candidates) list.append(list.empty() ? "" : ", ").append(name);
+  throw std::runtime_error("several modules export main/1 (" + list + "); choose one with --main");
+}
+
+// The user may write a module's name as its own language does: My.Tool, or my/tool.
+std::string erlang_name(const Program& program, std::string name) {
+  if (program.package_of(name) != nullptr) return name;
+  if (name[0] >= 'A' && name[0] <= 'Z' && !name.starts_with(kElixirPrefix)) return std::string(kElixirPrefix) + name;
+  std::replace(name.begin(), name.end(), '/', '@');
+  return name;
+}
+
+}  // namespace
+
+std::string prepare_entry_point(Program& program, Library& library, const std::string& requested, Storage& storage) {
+  std::string name = requested.empty() ? find_main(program) : erlang_name(program, requested);
+  const Package* package = program.package_of(name);
+  if (package == nullptr && !library.application_of(name).empty())
+    package = &library.package(library.application_of(name));
+  if (package == nullptr || !package->modules.contains(name)) {
+    throw std::runtime_error("there is no module " + name + " to start; name the one with main/1 with --main");
+  }
+  const Module& module = package->modules.find(name)->second;
+  if (const Package* root = gleam_root(program); root != nullptr && exports(module, "main", 0)) {
+    return add_launcher(program.loose, "gleam", {root->name + "@@main", name}, storage);
+  }
+  if (!exports(module, "main", 1)) throw std::runtime_error("the module " + name + " does not export main/1");
+  if (!name.starts_with(kElixirPrefix)) return name;
+  const std::string application = package->name.empty() ? "elixir" : package->name;
+  const std::string environment = program.mix_environment.empty() ? "prod" : program.mix_environment;
+  return add_launcher(program.loose, "elixir", {name, application, environment}, storage);
+}
+
+std::string prepare_compiler_entry_point(Package& package, Storage& storage) {
+  return add_launcher(package, "compile", {}, storage);
+}
+
+}  // namespace clause::pack

@@ -1,0 +1,19 @@
+// tools/clause/pack/entry_point.h: decides which function starts the program.
+//
+// clause-vm always calls a main/1 the way escript does. Elixir and Gleam programs start in other ways, so they get a
+// generated main/1 that hands over to clause_launcher, which is packed with them.
+#pragma once
+
+#include "tools/clause/pack/library.h"
+#include "tools/clause/pack/program.h"
+
+namespace clause::pack {
+
+// Returns the module whose main/1 is to be called, after adding to the program whatever that takes. `requested` may be
+// empty. Throws std::runtime_error if there is no entry point, or no way to choose one.
+std::string prepare_entry_point(Program& program, Library& library, const std::string& requested, Storage& storage);
+
+// The same for a packed library, whose main/1 is a small erlc.
+std::string prepare_compiler_entry_point(Package& package, Storage& storage);
+
+}  // namespace clause::pack

@@ -1,0 +1,115 @@
+// tools/clause/pack/files.cpp: reading, listing and replacing files.
+#include "tools/clause/pack/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <sstream>
+
+namespace clause::pack {
+
+namespace {
+
+// Closes the descriptor. Returns zero or an error number.
+int write_and_close(int descriptor, std::initializer_list<Bytes> parts) {
+  int error = 0;
+  for (Bytes rest : parts) {
+    while (!rest.empty() && error == 0) {
+      const ssize_t count = write(descriptor, rest.data(), rest.size());
+      if (count >= 0) rest = rest.subspan(count);
+      if (count < 0 && errno != EINTR) error = errno;
+    }
+  }
+  return close(descriptor) != 0 && error == 0 ? errno : error;
+}
+
+int replace_regular_file(const fs::path& path, std::initializer_list<Bytes> parts, bool executable) {
+  std::string temporary = path.parent_path() / ".clause-XXXXXX";
+  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor < 0) return errno;
+  const mode_t mask = umask(0);
+  umask(mask);
+  fchmod(descriptor, (executable ? 0777 : 0666) & ~mask);
+  int error = write_and_close(descriptor, parts);
+  if (error == 0 && rename(temporary.c_str(), path.c_str()) != 0) error = errno;
+  if (error != 0) unlink(temporary.c_str());
+  return error;
+}
+
+}  // namespace
+
+Bytes Storage::read(const fs::path& path) { return files_.emplace_back(path.string()).bytes(); }
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::temp_directory_path() / "clause-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::vector<fs::path> children_of(const fs::path& folder) {
+  if (!fs::is_directory(folder)) return {};
+  std::vector<fs::path> children{fs::directory_iterator(folder), fs::directory_iterator()};
+  std::sort(children.begin(), children.end(), [](const auto& a, const auto& b) { return a.native() < b.native(); });
+  return children;
+}
+
+std::vector<fs::path> files_under(const fs::path& folder) {
+  std::vector<fs::path> files;
+  if (!fs::is_directory(folder)) return files;
+  for (const auto& entry : fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
+    if (entry.is_regular_file()) files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end(), [](const auto& a, const auto& b) { return a.native() < b.native(); });
+  return files;
+}
+
+bool is_executable(const fs::path& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IXUSR) != 0;
+}
+
+std::vector<fs::path> folders_in_variable(const char* name) {
+  const char* value = std::getenv(name);
+  std::istringstream list(value != nullptr ? value : "");
+  std::vector<fs::path> folders;
+  for (std::string folder; std::getline(list, folder, ':');) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+std::optional<fs::path> find_on_path(std::string_view program) {
+  for (const fs::path& folder : folders_in_variable("PATH")) {
+    if (is_executable(folder / program)) return fs::canonical(folder / program);
+  }
+  return {};
+}
+
+fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
+
+void replace_file(const fs::path& path, std::initializer_list<Bytes> parts, bool executable) {
+  int error = 0;
+  if (!fs::exists(path)) {
+    error = replace_regular_file(path, parts, executable);
+  } else if (fs::is_regular_file(path)) {
+    error = replace_regular_file(fs::canonical(path), parts, executable);
+  } else {
+    // A pipe or a device must stay what it is.
+    const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    error = descriptor < 0 ? errno : write_and_close(descriptor, parts);
+  }
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
+}
+
+void warn(const std::string& message) { std::fprintf(stderr, "clause: warning: %s\n", message.c_str()); }
+
+}  // namespace clause::pack

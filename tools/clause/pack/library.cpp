@@ -1,0 +1,60 @@
+// tools/clause/pack/library.cpp: lists applications and their modules, and loads them on demand.
+#include "tools/clause/pack/library.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "tools/clause/pack/package_cache.h"
+
+namespace clause::pack {
+
+void Library::add_folder(const fs::path& folder) {
+  std::vector<fs::path> newest_first = children_of(folder);
+  std::sort(newest_first.begin(), newest_first.end(),
+            [](const fs::path& left, const fs::path& right) { return strverscmp(left.c_str(), right.c_str()) > 0; });
+  for (const fs::path& root : newest_first) {
+    const std::string folder_name = root.filename();
+    const std::string name = folder_name.substr(0, folder_name.find('-'));
+    const fs::path ebin = root / "ebin";
+    if (entries_.contains(name) || !fs::exists(ebin / (name + ".app"))) continue;
+    entries_[name].ebin = ebin;
+    for (const auto& file : fs::directory_iterator(ebin)) {
+      std::string_view module = file.path().native();
+      if (!module.ends_with(".beam")) continue;
+      module.remove_suffix(std::strlen(".beam"));
+      owners_.emplace(module.substr(module.rfind('/') + 1), name);
+    }
+  }
+}
+
+void Library::add_otp(const Otp& otp) {
+  if (!otp.is_packed) return add_folder(otp.path / "lib");
+  if (with_beams_) throw std::runtime_error("--keep-beams needs an installation of Erlang/OTP; name one with --otp");
+  packed_ = std::make_unique<bytecode::Archive>(storage_.read(otp.path));
+  for (const auto& application : packed_->applications()) entries_.try_emplace(std::string(application.name));
+  for (const std::string_view module : packed_->module_names()) {
+    const auto owner = packed_->application_of(module);
+    if (owner && entries_.find(owner->name)->second.ebin.empty()) owners_.emplace(module, owner->name);
+  }
+}
+
+std::vector<std::string> Library::application_names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : entries_) names.push_back(name);
+  return names;
+}
+
+std::string_view Library::application_of(std::string_view module) const {
+  const auto found = owners_.find(std::string(module));
+  return found == owners_.end() ? std::string_view() : found->second;
+}
+
+const Package& Library::package(std::string_view application) {
+  Entry& entry = entries_.find(application)->second;
+  if (entry.package) return *entry.package;
+  if (entry.ebin.empty()) return entry.package.emplace(read_package(*packed_, *packed_->find_application(application)));
+  if (with_beams_) return entry.package.emplace(read_package(entry.ebin, storage_));
+  return entry.package.emplace(read_package_through_cache(entry.ebin, storage_));
+}
+
+}  // namespace clause::pack

@@ -1,0 +1,102 @@
+// tools/clause/pack/pack.cpp: the steps of packing, in order.
+#include "tools/clause/pack/pack.h"
+
+#include <algorithm>
+
+#include "tools/clause/pack/entry_point.h"
+#include "tools/clause/pack/linker.h"
+
+namespace clause::pack {
+
+namespace {
+
+constexpr std::string_view kShebang = "#!/usr/bin/env clause-vm\n";
+
+bool has_elixir_modules(const Package& package) {
+  const auto first = package.modules.lower_bound(std::string_view("Elixir."));
+  return first != package.modules.end() && first->first.starts_with("Elixir.");
+}
+
+// In order of precedence. Elixir's applications have common names (logger, mix), so only Elixir programs see them.
+void fill_library(Library& library, const Options& options, const Program& program, const Otp& otp) {
+  for (const std::string& folder : options.libraries) {
+    if (!fs::is_directory(folder)) throw std::runtime_error("--lib " + folder + ": not a folder");
+    library.add_folder(folder);
+  }
+  library.add_otp(otp);
+  for (const fs::path& folder : folders_in_variable("ERL_LIBS")) library.add_folder(folder);
+  const bool is_elixir = has_elixir_modules(program.loose) ||
+                         std::any_of(program.packages.begin(), program.packages.end(), has_elixir_modules);
+  if (!is_elixir || program.application("elixir") != nullptr || library.has_application("elixir")) return;
+  if (const auto elixir = find_on_path("elixir")) library.add_folder(elixir->parent_path().parent_path() / "lib");
+  if (!library.has_application("elixir")) {
+    throw std::runtime_error(
+        "Elixir's libraries were not found; put elixir on PATH, or name its lib folder with --lib");
+  }
+}
+
+void write_output(bytecode::ArchiveWriter& writer, const Options& options, const Otp& otp, const std::string& main) {
+  const std::string release = std::to_string(otp.release);
+  writer.set_property("main", main);
+  writer.set_property("otp_release", release);
+  writer.set_property("erts_version", otp.erts_version);
+  const std::vector<uint8_t> archive = writer.finish();
+  if (options.standalone) {
+    const bytecode::MappedFile vm(own_executable().parent_path() / "clause-vm");
+    replace_file(options.output, {vm.bytes(), archive, bytecode::ArchiveWriter::trailer(archive.size())}, true);
+  } else {
+    replace_file(options.output, {bytecode::as_bytes(options.shebang ? kShebang : ""), archive}, options.shebang);
+  }
+}
+
+}  // namespace
+
+void pack_program(const Options& options) {
+  Storage storage;
+  Program program(storage);
+  for (const std::string& input : options.inputs) {
+    std::error_code absent;
+    if (fs::equivalent(input, options.output, absent)) throw std::runtime_error(input + " is both input and output");
+    program.add_input(input);
+  }
+  const Otp otp = choose_otp(options.otp, program.otp_release());
+  program.compile_sources(otp);
+
+  Library library(storage, options.keep_beams);
+  fill_library(library, options, program, otp);
+  const std::string main = prepare_entry_point(program, library, options.main_module, storage);
+  Linker linker(program, library);
+  for (const std::string& name : options.applications) {
+    if (!linker.need_application(name)) throw std::runtime_error("--app " + name + ": no such application");
+  }
+  linker.need_module(main);
+  linker.need_whole_program();
+
+  bytecode::ArchiveWriter writer;
+  for (const auto& [name, package] : linker.applications()) {
+    if (package->otp_release > otp.release) {
+      throw std::runtime_error(name + " was compiled by OTP " + std::to_string(package->otp_release) +
+                               "; name an installation at least as new with --otp");
+    }
+    package->write_to(writer, options.keep_beams);
+  }
+  for (const Package& package : program.packages) package.write_to(writer, true);
+  program.loose.write_to(writer, true);
+  write_output(writer, options, otp, main);
+}
+
+void pack_library(const Options& options) {
+  Storage storage;
+  const Otp otp = choose_otp(options.otp, 0);
+  Library library(storage, options.keep_beams);
+  library.add_otp(otp);
+  bytecode::ArchiveWriter writer;
+  for (const std::string& name : library.application_names())
+    library.package(name).write_to(writer, options.keep_beams);
+  Package launcher;
+  const std::string main = prepare_compiler_entry_point(launcher, storage);
+  launcher.write_to(writer, false);
+  write_output(writer, options, otp, main);
+}
+
+}  // namespace clause::pack

@@ -1,0 +1,15 @@
+// tools/clause/pack/package_cache.h: keeps lowered library applications under the user's cache folder.
+//
+// Each entry is an archive of one application, valid while neither its files nor this program have changed. Entries
+// are replaced atomically, so any number of packers can share the cache. A cache that is damaged, full or missing
+// costs time and nothing else.
+#pragma once
+
+#include "tools/clause/pack/package.h"
+
+namespace clause::pack {
+
+// The result may lack the original .beam files.
+Package read_package_through_cache(const fs::path& ebin, Storage& storage);
+
+}  // namespace clause::pack
