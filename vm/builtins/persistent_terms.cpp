@@ -1,0 +1,156 @@
+// vm/builtins/persistent_terms.cpp: persistent_term. Values are literals, so reading one copies nothing.
+//
+// Threads: any scheduler. Readers take no lock; writers take one mutex. An entry or a table of slots that a writer has
+// replaced is freed once every scheduler has passed a safe point, and a value once no heap points to it.
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "vm/builtins/builtin.h"
+#include "vm/memory/literals.h"
+#include "vm/memory/parcel.h"
+#include "vm/scheduler/epochs.h"
+#include "vm/term/compare.h"
+#include "vm/term/hash.h"
+#include "vm/term/integers.h"
+#include "vm/term/lists.h"
+#include "vm/term/maps.h"
+
+namespace clause {
+namespace {
+
+// An erased entry keeps its slot, with none() for a value, until the slots are next rebuilt.
+struct Entry {
+  const uint64_t hash;
+  const Parcel key;
+  std::atomic<Term> value{Term::none()};
+  size_t words = 0;
+};
+
+// Open addressing; never more than half full.
+using Slots = std::vector<std::atomic<Entry*>>;
+
+std::atomic<Slots*> current_slots{nullptr};
+std::mutex writer;
+size_t used_slots = 0;
+size_t live_entries = 0;
+
+// The key's slot, or the empty one where it would go.
+std::atomic<Entry*>& probe(Slots& slots, uint64_t hash, Term key, Entry*& entry) {
+  for (size_t position = hash;; ++position) {
+    std::atomic<Entry*>& slot = slots[position & (slots.size() - 1)];
+    entry = slot.load(std::memory_order_acquire);
+    if (!entry || (entry->hash == hash && same(entry->key.term(), key))) return slot;
+  }
+}
+
+Entry* find_entry(Term key) {
+  Entry* entry = nullptr;
+  if (Slots* slots = current_slots.load(std::memory_order_acquire)) probe(*slots, hash_term(key), key, entry);
+  return entry;
+}
+
+std::vector<Entry*> all_entries() {
+  std::vector<Entry*> entries;
+  if (const Slots* slots = current_slots) {
+    for (Entry* entry : *slots) {
+      if (entry) entries.push_back(entry);
+    }
+  }
+  return entries;
+}
+
+void place(Slots& slots, Entry* entry) {
+  Entry* occupant = nullptr;
+  probe(slots, entry->hash, entry->key.term(), occupant).store(entry, std::memory_order_release);
+  ++used_slots;
+}
+
+void rebuild() {
+  auto* slots = new Slots(std::bit_ceil(4 * (live_entries + 8)));
+  std::vector<Entry*> erased;
+  used_slots = 0;
+  for (Entry* entry : all_entries()) entry->value.load().is_none() ? erased.push_back(entry) : place(*slots, entry);
+  retire([old = current_slots.exchange(slots), erased = std::move(erased)] {
+    for (const Entry* entry : erased) delete entry;
+    delete old;
+  });
+}
+
+Entry& add_entry(Term key) {
+  if (!current_slots || 2 * (used_slots + 1) > current_slots.load()->size()) rebuild();
+  auto* entry = new Entry{hash_term(key), Parcel(key)};
+  place(*current_slots, entry);
+  return *entry;
+}
+
+// The value may be none().
+void assign(Context& context, Entry& entry, Term value) {
+  entry.words = value.is_immediate() ? 0 : copied_size(value, Literals::copy);
+  context.charge(entry.words / 8);
+  const Term old = entry.value.exchange(value.is_immediate() ? value : make_literal(value));
+  live_entries += old.is_none();
+  live_entries -= value.is_none();
+  if (!old.is_immediate()) retire_literal(old);
+}
+
+template <bool MayReplace>
+Result put(Context& context, Term key, Term value) {
+  const std::lock_guard lock(writer);
+  Entry* entry = find_entry(key);
+  const Term old = entry ? entry->value.load() : Term::none();
+  if (same(old, value)) return "ok"_atom;
+  if (!MayReplace && !old.is_none()) return badarg();
+  assign(context, entry ? *entry : add_entry(key), value);
+  return "ok"_atom;
+}
+
+Result erase(Context& context, Term key) {
+  const std::lock_guard lock(writer);
+  Entry* entry = find_entry(key);
+  if (!entry || entry->value.load().is_none()) return Term::boolean(false);
+  assign(context, *entry, Term::none());
+  if (used_slots > 4 * (live_entries + 8)) rebuild();
+  return Term::boolean(true);
+}
+
+// The fallback is none() if there is none.
+Result get_or(Context& /*context*/, Term key, Term fallback) {
+  const Entry* entry = find_entry(key);
+  const Term value = entry ? entry->value.load(std::memory_order_acquire) : Term::none();
+  if (!value.is_none()) return value;
+  return fallback.is_none() ? badarg() : fallback;
+}
+
+Result get(Context& context, Term key) { return get_or(context, key, Term::none()); }
+
+Result get_all(Context& context) {
+  const std::lock_guard lock(writer);
+  ListBuilder pairs(context.heap);
+  for (const Entry* entry : all_entries()) {
+    const Term value = entry->value;
+    if (!value.is_none()) pairs.push(context.heap.tuple(entry->key.copy_to(context.heap), value));
+  }
+  context.charge(used_slots);
+  return pairs.finish();
+}
+
+Result info(Context& context) {
+  const std::lock_guard lock(writer);
+  size_t bytes = current_slots ? current_slots.load()->size() * sizeof(Slots::value_type) : 0;
+  for (const Entry* entry : all_entries()) bytes += sizeof(Entry) + (entry->key.words() + entry->words) * sizeof(Term);
+  context.charge(used_slots);
+  Heap& heap = context.heap;
+  return make_map(heap, "count"_atom, make_unsigned(heap, live_entries), "memory"_atom, make_unsigned(heap, bytes));
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<put<true>>("persistent_term", "put"), builtin<put<false>>("persistent_term", "put_new"),
+    builtin<erase>("persistent_term", "erase"),   builtin<get_all>("persistent_term", "get"),
+    builtin<get>("persistent_term", "get"),       builtin<get_or>("persistent_term", "get"),
+    builtin<info>("persistent_term", "info"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause

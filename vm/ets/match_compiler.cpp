@@ -1,0 +1,245 @@
+// vm/ets/match_compiler.cpp: checks a match specification and compiles it.
+//
+// Threads: any that may read the specification.
+#include <algorithm>
+
+#include "vm/ets/key_order.h"
+#include "vm/ets/match_spec.h"
+#include "vm/term/lists.h"
+#include "vm/term/maps.h"
+
+namespace clause::ets {
+namespace {
+
+using Test = HeadTest::Type;
+using Code = Operation::Type;
+
+class Compiler {
+public:
+  explicit Compiler(MatchSpec& spec) : spec_(spec) {}
+
+  void add_clause(Term source) {
+    if (!source.is_tuple_of(3)) return refuse("A clause is not a tuple of head, guards and body.");
+    const Tuple parts(source);
+    MatchClause clause{.head = parts[0], .guards = parts[1], .body = parts[2]};
+    if (!list_length(clause.guards)) return refuse("A clause's guards are not a list.");
+    if (!list_length(clause.body).value_or(0))
+      return refuse("A clause's body is not a list of one expression or more.");
+
+    add_head(clause.head);
+    clause.tests_end = spec_.tests.size();
+    for (const Term guard : ListElements(clause.guards)) {
+      add_expression(guard, false);
+      spec_.operations.push_back({Code::require});
+    }
+    clause.guards_end = spec_.operations.size();
+    for (const Term expression : ListElements(clause.body)) {
+      // No function has an effect, so all but the last expression need only be valid.
+      spec_.operations.resize(clause.guards_end);
+      add_expression(expression, true);
+    }
+    clause.body_end = spec_.operations.size();
+    spec_.clauses.push_back(clause);
+  }
+
+private:
+  struct Variable {
+    uint32_t number;
+    uint32_t place;
+    bool operator<(const Variable& other) const { return number < other.number; }
+  };
+
+  struct Subpattern {
+    Term pattern;
+    uint32_t parent;
+    uint32_t offset;
+  };
+
+  // What is left to do for an expression, in place of recursion.
+  struct Task {
+    enum class Type : uint8_t { expand, expand_kept, emit, place_label };
+    Type type;
+    Operation operation;
+  };
+
+  void refuse(std::string reason) {
+    if (spec_.error.empty()) spec_.error = std::move(reason);
+  }
+
+  const Variable* find_variable(uint32_t number) const {
+    const auto found = std::lower_bound(variables_.begin(), variables_.end(), Variable{number});
+    return found != variables_.end() && found->number == number ? &*found : nullptr;
+  }
+
+  void add_head(Term head) {
+    variables_.clear();
+    next_register_ = 1;  // register 0 is the parent of the whole object
+    subpatterns_.push_back({head, 0, 0});
+    while (!subpatterns_.empty()) {
+      const Subpattern next = subpatterns_.back();
+      subpatterns_.pop_back();
+      add_subpattern(next);
+    }
+    spec_.registers = std::max(spec_.registers, next_register_);
+  }
+
+  uint32_t add_test(Test type, const Subpattern& at, uint32_t target, Term operand = Term::nil()) {
+    spec_.tests.push_back({type, at.parent, at.offset, target, operand});
+    return target;
+  }
+
+  void add_subpattern(const Subpattern& at) {
+    const Term pattern = at.pattern;
+    if (const auto number = variable_number(pattern)) {
+      add_variable(at, *number);
+    } else if (pattern.is_tuple()) {
+      const Tuple tuple(pattern);
+      const uint32_t parent = add_test(Test::tuple, at, next_register_++, pattern.words()[0]);
+      for (uint32_t offset = tuple.arity(); offset > 0; --offset)
+        subpatterns_.push_back({tuple[offset - 1], parent, offset});
+    } else if (pattern.is_cons()) {
+      const uint32_t parent = add_test(Test::cons, at, next_register_++);
+      subpatterns_.push_back({pattern.tail(), parent, 1});
+      subpatterns_.push_back({pattern.head(), parent, 0});
+    } else if (pattern.is_map()) {
+      add_test(Test::map, at, 0);
+      for (const auto [key, value] : Map(pattern)) {
+        if (key.same_word("_"_atom) || variable_number(key)) refuse("A map in a head has a variable for a key.");
+        subpatterns_.push_back({value, add_test(Test::map_value, at, next_register_, key), 0});
+        next_register_ += 2;  // the second holds the value
+      }
+    } else if (!pattern.same_word("_"_atom)) {
+      add_test(Test::constant, at, 0, pattern);
+    }
+  }
+
+  void add_variable(const Subpattern& at, uint32_t number) {
+    if (number == kVariableLimit) refuse("A variable's number is too great.");
+    if (const Variable* known = find_variable(number)) {
+      add_test(Test::repeat, at, known->place);
+    } else {
+      const Variable variable{number, add_test(Test::bind, at, next_register_++)};
+      variables_.insert(std::upper_bound(variables_.begin(), variables_.end(), variable), variable);
+    }
+  }
+
+  void add_expression(Term expression, bool kept) {
+    then_expand(expression, kept);
+    while (!tasks_.empty()) {
+      const Task task = tasks_.back();
+      tasks_.pop_back();
+      if (task.type == Task::Type::emit) {
+        spec_.operations.push_back(task.operation);
+      } else if (task.type == Task::Type::place_label) {
+        spec_.labels[task.operation.number] = spec_.operations.size();
+      } else {
+        // An expansion lists its tasks in the order in which they are to be done.
+        const auto earlier = static_cast<ptrdiff_t>(tasks_.size());
+        expand(task.operation.operand, task.type == Task::Type::expand_kept);
+        std::reverse(tasks_.begin() + earlier, tasks_.end());
+      }
+    }
+  }
+
+  void then_expand(Term expression, bool kept) {
+    tasks_.push_back({kept ? Task::Type::expand_kept : Task::Type::expand, {.operand = expression}});
+  }
+  void then_emit(Code type, size_t number = 0, Term operand = Term::nil(), BuiltinFunction function = nullptr) {
+    tasks_.push_back({Task::Type::emit, {type, static_cast<uint32_t>(number), operand, function}});
+  }
+  void then_push(Code type, size_t number, Term operand, bool kept) {
+    then_emit(type, number, operand);
+    if (kept) then_emit(Code::keep);
+  }
+  void then_push_constant(Term value, bool kept) { then_push(Code::constant, 0, value, kept && !value.is_immediate()); }
+
+  void expand(Term expression, bool kept) {
+    if (expression.is_tuple()) {
+      expand_tuple(Tuple(expression), kept);
+    } else if (expression.is_cons()) {
+      size_t count = 1;
+      for (; expression.is_cons(); expression = expression.tail(), ++count) then_expand(expression.head(), kept);
+      then_expand(expression, kept);
+      then_emit(Code::list, count);
+    } else if (expression.is_map()) {
+      for (const auto [key, value] : Map(expression)) {
+        then_expand(key, kept);
+        then_expand(value, kept);
+      }
+      then_emit(Code::map, 2 * map_size(expression));
+    } else if (expression.same_word("$_"_atom)) {
+      then_emit(kept ? Code::keep_object : Code::object);
+    } else if (expression.same_word("$$"_atom)) {
+      for (const Variable& variable : variables_) then_push(Code::variable, variable.place, Term::nil(), kept);
+      then_push_constant(Term::nil(), kept);
+      then_emit(Code::list, variables_.size() + 1);
+    } else if (const auto number = variable_number(expression)) {
+      const Variable* variable = find_variable(*number);
+      if (!variable) return refuse("Variable " + std::string(atom_text(expression)) + " is unbound.");
+      then_push(Code::variable, variable->place, Term::nil(), kept);
+    } else {
+      then_push_constant(expression, kept);
+    }
+  }
+
+  void expand_tuple(Tuple tuple, bool kept) {
+    if (tuple.arity() == 1 && tuple[0].is_tuple()) {
+      for (const Term element : Tuple(tuple[0]).elements()) then_expand(element, kept);
+      then_emit(Code::tuple, Tuple(tuple[0]).arity());
+    } else if (tuple.arity() == 0 || !tuple[0].is_atom()) {
+      refuse("A tuple is neither a call, {const, Term} nor {{Element, ...}}.");
+    } else if (tuple.arity() == 2 && tuple[0].same_word("const"_atom)) {
+      then_push_constant(tuple[1], kept);
+    } else {
+      expand_call(tuple[0], tuple.elements().subspan(1));
+      if (kept) then_emit(Code::keep);
+    }
+  }
+
+  void expand_call(Term name, std::span<const Term> arguments) {
+    const bool is_or_else = name.same_word("orelse"_atom);
+    if (!arguments.empty() && (is_or_else || name.same_word("andalso"_atom))) {
+      const auto label = static_cast<uint32_t>(spec_.labels.size());
+      spec_.labels.push_back(0);
+      for (const Term& argument : arguments) {
+        then_expand(argument, false);
+        if (&argument != &arguments.back()) then_emit(Code::leave_if, label, Term::boolean(is_or_else));
+      }
+      tasks_.push_back({Task::Type::place_label, {.number = label}});
+      return;
+    }
+    // `and` and `or` take any number of arguments, which are folded in from the operation's identity.
+    const bool is_and = name.same_word("and"_atom);
+    const bool folds = !arguments.empty() && (is_and || name.same_word("or"_atom));
+    const BuiltinFunction function = find_match_function(name, folds ? 2 : arguments.size());
+    if (!function) {
+      return refuse("There is no function " + std::string(atom_text(name)) + "/" + std::to_string(arguments.size()) +
+                    ".");
+    }
+    if (folds) then_push_constant(Term::boolean(is_and), false);
+    for (const Term argument : arguments) {
+      then_expand(argument, false);
+      if (folds) then_emit(Code::call, 2, name, function);
+    }
+    if (!folds) then_emit(Code::call, arguments.size(), name, function);
+  }
+
+  MatchSpec& spec_;
+  std::vector<Variable> variables_;  // of the current clause, by number
+  uint32_t next_register_ = 1;
+  std::vector<Subpattern> subpatterns_;
+  std::vector<Task> tasks_;
+};
+
+}  // namespace
+
+MatchSpec::MatchSpec(Term source) {
+  if (!list_length(source)) {
+    error = "The match specification is not a list.";
+    return;
+  }
+  Compiler compiler(*this);
+  for (const Term clause : ListElements(source)) compiler.add_clause(clause);
+}
+
+}  // namespace clause::ets

@@ -1,0 +1,104 @@
+// vm/ets/match_spec.h: match specifications, compiled to short programs and run against a table's objects.
+//
+// A head becomes a list of tests that fill registers; the guards and the body become code for a stack of terms.
+// Threads: a MatchSpec never changes once compiled, so any number may run it, each with its own Matcher.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vm/builtins/builtin.h"
+#include "vm/ets/row.h"
+#include "vm/process/references.h"
+
+namespace clause::ets {
+
+// Looks at word `offset` of the tuple or list cell in register `parent`.
+struct HeadTest {
+  enum class Type : uint8_t {
+    bind,       // puts it in `target`
+    repeat,     // it must be the same as `target`
+    constant,   // it must be the same as `operand`
+    tuple,      // it must have the header `operand`; goes to `target`
+    cons,       // it must be a list cell; goes to `target`
+    map,        // it must be a map
+    map_value,  // a map that must have the key `operand`; `target` becomes the parent of the value, at offset 0
+  };
+  Type type;
+  uint32_t parent;
+  uint32_t offset;
+  uint32_t target;
+  Term operand;
+};
+
+struct Operation {
+  enum class Type : uint8_t {
+    constant,     // pushes `operand`
+    variable,     // pushes register `number`
+    object,       // pushes the whole object
+    keep_object,  // the same, for the result
+    keep,         // the top term is bound for the result, so it must not point into a row or the specification
+    tuple,        // these four replace the top `number` terms by one
+    list,         //   (the last is the tail)
+    map,
+    call,
+    leave_if,  // if the top term is the boolean `operand`, goes to label `number`; if the other one, drops it
+    require,   // pops a guard's value
+  };
+  Type type;
+  uint32_t number = 0;
+  Term operand = Term::nil();
+  BuiltinFunction function = nullptr;
+};
+
+struct MatchClause {
+  Term head, guards, body;  // as written
+  uint32_t tests_end, guards_end, body_end;
+};
+
+// Points into the term that it was compiled from, which must outlive it and not move.
+struct MatchSpec {
+  // Leaves `error` empty if the term is a valid specification.
+  explicit MatchSpec(Term source);
+
+  std::vector<MatchClause> clauses;
+  std::vector<HeadTest> tests;
+  std::vector<Operation> operations;
+  std::vector<uint32_t> labels;
+  uint32_t registers = 1;
+  std::string error;
+};
+
+// What ets:match_spec_compile/1 gives: a specification with its own copy of the source.
+struct CompiledSpec final : Resource {
+  explicit CompiledSpec(Term term) : source(term), spec(source.term()) {}
+  const Parcel source;
+  const MatchSpec spec;
+};
+
+// The function that {Name, Argument...} calls; null if there is none.
+BuiltinFunction find_match_function(Term name, size_t arity);
+
+class Matcher {
+public:
+  // A borrowed result may point into the object and the specification; a kept one is wholly in the process's heap.
+  enum class Results : uint8_t { borrowed, kept };
+
+  Matcher(Context& context, const MatchSpec& spec, Results results);
+
+  // The value of the first clause that matches, or none(). An object that is not in a row must be in the heap.
+  Term run(const Row& row) { return run(row.term(), &row); }
+  Term run(Term object, const Row* row = nullptr);
+
+private:
+  bool passes(std::span<const HeadTest> tests);
+  Term evaluate(uint32_t begin, const MatchClause& clause, const Row* row);
+
+  Context& context_;
+  const MatchSpec& spec_;
+  const bool keeps_;
+  Term object_ = Term::nil();
+  std::vector<Term> workspace_;  // the registers, then the stack
+};
+
+}  // namespace clause::ets

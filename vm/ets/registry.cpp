@@ -1,0 +1,231 @@
+// vm/ets/registry.cpp: which tables exist, their names, and what ties them to processes.
+//
+// Threads: see registry.h.
+#include "vm/ets/registry.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "vm/ets/table.h"
+#include "vm/process/hooks.h"
+#include "vm/process/messages.h"
+#include "vm/scheduler/clock.h"
+#include "vm/scheduler/epochs.h"
+#include "vm/term/lists.h"
+
+namespace clause::ets {
+namespace {
+
+// Named tables, by the index of the name's atom. Pages are added as needed and never removed.
+constexpr size_t kPageSize = 1024;
+using Page = std::atomic<Table*>;
+std::atomic<Page*> pages[kMaxAtoms / kPageSize];
+
+// Tables are known by their reference numbers, which also orders them by age.
+using TableNumber = int64_t;
+TableNumber number_of(const Table& table) { return table.number().as_small(); }
+
+struct Entry {
+  Table* table;  // counted
+  Term heir = Term::none();
+  Parcel heir_data;
+  Fixation fixation;
+};
+
+using Ties = std::set<std::pair<uint64_t, TableNumber>>;  // by pid
+
+struct Registry {
+  std::mutex mutex;
+  std::map<TableNumber, Entry> entries;
+  Ties owned;
+  Ties fixed;
+};
+
+// Never destroyed: schedulers may still be running when the program exits.
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+void process_exited(Context& context, Term reason);
+const ExitHook exit_hook(process_exited);
+
+// The functions from here to first_tied_to() need the mutex.
+
+Entry* entry_of(TableNumber number) {
+  const auto found = registry().entries.find(number);
+  return found == registry().entries.end() ? nullptr : &found->second;
+}
+
+std::atomic<Table*>& name_slot(Term name) {
+  std::atomic<Page*>& page = pages[name.atom_index() / kPageSize];
+  if (!page) page = new Page[kPageSize];
+  return page.load()[name.atom_index() % kPageSize];
+}
+
+void assign_heir(Entry& entry, const Heir& heir) {
+  const bool alive = !heir.pid.is_none() && is_alive(heir.pid);
+  entry.heir = alive ? heir.pid : Term::none();
+  entry.heir_data = alive && !heir.data.is_none() ? Parcel(heir.data) : Parcel();
+}
+
+// If the new owner exits from here on, its hook waits for the mutex and then finds the table.
+bool transfer(Table& table, Term pid, Term data) {
+  if (!exit_hook.arm(pid)) return false;
+  const Term previous = table.owner.exchange(pid);
+  registry().owned.erase({previous.bits(), number_of(table)});
+  registry().owned.insert({pid.bits(), number_of(table)});
+  if (data.is_none()) return true;
+  Heap scratch;
+  send_message(pid, scratch.tuple("ETS-TRANSFER"_atom, table.identifier(scratch), previous, data));
+  return true;
+}
+
+void drop_fixation(Entry& entry, Term pid) {
+  std::erase_if(entry.fixation.holders, [pid](const Fixation::Holder& holder) { return holder.pid.same_word(pid); });
+  registry().fixed.erase({pid.bits(), number_of(*entry.table)});
+  if (entry.fixation.holders.empty()) entry.table->fixed_at = 0;
+}
+
+Entry* first_tied_to(const Ties& ties, Term pid) {
+  const auto found = ties.lower_bound({pid.bits(), 0});
+  return found != ties.end() && found->first == pid.bits() ? entry_of(found->second) : nullptr;
+}
+
+bool pass_to_heir(Table& table) {
+  const std::lock_guard lock(registry().mutex);
+  const Entry& entry = *entry_of(number_of(table));
+  return !entry.heir.is_none() && transfer(table, entry.heir, entry.heir_data.term());
+}
+
+void process_exited(Context& context, Term /*reason*/) {
+  std::unique_lock lock(registry().mutex);
+  while (Entry* entry = first_tied_to(registry().fixed, context.id)) drop_fixation(*entry, context.id);
+  while (const Entry* entry = first_tied_to(registry().owned, context.id)) {
+    Table& table = *entry->table;
+    lock.unlock();
+    {
+      Garbage garbage;
+      Access access(context, table, Access::Mode::dispose);
+      if (access.lock_all() && !pass_to_heir(table)) delete_table(table, garbage);
+    }
+    lock.lock();
+  }
+}
+
+std::vector<Table*> all_tables() {
+  const std::lock_guard lock(registry().mutex);
+  std::vector<Table*> tables;
+  for (const auto& [number, entry] : registry().entries) tables.push_back(entry.table);
+  return tables;
+}
+
+}  // namespace
+
+Table* find_named_table(Term name) {
+  const Page* page = pages[name.atom_index() / kPageSize];
+  return page ? page[name.atom_index() % kPageSize].load() : nullptr;
+}
+
+bool add_table(Table& table, const Heir& heir) {
+  const std::lock_guard lock(registry().mutex);
+  if (table.settings.named) {
+    if (name_slot(table.name)) return false;
+    name_slot(table.name) = &table;
+  }
+  assign_heir(registry().entries[number_of(table)] = {&table}, heir);
+  registry().owned.insert({table.owner.load().bits(), number_of(table)});
+  exit_hook.arm(table.owner);
+  return true;
+}
+
+void delete_table(Table& table, Garbage& garbage) {
+  table.mark_deleted(garbage);
+  std::unique_lock lock(registry().mutex);
+  const Entry& entry = *entry_of(number_of(table));
+  if (table.settings.named) name_slot(table.name) = nullptr;
+  for (const Fixation::Holder& holder : entry.fixation.holders) {
+    registry().fixed.erase({holder.pid.bits(), number_of(table)});
+  }
+  registry().owned.erase({table.owner.load().bits(), number_of(table)});
+  registry().entries.erase(number_of(table));
+  lock.unlock();
+  retire([&table] { table.release(); });
+}
+
+bool rename_table(Table& table, Term name) {
+  const std::lock_guard lock(registry().mutex);
+  if (table.settings.named) {
+    if (name_slot(name)) return false;
+    name_slot(name) = &table;
+    name_slot(table.name) = nullptr;
+  }
+  table.name = name;
+  return true;
+}
+
+bool give_table_away(Table& table, Term pid, Term message) {
+  const std::lock_guard lock(registry().mutex);
+  return transfer(table, pid, message);
+}
+
+void set_heir(Table& table, const Heir& heir) {
+  const std::lock_guard lock(registry().mutex);
+  assign_heir(*entry_of(number_of(table)), heir);
+}
+
+Term heir_of(const Table& table) {
+  const std::lock_guard lock(registry().mutex);
+  const Entry* entry = entry_of(number_of(table));
+  return entry ? entry->heir : Term::none();
+}
+
+void set_fixed(Table& table, Term pid, bool fixed) {
+  const std::lock_guard lock(registry().mutex);
+  Entry* entry = entry_of(number_of(table));
+  if (!entry) return;
+  auto& holders = entry->fixation.holders;
+  const auto holder = std::find_if(holders.begin(), holders.end(), [pid](auto& one) { return one.pid.same_word(pid); });
+  if (holder != holders.end()) {
+    holder->count += fixed ? 1 : -1;
+    if (holder->count == 0) drop_fixation(*entry, pid);
+  } else if (fixed) {
+    if (holders.empty()) {
+      entry->fixation.since = monotonic_time();
+      table.fixed_at = table.size() + 1;
+    }
+    holders.push_back({pid, 1});
+    registry().fixed.insert({pid.bits(), number_of(table)});
+    exit_hook.arm(pid);
+  }
+}
+
+Fixation fixation_of(const Table& table) {
+  const std::lock_guard lock(registry().mutex);
+  const Entry* entry = entry_of(number_of(table));
+  return entry ? entry->fixation : Fixation{};
+}
+
+Term list_tables(Heap& heap) {
+  ListBuilder identifiers(heap);
+  for (Table* table : all_tables()) identifiers.push(table->identifier(heap));
+  return identifiers.finish();
+}
+
+size_t table_count() {
+  const std::lock_guard lock(registry().mutex);
+  return registry().entries.size();
+}
+
+size_t table_bytes(Context& context) {
+  size_t words = 0;
+  for (Table* table : all_tables()) {
+    Access access(context, *table, Access::Mode::inspect);
+    if (access.lock_all()) words += table->words();
+  }
+  return words * sizeof(Term);
+}
+
+}  // namespace clause::ets

@@ -1,0 +1,59 @@
+// vm/ets/registry.h: which tables exist, their names, and what ties them to processes: owners, heirs and fixations.
+//
+// Threads: any scheduler. One mutex guards it all, but finding a table by name takes no lock. That mutex may be taken
+// while a table's shards are locked, never the other way round.
+#pragma once
+
+#include <vector>
+
+#include "vm/memory/parcel.h"
+
+namespace clause {
+class Context;
+}
+
+namespace clause::ets {
+
+class Garbage;
+class Table;
+
+struct Heir {
+  Term pid = Term::none();
+  Term data = Term::none();  // without data the heir gets no message
+};
+
+// The table stays in memory until the scheduler's next safe point.
+Table* find_named_table(Term name);
+
+// Takes over the creator's count on the table, unless it gives false because the name is taken.
+bool add_table(Table& table, const Heir& heir);
+
+// These need every shard locked for writing.
+void delete_table(Table& table, Garbage& garbage);
+bool rename_table(Table& table, Term name);                  // false if the name is taken
+bool give_table_away(Table& table, Term pid, Term message);  // false if the process is gone
+void set_heir(Table& table, const Heir& heir);
+
+Term heir_of(const Table& table);  // a pid, or none()
+
+// Traversals are safe without this (index.h), so a fixation only changes what ets:next/2 and ets:slot/2 accept.
+void set_fixed(Table& table, Term pid, bool fixed);
+
+struct Fixation {
+  struct Holder {
+    Term pid;
+    size_t count;
+  };
+  int64_t since = 0;  // monotonic time
+  std::vector<Holder> holders;
+};
+Fixation fixation_of(const Table& table);
+
+// The names of the named tables and the references of the rest, oldest first.
+Term list_tables(Heap& heap);
+
+// For erlang:system_info/1 and erlang:memory/0.
+size_t table_count();
+size_t table_bytes(Context& context);
+
+}  // namespace clause::ets

@@ -1,0 +1,69 @@
+// vm/ets/row.h: one object of a table, in a single block of memory.
+//
+// The rows that share a key form a ring, in the order they were inserted. A ring is known by its last row, whose `next`
+// is the first, so that appending takes no walk. In a set every ring is one row.
+// Threads: as the lock of the shard that holds the row allows.
+#pragma once
+
+#include <memory>
+#include <new>
+
+#include "vm/memory/parcel.h"
+
+namespace clause::ets {
+
+class Row {
+public:
+  static Row* create(Term tuple) {
+    const size_t words = copied_size(tuple, Literals::copy);
+    return new (::operator new(sizeof(Row) + words * sizeof(Term))) Row(tuple, words);
+  }
+
+  static void destroy_ring(Row* last) {
+    Row* row = last->next;
+    while (row != last) std::exchange(row, row->next)->destroy();
+    last->destroy();
+  }
+
+  void destroy() {
+    this->~Row();
+    ::operator delete(this);
+  }
+
+  Term term() const { return packed_.term(); }
+  Term key(size_t key_index) const { return Tuple(term())[key_index]; }
+  Term copy_to(Heap& heap) const { return packed_.copy_to(heap); }
+  size_t words() const { return sizeof(Row) / sizeof(Term) + packed_.words(); }
+
+  Row* next = this;
+
+private:
+  Row(Term tuple, size_t words) : packed_(tuple, words, Literals::copy) {}
+  PackedTerm packed_;  // last, since its words follow it
+};
+
+struct RingDeleter {
+  void operator()(Row* last) const { Row::destroy_ring(last); }
+};
+using OwnedRing = std::unique_ptr<Row, RingDeleter>;
+
+// `for (Row* row : Ring(last))` visits the rows from first to last; none if `last` is null.
+class Ring {
+public:
+  struct Iterator {
+    Row* row;
+    Row* last;
+    bool operator==(std::nullptr_t) const { return row == nullptr; }
+    Row* operator*() const { return row; }
+    void operator++() { row = row == last ? nullptr : row->next; }
+  };
+
+  explicit Ring(Row* last) : last_(last) {}
+  Iterator begin() const { return {last_ ? last_->next : nullptr, last_}; }
+  static std::nullptr_t end() { return nullptr; }
+
+private:
+  Row* last_;
+};
+
+}  // namespace clause::ets

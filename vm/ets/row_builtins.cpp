@@ -1,0 +1,210 @@
+// vm/ets/row_builtins.cpp: the builtins of `ets` that insert, find and delete objects by key, and step from key to key.
+//
+// Threads: the scheduler that is running the caller. Rows are made before a lock is taken, and freed after it is
+// released wherever that is simple.
+#include <algorithm>
+
+#include "vm/builtins/builtin.h"
+#include "vm/ets/table.h"
+#include "vm/term/compare.h"
+#include "vm/term/lists.h"
+
+namespace clause::ets {
+namespace {
+
+using Mode = Access::Mode;
+
+enum class Existing : uint8_t { replace, refuse };
+
+struct NewRow {
+  NewRow(Context& context, const Table& table, Term object)
+      : row(Row::create(object)), key(table.key_for(Tuple(object)[table.settings.key_index])) {
+    context.charge(2 + row->words() / 16);
+  }
+  OwnedRing row;
+  Key key;
+};
+
+// All or nothing, and no reader sees part of it. Afterwards `rows` holds what is left to free.
+Result insert_rows(Access& access, std::span<NewRow> rows, Existing existing) {
+  const Table& table = access.table();
+  ShardSet shards = 0;
+  for (const NewRow& next : rows) shards |= ShardSet{1} << table.shard_number(next.key);
+  if (!access.lock(shards)) return access.refusal();
+  const auto exists = [&](const NewRow& next) { return table.shard_for(next.key).find(next.key) != nullptr; };
+  const bool allowed = existing == Existing::replace || std::none_of(rows.begin(), rows.end(), exists);
+  if (allowed) {
+    for (auto& [row, key] : rows) row = table.shard_for(key).insert(table.settings.type, key, std::move(row));
+  }
+  access.unlock();
+  return Term::boolean(allowed);
+}
+
+template <Existing Policy>
+Result insert(Context& context, Term table, Term objects) {
+  Access access(context, table, Mode::write);
+  if (!access) return access.refusal();
+  if (access->accepts(objects)) {
+    NewRow row(context, access.table(), objects);
+    return insert_rows(access, {&row, 1}, Policy);
+  }
+  const auto count = list_length(objects);
+  if (!count) return badarg();
+  std::vector<NewRow> rows;
+  rows.reserve(*count);
+  for (const Term object : ListElements(objects)) {
+    if (!access->accepts(object)) return badarg();
+    rows.emplace_back(context, access.table(), object);
+  }
+  return insert_rows(access, rows, Policy);
+}
+
+Result lookup(Context& context, Term table, Term key) {
+  Access access(context, table, Mode::read);
+  if (!access.lock_key(key)) return access.refusal();
+  return copy_ring(context, access.shard().find(access.key()));
+}
+
+Result member(Context& context, Term table, Term key) {
+  Access access(context, table, Mode::read);
+  if (!access.lock_key(key)) return access.refusal();
+  return Term::boolean(access.shard().find(access.key()) != nullptr);
+}
+
+// The fallback is none() if there is none.
+Result lookup_element_or(Context& context, Term table, Term key, Term position, Term fallback) {
+  Access access(context, table, Mode::read);
+  if (!access.lock_key(key)) return access.refusal();
+  if (!position.is_small() || position.as_small() < 1) return badarg();
+  const auto index = static_cast<size_t>(position.as_small() - 1);
+  Row* ring = access.shard().find(access.key());
+  if (!ring) return fallback.is_none() ? refuse(context, "badkey"_atom) : fallback;
+  ListBuilder elements(context.heap);
+  for (const Row* row : Ring(ring)) {
+    const Tuple object(row->term());
+    if (index >= object.arity()) return badarg();
+    const Term element = copy_term(context.heap, object[index]);
+    if (access->has_unique_keys()) return element;
+    elements.push(element);
+    context.charge(1);
+  }
+  return elements.finish();
+}
+
+Result lookup_element(Context& context, Term table, Term key, Term position) {
+  return lookup_element_or(context, table, key, position, Term::none());
+}
+
+enum class Removed : uint8_t { discard, give };
+
+template <Removed Policy>
+Result remove_key(Context& context, Term table, Term key) {
+  Access access(context, table, Mode::write);
+  if (!access.lock_key(key)) return access.refusal();
+  const OwnedRing ring = access.shard().take(access.key());
+  access.unlock();
+  return Policy == Removed::give ? copy_ring(context, ring.get()) : Term::boolean(true);
+}
+
+Result delete_object(Context& context, Term table, Term object) {
+  Access access(context, table, Mode::write);
+  if (!access) return access.refusal();
+  if (!access->accepts(object)) return badarg();
+  if (!access.lock_key(Tuple(object)[access->settings.key_index])) return access.refusal();
+  std::vector<Row*> successors;
+  for (Row* row : Ring(access.shard().find(access.key()))) {
+    // Objects in an ordered_set are the same if they are equal, just as its keys are.
+    const bool matches = access->ordered() ? equal(row->term(), object) : same(row->term(), object);
+    successors.push_back(matches ? nullptr : row);
+  }
+  if (!successors.empty()) access.shard().rewrite(access.key(), successors);
+  context.charge(successors.size());
+  return Term::boolean(true);
+}
+
+// Only an ordered_set has two directions.
+enum class Direction : uint8_t { forwards, backwards };
+enum class Gives : uint8_t { key, key_and_objects };
+
+// From the edge of the table if the key is none().
+template <Direction Way, Gives What>
+Result step(Context& context, Term table, Term key) {
+  Access access(context, table, Mode::read);
+  if (!access) return access.refusal();
+  Start start{.reverse = Way == Direction::backwards && access->ordered()};
+  if (!key.is_none()) {
+    start.at = Start::At::after_key;
+    start.key = access->key_for(key);
+    if (!access->ordered() && access->fixed_at == 0) {
+      if (!access.lock(ShardSet{1} << access->shard_number(start.key))) return access.refusal();
+      if (!access->shard_for(start.key).find(start.key)) return badarg();
+    }
+  }
+  Row* ring = nullptr;
+  if (access.collect(start, {&ring, 1}) == 0) return access ? "$end_of_table"_atom : access.refusal();
+  const Term found = copy_term(context.heap, access->key_of(*ring));
+  return What == Gives::key ? found : context.heap.tuple(found, copy_ring(context, ring));
+}
+
+template <Direction Way, Gives What>
+Result edge(Context& context, Term table) {
+  return step<Way, What>(context, table, Term::none());
+}
+
+Result ordered_slot(Context& context, Access& access, size_t number) {
+  if (!access.lock_all()) return access.refusal();
+  if (number >= access->size()) return number == access->size() ? "$end_of_table"_atom : badarg();
+  Row* ring = nullptr;
+  access->shards()[0].index->collect({Start::At::rank, {Term::none(), number}}, {&ring, 1});
+  context.charge(number / 64);
+  return copy_ring(context, ring);
+}
+
+// A hash table's slots are equal ranges of codes, about as many as it has keys. Fixing it keeps their number.
+Result hash_slot(Context& context, Access& access, size_t number) {
+  constexpr size_t kFewestSlots = 256;
+  const size_t fixed_at = access->fixed_at;
+  const size_t slots = std::bit_ceil(std::max(kFewestSlots, fixed_at ? fixed_at - 1 : access->size()));
+  if (number >= slots) return number == slots ? "$end_of_table"_atom : badarg();
+  const int shift = std::countl_zero(slots) + 1;
+  ListBuilder objects(context.heap);
+  Start start{Start::At::code, {Term::none(), number << shift}};
+  for (Row* ring = nullptr; access.collect(start, {&ring, 1}) > 0;) {
+    start = {Start::At::after_key, hashed_key(copy_term(context.heap, access->key_of(*ring)))};
+    if (start.key.code >> shift != number) break;
+    for (const Term object : ListElements(copy_ring(context, ring))) objects.push(object);
+  }
+  return access ? objects.finish() : access.refusal();
+}
+
+Result slot(Context& context, Term table, Term number) {
+  Access access(context, table, Mode::read);
+  if (!access) return access.refusal();
+  if (!Natural::accepts(number)) return badarg();
+  return (access->ordered() ? ordered_slot : hash_slot)(context, access, Natural(number).value);
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<insert<Existing::replace>>("ets", "insert"),
+    builtin<insert<Existing::refuse>>("ets", "insert_new"),
+    builtin<lookup>("ets", "lookup"),
+    builtin<member>("ets", "member"),
+    builtin<lookup_element>("ets", "lookup_element"),
+    builtin<lookup_element_or>("ets", "lookup_element"),
+    builtin<remove_key<Removed::discard>>("ets", "delete"),
+    builtin<remove_key<Removed::give>>("ets", "take"),
+    builtin<delete_object>("ets", "delete_object"),
+    builtin<edge<Direction::forwards, Gives::key>>("ets", "first"),
+    builtin<edge<Direction::backwards, Gives::key>>("ets", "last"),
+    builtin<step<Direction::forwards, Gives::key>>("ets", "next"),
+    builtin<step<Direction::backwards, Gives::key>>("ets", "prev"),
+    builtin<edge<Direction::forwards, Gives::key_and_objects>>("ets", "first_lookup"),
+    builtin<edge<Direction::backwards, Gives::key_and_objects>>("ets", "last_lookup"),
+    builtin<step<Direction::forwards, Gives::key_and_objects>>("ets", "next_lookup"),
+    builtin<step<Direction::backwards, Gives::key_and_objects>>("ets", "prev_lookup"),
+    builtin<slot>("ets", "slot"),
+};
+const BuiltinTable builtins(kBuiltins);
+
+}  // namespace
+}  // namespace clause::ets

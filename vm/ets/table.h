@@ -1,0 +1,147 @@
+// vm/ets/table.h: an ETS table, and the access to one that a builtin holds.
+//
+// A hash table with write_concurrency has many shards, chosen by the leading bits of a key's code; any other has one.
+// An operation on several keys locks all their shards, lowest first, and so is atomic.
+//
+// Threads: any scheduler. Invariants:
+//   1. `owner`, `protection` and `deleted` change only while every shard is locked for writing, so a right that is
+//      checked under any lock holds until that is released.
+//   2. Only the owner changes the first two, and only the owner writes to a table that is not public. The owner of such
+//      a table therefore reads it without locking.
+#pragma once
+
+#include <vector>
+
+#include "vm/ets/key_order.h"
+#include "vm/ets/shard.h"
+#include "vm/exec/context.h"
+#include "vm/process/references.h"
+
+namespace clause::ets {
+
+enum class Protection : uint8_t { is_private, is_protected, is_public };
+enum class WriteConcurrency : uint8_t { off, on, automatic };
+
+struct Settings {
+  TableType type = TableType::set;
+  size_t key_index = 0;  // from zero
+  bool named = false;
+  bool compressed = false;
+  bool read_concurrency = false;
+  bool decentralized_counters = false;
+  WriteConcurrency write_concurrency = WriteConcurrency::off;
+};
+
+using ShardSet = uint32_t;  // a bit for each
+
+// Indexes full of rows, on their way to being freed. Many rows are freed on another thread.
+class Garbage {
+public:
+  Garbage() = default;
+  Garbage(const Garbage&) = delete;
+  Garbage& operator=(const Garbage&) = delete;
+  ~Garbage();
+
+  std::vector<std::unique_ptr<Index>> indexes;
+  size_t rows = 0;
+};
+
+class Table final : public Resource {
+public:
+  Table(const Settings& chosen, Term table_name, Term owner_pid, Protection rights);
+
+  bool ordered() const { return settings.type == TableType::ordered_set; }
+  bool has_unique_keys() const { return ordered() || settings.type == TableType::set; }
+  bool accepts(Term object) const { return object.is_tuple() && Tuple(object).arity() > settings.key_index; }
+  Key key_for(Term term) const { return ordered() ? ordered_key(term) : hashed_key(term); }
+  Term key_of(const Row& row) const { return row.key(settings.key_index); }
+
+  size_t shard_number(const Key& key) const { return key.code >> 1 >> (63 - shard_bits_); }
+  Shard& shard_for(const Key& key) const { return shards_[shard_number(key)]; }
+  std::span<Shard> shards() const { return {shards_.get(), size_t{1} << shard_bits_}; }
+  ShardSet all_shards() const { return static_cast<ShardSet>((uint64_t{1} << shards().size()) - 1); }
+
+  size_t size() const;
+  size_t words() const;  // needs every shard locked
+
+  // Both need every shard locked for writing.
+  void clear(Garbage& garbage);
+  void mark_deleted(Garbage& garbage);
+
+  Term reference(Heap& heap);
+  Term identifier(Heap& heap) { return settings.named ? name.load() : reference(heap); }
+
+  const Settings settings;
+  std::atomic<Term> name;
+  std::atomic<Term> owner;
+  std::atomic<Protection> protection;
+  std::atomic<bool> deleted{false};
+  // The table's size when it was fixed, plus one; zero while it is not fixed.
+  std::atomic<size_t> fixed_at{0};
+
+private:
+  std::unique_ptr<Index> new_index() const;
+
+  const int shard_bits_;
+  const std::unique_ptr<Shard[]> shards_;
+};
+
+// The error that a builtin gives: badarg, with a cause for erl_stdlib_errors to explain.
+inline Result refuse(Context& context, Term cause) { return context.error_with_cause("badarg"_atom, cause); }
+
+// Finds a table, checks the process's rights, and holds locks until it is destroyed. A table that it has found stays in
+// memory until the builtin returns.
+class Access {
+public:
+  // `inspect` reads and `dispose` writes, each whatever the protection.
+  enum class Mode : uint8_t { read, write, inspect, dispose };
+
+  Access(Context& context, Term identifier, Mode mode);
+  Access(Context& context, Table& table, Mode mode) : context_(context), table_(&table), mode_(mode) {}
+  Access(const Access&) = delete;
+  Access& operator=(const Access&) = delete;
+  ~Access() { unlock(); }
+
+  // False once anything has been refused; refusal() is then the builtin's result.
+  explicit operator bool() const { return cause_.is_nil(); }
+  Result refusal() { return refuse(context_, cause_); }
+  bool table_is_gone() const { return cause_.same_word("id"_atom); }
+
+  Table& table() const { return *table_; }
+  Table* operator->() const { return table_; }
+
+  // These release what was held before, and give false if access is refused.
+  bool lock(ShardSet shards);
+  bool lock_all() { return *this && lock(table_->all_shards()); }
+  bool lock_key(Term term) {
+    if (!*this) return false;
+    key_ = table_->key_for(term);
+    return lock(ShardSet{1} << table_->shard_number(key_));
+  }
+  void unlock();
+
+  // Of the latest lock_key().
+  const Key& key() const { return key_; }
+  Shard& shard() const { return table_->shard_for(key_); }
+
+  // Locks the first shard that has any rings from `start` on, and collects from it. Gives zero at the end of the table,
+  // or if access is refused.
+  size_t collect(Start start, std::span<Row*> rings);
+
+private:
+  bool writes() const { return mode_ == Mode::write || mode_ == Mode::dispose; }
+  bool check_rights();
+
+  Context& context_;
+  Table* table_ = nullptr;
+  const Mode mode_;
+  bool needs_locks_ = true;
+  ShardSet held_ = 0;
+  Term cause_ = Term::nil();
+  Key key_{};
+};
+
+// The list of a ring's objects, in order.
+Term copy_ring(Context& context, Row* ring);
+
+}  // namespace clause::ets

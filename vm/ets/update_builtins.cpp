@@ -1,0 +1,168 @@
+// vm/ets/update_builtins.cpp: ets:update_counter and ets:update_element, which change part of one object atomically.
+//
+// Threads: the scheduler that is running the caller.
+#include <optional>
+
+#include "vm/builtins/builtin.h"
+#include "vm/ets/table.h"
+#include "vm/term/arithmetic.h"
+#include "vm/term/compare.h"
+#include "vm/term/lists.h"
+
+namespace clause::ets {
+namespace {
+
+// Changes to an object, which reach the table together or not at all. Where they only put immediates in the place of
+// immediates, the row is changed where it lies.
+class Edit {
+public:
+  // The key's shard is locked. `fallback` stands in if the key is absent; `single` promises just one set().
+  Edit(Context& context, Access& access, Term fallback, bool single)
+      : context_(context), access_(access), row_(access.shard().find(access.key())), single_(single) {
+    if (row_) {
+      object_ = row_->term();
+    } else if (!fallback.is_none()) {
+      object_ = context.heap.tuple_of(Tuple(fallback).elements());
+      elements()[access->settings.key_index] = access.key().term;
+    }
+  }
+
+  bool has_object() const { return !object_.is_none(); }
+
+  // Why the position may not be changed, or [].
+  Term objection_to(int64_t position) const {
+    if (position < 1 || static_cast<size_t>(position) > elements().size()) return "position"_atom;
+    return static_cast<size_t>(position - 1) == access_->settings.key_index ? "keypos"_atom : Term::nil();
+  }
+
+  Term get(int64_t position) const { return elements()[position - 1]; }
+
+  void set(int64_t position, Term value) {
+    in_place_ = in_place_ && row_ && get(position).is_immediate() && value.is_immediate();
+    if (is_row() && !(single_ && in_place_)) object_ = context_.heap.tuple_of(elements());
+    elements()[position - 1] = value;
+  }
+
+  void commit() {
+    if (is_row()) return;
+    if (row_ && in_place_) {
+      std::copy(elements().begin(), elements().end(), Tuple(row_->term()).elements().begin());
+    } else {
+      OwnedRing row(Row::create(object_));
+      context_.charge(row->words() / 16);
+      access_.shard().insert(access_->settings.type, access_.key(), std::move(row));
+    }
+  }
+
+private:
+  std::span<Term> elements() const { return Tuple(object_).elements(); }
+  bool is_row() const { return row_ && object_.same_word(row_->term()); }
+
+  Context& context_;
+  Access& access_;
+  Row* const row_;
+  const bool single_;
+  bool in_place_ = true;
+  Term object_ = Term::none();  // the row's own tuple, or a draft in the heap whose elements may point into the row
+};
+
+struct Increment {
+  Term position;
+  Term amount;
+  Term threshold = Term::none();
+  Term restart = Term::none();
+};
+
+std::optional<Increment> parse_increment(Term term) {
+  if (!term.is_tuple_of(2) && !term.is_tuple_of(4)) return std::nullopt;
+  const Tuple parts(term);
+  if (!parts[0].is_small() || !parts[1].is_integer()) return std::nullopt;
+  if (parts.arity() == 2) return Increment{parts[0], parts[1]};
+  if (!parts[2].is_integer() || !parts[3].is_integer()) return std::nullopt;
+  return Increment{parts[0], parts[1], parts[2], parts[3]};
+}
+
+Result increment(Context& context, Edit& edit, const std::optional<Increment>& step) {
+  if (!step) return badarg();
+  const int64_t position = step->position.as_small();
+  if (const Term objection = edit.objection_to(position); !objection.is_nil()) return refuse(context, objection);
+  if (!edit.get(position).is_integer()) return badarg();
+  const Result sum = add(context, edit.get(position), step->amount);
+  if (!sum.ok()) return sum;
+  Term value = sum.value();
+  if (!step->threshold.is_none()) {
+    const int order = compare(value, step->threshold);
+    if (compare(step->amount, Term::small(0)) < 0 ? order < 0 : order > 0) value = step->restart;
+  }
+  // A sum with zero may be the row's own big integer.
+  if (!value.is_immediate()) value = copy_term(context.heap, value);
+  edit.set(position, value);
+  return value;
+}
+
+// In these two the fallback is none() if there is none.
+Result update_counter_or(Context& context, Term table, Term key, Term steps, Term fallback) {
+  Access access(context, table, Access::Mode::write);
+  if (!access.lock_key(key)) return access.refusal();
+  if (!fallback.is_none() && !access->accepts(fallback)) return refuse(context, "default"_atom);
+  if (!access->has_unique_keys()) return refuse(context, "table_type"_atom);
+  Edit edit(context, access, fallback, !steps.is_list());
+  if (!edit.has_object()) return refuse(context, "badkey"_atom);
+  if (!steps.is_list()) {
+    const Term after_key = Term::small(static_cast<int64_t>(access->settings.key_index) + 2);
+    const Result value =
+        increment(context, edit, steps.is_integer() ? Increment{after_key, steps} : parse_increment(steps));
+    if (value.ok()) edit.commit();
+    return value;
+  }
+  ListBuilder values(context.heap);
+  for (; steps.is_cons(); steps = steps.tail()) {
+    const Result value = increment(context, edit, parse_increment(steps.head()));
+    if (!value.ok()) return value;
+    values.push(value.value());
+    context.charge(1);
+  }
+  if (!steps.is_nil()) return badarg();
+  edit.commit();
+  return values.finish();
+}
+
+Result update_element_or(Context& context, Term table, Term key, Term changes, Term fallback) {
+  Access access(context, table, Access::Mode::write);
+  if (!access.lock_key(key)) return access.refusal();
+  if (!fallback.is_none() && !access->accepts(fallback)) return refuse(context, "default"_atom);
+  if (!access->has_unique_keys()) return badarg();
+  Edit edit(context, access, fallback, changes.is_tuple());
+  if (!edit.has_object()) return Term::boolean(false);
+  if (changes.is_tuple()) changes = context.heap.cons(changes, Term::nil());
+  for (; changes.is_cons(); changes = changes.tail()) {
+    if (!changes.head().is_tuple_of(2) || !Tuple(changes.head())[0].is_small()) return badarg();
+    const Tuple change(changes.head());
+    const Term objection = edit.objection_to(change[0].as_small());
+    if (!objection.is_nil()) return refuse(context, objection);
+    edit.set(change[0].as_small(), change[1]);
+    context.charge(1);
+  }
+  if (!changes.is_nil()) return badarg();
+  edit.commit();
+  return Term::boolean(true);
+}
+
+Result update_counter(Context& context, Term table, Term key, Term steps) {
+  return update_counter_or(context, table, key, steps, Term::none());
+}
+
+Result update_element(Context& context, Term table, Term key, Term changes) {
+  return update_element_or(context, table, key, changes, Term::none());
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<update_counter>("ets", "update_counter"),
+    builtin<update_counter_or>("ets", "update_counter"),
+    builtin<update_element>("ets", "update_element"),
+    builtin<update_element_or>("ets", "update_element"),
+};
+const BuiltinTable builtins(kBuiltins);
+
+}  // namespace
+}  // namespace clause::ets
