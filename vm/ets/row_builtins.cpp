@@ -113,9 +113,7 @@ Result delete_object(Context& context, Term table, Term object) {
   if (!access.lock_key(Tuple(object)[access->settings.key_index])) return access.refusal();
   std::vector<Row*> successors;
   for (Row* row : Ring(access.shard().find(access.key()))) {
-    // Objects in an ordered_set are the same if they are equal, just as its keys are.
-    const bool matches = access->ordered() ? equal(row->term(), object) : same(row->term(), object);
-    successors.push_back(matches ? nullptr : row);
+    successors.push_back(same(row->term(), object) ? nullptr : row);
   }
   if (!successors.empty()) access.shard().rewrite(access.key(), successors);
   context.charge(successors.size());
