@@ -42,7 +42,7 @@ main(_) ->
         {update_element, [bag, key, {2, new}]},
         {select, [set, [{'_', [], []}]]},
         {select, [set, [{'_', [], [true]}], 0]},
-        {select, [{not_a, continuation}]},
+        {select, [not_a_continuation]},
         {select_replace, [bag, [{'_', [], ['$_']}]]},
         {setopts, [set, [{protection, public}, {keypos, 2}]]},
         {safe_fixtable, [set, perhaps]}
