@@ -1,0 +1,374 @@
+// ports/open_file.cpp: an open file, with its read-ahead and its delayed writes.
+//
+// Threads: see the header. The list of files that delay their writes has a mutex of its own.
+#include "ports/open_file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <map>
+#include <semaphore>
+
+#include "ports/blocking_pool.h"
+#include "ports/output_stream.h"
+#include "ports/reactor.h"
+
+namespace clause::ports {
+namespace {
+
+constexpr int64_t kAtPosition = -1;
+constexpr size_t kLineChunkBytes = 1024;
+// Copying more than this would hold up a scheduler for longer than a time slice.
+constexpr size_t kMostBytesWithoutPool = size_t{256} * 1024;
+
+struct DelayingFiles {
+  std::mutex mutex;
+  std::map<const OpenFile*, std::weak_ptr<OpenFile>> files;
+};
+
+DelayingFiles& delaying_files() {
+  static auto& instance = *new DelayingFiles;
+  return instance;
+}
+
+// Work that nobody waits for. If it is refused, the bytes stay held until the file is closed or the program ends.
+class Chore final : public BlockingJob {
+ public:
+  explicit Chore(std::function<void()> work) : work_(std::move(work)) {}
+  void run() override { work_(); }
+  void refuse() override {}
+
+ private:
+  std::function<void()> work_;
+};
+
+int open_flags(const OpenModes& modes) {
+  int flags = O_CLOEXEC | O_NOCTTY;
+  if (modes.directory) return flags | O_DIRECTORY | (modes.write ? O_RDWR : O_RDONLY);
+  if (modes.write) flags |= O_CREAT | (modes.read ? O_RDWR : O_WRONLY);
+  if (modes.write && !modes.read && !modes.append) flags |= O_TRUNC;
+  if (modes.append) flags |= O_APPEND;
+  if (modes.exclusive) flags |= O_EXCL;
+  if (modes.sync) flags |= O_SYNC;
+  return flags;
+}
+
+bool is_standard_output(const struct stat& file) {
+  static const std::array<struct stat, 2> outputs = [] {
+    std::array<struct stat, 2> found{};
+    fstat(STDOUT_FILENO, found.data());
+    fstat(STDERR_FILENO, &found[1]);
+    return found;
+  }();
+  return std::any_of(outputs.begin(), outputs.end(),
+                     [&](const struct stat& output) { return output.st_dev == file.st_dev && output.st_ino == file.st_ino; });
+}
+
+// So that a write to /dev/stdout does not overtake what io has printed.
+void await_printed_text() {
+  if (flush_output()) return;
+  auto written = std::make_shared<std::binary_semaphore>(0);
+  flush_output_before_child([written] { written->release(); });
+  written->acquire();
+}
+
+std::span<uint8_t> bytes_of(std::string& text) { return {reinterpret_cast<uint8_t*>(text.data()), text.size()}; }
+
+}  // namespace
+
+OpenFile::OpenFile(UniqueDescriptor descriptor, const OpenModes& modes)
+    : owned_(std::move(descriptor)), number_(owned_.get()), modes_(modes) {}
+
+OpenFile::~OpenFile() {
+  if (modes_.delay_bytes == 0) return;
+  const std::lock_guard guard(delaying_files().mutex);
+  delaying_files().files.erase(this);
+}
+
+int OpenFile::open(const std::string& path, const OpenModes& modes, Patience patience,
+                   std::shared_ptr<OpenFile>& file) {
+  UniqueDescriptor descriptor;
+  if (patience == Patience::none) {
+    if (modes.write || modes.directory) return kWouldBlock;
+    if (const int error = open_cached(path, descriptor)) return error;
+  } else {
+    descriptor.reset(blocking_call([&] { return ::open(path.c_str(), open_flags(modes), DEFFILEMODE); }));
+    if (!descriptor) return errno;
+  }
+  struct stat status {};
+  if (fstat(descriptor.get(), &status) != 0) return errno;
+  if (S_ISDIR(status.st_mode) && !modes.directory) return EISDIR;
+
+  file = std::make_shared<OpenFile>(std::move(descriptor), modes);
+  if (S_ISREG(status.st_mode)) {
+    file->medium_ = Medium::regular;
+    file->initial_size_ = static_cast<size_t>(status.st_size);
+  }
+  file->shares_standard_output_ = modes.write && is_standard_output(status);
+  if (modes.delay_bytes > 0) {
+    const std::lock_guard guard(delaying_files().mutex);
+    delaying_files().files.emplace(file.get(), file);
+  }
+  return 0;
+}
+
+int OpenFile::in_memory(std::string_view contents, const OpenModes& modes, std::shared_ptr<OpenFile>& file) {
+  UniqueDescriptor descriptor(memfd_create("clause", MFD_CLOEXEC));
+  if (!descriptor) return errno;
+  file = std::make_shared<OpenFile>(std::move(descriptor), OpenModes{.read = modes.read, .write = modes.write});
+  file->medium_ = Medium::memory;
+  file->initial_size_ = contents.size();
+  return file->write_all(0, contents);
+}
+
+std::shared_ptr<OpenFile> OpenFile::standard_input() {
+  auto file = std::make_shared<OpenFile>(UniqueDescriptor(), OpenModes{.read = true});
+  file->number_ = STDIN_FILENO;
+  return file;
+}
+
+std::unique_lock<std::timed_mutex> OpenFile::lock(Patience patience) {
+  return patience == Patience::wait ? std::unique_lock(mutex_) : std::unique_lock(mutex_, std::try_to_lock);
+}
+
+int OpenFile::read_once(int64_t offset, std::span<uint8_t> out, size_t& count, Patience patience) {
+  ssize_t result = 0;
+  const iovec piece{out.data(), out.size()};
+  if (may_block(patience)) {
+    if (out.size() > kMostBytesWithoutPool) return kWouldBlock;
+    result = preadv2(number_, &piece, 1, offset, RWF_NOWAIT);
+    if (result < 0) return kWouldBlock;
+  } else {
+    // Whoever shares standard input may have made it non-blocking.
+    pollfd request{number_, POLLIN, 0};
+    do {
+      result = blocking_call([&] { return preadv2(number_, &piece, 1, offset, 0); });
+    } while (result < 0 && errno == EAGAIN && blocking_call([&] { return poll(&request, 1, -1); }) >= 0);
+    if (result < 0) return errno;
+  }
+  count = static_cast<size_t>(result);
+  return 0;
+}
+
+int OpenFile::fill_ahead(size_t size, Patience patience) {
+  ahead_.resize(size);
+  ahead_used_ = 0;
+  size_t count = 0;
+  const int error = read_once(kAtPosition, bytes_of(ahead_), count, patience);
+  ahead_.resize(count);
+  return error;
+}
+
+int OpenFile::read_some(std::span<uint8_t> out, size_t& done, Patience patience) {
+  if (!modes_.read) return EBADF;
+  if (const int error = flush(patience)) return error;
+  out = out.subspan(done);
+  size_t count = 0;
+  if (ahead().empty() && out.size() >= modes_.read_ahead) {
+    if (const int error = read_once(kAtPosition, out, count, patience)) return error;
+  } else {
+    if (const int error = ahead().empty() ? fill_ahead(modes_.read_ahead, patience) : 0) return error;
+    count = ahead().copy(reinterpret_cast<char*>(out.data()), out.size());
+    ahead_used_ += count;
+  }
+  done += count;
+  return 0;
+}
+
+int OpenFile::read(std::span<uint8_t> out, size_t& done, Patience patience) {
+  while (done < out.size()) {
+    const size_t before = done;
+    if (const int error = read_some(out, done, patience)) return error;
+    if (done == before) break;
+  }
+  return 0;
+}
+
+int OpenFile::read_at(int64_t offset, std::span<uint8_t> out, size_t& done, Patience patience) {
+  if (!modes_.read) return EBADF;
+  if (const int error = flush(patience)) return error;
+  for (size_t count = 1; done < out.size() && count > 0; done += count) {
+    const int error = read_once(offset + static_cast<int64_t>(done), out.subspan(done), count, patience);
+    if (error != 0) return error;
+  }
+  return 0;
+}
+
+int OpenFile::read_line(std::string& line, Patience patience) {
+  if (!modes_.read) return EBADF;
+  if (const int error = flush(patience)) return error;
+  for (;;) {
+    const size_t newline = ahead().find('\n');
+    const std::string_view part = newline == std::string_view::npos ? ahead() : ahead().substr(0, newline + 1);
+    line.append(part);
+    ahead_used_ += part.size();
+    if (newline != std::string_view::npos) return 0;
+    if (may_block(patience) && line.size() > kMostBytesWithoutPool) return kWouldBlock;
+    if (const int error = fill_ahead(std::max(modes_.read_ahead, kLineChunkBytes), patience)) return error;
+    if (ahead().empty()) return 0;
+  }
+}
+
+// Leaves in `bytes` what was not written.
+int OpenFile::write_all(int64_t offset, std::string_view& bytes) {
+  if (shares_standard_output_) await_printed_text();
+  while (!bytes.empty()) {
+    const ssize_t count = blocking_call([&] {
+      return offset == kAtPosition ? ::write(number_, bytes.data(), bytes.size())
+                                   : pwrite(number_, bytes.data(), bytes.size(), offset);
+    });
+    if (count < 0) return errno;
+    bytes.remove_prefix(static_cast<size_t>(count));
+    if (offset != kAtPosition) offset += count;
+  }
+  return 0;
+}
+
+int OpenFile::flush(Patience patience) {
+  if (late_error_ != 0) return std::exchange(late_error_, 0);
+  if (held_.empty()) return 0;
+  if (may_block(patience)) return kWouldBlock;
+  std::string_view rest = held_;
+  const int error = write_all(kAtPosition, rest);
+  // After a cancel, abandon() decides what becomes of the rest.
+  held_.erase(0, error == ECANCELED ? held_.size() - rest.size() : held_.size());
+  return error;
+}
+
+void OpenFile::hold(std::string_view bytes) {
+  held_.append(bytes);
+  if (flush_scheduled_) return;
+  flush_scheduled_ = post_to_reactor_after(modes_.delay, [weak = weak_from_this()] {
+    if (weak.expired()) return;
+    submit_blocking_job(std::make_unique<Chore>([weak] {
+      if (const auto file = weak.lock()) file->flush_after_delay();
+    }));
+  });
+}
+
+void OpenFile::flush_after_delay() {
+  const auto guard = lock(Patience::wait);
+  flush_scheduled_ = false;
+  late_error_ = flush(Patience::wait);
+}
+
+void OpenFile::give_back_ahead() {
+  if (ahead().empty() || lseek(number_, -static_cast<off_t>(ahead().size()), SEEK_CUR) < 0) return;
+  ahead_used_ = ahead_.size();
+}
+
+// Prepares for a call that may block, after which the descriptor is where the user takes it to be.
+int OpenFile::settle(Patience patience) {
+  if (may_block(patience)) return kWouldBlock;
+  give_back_ahead();
+  return flush(patience);
+}
+
+int OpenFile::write(std::string_view bytes, Patience patience) {
+  if (!modes_.write) return EBADF;
+  if (late_error_ == 0 && held_.size() + bytes.size() < modes_.delay_bytes) {
+    give_back_ahead();
+    hold(bytes);
+    return 0;
+  }
+  if (const int error = settle(patience)) return error;
+  return write_all(kAtPosition, bytes);
+}
+
+int OpenFile::write_at(int64_t offset, std::string_view bytes, Patience patience) {
+  if (!modes_.write) return EBADF;
+  if (const int error = settle(patience)) return error;
+  return write_all(offset, bytes);
+}
+
+int OpenFile::seek(Origin origin, int64_t offset, int64_t& position, Patience patience) {
+  // Only finding the end asks the file system.
+  if (may_block(patience) && (origin == Origin::end || medium_ == Medium::stream)) return kWouldBlock;
+  if (const int error = flush(patience)) return error;
+  if (origin == Origin::current) offset -= static_cast<int64_t>(ahead().size());
+  constexpr std::array kWhence = {SEEK_SET, SEEK_CUR, SEEK_END};
+  position = blocking_call([&] { return lseek(number_, offset, kWhence.at(static_cast<size_t>(origin))); });
+  if (position < 0) return errno;
+  ahead_used_ = ahead_.size();
+  return 0;
+}
+
+int OpenFile::truncate(Patience patience) {
+  if (!modes_.write) return EINVAL;
+  if (const int error = settle(patience)) return error;
+  const off_t position = lseek(number_, 0, SEEK_CUR);
+  return position < 0 || blocking_call([&] { return ftruncate(number_, position); }) != 0 ? errno : 0;
+}
+
+int OpenFile::sync(bool data_only, Patience patience) {
+  if (const int error = settle(patience)) return error;
+  return blocking_call([&] { return data_only ? fdatasync(number_) : fsync(number_); }) != 0 ? errno : 0;
+}
+
+int OpenFile::advise(int64_t offset, int64_t length, Advice advice, Patience patience) {
+  if (const int error = settle(patience)) return error;
+  constexpr std::array kAdvice = {POSIX_FADV_NORMAL,  POSIX_FADV_SEQUENTIAL, POSIX_FADV_RANDOM,
+                                  POSIX_FADV_NOREUSE, POSIX_FADV_WILLNEED,   POSIX_FADV_DONTNEED};
+  return posix_fadvise(number_, offset, length, kAdvice.at(static_cast<size_t>(advice)));
+}
+
+int OpenFile::allocate(int64_t offset, int64_t length, Patience patience) {
+  if (!modes_.write) return EBADF;
+  if (const int error = settle(patience)) return error;
+  if (blocking_call([&] { return fallocate(number_, FALLOC_FL_KEEP_SIZE, offset, length); }) == 0) return 0;
+  return errno == EOPNOTSUPP ? posix_fallocate(number_, offset, length) : errno;
+}
+
+int OpenFile::read_info(FileInfo& info, Patience patience) {
+  if (const int error = settle(patience)) return error;
+  struct stat status {};
+  if (blocking_call([&] { return fstat(number_, &status); }) != 0) return errno;
+  info = file_info_from(status);
+  return 0;
+}
+
+int OpenFile::close(Patience patience) {
+  // Closing what has been written to may send it to its disk or server.
+  if (may_block(patience) && (modes_.write || medium_ == Medium::stream)) return kWouldBlock;
+  int error = flush(patience);
+  if (error == ECANCELED) return error;
+  if (owned_ && ::close(owned_.release()) != 0 && errno != EINTR && error == 0) error = errno;
+  number_ = -1;
+  ahead_ = std::string();
+  ahead_used_ = 0;
+  held_ = std::string();
+  return error;
+}
+
+void OpenFile::abandon(bool keep_held_bytes) {
+  if (const auto guard = lock(Patience::none)) {
+    if (!keep_held_bytes) held_.clear();
+    if (!is_open() || close(Patience::none) != kWouldBlock) return;
+  }
+  submit_blocking_job(std::make_unique<Chore>([file = shared_from_this(), keep_held_bytes] {
+    const auto guard = file->lock(Patience::wait);
+    if (!keep_held_bytes) file->held_.clear();
+    file->close(Patience::wait);
+  }));
+}
+
+void OpenFile::flush_all_at_exit() {
+  std::unique_lock guard(delaying_files().mutex);
+  const auto files = delaying_files().files;
+  guard.unlock();
+  for (const auto& [address, weak] : files) {
+    const auto file = weak.lock();
+    if (!file || file->medium_ != Medium::regular) continue;
+    // Whoever has the lock for longer is stuck on a dead disk.
+    const std::unique_lock file_guard(file->mutex_, std::chrono::system_clock::now() + std::chrono::seconds(1));
+    if (file_guard) file->flush(Patience::wait);
+  }
+}
+
+}  // namespace clause::ports

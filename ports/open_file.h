@@ -1,0 +1,108 @@
+// ports/open_file.h: an open file, with its read-ahead and its delayed writes.
+//
+// Threads: any thread that holds the lock(). A blocked call holds it too, so a scheduler takes it with Patience::none.
+// Operations return 0, an errno or kWouldBlock. One that returned kWouldBlock is called again on the blocking pool with
+// the same arguments, which record how far it came.
+// Invariant: at most one of the bytes read ahead and the bytes held back is not empty, unless the file cannot seek.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string_view>
+
+#include "ports/file_system.h"
+
+namespace clause::ports {
+
+struct OpenModes {
+  bool read = false;
+  bool write = false;
+  bool append = false;
+  bool exclusive = false;
+  bool sync = false;
+  bool directory = false;
+  size_t read_ahead = 0;
+  size_t delay_bytes = 0;  // Writes are held back until there are this many bytes, or for `delay`.
+  std::chrono::milliseconds delay{0};
+};
+
+enum class Origin : uint8_t { start, current, end };
+enum class Advice : uint8_t { normal, sequential, random, no_reuse, will_need, dont_need };
+
+class OpenFile : public std::enable_shared_from_this<OpenFile> {
+ public:
+  static int open(const std::string& path, const OpenModes& modes, Patience patience, std::shared_ptr<OpenFile>& file);
+  // A file without a name that starts with these contents. Nothing done to it blocks.
+  static int in_memory(std::string_view contents, const OpenModes& modes, std::shared_ptr<OpenFile>& file);
+  // Borrows descriptor 0.
+  static std::shared_ptr<OpenFile> standard_input();
+
+  OpenFile(UniqueDescriptor descriptor, const OpenModes& modes);
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile();
+
+  // Without patience the result may not own the lock.
+  std::unique_lock<std::timed_mutex> lock(Patience patience);
+  bool is_open() const { return number_ >= 0; }
+  // A pipe, a socket or a device, on which a call may block for ever.
+  bool is_stream() const { return medium_ == Medium::stream; }
+  int descriptor() const { return number_; }
+  // The size of a regular file when it was opened; else 0.
+  size_t initial_size() const { return initial_size_; }
+
+  // These fill `out` from `done` on, and stop short only at the end of the file.
+  int read(std::span<uint8_t> out, size_t& done, Patience patience);
+  int read_at(int64_t offset, std::span<uint8_t> out, size_t& done, Patience patience);
+  // Stops as soon as there is something.
+  int read_some(std::span<uint8_t> out, size_t& done, Patience patience);
+  // Appends up to and including the next newline.
+  int read_line(std::string& line, Patience patience);
+
+  int write(std::string_view bytes, Patience patience);
+  int write_at(int64_t offset, std::string_view bytes, Patience patience);
+  int seek(Origin origin, int64_t offset, int64_t& position, Patience patience);
+  int truncate(Patience patience);
+  int sync(bool data_only, Patience patience);
+  int advise(int64_t offset, int64_t length, Advice advice, Patience patience);
+  int allocate(int64_t offset, int64_t length, Patience patience);
+  int read_info(FileInfo& info, Patience patience);
+  int close(Patience patience);
+
+  // Closes the file on behalf of an owner that has ended. Needs no lock, and does not wait.
+  void abandon(bool keep_held_bytes);
+
+  // Writes what all regular files hold back, on the calling thread.
+  static void flush_all_at_exit();
+
+ private:
+  enum class Medium : uint8_t { memory, regular, stream };
+
+  bool may_block(Patience patience) const { return patience == Patience::none && medium_ != Medium::memory; }
+  std::string_view ahead() const { return std::string_view(ahead_).substr(ahead_used_); }
+  int read_once(int64_t offset, std::span<uint8_t> out, size_t& count, Patience patience);
+  int fill_ahead(size_t size, Patience patience);
+  int write_all(int64_t offset, std::string_view& bytes);
+  void hold(std::string_view bytes);
+  int flush(Patience patience);
+  void flush_after_delay();
+  void give_back_ahead();
+  int settle(Patience patience);
+
+  std::timed_mutex mutex_;
+  UniqueDescriptor owned_;
+  int number_;
+  const OpenModes modes_;
+  Medium medium_ = Medium::stream;
+  bool shares_standard_output_ = false;
+  size_t initial_size_ = 0;
+  std::string ahead_;
+  size_t ahead_used_ = 0;
+  std::string held_;
+  bool flush_scheduled_ = false;
+  int late_error_ = 0;  // Of a delayed write, for the next operation to report.
+};
+
+}  // namespace clause::ports

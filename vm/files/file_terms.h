@@ -1,0 +1,77 @@
+// vm/files/file_terms.h: what the builtins for paths and for open files share: their arguments, their results, and
+// trying an operation on the scheduler before handing it to the blocking pool.
+//
+// Threads: any, each with its own heap.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ports/open_file.h"
+#include "vm/files/blocking_calls.h"
+
+namespace clause {
+
+// The bytes of a binary, an atom, or a deep list of characters and atoms. Empty for anything else, and for a NUL.
+std::optional<std::string> file_name(Term name);
+
+inline Term bad_argument(Heap& heap) { return heap.tuple("error"_atom, "badarg"_atom); }
+
+// `ok` or {error, Posix}; none() for kWouldBlock.
+Term status_term(Heap& heap, int error);
+
+// {ok, #file_info{}}, with its times in seconds.
+Term file_info_term(Heap& heap, const ports::FileInfo& info);
+
+// Runs work(heap, Patience::none), and if that gives none(), work(heap, Patience::wait) on the pool.
+template <class Work>
+Result attempt(Context& context, Work work) {
+  // About what a system call costs.
+  context.charge(100);
+  const Term result = work(context.heap, ports::Patience::none);
+  if (!result.is_none()) return result;
+  return run_blocking(context, [work = std::move(work)](Heap& heap) mutable {
+    return work(heap, ports::Patience::wait);
+  });
+}
+
+// Reads straight into the buffer of the binary to be. The buffer grows with what is there, so that asking for far more
+// than a file holds costs nothing.
+class BinaryReader {
+ public:
+  static constexpr size_t kUnlimited = SIZE_MAX;
+  static constexpr int64_t kAtPosition = -1;
+
+  explicit BinaryReader(size_t limit, int64_t offset = kAtPosition) : limit_(limit), offset_(offset) {}
+
+  // As OpenFile's functions of these names.
+  int read(ports::OpenFile& file, ports::Patience patience);
+  int read_some(ports::OpenFile& file, ports::Patience patience);
+
+  size_t size() const { return size_; }
+  Term take(Heap& heap);
+
+ private:
+  void reserve(size_t capacity);
+
+  size_t limit_;
+  int64_t offset_;
+  std::shared_ptr<Buffer> buffer_;
+  size_t capacity_ = 0;
+  size_t size_ = 0;
+};
+
+// Bytes to write, which outlive the term that they came from. A large binary is not copied.
+class OwnedBytes {
+ public:
+  // Empty unless the term is iodata.
+  static std::optional<OwnedBytes> of(Context& context, Term iodata);
+  std::string_view view() const { return buffer_ ? shared_ : copy_; }
+
+ private:
+  std::string copy_;
+  std::shared_ptr<Buffer> buffer_;
+  std::string_view shared_;
+};
+
+}  // namespace clause

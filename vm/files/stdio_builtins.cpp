@@ -1,0 +1,91 @@
+// vm/files/stdio_builtins.cpp: the builtins behind the I/O servers, and the hooks that flush what they print.
+//
+// Threads: schedulers.
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "ports/output_stream.h"
+#include "vm/builtins/builtin.h"
+#include "vm/files/blocking_calls.h"
+#include "vm/files/plain_format.h"
+#include "vm/process/messages.h"
+#include "vm/scheduler/system.h"
+#include "vm/term/bitstrings.h"
+
+namespace clause {
+namespace {
+
+constexpr size_t kBytesPerReduction = 64;
+
+struct StandardDescriptor {
+  static bool accepts(Term term) { return Natural::accepts(term) && term.as_small() <= STDERR_FILENO; }
+  explicit StandardDescriptor(Term term) : number(static_cast<int>(term.as_small())) {}
+  int number;
+};
+
+// A printer that is far ahead of its reader waits here, which bounds the memory that output takes.
+Result print_text(Context& context, int descriptor, std::string_view text) {
+  context.charge(text.size() / kBytesPerReduction);
+  const ports::PrintResult result = ports::print_output(descriptor, text);
+  if (result.error != 0) return error_tuple(context.heap, result.error);
+  if (!result.crowded) return "ok"_atom;
+  ports::when_output_written(descriptor, [printer = context.id] { reply_to(printer, "ok"_atom); });
+  return await_reply(context);
+}
+
+Result print(Context& context, StandardDescriptor descriptor, Binary bytes) {
+  return print_text(context, descriptor.number, bytes.text());
+}
+
+Result print_formatted(Context& context, StandardDescriptor descriptor, Term format, Term arguments) {
+  std::string text;
+  if (!format_plainly(text, format, arguments)) return "unsupported"_atom;
+  return print_text(context, descriptor.number, text);
+}
+
+Result is_terminal(Context& /*context*/, StandardDescriptor descriptor) {
+  return Term::boolean(isatty(descriptor.number) == 1);
+}
+
+Result window_size(Context& context, StandardDescriptor descriptor) {
+  Heap& heap = context.heap;
+  winsize size{};
+  if (ioctl(descriptor.number, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0) {
+    return heap.tuple("error"_atom, "enotsup"_atom);
+  }
+  return heap.tuple("ok"_atom, heap.tuple(Term::small(size.ws_col), Term::small(size.ws_row)));
+}
+
+Result split_line(Context& context, Binary bytes) {
+  Heap& heap = context.heap;
+  const size_t newline = bytes.text().find('\n');
+  context.charge(std::min(newline, bytes.size()) / kBytesPerReduction);
+  if (newline == std::string_view::npos) return "none"_atom;
+  // The line is a copy, so that keeping it does not keep all that was read with it.
+  const size_t length = newline > 0 && bytes.text()[newline - 1] == '\r' ? newline - 1 : newline;
+  const NewBitstring line = allocate_binary(heap, length + 1);
+  std::copy_n(bytes.data(), length, line.data);
+  line.data[length] = '\n';
+  return heap.tuple(line.term, sub_binary(heap, bytes.term(), newline + 1, bytes.size() - newline - 1));
+}
+
+// The module io asks this before every request. Every server that it can reach speaks today's protocol.
+Result speaks_unicode(Context& /*context*/, Checked<&Term::is_pid> /*server*/) { return Term::boolean(true); }
+
+Result printable_range(Context& /*context*/) { return "latin1"_atom; }
+
+constexpr Builtin kBuiltins[] = {
+    builtin<print>("clause_stdio", "print"),
+    builtin<print_formatted>("clause_stdio", "print_formatted"),
+    builtin<is_terminal>("clause_stdio", "is_terminal"),
+    builtin<window_size>("clause_stdio", "window_size"),
+    builtin<split_line>("clause_io_protocol", "split_line"),
+    builtin<speaks_unicode>("net_kernel", "dflag_unicode_io"),
+    builtin<printable_range>("io", "printable_range"),
+};
+const BuiltinTable table(kBuiltins);
+
+[[maybe_unused]] const bool kHooked = (add_idle_hook([] { ports::flush_output(); }), true);
+
+}  // namespace
+}  // namespace clause
