@@ -5,7 +5,7 @@
 -module(clause_file).
 
 -export([read_file/1, write_file/2, delete/1, make_dir/1, del_dir/1, rename/2, make_link/2, make_symlink/2,
-         list_dir/1, read_link/1, get_cwd/0, set_cwd/1, read_info/2, write_info/6, packed_root/0]).
+         list_dir/1, read_link/1, get_cwd/0, set_cwd/1, read_info/2, write_info/6]).
 -export([open/2, open_in_memory/2, standard_input/0, close/1, read/2, read_some/2, read_line/1, pread/3, write/2,
          pwrite/3, seek/3, truncate/1, sync/2, advise/4, allocate/3, read_handle_info/1, descriptor/1, is_stream/1]).
 
@@ -56,10 +56,6 @@ read_info(_Name, _FollowLinks) -> erlang:nif_error(undefined).
 -spec write_info(name(), Setting, Setting, Setting, integer(), integer()) -> ok | error()
               when Setting :: integer() | undefined.
 write_info(_Name, _User, _Group, _Mode, _Accessed, _Modified) -> erlang:nif_error(undefined).
-
-%% The folder under which the program's own files appear.
--spec packed_root() -> string().
-packed_root() -> erlang:nif_error(undefined).
 
 -spec open(name(), [term()]) -> {ok, file()} | error().
 open(_Name, _Modes) -> erlang:nif_error(undefined).

@@ -5,7 +5,7 @@
 
 #include "ports/blocking_pool.h"
 #include "ports/output_stream.h"
-#include "vm/port/posix_errors.h"
+#include "vm/builtins/posix_error.h"
 #include "vm/process/hooks.h"
 #include "vm/process/messages.h"
 
@@ -34,7 +34,7 @@ struct LatestCall final : Attachment {
 
 }  // namespace
 
-Term error_tuple(Heap& heap, int error) { return heap.tuple("error"_atom, posix_atom(error)); }
+Term error_tuple(Heap& heap, int error) { return heap.tuple("error"_atom, posix_error(error)); }
 
 Result run_blocking(Context& context, BlockingWork work) {
   static const char key = 0;

@@ -10,18 +10,12 @@
 
 #include "vm/term/bitstrings.h"
 #include "vm/term/integers.h"
-#include "vm/term/iolists.h"
 #include "vm/term/utf8.h"
 
 namespace clause {
 namespace {
 
 constexpr size_t kLeastCapacity = 4096;
-constexpr size_t kMostCopiedBytes = 1024;
-
-std::shared_ptr<Buffer> hold(Buffer* counted) {
-  return {counted, [](Buffer* buffer) { buffer->release(); }};
-}
 
 bool append_deep_name(std::string& out, Term name) {
   std::vector<Term> tails;
@@ -90,7 +84,7 @@ Term file_info_term(Heap& heap, const ports::FileInfo& info) {
 }
 
 void BinaryReader::reserve(size_t capacity) {
-  std::shared_ptr<Buffer> larger = hold(Buffer::create(capacity));
+  std::shared_ptr<Buffer> larger = hold_buffer(Buffer::create(capacity));
   if (size_ > 0) std::memcpy(larger->data(), buffer_->data(), size_);
   buffer_ = std::move(larger);
   capacity_ = capacity;
@@ -126,23 +120,6 @@ Term BinaryReader::take(Heap& heap) {
   }
   buffer_->retain();
   return binary_from_buffer(heap, buffer_.get(), size_);
-}
-
-std::optional<OwnedBytes> OwnedBytes::of(Context& context, Term iodata) {
-  OwnedBytes bytes;
-  if (iodata.is(Kind::slice) && is_binary(iodata)) {
-    const BitView view = BitView::of(iodata);
-    if (view.start % 8 == 0 && view.size / 8 > kMostCopiedBytes) {
-      auto* buffer = static_cast<Buffer*>(iodata.as<Slice>().owner.as<Handle>().shared);
-      buffer->retain();
-      bytes.buffer_ = hold(buffer);
-      bytes.shared_ = {reinterpret_cast<const char*>(view.data) + view.start / 8, view.size / 8};
-      return bytes;
-    }
-  }
-  if (!append_iodata(bytes.copy_, iodata)) return std::nullopt;
-  context.charge(bytes.copy_.size() / 64);
-  return bytes;
 }
 
 }  // namespace clause

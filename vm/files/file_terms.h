@@ -9,6 +9,7 @@
 
 #include "ports/open_file.h"
 #include "vm/files/blocking_calls.h"
+#include "vm/files/owned_bytes.h"
 
 namespace clause {
 
@@ -59,19 +60,6 @@ class BinaryReader {
   std::shared_ptr<Buffer> buffer_;
   size_t capacity_ = 0;
   size_t size_ = 0;
-};
-
-// Bytes to write, which outlive the term that they came from. A large binary is not copied.
-class OwnedBytes {
- public:
-  // Empty unless the term is iodata.
-  static std::optional<OwnedBytes> of(Context& context, Term iodata);
-  std::string_view view() const { return buffer_ ? shared_ : copy_; }
-
- private:
-  std::string copy_;
-  std::shared_ptr<Buffer> buffer_;
-  std::string_view shared_;
 };
 
 }  // namespace clause

@@ -8,7 +8,6 @@
 #include "vm/files/file_terms.h"
 #include "vm/files/packed_tree.h"
 #include "vm/term/bitstrings.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {
@@ -151,8 +150,6 @@ Result write_info(Context& context, Term name, Setting user, Setting group, Sett
                      [changes](const std::string& path) { return ports::change_file_info(path, changes); });
 }
 
-Result packed_root(Context& context) { return string_from_bytes(context.heap, kPackedRoot); }
-
 // A builtin, so that reading a program's arguments does not load the module file.
 Result native_name_encoding(Context& /*context*/) { return "utf8"_atom; }
 
@@ -171,7 +168,6 @@ constexpr Builtin kBuiltins[] = {
     builtin<get_cwd>("clause_file", "get_cwd"),
     builtin<read_info>("clause_file", "read_info"),
     builtin<write_info>("clause_file", "write_info"),
-    builtin<packed_root>("clause_file", "packed_root"),
     builtin<native_name_encoding>("file", "native_name_encoding"),
 };
 const BuiltinTable table(kBuiltins);

@@ -4,6 +4,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
 #include "ports/output_stream.h"
 #include "vm/builtins/builtin.h"
 #include "vm/files/blocking_calls.h"
@@ -69,9 +73,6 @@ Result split_line(Context& context, Binary bytes) {
   return heap.tuple(line.term, sub_binary(heap, bytes.term(), newline + 1, bytes.size() - newline - 1));
 }
 
-// The module io asks this before every request. Every server that it can reach speaks today's protocol.
-Result speaks_unicode(Context& /*context*/, Checked<&Term::is_pid> /*server*/) { return Term::boolean(true); }
-
 Result printable_range(Context& /*context*/) { return "latin1"_atom; }
 
 constexpr Builtin kBuiltins[] = {
@@ -80,12 +81,22 @@ constexpr Builtin kBuiltins[] = {
     builtin<is_terminal>("clause_stdio", "is_terminal"),
     builtin<window_size>("clause_stdio", "window_size"),
     builtin<split_line>("clause_io_protocol", "split_line"),
-    builtin<speaks_unicode>("net_kernel", "dflag_unicode_io"),
     builtin<printable_range>("io", "printable_range"),
 };
 const BuiltinTable table(kBuiltins);
 
-[[maybe_unused]] const bool kHooked = (add_idle_hook([] { ports::flush_output(); }), true);
+// The program can no longer be told of a failed write, so the user is.
+void flush_at_exit() {
+  const int error = ports::flush_output_at_exit();
+  if (error != 0) dprintf(STDERR_FILENO, "clause-vm: output was lost: %s\n", strerrordesc_np(error));
+}
+
+bool add_hooks() {
+  add_idle_hook([] { ports::flush_output(); });
+  add_halt_hook(HaltStage::flush_output, flush_at_exit);
+  return true;
+}
+[[maybe_unused]] const bool kHooked = add_hooks();
 
 }  // namespace
 }  // namespace clause
