@@ -39,10 +39,10 @@ int open_without_lookup(const std::string& path, int flags, UniqueDescriptor& de
 // Asking a network or user-space file system anything may block, even what kind it is. The mount's type is not at hand,
 // so this goes by the device: only a file system on a block device has a major number, and only it is asked.
 bool is_on_local_disk(int descriptor) {
-  struct statx cached {};
+  struct statx cached{};
   if (statx(descriptor, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, 0, &cached) != 0) return false;
   if (cached.stx_dev_major == 0) return false;
-  struct statfs system {};
+  struct statfs system{};
   if (fstatfs(descriptor, &system) != 0) return false;
   return system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC || system.f_type == F2FS_SUPER_MAGIC;
 }
@@ -82,7 +82,7 @@ FileInfo file_info_from(const struct stat& status) {
 }
 
 int read_file_info(const std::string& path, Links links, Patience patience, FileInfo& info) {
-  struct stat status {};
+  struct stat status{};
   const int flags = links == Links::keep ? AT_SYMLINK_NOFOLLOW : 0;
   const int error = patience == Patience::none
                         ? cached_status(path, links, status)
@@ -98,7 +98,7 @@ int read_file_info(const std::string& path, Links links, Patience patience, File
 
 int open_cached(const std::string& path, UniqueDescriptor& descriptor) {
   // Merely opening a FIFO or a device has effects, so the type comes first.
-  struct stat status {};
+  struct stat status{};
   if (const int error = cached_status(path, Links::follow, status)) return error;
   if (!S_ISREG(status.st_mode)) return kWouldBlock;
   // O_NONBLOCK is for a lease on the file, and means nothing to later reads of a regular one.
@@ -166,8 +166,8 @@ int delete_directory(const std::string& path) {
   const int error = replace_error(error_of([&] { return rmdir(path.c_str()); }), ENOTEMPTY, EEXIST);
   if (error != EEXIST) return error;
   // OTP calls an attempt on the working directory invalid.
-  struct stat named {};
-  struct stat current {};
+  struct stat named{};
+  struct stat current{};
   const bool known = stat(path.c_str(), &named) == 0 && stat(".", &current) == 0;
   return known && named.st_dev == current.st_dev && named.st_ino == current.st_ino ? EINVAL : EEXIST;
 }

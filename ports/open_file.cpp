@@ -39,12 +39,12 @@ DelayingFiles& delaying_files() {
 
 // Work that nobody waits for. If it is refused, the bytes stay held until the file is closed or the program ends.
 class Chore final : public BlockingJob {
- public:
+public:
   explicit Chore(std::function<void()> work) : work_(std::move(work)) {}
   void run() override { work_(); }
   void refuse() override {}
 
- private:
+private:
   std::function<void()> work_;
 };
 
@@ -66,8 +66,9 @@ bool is_standard_output(const struct stat& file) {
     fstat(STDERR_FILENO, &found[1]);
     return found;
   }();
-  return std::any_of(outputs.begin(), outputs.end(),
-                     [&](const struct stat& output) { return output.st_dev == file.st_dev && output.st_ino == file.st_ino; });
+  return std::any_of(outputs.begin(), outputs.end(), [&](const struct stat& output) {
+    return output.st_dev == file.st_dev && output.st_ino == file.st_ino;
+  });
 }
 
 // So that a write to /dev/stdout does not overtake what io has printed.
@@ -101,7 +102,7 @@ int OpenFile::open(const std::string& path, const OpenModes& modes, Patience pat
     descriptor.reset(blocking_call([&] { return ::open(path.c_str(), open_flags(modes), DEFFILEMODE); }));
     if (!descriptor) return errno;
   }
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor.get(), &status) != 0) return errno;
   if (S_ISDIR(status.st_mode) && !modes.directory) return EISDIR;
 
@@ -327,7 +328,7 @@ int OpenFile::allocate(int64_t offset, int64_t length, Patience patience) {
 
 int OpenFile::read_info(FileInfo& info, Patience patience) {
   if (const int error = settle(patience)) return error;
-  struct stat status {};
+  struct stat status{};
   if (blocking_call([&] { return fstat(number_, &status); }) != 0) return errno;
   info = file_info_from(status);
   return 0;

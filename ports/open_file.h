@@ -32,7 +32,7 @@ enum class Origin : uint8_t { start, current, end };
 enum class Advice : uint8_t { normal, sequential, random, no_reuse, will_need, dont_need };
 
 class OpenFile : public std::enable_shared_from_this<OpenFile> {
- public:
+public:
   static int open(const std::string& path, const OpenModes& modes, Patience patience, std::shared_ptr<OpenFile>& file);
   // A file without a name that starts with these contents. Nothing done to it blocks.
   static int in_memory(std::string_view contents, const OpenModes& modes, std::shared_ptr<OpenFile>& file);
@@ -77,7 +77,7 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   // Writes what all regular files hold back, on the calling thread.
   static void flush_all_at_exit();
 
- private:
+private:
   enum class Medium : uint8_t { memory, regular, stream };
 
   bool may_block(Patience patience) const { return patience == Patience::none && medium_ != Medium::memory; }

@@ -7,6 +7,8 @@
          deflateReset/1, deflateEnd/1]).
 -export([inflateInit/1, inflateInit/2, inflateInit/3, inflateSetDictionary/2, inflateGetDictionary/1, inflate/2,
          inflate/3, safeInflate/2, inflateReset/1, inflateEnd/1]).
+%% Gone from later releases, but zip in OTP 25 and 26 needs them.
+-export([crc32/1, crc32/2, crc32/3]).
 %% Private builtins.
 -export([start_deflating/5, start_inflating/3, set_parameters/3, hold_output/2, step/4]).
 
@@ -127,6 +129,12 @@ inflate(Stream, Data, Options) ->
 -spec safeInflate(zstream(), iodata()) -> progress().
 safeInflate(Stream, Data) -> ?MODULE:step(Stream, inflate, Data, flush(none)).
 
+-spec crc32(zstream(), iodata()) -> non_neg_integer().
+crc32(Stream, Data) -> crc32(Stream, 0, Data).
+
+-spec crc32(zstream(), non_neg_integer(), iodata()) -> non_neg_integer().
+crc32(Stream, Earlier, Data) when is_reference(Stream) -> erlang:crc32(Earlier, Data).
+
 run(Stream, Direction, Data, Flush, Earlier) ->
     case ?MODULE:step(Stream, Direction, Data, Flush) of
         {continue, Output} -> run(Stream, Direction, [], Flush, Output ++ Earlier);
@@ -192,6 +200,10 @@ inflateReset(_Stream) -> erlang:nif_error(undefined).
 
 -spec inflateEnd(zstream()) -> ok.
 inflateEnd(_Stream) -> erlang:nif_error(undefined).
+
+%% Of the plain bytes so far.
+-spec crc32(zstream()) -> non_neg_integer().
+crc32(_Stream) -> erlang:nif_error(undefined).
 
 -spec start_deflating(zstream(), -1..9, zwindowbits(), zmemlevel(), 0..3) -> ok.
 start_deflating(_Stream, _Level, _WindowBits, _MemoryLevel, _Strategy) -> erlang:nif_error(undefined).

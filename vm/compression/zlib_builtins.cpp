@@ -39,6 +39,7 @@ struct Stream final : Resource {
     input_used = 0;
     held_output.clear();
     at_end = false;
+    checksum = 0;
   }
 
   // Calls zlib once, on at most kStepInputBytes. `flush` applies once the last of the input is in.
@@ -48,9 +49,14 @@ struct Stream final : Resource {
     codec.next_in = reinterpret_cast<const Bytef*>(rest.data());
     codec.avail_in = static_cast<uInt>(size);
     const bool is_last = input.size() <= 1 && size == rest.size();
+    const Bytef* output = codec.next_out;
     const int status =
         state == State::deflating ? deflate(&codec, is_last ? flush : Z_NO_FLUSH) : inflate(&codec, Z_NO_FLUSH);
-    input_used += size - std::exchange(codec.avail_in, 0);
+    const size_t consumed = size - std::exchange(codec.avail_in, 0);
+    if (is_raw && state == State::inflating) checksum = crc32_z(checksum, output, codec.next_out - output);
+    if (is_raw && state == State::deflating && consumed > 0)
+      checksum = crc32_z(checksum, codec.next_in - consumed, consumed);
+    input_used += consumed;
     if (!input.empty() && input_used == input.front().view().size()) {
       input.pop_front();
       input_used = 0;
@@ -82,6 +88,8 @@ struct Stream final : Resource {
   size_t input_used = 0;
   std::string held_output;  // Goes before any other.
   bool at_end = false;
+  bool is_raw = false;
+  uLong checksum = 0;            // Of a raw stream's plain bytes, for which zlib keeps none.
   Term after_end = Term::nil();  // What to do with input that follows the end: error, reset or cut.
 };
 
@@ -140,6 +148,7 @@ Result start_deflating(Context& context, Term handle, SmallInt level, SmallInt w
     const int status =
         deflateInit2(&stream.codec, as_int(level), Z_DEFLATED, as_int(window), as_int(memory), as_int(strategy));
     if (status == Z_OK) stream.state = State::deflating;
+    stream.is_raw = window.value < 0;
     return outcome(status);
   });
 }
@@ -148,6 +157,7 @@ Result start_inflating(Context& context, Term handle, SmallInt window, Atom afte
   return with_stream(context, handle, State::idle, [&](Stream& stream) {
     const int status = inflateInit2(&stream.codec, as_int(window));
     if (status == Z_OK) stream.state = State::inflating;
+    stream.is_raw = window.value < 0;
     stream.after_end = after_end;
     return outcome(status);
   });
@@ -176,7 +186,8 @@ Result set_dictionary(Context& context, Term handle, Term iodata) {
     std::string bytes;
     if (!append_iodata(bytes, iodata) || bytes.size() > UINT_MAX) return badarg();
     const auto set = Wanted == State::deflating ? deflateSetDictionary : inflateSetDictionary;
-    const int status = set(&stream.codec, reinterpret_cast<const Bytef*>(bytes.data()), static_cast<uInt>(bytes.size()));
+    const int status =
+        set(&stream.codec, reinterpret_cast<const Bytef*>(bytes.data()), static_cast<uInt>(bytes.size()));
     if (status != Z_OK || Wanted == State::inflating) return outcome(status);
     return Term::small(static_cast<int64_t>(stream.codec.adler));
   });
@@ -189,6 +200,12 @@ Result get_dictionary(Context& context, Term handle) {
     const NewBitstring dictionary = allocate_binary(context.heap, size);
     inflateGetDictionary(&stream.codec, dictionary.data, nullptr);
     return dictionary.term;
+  });
+}
+
+Result running_checksum(Context& context, Term handle) {
+  return with_stream(context, handle, std::nullopt, [](Stream& stream) {
+    return Term::small(static_cast<int64_t>(stream.is_raw ? stream.checksum : stream.codec.adler));
   });
 }
 
@@ -249,6 +266,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<set_dictionary<State::deflating>>("zlib", "deflateSetDictionary"),
     builtin<set_dictionary<State::inflating>>("zlib", "inflateSetDictionary"),
     builtin<get_dictionary>("zlib", "inflateGetDictionary"),
+    builtin<running_checksum>("zlib", "crc32"),
     builtin<start_deflating>("zlib", "start_deflating"),
     builtin<start_inflating>("zlib", "start_inflating"),
     builtin<set_parameters>("zlib", "set_parameters"),

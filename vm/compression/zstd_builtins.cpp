@@ -110,13 +110,15 @@ Result reset_codec(Context& context, Term handle) {
 
 // Runs the action that fits the codec, with the parameter of that name.
 template <class ForCompressor, class ForDecompressor>
-Result with_parameter(Context& context, Term handle, Term key, ForCompressor compressing, ForDecompressor decompressing) {
+Result with_parameter(Context& context, Term handle, Term key, ForCompressor compressing,
+                      ForDecompressor decompressing) {
   return with_codec(context, handle, [&](Codec& codec) {
     if (codec.decompressor != nullptr && key.same_word("windowLogMax"_atom)) {
       return decompressing(codec.decompressor, ZSTD_d_windowLogMax);
     }
     for (const auto& [name, parameter] : kCompressionParameters) {
-      if (codec.compressor != nullptr && key.is_atom() && atom_text(key) == name) return compressing(codec.compressor, parameter);
+      if (codec.compressor != nullptr && key.is_atom() && atom_text(key) == name)
+        return compressing(codec.compressor, parameter);
     }
     return context.error(context.heap.tuple("badarg"_atom, context.heap.tuple("invalid_key"_atom, key)));
   });

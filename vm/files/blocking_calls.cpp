@@ -13,13 +13,13 @@ namespace clause {
 namespace {
 
 class Call final : public ports::BlockingJob {
- public:
+public:
   Call(Term caller, BlockingWork work) : caller_(caller), work_(std::move(work)) {}
   void run() override { result_ = work_(heap_); }
   void finish() override { reply_to(caller_, result_); }
   void refuse() override { reply_to(caller_, error_tuple(heap_, EAGAIN)); }
 
- private:
+private:
   Term caller_;
   BlockingWork work_;
   Heap heap_;

@@ -31,15 +31,14 @@ Result attempt(Context& context, Work work) {
   context.charge(100);
   const Term result = work(context.heap, ports::Patience::none);
   if (!result.is_none()) return result;
-  return run_blocking(context, [work = std::move(work)](Heap& heap) mutable {
-    return work(heap, ports::Patience::wait);
-  });
+  return run_blocking(context,
+                      [work = std::move(work)](Heap& heap) mutable { return work(heap, ports::Patience::wait); });
 }
 
 // Reads straight into the buffer of the binary to be. The buffer grows with what is there, so that asking for far more
 // than a file holds costs nothing.
 class BinaryReader {
- public:
+public:
   static constexpr size_t kUnlimited = SIZE_MAX;
   static constexpr int64_t kAtPosition = -1;
 
@@ -52,7 +51,7 @@ class BinaryReader {
   size_t size() const { return size_; }
   Term take(Heap& heap);
 
- private:
+private:
   void reserve(size_t capacity);
 
   size_t limit_;

@@ -29,7 +29,7 @@ constexpr std::chrono::milliseconds kLongestDelay = std::chrono::hours(24);
 
 // The files of one process. A worker adds to it, and a collection in any process may remove from it.
 class OwnedFiles {
- public:
+public:
   explicit OwnedFiles(Term pid) : owner(pid) {}
 
   void add(std::shared_ptr<OpenFile> file) {
@@ -51,13 +51,15 @@ class OwnedFiles {
 
   const Term owner;
 
- private:
+private:
   std::mutex mutex_;
   std::unordered_set<std::shared_ptr<OpenFile>> files_;
 };
 
 struct FileOwner final : Attachment {
-  void process_exited(Context& /*context*/, Term reason) override { files->close_all(!reason.same_word("killed"_atom)); }
+  void process_exited(Context& /*context*/, Term reason) override {
+    files->close_all(!reason.same_word("killed"_atom));
+  }
   std::shared_ptr<OwnedFiles> files;
 };
 
@@ -140,12 +142,12 @@ Result open(Context& context, Term name, ListElements mode_list) {
   const auto modes = parse_modes(mode_list);
   if (!path || !modes) return bad_argument(context.heap);
   if (const auto packed = packed_path(*path)) return open_packed(context, *packed, *modes);
-  return attempt(context, [path = std::move(*path), modes = *modes, owned = owned_files(context)](Heap& heap,
-                                                                                                 Patience patience) {
-    std::shared_ptr<OpenFile> file;
-    const int error = OpenFile::open(path, modes, patience, file);
-    return opened(heap, error, owned, std::move(file));
-  });
+  return attempt(
+      context, [path = std::move(*path), modes = *modes, owned = owned_files(context)](Heap& heap, Patience patience) {
+        std::shared_ptr<OpenFile> file;
+        const int error = OpenFile::open(path, modes, patience, file);
+        return opened(heap, error, owned, std::move(file));
+      });
 }
 
 Result open_in_memory(Context& context, Term contents, ListElements mode_list) {
@@ -191,11 +193,11 @@ Result read_from(Context& context, Term handle, int64_t offset, Term size) {
   if (!size.is_integer() || is_negative(size)) return bad_argument(context.heap);
   const size_t limit = size.is_small() ? Natural(size).value : BinaryReader::kUnlimited;
   const bool wanted_any = limit > 0 || offset != BinaryReader::kAtPosition;
-  return with_file(context, handle,
-                   [reader = BinaryReader(limit, offset), wanted_any](OpenFile& file, Heap& heap,
-                                                                      Patience patience) mutable {
-                     return data_result(heap, reader.read(file, patience), reader, wanted_any);
-                   });
+  return with_file(
+      context, handle,
+      [reader = BinaryReader(limit, offset), wanted_any](OpenFile& file, Heap& heap, Patience patience) mutable {
+        return data_result(heap, reader.read(file, patience), reader, wanted_any);
+      });
 }
 
 Result read(Context& context, Term handle, Term size) {
@@ -211,9 +213,10 @@ Result pread(Context& context, Term handle, Term offset, Term size) {
 Result read_some(Context& context, Term handle, Term wanted) {
   constexpr size_t kLeast = size_t{16} * 1024;
   const size_t size = Natural::accepts(wanted) ? std::max(buffer_size(wanted), kLeast) : kLargestBufferBytes;
-  return with_file(context, handle, [reader = BinaryReader(size)](OpenFile& file, Heap& heap, Patience patience) mutable {
-    return data_result(heap, reader.read_some(file, patience), reader, true);
-  });
+  return with_file(context, handle,
+                   [reader = BinaryReader(size)](OpenFile& file, Heap& heap, Patience patience) mutable {
+                     return data_result(heap, reader.read_some(file, patience), reader, true);
+                   });
 }
 
 Result read_line(Context& context, Term handle) {
@@ -268,7 +271,8 @@ Result perform_plain(Context& context, Term handle) {
 }
 
 Result sync(Context& context, Term handle, Boolean data_only) {
-  return perform(context, handle, [=](OpenFile& file, Patience patience) { return file.sync(data_only.value, patience); });
+  return perform(context, handle,
+                 [=](OpenFile& file, Patience patience) { return file.sync(data_only.value, patience); });
 }
 
 Result advise(Context& context, Term handle, Term offset, Term length, Term advice_name) {

@@ -18,12 +18,12 @@ inline std::shared_ptr<Buffer> hold_buffer(Buffer* counted) {
 
 // A large binary is shared, not copied.
 class OwnedBytes {
- public:
+public:
   // Empty unless the term is iodata.
   static std::optional<OwnedBytes> of(Context& context, Term iodata);
   std::string_view view() const { return buffer_ ? shared_ : copy_; }
 
- private:
+private:
   std::string copy_;
   std::shared_ptr<Buffer> buffer_;
   std::string_view shared_;
