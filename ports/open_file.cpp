@@ -359,17 +359,19 @@ void OpenFile::abandon(bool keep_held_bytes) {
   }));
 }
 
-void OpenFile::flush_all_at_exit() {
+int OpenFile::flush_all_at_exit() {
   std::unique_lock guard(delaying_files().mutex);
   const auto files = delaying_files().files;
   guard.unlock();
+  int last_error = 0;
   for (const auto& [address, weak] : files) {
     const auto file = weak.lock();
     if (!file || file->medium_ != Medium::regular) continue;
     // Whoever has the lock for longer is stuck on a dead disk.
     const std::unique_lock file_guard(file->mutex_, std::chrono::system_clock::now() + std::chrono::seconds(1));
-    if (file_guard) file->flush(Patience::wait);
+    if (const int error = file_guard ? file->flush(Patience::wait) : 0) last_error = error;
   }
+  return last_error;
 }
 
 }  // namespace clause::ports

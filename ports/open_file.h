@@ -74,8 +74,8 @@ public:
   // Closes the file on behalf of an owner that has ended. Needs no lock, and does not wait.
   void abandon(bool keep_held_bytes);
 
-  // Writes what all regular files hold back, on the calling thread.
-  static void flush_all_at_exit();
+  // Writes what all regular files hold back, on the calling thread. Returns an errno if any of it was lost.
+  static int flush_all_at_exit();
 
 private:
   enum class Medium : uint8_t { memory, regular, stream };

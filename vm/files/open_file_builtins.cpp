@@ -11,7 +11,6 @@
 #include "vm/files/packed_tree.h"
 #include "vm/process/hooks.h"
 #include "vm/process/references.h"
-#include "vm/scheduler/system.h"
 #include "vm/term/bitstrings.h"
 #include "vm/term/integers.h"
 #include "vm/term/lists.h"
@@ -332,8 +331,6 @@ constexpr Builtin kBuiltins[] = {
     builtin<is_stream>("clause_file", "is_stream"),
 };
 const BuiltinTable table(kBuiltins);
-
-[[maybe_unused]] const bool kHooked = (add_halt_hook(HaltStage::flush_output, OpenFile::flush_all_at_exit), true);
 
 }  // namespace
 }  // namespace clause

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "ports/open_file.h"
 #include "ports/output_stream.h"
 #include "vm/builtins/builtin.h"
 #include "vm/files/blocking_calls.h"
@@ -87,8 +88,11 @@ const BuiltinTable table(kBuiltins);
 
 // The program can no longer be told of a failed write, so the user is.
 void flush_at_exit() {
-  const int error = ports::flush_output_at_exit();
-  if (error != 0) dprintf(STDERR_FILENO, "clause-vm: output was lost: %s\n", strerrordesc_np(error));
+  for (const int error : {ports::OpenFile::flush_all_at_exit(), ports::flush_output_at_exit()}) {
+    if (error == 0) continue;
+    dprintf(STDERR_FILENO, "clause-vm: output was lost: %s\n", strerrordesc_np(error));
+    fail_halt();
+  }
 }
 
 bool add_hooks() {

@@ -12,6 +12,7 @@
 #include <system_error>
 #include <thread>
 
+#include "ports/output_stream.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/safe_points.h"
@@ -154,6 +155,7 @@ void Scheduler::do_chores() {
   pass_safe_point(index_);
   fire_own_timers();
   offer_work();
+  ports::flush_stale_output();
 }
 
 void Scheduler::fire_own_timers() {

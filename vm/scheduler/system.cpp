@@ -35,6 +35,7 @@ private:
   std::atomic<size_t> count_{0};
 };
 
+constinit bool halt_failed = false;  // The halting thread's.
 constinit HookList idle_hooks;
 constinit std::array<HookList, static_cast<size_t>(HaltStage::last) + 1> halt_hooks;
 
@@ -72,8 +73,10 @@ void prepare_to_halt() {
 
 void halt_system(int status) {
   prepare_to_halt();
-  _exit(status);
+  _exit(status == 0 && halt_failed ? 1 : status);
 }
+
+void fail_halt() { halt_failed = true; }
 
 void sleep_for_ever() {
   for (;;) pause();

@@ -28,6 +28,8 @@ void prepare_to_halt();
 // or port task.
 enum class HaltStage : uint8_t { close_ports, flush_output, last };
 void add_halt_hook(HaltStage stage, void (*hook)());
+// For a halt hook that could not do its work: an exit status of 0 becomes 1.
+void fail_halt();
 
 // Called by a scheduler each time that it runs out of work, so it must be cheap when it has nothing to do.
 void add_idle_hook(void (*hook)());

@@ -10,6 +10,7 @@
 
 #include "vm/builtins/builtin.h"
 #include "vm/code/library.h"
+#include "vm/files/packed_tree.h"
 #include "vm/scheduler/system.h"
 #include "vm/term/bitstrings.h"
 #include "vm/term/lists.h"
@@ -34,7 +35,7 @@ Result property(Context& context, Atom name) {
   return string_from_utf8(context.heap, program().archive->property(atom_text(name)));
 }
 
-Result root(Context& context) { return string_from_utf8(context.heap, "/$clause"); }
+Result root(Context& context) { return string_from_utf8(context.heap, kPackedRoot); }
 
 Result halt(Context& /*context*/, Natural status, Boolean flush) {
   if (flush.value) halt_system(static_cast<int>(status.value));
