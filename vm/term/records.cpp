@@ -129,14 +129,18 @@ Result get_record_field(Context& context, const Module& current, Term source, Te
   return value == nullptr ? badfield(context, source.as<Record>(), field) : *value;
 }
 
+Result update_record(Context& context, Term record, std::span<const Term> fields_and_values) {
+  auto& original = record.as<Record>();
+  const Term copy = allocate_record(context.heap, original.definition);
+  std::copy_n(original.values(), original.size(), copy.as<Record>().values());
+  return set_fields(context, copy, fields_and_values);
+}
+
 Result put_record(Context& context, const Module& current, Term identity, Term source,
                   std::span<const Term> fields_and_values) {
   if (!source.is_nil()) {
     if (!has_identity(source, identity, current)) return badrecord(context, source);
-    auto& record = source.as<Record>();
-    const Term copy = allocate_record(context.heap, record.definition);
-    std::copy_n(record.values(), record.size(), copy.as<Record>().values());
-    return set_fields(context, copy, fields_and_values);
+    return update_record(context, source, fields_and_values);
   }
   if (identity.is_tuple_of(2)) return create_remote(context, Tuple(identity), fields_and_values);
   const auto index = find_record_declaration(current, identity);

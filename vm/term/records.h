@@ -56,7 +56,10 @@ Term record_field(Term record, Term field);
 // `identity` is as in the instruction set: a name in the current module, {Module, Name}, or '_'.
 Result get_record_field(Context& context, const Module& current, Term source, Term identity, Term field);
 
-// Updates `source`, or creates a record if that is []. Fields and values alternate.
+// A copy of any record, with other values in some fields. Fields and values alternate.
+Result update_record(Context& context, Term record, std::span<const Term> fields_and_values);
+
+// Updates `source`, or creates a record if that is [].
 Result put_record(Context& context, const Module& current, Term identity, Term source,
                   std::span<const Term> fields_and_values);
 

@@ -1,0 +1,54 @@
+// vm/builtins/hashes.cpp: erlang:phash2 and erlang:phash.
+#include "vm/builtins/yielding.h"
+#include "vm/term/hash.h"
+#include "vm/term/portable_hash.h"
+
+namespace clause {
+namespace {
+
+struct Range {
+  static bool accepts(Term term) { return term.is_small() && term.as_small() >= 1 && term.as_small() <= kWidest; }
+  explicit Range(Term term) : size(term.as_small()) {}
+
+  static constexpr int64_t kWidest = int64_t{1} << 32;
+  int64_t size;
+};
+
+Result hash_more(Context& context, Term saved, Range range);
+
+Result hash_stretch(Context& context, PortableHasher& hasher, Range range) {
+  constexpr int64_t kWordsPerReduction = 4;
+  int64_t budget = kTimeSlice * kWordsPerReduction;
+  const bool finished = hasher.run(budget);
+  context.charge(static_cast<size_t>(kTimeSlice - budget / kWordsPerReduction));
+  if (finished) return Term::small(hasher.result() % range.size);
+  return continue_with<hash_more, "erlang", "phash2">(context, {hasher.save(context.heap), Term::small(range.size)});
+}
+
+Result hash_more(Context& context, Term saved, Range range) {
+  PortableHasher hasher(saved);
+  return hash_stretch(context, hasher, range);
+}
+
+Result phash2_within(Context& context, Term term, Range range) {
+  PortableHasher hasher;
+  hasher.start(term);
+  return hash_stretch(context, hasher, range);
+}
+
+Result phash2(Context& context, Term term) {
+  constexpr int64_t kDefaultRange = 1 << 27;
+  return phash2_within(context, term, Range(Term::small(kDefaultRange)));
+}
+
+Result phash(Context& /*context*/, Term term, Range range) { return Term::small(1 + legacy_hash(term) % range.size); }
+
+constexpr Builtin kBuiltins[] = {
+    builtin<phash2>("erlang", "phash2"),
+    builtin<phash2_within>("erlang", "phash2"),
+    builtin<phash>("erlang", "phash"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause

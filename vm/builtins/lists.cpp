@@ -1,0 +1,222 @@
+// vm/builtins/lists.cpp: the builtins of `lists`, and the list operations of `erlang`.
+#include "vm/term/lists.h"
+
+#include "vm/builtins/yielding.h"
+#include "vm/term/compare.h"
+#include "vm/term/maps.h"
+
+namespace clause {
+namespace {
+
+Result head(Context& /*context*/, Term list) { return list.is_cons() ? list.head() : badarg(); }
+
+Result tail(Context& /*context*/, Term list) { return list.is_cons() ? list.tail() : badarg(); }
+
+// A guard, so it cannot yield.
+Result length(Context& context, Term list) {
+  const std::optional<size_t> count = list_length(list);
+  if (!count) return badarg();
+  charge_steps(context, *count);
+  return Term::small(static_cast<int64_t>(*count));
+}
+
+// Calls `visit` on the elements of one stretch, until it gives false. Gives the rest of the list from there.
+template <class Visit>
+Term walk_stretch(Context& context, Term list, Visit visit, size_t steps_each = 1) {
+  size_t steps = 0;
+  for (; list.is_cons() && steps < kStretch && visit(list.head()); list = list.tail()) steps += steps_each;
+  charge_steps(context, steps);
+  return list;
+}
+
+Term reverse_stretch(Context& context, Term list, Term& reversed) {
+  return walk_stretch(context, list, [&heap = context.heap, &reversed](Term element) {
+    reversed = heap.cons(element, reversed);
+    return true;
+  });
+}
+
+Result reverse_more(Context& context, Term rest, Term reversed, Term list, Term onto) {
+  rest = reverse_stretch(context, rest, reversed);
+  if (rest.is_cons()) return continue_with<reverse_more, "lists", "reverse">(context, {rest, reversed, list, onto});
+  return rest.is_nil() ? reversed : badarg_in<"lists", "reverse">(context, list, onto);
+}
+
+Result reverse(Context& context, Term list, Term onto) {
+  Term reversed = onto;
+  const Term rest = reverse_stretch(context, list, reversed);
+  if (rest.is_cons()) return continue_with<reverse_more, "lists", "reverse">(context, {rest, reversed, list, onto});
+  return rest.is_nil() ? reversed : badarg();
+}
+
+// Copies one stretch in front of `tail`, and moves `list` past it.
+Term copy_stretch(Context& context, Term& list, Term tail) {
+  ListBuilder copy(context.heap);
+  list = walk_stretch(context, list, [&copy](Term element) {
+    copy.push(element);
+    return true;
+  });
+  return copy.finish(tail);
+}
+
+// A cell must not point to a younger one, so a long list is copied from its last stretch to its first.
+Result append_stretches(Context& context, Term starts, Term result) {
+  Term start = starts.head();
+  result = copy_stretch(context, start, result);
+  if (starts.tail().is_nil()) return result;
+  return continue_with<append_stretches, "erlang", "++">(context, {starts.tail(), result});
+}
+
+Result find_stretches(Context& context, Term starts, Term left, Term right) {
+  const Term rest = walk_stretch(context, starts.head(), [](Term /*element*/) { return true; });
+  if (rest.is_cons()) {
+    return continue_with<find_stretches, "erlang", "++">(context, {context.heap.cons(rest, starts), left, right});
+  }
+  return rest.is_nil() ? append_stretches(context, starts, right) : badarg_in<"erlang", "++">(context, left, right);
+}
+
+Result append(Context& context, Term left, Term right) {
+  if (right.is_nil()) {
+    const Term rest = walk_stretch(context, left, [](Term /*element*/) { return true; });
+    if (rest.is_nil()) return left;
+  }
+  Term rest = left;
+  const Term result = copy_stretch(context, rest, right);
+  if (rest.is_cons()) return find_stretches(context, context.heap.list(left), left, right);
+  return rest.is_nil() ? result : badarg();
+}
+
+constexpr size_t kStepsPerMapChange = 32;
+
+// The second half of a long subtraction. `counts` maps each unwanted element to how many of it are still to go.
+Result drop_counted(Context& context, Term rest, Term counts, Term kept, Term left, Term right) {
+  Heap& heap = context.heap;
+  const auto visit = [&](Term element) {
+    const Term count = map_get(counts, element);
+    if (count.is_none()) {
+      kept = heap.cons(element, kept);
+    } else if (count.as_small() == 1) {
+      counts = map_remove(heap, counts, element);
+    } else {
+      counts = map_put(heap, counts, element, Term::small(count.as_small() - 1));
+    }
+    return true;
+  };
+  rest = walk_stretch(context, rest, visit, kStepsPerMapChange);
+  if (rest.is_cons()) return continue_with<drop_counted, "erlang", "--">(context, {rest, counts, kept, left, right});
+  return rest.is_nil() ? reverse(context, kept, Term::nil()) : badarg_in<"erlang", "--">(context, left, right);
+}
+
+Result count_unwanted(Context& context, Term rest, Term counts, Term left, Term right) {
+  const auto visit = [&](Term element) {
+    const Term count = map_get(counts, element);
+    counts = map_put(context.heap, counts, element, Term::small(count.is_none() ? 1 : count.as_small() + 1));
+    return true;
+  };
+  rest = walk_stretch(context, rest, visit, kStepsPerMapChange);
+  if (rest.is_cons()) return continue_with<count_unwanted, "erlang", "--">(context, {rest, counts, left, right});
+  if (!rest.is_nil()) return badarg_in<"erlang", "--">(context, left, right);
+  return drop_counted(context, left, counts, Term::nil(), left, right);
+}
+
+Result subtract(Context& context, List left, List right) {
+  constexpr size_t kMaxScanned = 48;
+  Term unwanted[kMaxScanned];
+  size_t count = 0;
+  Term right_rest = right;
+  for (; right_rest.is_cons() && count < kMaxScanned; right_rest = right_rest.tail()) {
+    unwanted[count++] = right_rest.head();
+  }
+  const Term left_rest = walk_stretch(context, left, [](Term /*element*/) { return true; });
+  if (!left_rest.is_list() || !right_rest.is_list()) return badarg();
+  if (left_rest.is_cons() || right_rest.is_cons()) {
+    return count_unwanted(context, right, empty_map(context.heap), left, right);
+  }
+
+  ListBuilder kept(context.heap);
+  const auto visit = [&](Term element) {
+    if (count == 0) return false;
+    size_t index = 0;
+    while (index < count && !same(unwanted[index], element)) ++index;
+    if (index == count) {
+      kept.push(element);
+    } else {
+      unwanted[index] = unwanted[--count];
+    }
+    return true;
+  };
+  return kept.finish(walk_stretch(context, left, visit));
+}
+
+// Looks through one stretch for an element that passes the test, and moves `list` past what it has seen.
+template <class Test>
+Term find_in_stretch(Context& context, Term& list, Test test) {
+  Term found = Term::none();
+  list = walk_stretch(context, list, [&](Term element) {
+    if (!test(element)) return true;
+    found = element;
+    return false;
+  });
+  return found;
+}
+
+Result member_from(Context& context, Term wanted, Term list, Term rest) {
+  const Term found = wanted.is_immediate()
+                         ? find_in_stretch(context, rest, [wanted](Term element) { return element.same_word(wanted); })
+                         : find_in_stretch(context, rest, [wanted](Term element) { return same(element, wanted); });
+  if (!found.is_none() || rest.is_nil()) return Term::boolean(!found.is_none());
+  if (rest.is_cons()) return continue_with<member_from, "lists", "member">(context, {wanted, list, rest});
+  return badarg_in<"lists", "member">(context, wanted, list);
+}
+
+Result member(Context& context, Term wanted, Term list) { return member_from(context, wanted, list, list); }
+
+Term find_keyed(Context& context, Term key, size_t position, Term& list) {
+  const auto has_position = [position](Term element) {
+    return element.is_tuple() && Tuple(element).arity() >= position;
+  };
+  if (key.is_atom()) {
+    return find_in_stretch(
+        context, list, [=](Term element) { return has_position(element) && element.words()[position].same_word(key); });
+  }
+  return find_in_stretch(context, list,
+                         [=](Term element) { return has_position(element) && equal(key, element.words()[position]); });
+}
+
+Term as_tuple(Heap& /*heap*/, Term found) { return found; }
+Term as_true(Heap& /*heap*/, Term /*found*/) { return Term::boolean(true); }
+Term as_value(Heap& heap, Term found) { return heap.tuple("value"_atom, found); }
+
+template <detail::AtomSpelling Name, Term (*Present)(Heap&, Term)>
+Result key_search_from(Context& context, Term key, Term position, Term list, Term rest) {
+  const Term found = find_keyed(context, key, static_cast<size_t>(position.as_small()), rest);
+  if (!found.is_none()) return Present(context.heap, found);
+  if (rest.is_nil()) return Term::boolean(false);
+  if (!rest.is_cons()) return badarg_in<"lists", Name>(context, key, position, list);
+  return continue_with<key_search_from<Name, Present>, "lists", Name>(context, {key, position, list, rest});
+}
+
+template <detail::AtomSpelling Name, Term (*Present)(Heap&, Term)>
+Result key_search(Context& context, Term key, Term position, Term list) {
+  if (!position.is_small() || position.as_small() < 1) return badarg();
+  return key_search_from<Name, Present>(context, key, position, list, list);
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<head>("erlang", "hd"),
+    builtin<tail>("erlang", "tl"),
+    builtin<length>("erlang", "length"),
+    builtin<append>("erlang", "++"),
+    builtin<append>("erlang", "append"),
+    builtin<subtract>("erlang", "--"),
+    builtin<subtract>("erlang", "subtract"),
+    builtin<reverse>("lists", "reverse"),
+    builtin<member>("lists", "member"),
+    builtin<key_search<"keyfind", as_tuple>>("lists", "keyfind"),
+    builtin<key_search<"keymember", as_true>>("lists", "keymember"),
+    builtin<key_search<"keysearch", as_value>>("lists", "keysearch"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause

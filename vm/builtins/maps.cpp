@@ -1,0 +1,241 @@
+// vm/builtins/maps.cpp: the builtins of `maps`, the map guards of `erlang`, and what iterators and comprehensions call.
+#include "vm/term/maps.h"
+
+#include "vm/builtins/yielding.h"
+#include "vm/term/hash_trie.h"
+#include "vm/term/lists.h"
+#include "vm/term/work_stack.h"
+
+namespace clause {
+namespace {
+
+Result badmap(Context& context, Term term) { return context.error(context.heap.tuple("badmap"_atom, term)); }
+
+Result badkey(Context& context, Term key) { return context.error(context.heap.tuple("badkey"_atom, key)); }
+
+Result size(Context& context, Term map) {
+  return map.is_map() ? Term::small(static_cast<int64_t>(map_size(map))) : badmap(context, map);
+}
+
+Result get(Context& context, Term key, Term map) {
+  if (!map.is_map()) return badmap(context, map);
+  const Term value = map_get(map, key);
+  return value.is_none() ? badkey(context, key) : value;
+}
+
+Result find(Context& context, Term key, Term map) {
+  if (!map.is_map()) return badmap(context, map);
+  const Term value = map_get(map, key);
+  return value.is_none() ? "error"_atom : context.heap.tuple("ok"_atom, value);
+}
+
+Result is_key(Context& context, Term key, Term map) {
+  return map.is_map() ? Term::boolean(!map_get(map, key).is_none()) : badmap(context, map);
+}
+
+Result put(Context& context, Term key, Term value, Term map) {
+  return map.is_map() ? map_put(context.heap, map, key, value) : badmap(context, map);
+}
+
+Result update(Context& context, Term key, Term value, Term map) {
+  if (!map.is_map()) return badmap(context, map);
+  const Term updated = map_update(context.heap, map, key, value);
+  return updated.is_none() ? badkey(context, key) : updated;
+}
+
+Result remove(Context& context, Term key, Term map) {
+  return map.is_map() ? map_remove(context.heap, map, key) : badmap(context, map);
+}
+
+Result take(Context& context, Term key, Term map) {
+  if (!map.is_map()) return badmap(context, map);
+  Term value;
+  const Term rest = map_remove(context.heap, map, key, &value);
+  return value.is_none() ? "error"_atom : context.heap.tuple(value, rest);
+}
+
+Result merge(Context& context, Term left, Term right) {
+  if (!left.is_map() || !right.is_map()) return badmap(context, left.is_map() ? right : left);
+  context.charge(std::min(map_size(left), map_size(right)));
+  return map_merge(context.heap, left, right);
+}
+
+// Adds one stretch of a list to `map`, which is [] at first, and moves `list` past it. The elements are keys, or pairs
+// if `value` is none(). Gives false for a bad list.
+bool add_stretch(Context& context, Term& list, Term value, Term& map) {
+  WorkStack<Term, 4 * FlatMap::kMaxSize> keys_and_values;
+  for (; list.is_cons() && keys_and_values.size() < 2 * kStretch; list = list.tail()) {
+    const Term element = list.head();
+    if (value.is_none() && !element.is_tuple_of(2)) return false;
+    keys_and_values.push(value.is_none() ? Tuple(element)[0] : element);
+    keys_and_values.push(value.is_none() ? Tuple(element)[1] : value);
+  }
+  if (!list.is_list()) return false;
+  context.charge(keys_and_values.size() / 2);
+  const Term added = map_from_pairs(context.heap, keys_and_values.pop(keys_and_values.size()));
+  map = map.is_nil() ? added : map_merge(context.heap, map, added);
+  return true;
+}
+
+Result more_from_list(Context& context, Term list, Term rest, Term map) {
+  if (!add_stretch(context, rest, Term::none(), map)) return badarg_in<"maps", "from_list">(context, list);
+  return rest.is_nil() ? map : continue_with<more_from_list, "maps", "from_list">(context, {list, rest, map});
+}
+
+Result from_list(Context& context, Term list) { return more_from_list(context, list, list, Term::nil()); }
+
+Result more_from_keys(Context& context, Term list, Term value, Term rest, Term map) {
+  if (!add_stretch(context, rest, value, map)) return badarg_in<"maps", "from_keys">(context, list, value);
+  return rest.is_nil() ? map : continue_with<more_from_keys, "maps", "from_keys">(context, {list, value, rest, map});
+}
+
+Result from_keys(Context& context, Term list, Term value) {
+  return more_from_keys(context, list, value, list, Term::nil());
+}
+
+size_t section_count(Term map) { return map.kind() == Kind::flat_map ? 1 : trie::section_count(map); }
+
+// A flat map is one section.
+template <class Visit>
+void visit_section(Term map, size_t index, Visit visit) {
+  if (map.kind() != Kind::flat_map) {
+    const std::span<const Term> words = trie::section(map, index);
+    if (words.size() == trie::kEntryWidth) visit(MapEntry{words[0], words[1]});
+    if (words.size() != trie::kChildWidth) return;
+    map = words[0];
+  }
+  for (MapIterator entries(map); !entries.done(); ++entries) visit(*entries);
+}
+
+Term key_of(Heap& /*heap*/, MapEntry entry) { return entry.key; }
+Term value_of(Heap& /*heap*/, MapEntry entry) { return entry.value; }
+Term pair_of(Heap& heap, MapEntry entry) { return heap.tuple(entry.key, entry.value); }
+
+using Projection = Term (*)(Heap&, MapEntry);
+
+// Lists are built from the last section to the first. Gives how many sections are done after one more stretch, or zero
+// if that is all of them.
+template <Projection Project>
+size_t list_stretch(Context& context, Term map, size_t done, Term& list) {
+  const size_t sections = section_count(map);
+  size_t entries = 0;
+  for (; done < sections && entries < kStretch; ++done) {
+    ListBuilder part(context.heap);
+    visit_section(map, sections - 1 - done, [&](MapEntry entry) {
+      part.push(Project(context.heap, entry));
+      ++entries;
+    });
+    list = part.finish(list);
+  }
+  charge_steps(context, entries);
+  return done < sections ? done : 0;
+}
+
+template <detail::AtomSpelling Name, Projection Project>
+Result list_more(Context& context, Term map, Term done, Term list) {
+  done = Term::small(static_cast<int64_t>(list_stretch<Project>(context, map, Natural(done).value, list)));
+  return done.as_small() == 0 ? list
+                              : continue_with<list_more<Name, Project>, "maps", Name>(context, {map, done, list});
+}
+
+template <detail::AtomSpelling Name, Projection Project>
+Result list_all(Context& context, Term map) {
+  return map.is_map() ? list_more<Name, Project>(context, map, Term::small(0), Term::nil()) : badmap(context, map);
+}
+
+// Builds {Key, Value, {Key, Value, ...}}, which ends in `none` or in [Path | Map], for the next call of map_next.
+class IteratorBuilder {
+public:
+  explicit IteratorBuilder(Context& context) : context_(context) {}
+  IteratorBuilder(const IteratorBuilder&) = delete;
+  IteratorBuilder& operator=(const IteratorBuilder&) = delete;
+
+  bool is_full() const { return size_ >= kBatch; }
+  void push(MapEntry entry) {
+    *last_ = context_.heap.tuple(entry.key, entry.value, Term::nil());
+    last_ = &Tuple(*last_).elements().back();
+    ++size_;
+  }
+  Term finish(bool has_more, Term path, Term map) {
+    charge_steps(context_, size_);
+    *last_ = has_more ? context_.heap.cons(path, map) : "none"_atom;
+    return first_;
+  }
+
+private:
+  static constexpr size_t kBatch = 64;
+  Context& context_;
+  Term first_ = Term::nil();
+  Term* last_ = &first_;
+  size_t size_ = 0;
+};
+
+// The path is the number of a section, or the keys of an ordered iterator.
+Result next_batch(Context& context, Term path, Term map) {
+  if (!map.is_map()) return badarg();
+  IteratorBuilder batch(context);
+  if (Natural::accepts(path)) {
+    const size_t sections = section_count(map);
+    size_t section = Natural(path).value;
+    if (section >= sections) return badarg();
+    while (section < sections && !batch.is_full()) {
+      visit_section(map, section++, [&batch](MapEntry entry) { batch.push(entry); });
+    }
+    return batch.finish(section < sections, Term::small(static_cast<int64_t>(section)), map);
+  }
+  for (; path.is_cons() && !batch.is_full(); path = path.tail()) {
+    const Term value = map_get(map, path.head());
+    if (value.is_none()) return badarg();
+    batch.push({path.head(), value});
+  }
+  return path.is_list() ? batch.finish(path.is_cons(), path, map) : badarg();
+}
+
+// With a list in place of `iterator`, gives the pairs in front of it, after Path and Map if there are more to come.
+Result map_next(Context& context, Term path, Map map, Term list) {
+  if (list.same_word("iterator"_atom)) return next_batch(context, path, map.term());
+  if (!list.is_list() || !Natural::accepts(path) || Natural(path).value >= section_count(map.term())) return badarg();
+  const size_t done = list_stretch<pair_of>(context, map.term(), Natural(path).value, list);
+  if (done == 0) return list;
+  return context.heap.cons(Term::small(static_cast<int64_t>(done)), context.heap.cons(map.term(), list));
+}
+
+Result refill_generator(Context& context, Term iterator) {
+  return iterator.is_cons() ? next_batch(context, iterator.head(), iterator.tail()) : badarg();
+}
+
+// Gives [] for a term that is neither a map nor an iterator.
+Result start_generator(Context& context, Term source) {
+  if (source.is_map()) return next_batch(context, Term::small(0), source);
+  Term end = source;
+  while (end.is_tuple_of(3)) end = Tuple(end)[2];
+  if (end.same_word("none"_atom)) return source;
+  const Result batch = refill_generator(context, end);
+  if (!batch.ok()) return Term::nil();
+  return source.is_cons() ? batch : source;
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<size>("erlang", "map_size"),
+    builtin<get>("erlang", "map_get"),
+    builtin<is_key>("erlang", "is_map_key"),
+    builtin<get>("maps", "get"),
+    builtin<find>("maps", "find"),
+    builtin<is_key>("maps", "is_key"),
+    builtin<put>("maps", "put"),
+    builtin<update>("maps", "update"),
+    builtin<remove>("maps", "remove"),
+    builtin<take>("maps", "take"),
+    builtin<merge>("maps", "merge"),
+    builtin<from_list>("maps", "from_list"),
+    builtin<from_keys>("maps", "from_keys"),
+    builtin<list_all<"keys", key_of>>("maps", "keys"),
+    builtin<list_all<"values", value_of>>("maps", "values"),
+    builtin<map_next>("erts_internal", "map_next"),
+    builtin<start_generator>("erts_internal", "mc_iterator"),
+    builtin<refill_generator>("erts_internal", "mc_refill"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause
