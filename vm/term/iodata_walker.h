@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "vm/term/bitstrings.h"
+#include "vm/term/lists.h"
 
 namespace clause {
 
@@ -52,8 +53,6 @@ private:
   size_t depth_ = 0;
   Term saved_;
 };
-
-inline bool is_byte(Term term) { return (term.bits() & ~Term::small(255).bits()) == 0; }
 
 // A sink has:
 //   void byte(uint8_t value);

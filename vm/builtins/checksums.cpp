@@ -1,0 +1,142 @@
+// vm/builtins/checksums.cpp: CRC-32, Adler-32 and MD5 of iodata.
+//
+// Threads: the one that is running the process.
+
+// An MD5 context has to travel as a binary, which only OpenSSL's plain struct allows.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/md5.h>
+#include <zlib.h>
+
+#include <cstring>
+
+#include "vm/builtins/continuation.h"
+#include "vm/term/iodata_walker.h"
+
+namespace clause {
+namespace {
+
+struct Word {
+  static bool accepts(Term term) { return Natural::accepts(term) && term.as_small() <= UINT32_MAX; }
+  explicit Word(Term term) : value(static_cast<uLong>(term.as_small())) {}
+  uLong value;
+};
+
+// A sum is made from its state as a term, takes bytes, and gives its state back.
+template <uLong (*Update)(uLong, const Bytef*, z_size_t)>
+struct ZlibSum : Word {
+  using Word::Word;
+  void add(std::span<const uint8_t> bytes) { value = Update(value, bytes.data(), bytes.size()); }
+  Term state(Heap& /*heap*/) const { return natural(value); }
+  Term result(Heap& heap) const { return state(heap); }
+};
+using Crc32 = ZlibSum<crc32_z>;
+using Adler32 = ZlibSum<adler32_z>;
+
+class Md5 {
+public:
+  static bool accepts(Term term) {
+    return is_binary(term) && BitView::of(term).size == sizeof(MD5_CTX) * 8 && Md5(term).context_.num < MD5_CBLOCK;
+  }
+
+  Md5() { MD5_Init(&context_); }
+  explicit Md5(Term state) { copy_bits(reinterpret_cast<uint8_t*>(&context_), 0, BitView::of(state)); }
+
+  void add(std::span<const uint8_t> bytes) { MD5_Update(&context_, bytes.data(), bytes.size()); }
+  Term state(Heap& heap) const {
+    return make_binary(heap, std::span(reinterpret_cast<const uint8_t*>(&context_), sizeof context_));
+  }
+  Term result(Heap& heap) const { return state(heap); }
+
+  Term digest(Heap& heap) {
+    const NewBitstring binary = allocate_binary(heap, MD5_DIGEST_LENGTH);
+    MD5_Final(binary.data, &context_);
+    return binary.term;
+  }
+
+private:
+  MD5_CTX context_{};
+};
+
+struct Md5Digest : Md5 {
+  using Md5::Md5;
+  Term result(Heap& heap) { return digest(heap); }
+};
+
+template <class Sum>
+IodataWalker::Status add_a_slice(Context& context, IodataWalker& walker, Sum& sum) {
+  constexpr size_t kBitsPerStep = 64;
+  const auto add = [&sum](std::span<const uint8_t> bytes, Buffer* /*buffer*/) { sum.add(bytes); };
+  ByteRuns<decltype(add), kBitsPerStep> runs(add);
+  const IodataWalker::Status status = walker.walk(runs, kTimeSlice * IodataWalker::kStepsPerReduction);
+  runs.flush();
+  context.charge(walker.reductions());
+  return status;
+}
+
+template <class Sum>
+Result continue_sum(Context& context, Term call, Term saved, Sum sum) {
+  IodataWalker walker(IodataWalker::Saved{saved});
+  const IodataWalker::Status status = add_a_slice(context, walker, sum);
+  if (status == IodataWalker::Status::invalid) return badarg_in(context, call);
+  if (status == IodataWalker::Status::done) return sum.result(context.heap);
+  return continue_with<continue_sum<Sum>>(context, call, walker.save(context.heap), sum.state(context.heap));
+}
+
+// The name and the earlier arguments are the builtin's, for an error that is found after yielding.
+template <class Sum, class... Earlier>
+Result compute(Context& context, Sum sum, Term iodata, Term name, Earlier... earlier) {
+  IodataWalker walker(iodata);
+  const IodataWalker::Status status = add_a_slice(context, walker, sum);
+  if (status == IodataWalker::Status::invalid) return badarg();
+  Heap& heap = context.heap;
+  if (status == IodataWalker::Status::done) return sum.result(heap);
+  const Term call = heap.tuple("erlang"_atom, name, earlier..., iodata);
+  return continue_with<continue_sum<Sum>>(context, call, walker.save(heap), sum.state(heap));
+}
+
+Result crc(Context& context, Term iodata) { return compute(context, Crc32(natural(0)), iodata, "crc32"_atom); }
+
+Result crc_update(Context& context, Crc32 sum, Term iodata) {
+  return compute(context, sum, iodata, "crc32"_atom, natural(sum.value));
+}
+
+Result crc_combine(Context& /*context*/, Word first, Word second, Word second_size) {
+  return natural(crc32_combine(first.value, second.value, static_cast<z_off_t>(second_size.value)));
+}
+
+Result adler(Context& context, Term iodata) { return compute(context, Adler32(natural(1)), iodata, "adler32"_atom); }
+
+Result adler_update(Context& context, Adler32 sum, Term iodata) {
+  return compute(context, sum, iodata, "adler32"_atom, natural(sum.value));
+}
+
+Result adler_combine(Context& /*context*/, Word first, Word second, Word second_size) {
+  if (second_size.value == 0) return natural(first.value);
+  return natural(adler32_combine(first.value, second.value, static_cast<z_off_t>(second_size.value)));
+}
+
+Result md5(Context& context, Term iodata) { return compute(context, Md5Digest(), iodata, "md5"_atom); }
+Result md5_init(Context& context) { return Md5().state(context.heap); }
+
+Result md5_update(Context& context, Term state, Term iodata) {
+  return Md5::accepts(state) ? compute(context, Md5(state), iodata, "md5_update"_atom, state) : badarg();
+}
+
+Result md5_final(Context& context, Md5 sum) { return sum.digest(context.heap); }
+
+constexpr Builtin kBuiltins[] = {
+    builtin<crc>("erlang", "crc32"),
+    builtin<crc_update>("erlang", "crc32"),
+    builtin<crc_combine>("erlang", "crc32_combine"),
+    builtin<adler>("erlang", "adler32"),
+    builtin<adler_update>("erlang", "adler32"),
+    builtin<adler_combine>("erlang", "adler32_combine"),
+    builtin<md5>("erlang", "md5"),
+    builtin<md5_init>("erlang", "md5_init"),
+    builtin<md5_update>("erlang", "md5_update"),
+    builtin<md5_final>("erlang", "md5_final"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause

@@ -1,0 +1,194 @@
+// vm/builtins/iodata.cpp: measuring and flattening deep lists of bytes and bitstrings.
+//
+// Threads: the one that is running the process.
+#include <cstring>
+#include <string>
+
+#include "vm/builtins/continuation.h"
+#include "vm/term/iodata_walker.h"
+#include "vm/term/lists.h"
+
+namespace clause {
+namespace {
+
+using Status = IodataWalker::Status;
+constexpr size_t kStepsPerSlice = kTimeSlice * IodataWalker::kStepsPerReduction;
+
+template <class Sink>
+Status walk_a_slice(Context& context, IodataWalker& walker, Sink& sink) {
+  const Status status = walker.walk(sink, kStepsPerSlice);
+  context.charge(walker.reductions());
+  return status;
+}
+
+// Flattens short iodata in one pass, with no need to measure it first.
+class ShortFlattener {
+public:
+  static constexpr size_t kBitsPerStep = BitCounter::kBitsPerStep;
+  static constexpr size_t kMaxSteps = 2048;
+
+  void byte(uint8_t value) { bytes_[size_++] = value; }
+
+  bool bits(BitView part, Term /*bitstring*/) {
+    const size_t count = part.size / 8;
+    if ((part.start | part.size) % 8 != 0 || size_ + count > kMaxBytes) return false;
+    const uint8_t* source = part.data + part.start / 8;
+    if (count > 0 && count <= sizeof(uint64_t)) {
+      std::memcpy(&bytes_[size_], source, sizeof(uint64_t));
+    } else {
+      std::memcpy(&bytes_[size_], source, count);
+    }
+    size_ += count;
+    return true;
+  }
+
+  std::span<const uint8_t> flattened() const { return {bytes_.data(), size_}; }
+
+private:
+  static constexpr size_t kMaxBytes = 4096;
+
+  size_t size_ = 0;
+  std::array<uint8_t, kMaxBytes + kMaxSteps + sizeof(uint64_t)> bytes_;  // each step may add a byte unchecked
+};
+
+// The target is a bitstring that nobody else has seen.
+Result continue_copying(Context& context, Term saved, Bitstring target, Natural position);
+
+Result copy_into(Context& context, IodataWalker& walker, const Bitstring& target, size_t position) {
+  BitCopier copier{const_cast<uint8_t*>(target.data), position};
+  if (walk_a_slice(context, walker, copier) == Status::done) return target.term;
+  return continue_with<continue_copying>(context, walker.save(context.heap), target.term, natural(copier.position));
+}
+
+Result continue_copying(Context& context, Term saved, Bitstring target, Natural position) {
+  IodataWalker walker(IodataWalker::Saved{saved});
+  return copy_into(context, walker, target, position.value);
+}
+
+enum class Goal : uint8_t { size, binary, bitstring };
+
+Result conclude(Context& context, Goal goal, Term input, size_t bits) {
+  if (goal == Goal::size) return natural(bits / 8);
+  if (bits > kMaxBitstringBits) return system_limit();
+  IodataWalker walker(input);
+  return copy_into(context, walker, Bitstring(allocate_bitstring(context.heap, bits).term), 0);
+}
+
+template <Goal Wanted>
+Result continue_measuring(Context& context, Term call, Term saved, Natural bits) {
+  IodataWalker walker(IodataWalker::Saved{saved});
+  BitCounter counter{bits.value, Wanted == Goal::bitstring};
+  const Status status = walk_a_slice(context, walker, counter);
+  if (status == Status::invalid) return badarg_in(context, call);
+  if (status == Status::done) return conclude(context, Wanted, Tuple(call)[2], counter.count);
+  return continue_with<continue_measuring<Wanted>>(context, call, walker.save(context.heap), natural(counter.count));
+}
+
+// The module and name are the builtin's, for an error that is found after yielding.
+template <Goal Wanted>
+Result measure(Context& context, Term module, Term name, Term input) {
+  IodataWalker walker(input);
+  BitCounter counter{0, Wanted == Goal::bitstring};
+  const Status status = walk_a_slice(context, walker, counter);
+  if (status == Status::invalid) return badarg();
+  if (status == Status::done) return conclude(context, Wanted, input, counter.count);
+  return continue_with<continue_measuring<Wanted>>(context, context.heap.tuple(module, name, input),
+                                                   walker.save(context.heap), natural(counter.count));
+}
+
+template <Goal Wanted>
+Result flatten(Context& context, Term module, Term name, Term input) {
+  if (!input.is_list()) return badarg();
+  if (input.is_cons() && input.tail().is_nil() && is_binary(input.head())) return input.head();
+  IodataWalker walker(input);
+  ShortFlattener flattener;
+  if (walker.walk(flattener, ShortFlattener::kMaxSteps) != Status::done) {
+    return measure<Wanted>(context, module, name, input);
+  }
+  context.charge(walker.reductions());
+  return make_binary(context.heap, flattener.flattened());
+}
+
+Result iolist_size(Context& context, Term iodata) {
+  return measure<Goal::size>(context, "erlang"_atom, "iolist_size"_atom, iodata);
+}
+
+Result iolist_to_binary(Context& context, Term iodata) {
+  if (is_binary(iodata)) return stable_bitstring(context.heap, iodata);
+  return flatten<Goal::binary>(context, "erlang"_atom, "iolist_to_binary"_atom, iodata);
+}
+
+Result list_to_binary(Context& context, Term list) {
+  return flatten<Goal::binary>(context, "erlang"_atom, "list_to_binary"_atom, list);
+}
+
+Result list_to_bin(Context& context, Term list) {
+  return flatten<Goal::binary>(context, "binary"_atom, "list_to_bin"_atom, list);
+}
+
+Result list_to_bitstring(Context& context, Term list) {
+  return flatten<Goal::bitstring>(context, "erlang"_atom, "list_to_bitstring"_atom, list);
+}
+
+// Keeps long binaries as they are, and joins what lies between them.
+class VectorBuilder {
+public:
+  static constexpr size_t kBitsPerStep = BitCounter::kBitsPerStep;
+
+  VectorBuilder(Heap& heap, Term reversed) : heap_(heap), reversed_(reversed) {}
+
+  void byte(uint8_t value) { gathered_ += static_cast<char>(value); }
+
+  bool bits(BitView part, Term bitstring) {
+    if (part.size % 8 != 0) return false;
+    if (part.size / 8 <= kLongestJoined) {
+      gathered_ += Binary(bitstring).text();
+    } else {
+      reversed_ = heap_.cons(bitstring, flush());
+    }
+    return true;
+  }
+
+  // The binaries so far, last first.
+  Term flush() {
+    if (!gathered_.empty()) reversed_ = heap_.cons(make_binary(heap_, gathered_), reversed_);
+    gathered_.clear();
+    return reversed_;
+  }
+
+private:
+  static constexpr size_t kLongestJoined = 256;
+
+  Heap& heap_;
+  Term reversed_;
+  std::string gathered_;
+};
+
+Result build_vector(Context& context, Term iodata, Term saved, Term reversed) {
+  Heap& heap = context.heap;
+  IodataWalker walker(IodataWalker::Saved{saved});
+  VectorBuilder builder(heap, reversed);
+  const Status status = walk_a_slice(context, walker, builder);
+  if (status == Status::invalid) return badarg_in(context, heap.tuple("erlang"_atom, "iolist_to_iovec"_atom, iodata));
+  if (status == Status::paused) return continue_with<build_vector>(context, iodata, walker.save(heap), builder.flush());
+  Term vector = Term::nil();
+  for (const Term binary : ListElements(builder.flush())) vector = heap.cons(binary, vector);
+  return vector;
+}
+
+Result iolist_to_iovec(Context& context, Term iodata) {
+  if (is_binary(iodata)) {
+    return BitView::of(iodata).size == 0 ? Term::nil() : context.heap.list(stable_bitstring(context.heap, iodata));
+  }
+  return build_vector(context, iodata, IodataWalker(iodata).save(context.heap), Term::nil());
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<iolist_size>("erlang", "iolist_size"),         builtin<iolist_to_binary>("erlang", "iolist_to_binary"),
+    builtin<list_to_binary>("erlang", "list_to_binary"),   builtin<list_to_bitstring>("erlang", "list_to_bitstring"),
+    builtin<iolist_to_iovec>("erlang", "iolist_to_iovec"), builtin<list_to_bin>("binary", "list_to_bin"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause

@@ -1,0 +1,283 @@
+// vm/builtins/unicode.cpp: chardata in Latin-1 or UTF-8 to a UTF-8 binary or a list of code points. OTP's own Erlang
+// code handles the other encodings.
+//
+// Everything is first turned into UTF-8. A list is then built from that, from its end, since a list that a collection
+// has seen cannot be extended.
+// Threads: the one that is running the process.
+#include <algorithm>
+#include <string>
+
+#include "vm/builtins/continuation.h"
+#include "vm/term/iodata_walker.h"
+#include "vm/term/iolists.h"
+#include "vm/term/lists.h"
+#include "vm/term/utf8.h"
+
+namespace clause {
+namespace {
+
+// A step is one list cell, or this many bytes of a binary.
+constexpr size_t kBytesPerStep = 8;
+constexpr size_t kStepsPerReduction = IodataWalker::kStepsPerReduction;
+constexpr size_t kStepsPerSlice = kTimeSlice * kStepsPerReduction;
+constexpr size_t kBytesPerSlice = kStepsPerSlice * kBytesPerStep;
+
+enum class Output : uint8_t { binary, list };
+
+Term builtin_name(Output output) {
+  return output == Output::binary ? "characters_to_binary"_atom : "characters_to_list"_atom;
+}
+
+bool is_continuation_byte(char byte) { return (byte & 0xc0) == 0x80; }
+
+// The length that a first byte announces, even if no valid sequence starts with it; zero if it announces none.
+size_t announced_size(char first) {
+  const auto size = static_cast<size_t>(std::countl_one(static_cast<uint8_t>(first)));
+  return size >= 2 && size <= kMaxUtf8Bytes ? size : 0;
+}
+
+bool is_unfinished_sequence(std::string_view bytes) {
+  return bytes.size() < announced_size(bytes.front()) &&
+         std::all_of(bytes.begin() + 1, bytes.end(), is_continuation_byte);
+}
+
+size_t valid_prefix(std::string_view text) {
+  return valid_utf8_prefix(reinterpret_cast<const uint8_t*>(text.data()), text.size());
+}
+
+// A problem is [], or {error | incomplete, Rest}.
+Term with_problem(Heap& heap, Term converted, Term problem) {
+  return problem.is_nil() ? converted : heap.tuple(Tuple(problem)[0], converted, Tuple(problem)[1]);
+}
+
+// Puts the characters in the first `end` bytes of aligned, valid UTF-8 in front of the tail.
+Result list_characters(Context& context, Binary utf8, Natural end, Term tail, Term problem) {
+  size_t start = end.value - std::min(end.value, kStepsPerSlice);
+  while (start > 0 && is_continuation_byte(utf8.text()[start])) --start;
+  const Term list = string_from_utf8(context.heap, utf8.text().substr(start, end.value - start), tail);
+  context.charge((end.value - start) / kStepsPerReduction);
+  if (start == 0) return with_problem(context.heap, list, problem);
+  return continue_with<list_characters>(context, utf8.term(), natural(start), list, problem);
+}
+
+Result deliver(Context& context, Output output, Term utf8, Term problem) {
+  if (output == Output::binary) return with_problem(context.heap, utf8, problem);
+  return list_characters(context, Binary(utf8), Natural(natural(BitView::of(utf8).size / 8)), Term::nil(), problem);
+}
+
+// Whether it is a deep list of integers and binaries, whatever their values.
+bool has_chardata_shape(Context& context, Term data) {
+  TailStack tails;
+  for (size_t steps = 0;; ++steps) {
+    if (data.is_cons()) {
+      const Term head = data.head();
+      data = data.tail();
+      if (!head.is_integer()) tails.push(std::exchange(data, head));
+    } else if (!data.is_nil() && !is_binary(data)) {
+      return false;
+    } else if (!tails.empty()) {
+      data = tails.pop();
+    } else {
+      context.charge(steps / kStepsPerReduction);
+      return true;
+    }
+  }
+}
+
+// Converts one time slice's worth.
+class Converter {
+public:
+  Converter(Context& context, Output output, Term input, Term encoding, Term saved_tails = Term::nil())
+      : context_(context),
+        heap_(context.heap),
+        output_(output),
+        input_(input),
+        encoding_(encoding),
+        latin1_(encoding.same_word("latin1"_atom)),
+        rest_(input),
+        tails_(saved_tails) {}
+
+  Result run() {
+    const Status status = walk();
+    context_.charge(steps_ / kStepsPerReduction);
+    if (status == Status::paused) return yield();
+    const Term problem = status == Status::done ? ending() : stoppage();
+    if (problem.is_none())
+      return badarg_in(context_, heap_.tuple("unicode"_atom, builtin_name(output_), input_, encoding_));
+    if (!earlier_.is_nil()) return deliver(context_, output_, iodata_to_binary(heap_, all_converted()), problem);
+    return with_problem(heap_, output_ == Output::list ? string_from_utf8(heap_, out_) : make_binary(heap_, out_),
+                        problem);
+  }
+
+private:
+  enum class Status : uint8_t { done, paused, stopped };
+
+  // Leaves rest_ at what has not been converted.
+  Status walk() {
+    for (;; ++steps_) {
+      if (steps_ >= kStepsPerSlice) return Status::paused;
+      if (rest_.is_cons()) {
+        const Term head = rest_.head();
+        if (!head.is_integer()) {
+          tails_.push(rest_.tail());
+          rest_ = head;
+        } else if (add_character(head)) {
+          rest_ = rest_.tail();
+        } else {
+          return Status::stopped;
+        }
+        continue;
+      }
+      if (!rest_.is_nil()) {
+        const Status status = is_binary(rest_) ? add_binary() : Status::stopped;
+        if (status != Status::done) return status;
+      }
+      if (tails_.empty()) return Status::done;
+      rest_ = tails_.pop();
+    }
+  }
+
+  void put(uint32_t code_point) {
+    if (code_point < 0x80) {
+      out_ += static_cast<char>(code_point);
+      return;
+    }
+    std::array<uint8_t, kMaxUtf8Bytes> bytes;
+    const size_t size = encode_utf8(code_point, bytes.data());
+    out_.append(reinterpret_cast<const char*>(bytes.data()), size);
+  }
+
+  bool add_character(Term integer) {
+    const bool valid = latin1_ ? is_byte(integer) : integer.is_small() && is_code_point(integer.as_small());
+    if (!valid || !unfinished_.empty()) return false;
+    put(static_cast<uint32_t>(integer.as_small()));
+    return true;
+  }
+
+  Status add_binary() {
+    const size_t size = BitView::of(rest_).size / 8;
+    const bool whole = size <= kBytesPerSlice;
+    const Binary piece(whole ? rest_ : sub_binary(heap_, rest_, 0, kBytesPerSlice));
+    steps_ += piece.size() / kBytesPerStep;
+    const size_t taken = latin1_ ? add_latin1(piece.bytes()) : add_utf8(piece.text(), whole);
+    if (taken == size) return Status::done;
+    rest_ = sub_binary(heap_, rest_, taken, size - taken);
+    // The end of a piece may cut a character in two.
+    return !whole && taken + kMaxUtf8Bytes > piece.size() ? Status::paused : Status::stopped;
+  }
+
+  size_t add_latin1(std::span<const uint8_t> bytes) {
+    const size_t plain = ascii_prefix(bytes.data(), bytes.size());
+    out_.append(reinterpret_cast<const char*>(bytes.data()), plain);
+    for (const uint8_t byte : bytes.subspan(plain)) put(byte);
+    return bytes.size();
+  }
+
+  // Gives the number of bytes taken.
+  size_t add_utf8(std::string_view text, bool ends_binary) {
+    size_t taken = 0;
+    if (!unfinished_.empty()) {
+      taken = std::min(text.size(), announced_size(unfinished_.front()) - unfinished_.size());
+      const std::string joined = unfinished_ + std::string(text.substr(0, taken));
+      if (is_unfinished_sequence(joined)) {
+        unfinished_ = joined;
+        return taken;
+      }
+      if (valid_prefix(joined) == 0) return 0;
+      out_ += joined;
+      unfinished_.clear();
+    }
+    const size_t valid = valid_prefix(text.substr(taken));
+    out_ += text.substr(taken, valid);
+    taken += valid;
+    if (taken == text.size() || !ends_binary || !is_unfinished_sequence(text.substr(taken))) return taken;
+    unfinished_ = text.substr(taken);
+    return text.size();
+  }
+
+  Term ending() {
+    return unfinished_.empty() ? Term::nil() : heap_.tuple("incomplete"_atom, make_binary(heap_, unfinished_));
+  }
+
+  // The error, whose rest is nested as it was in the input; or none() if that is not chardata at all.
+  Term stoppage() {
+    Term rest = rest_;
+    while (!tails_.empty()) rest = heap_.cons(rest, tails_.pop());
+    if (rest_.is_integer() || !has_chardata_shape(context_, rest)) return Term::none();
+    return heap_.tuple("error"_atom, unfinished_.empty() ? rest : heap_.list(make_binary(heap_, unfinished_), rest));
+  }
+
+  Term all_converted() { return heap_.cons(earlier_, make_binary(heap_, out_)); }
+
+  Result yield() {
+    return continue_with<resume>(context_, Term::boolean(output_ == Output::list), input_, encoding_, rest_,
+                                 tails_.save(heap_), make_binary(heap_, unfinished_), all_converted());
+  }
+
+  static Result resume(Context& context, Boolean to_list, Term input, Term encoding, Term rest, Term tails,
+                       Binary unfinished, Term earlier) {
+    Converter converter(context, to_list.value ? Output::list : Output::binary, input, encoding, tails);
+    converter.rest_ = rest;
+    converter.unfinished_ = unfinished.text();
+    converter.earlier_ = earlier;
+    return converter.run();
+  }
+
+  Context& context_;
+  Heap& heap_;
+  Output output_;
+  Term input_;
+  Term encoding_;
+  bool latin1_;
+  Term rest_;
+  TailStack tails_;
+  size_t steps_ = 0;
+  Term earlier_ = Term::nil();  // what earlier time slices converted, as iodata
+  std::string out_;
+  std::string unfinished_;  // the start of a character, with which the last binary ended
+};
+
+// An aligned binary that turns out to be UTF-8 already needs no copy.
+template <Output Wanted>
+Result check_binary(Context& context, Binary binary, Term encoding, Natural checked) {
+  const auto piece = binary.bytes().subspan(checked.value, std::min(binary.size() - checked.value, kBytesPerSlice));
+  const size_t valid = encoding.same_word("latin1"_atom) ? ascii_prefix(piece.data(), piece.size())
+                                                         : valid_utf8_prefix(piece.data(), piece.size());
+  context.charge(valid / (kBytesPerStep * kStepsPerReduction));
+  if (checked.value + valid == binary.size()) return deliver(context, Wanted, binary.term(), Term::nil());
+  if (valid + kMaxUtf8Bytes <= kBytesPerSlice) return Converter(context, Wanted, binary.term(), encoding).run();
+  return continue_with<check_binary<Wanted>>(context, binary.term(), encoding, natural(checked.value + valid));
+}
+
+template <Output Wanted>
+Result convert(Context& context, Term data, Term encoding) {
+  if (data.is_bitstring()) data = stable_bitstring(context.heap, data);
+  if (!encoding.same_word("unicode"_atom) && !encoding.same_word("utf8"_atom) && !encoding.same_word("latin1"_atom)) {
+    const Term name = Wanted == Output::binary ? "characters_to_binary_int"_atom : "characters_to_list_int"_atom;
+    return context.tail_call("unicode"_atom, name, {data, encoding});
+  }
+  if (is_binary(data) && BitView::of(data).start % 8 == 0) {
+    return check_binary<Wanted>(context, Binary(data), encoding, Natural(natural(0)));
+  }
+  return Converter(context, Wanted, data, encoding).run();
+}
+
+Result bin_is_7bit(Context& context, Term term) {
+  if (!is_binary(term)) return Term::boolean(false);
+  const size_t size = BitView::of(term).size / 8;
+  const Binary piece(size <= kBytesPerSlice ? term : sub_binary(context.heap, term, 0, kBytesPerSlice));
+  const size_t plain = ascii_prefix(piece.data(), piece.size());
+  context.charge(plain / (kBytesPerStep * kStepsPerReduction));
+  if (plain < piece.size() || plain == size) return Term::boolean(plain == size);
+  return continue_with<bin_is_7bit>(context, sub_binary(context.heap, term, plain, size - plain));
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<convert<Output::binary>>("unicode", "characters_to_binary"),
+    builtin<convert<Output::list>>("unicode", "characters_to_list"),
+    builtin<bin_is_7bit>("unicode", "bin_is_7bit"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause
