@@ -4,7 +4,7 @@
 
 -export([prepare_as/2, purge/1, soft_purge/1, packed_folders/0, packed_file/1, default_path/0]).
 -export([load_directly/1, prepare/1, prepare_packed/1, has_on_load/1, run_on_load/1, publish/1, md5/1]).
--export([delete/1, disable_old_funs/1, forget_old/1, runs_old_code/2, processes_in_old_code/1]).
+-export([delete/1, forget_old/1, runs_old_code/2, processes_in_old_code/1]).
 -export([is_loaded_from_archive/1, origin/1, packed_modules/0, packed_beam/1, applications/0, loaded_bytes/0]).
 -export_type([prepared/0]).
 
@@ -22,14 +22,10 @@ prepare_as(Module, Beam) ->
 %% Gives whether any process had to be killed.
 -spec purge(module()) -> boolean().
 purge(Module) ->
-    %% From here on no process can enter the old code, so one search finds all that are in it.
-    ?MODULE:disable_old_funs(Module) andalso
-        begin
-            Lingering = ?MODULE:processes_in_old_code(Module),
-            lists:foreach(fun kill/1, Lingering),
-            ?MODULE:forget_old(Module),
-            Lingering =/= []
-        end.
+    Lingering = ?MODULE:processes_in_old_code(Module),
+    lists:foreach(fun kill/1, Lingering),
+    ?MODULE:forget_old(Module),
+    Lingering =/= [].
 
 kill(Pid) ->
     Monitor = monitor(process, Pid),
@@ -40,11 +36,9 @@ kill(Pid) ->
 
 -spec soft_purge(module()) -> boolean().
 soft_purge(Module) ->
-    case erlang:check_old_code(Module) andalso ?MODULE:processes_in_old_code(Module) of
-        false ->
-            true;
+    case ?MODULE:processes_in_old_code(Module) of
         [] ->
-            purge(Module),
+            ?MODULE:forget_old(Module),
             true;
         [_ | _] ->
             false
@@ -98,10 +92,7 @@ md5(_Beam) -> erlang:nif_error(undefined).
 -spec delete(module()) -> boolean().
 delete(_Module) -> erlang:nif_error(undefined).
 
-%% These two give false if there is no old version.
--spec disable_old_funs(module()) -> boolean().
-disable_old_funs(_Module) -> erlang:nif_error(undefined).
-
+%% Gives false if there is no old version.
 -spec forget_old(module()) -> boolean().
 forget_old(_Module) -> erlang:nif_error(undefined).
 

@@ -89,12 +89,6 @@ Result make_old(Context& /*context*/, Atom name) { return Term::boolean(delete_m
 
 Result check_old_code(Context& /*context*/, Atom name) { return Term::boolean(old_module(name) != nullptr); }
 
-Result disable_old_funs(Context& /*context*/, Atom name) {
-  Module* module = old_module(name);
-  if (module != nullptr) module->purged = true;
-  return Term::boolean(module != nullptr);
-}
-
 Result forget_old(Context& /*context*/, Atom name) { return Term::boolean(purge_module(name)); }
 
 Result runs_old_code(Context& context, LocalPid pid, Atom name) {
@@ -181,7 +175,6 @@ constexpr Builtin kBuiltins[] = {
     builtin<run_on_load>("clause_code", "run_on_load"),
     builtin<publish>("clause_code", "publish"),
     builtin<make_old>("clause_code", "delete"),
-    builtin<disable_old_funs>("clause_code", "disable_old_funs"),
     builtin<forget_old>("clause_code", "forget_old"),
     builtin<runs_old_code>("clause_code", "runs_old_code"),
     builtin<processes_in_old_code>("clause_code", "processes_in_old_code"),

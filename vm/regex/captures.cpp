@@ -1,0 +1,95 @@
+// vm/regex/captures.cpp: the values of a match's groups.
+#include "vm/regex/captures.h"
+
+#include "vm/term/atoms.h"
+#include "vm/term/iolists.h"
+#include "vm/term/lists.h"
+#include "vm/term/utf8.h"
+
+namespace clause::regex {
+namespace {
+
+constexpr uint32_t kNoGroup = UINT32_MAX;
+
+bool is_group_name_or_number(Term term) {
+  if (term.is_small()) return term.as_small() >= 0 && term.as_small() <= INT32_MAX;
+  return term.is_atom() || iodata_size(term).has_value();
+}
+
+// \C can cut a character in two, which is reported as unicode:characters_to_list/1 would.
+Term characters(Heap& heap, std::string_view text) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  const size_t valid = valid_utf8_prefix(bytes, text.size());
+  const Term list = string_from_utf8(heap, text.substr(0, valid));
+  if (valid == text.size()) return list;
+  const bool cut_short = utf8_sequence_size(bytes[valid]) > text.size() - valid;
+  return heap.tuple(cut_short ? "incomplete"_atom : "error"_atom, list, make_binary(heap, text.substr(valid)));
+}
+
+}  // namespace
+
+bool Captures::is_valid() const {
+  if (options_.groups != Groups::listed) return true;
+  Term rest = options_.group_list;
+  while (rest.is_cons() && is_group_name_or_number(rest.head())) rest = rest.tail();
+  return rest.is_nil();
+}
+
+bool Captures::wants_any() const {
+  if (options_.groups == Groups::all_names) return !pattern_.names().empty();
+  if (options_.groups == Groups::listed) return !options_.group_list.is_nil();
+  return options_.groups != Groups::none;
+}
+
+Term Captures::build(Heap& heap, uint32_t count) const {
+  ListBuilder list(heap);
+  if (options_.groups == Groups::listed) {
+    for (const Term wanted : ListElements(options_.group_list))
+      list.push(capture(heap, group_for(wanted, count), count));
+  } else if (options_.groups == Groups::all_names) {
+    std::string_view previous;
+    for (const NamedGroup& group : pattern_.names()) {
+      if (group.name != previous) list.push(capture(heap, group_named(group.name, count), count));
+      previous = group.name;
+    }
+  } else {
+    const uint32_t end = options_.groups == Groups::first ? 1 : count;
+    for (uint32_t group = options_.groups == Groups::all_but_first ? 1 : 0; group < end; ++group) {
+      list.push(capture(heap, group, count));
+    }
+  }
+  return list.finish();
+}
+
+// Of several groups with the name, the first that took part in the match.
+uint32_t Captures::group_named(std::string_view name, uint32_t count) const {
+  for (const NamedGroup& group : pattern_.names()) {
+    if (group.name == name && is_set(group.number, count)) return group.number;
+  }
+  return kNoGroup;
+}
+
+uint32_t Captures::group_for(Term name_or_number, uint32_t count) const {
+  if (name_or_number.is_small()) return static_cast<uint32_t>(name_or_number.as_small());
+  if (name_or_number.is_atom()) return group_named(atom_text(name_or_number), count);
+  std::string name;
+  return append_iodata(name, name_or_number) ? group_named(name, count) : kNoGroup;
+}
+
+bool Captures::is_set(uint32_t group, uint32_t count) const {
+  return group < count && pattern_.offsets()[size_t{2} * group] != PCRE2_UNSET;
+}
+
+Term Captures::capture(Heap& heap, uint32_t group, uint32_t count) const {
+  const bool set = is_set(group, count);
+  const size_t start = set ? pattern_.offsets()[size_t{2} * group] : 0;
+  const size_t size = set ? std::max(pattern_.offsets()[size_t{2} * group + 1], start) - start : 0;
+  if (options_.type == CaptureType::index) {
+    return heap.tuple(Term::small(set ? static_cast<int64_t>(start) : -1), Term::small(static_cast<int64_t>(size)));
+  }
+  if (options_.type == CaptureType::binary) return sub_binary(heap, subject_.term(), start, size);
+  const std::string_view text = subject_.text().substr(start, size);
+  return pattern_.has_unicode_option() ? characters(heap, text) : string_from_bytes(heap, text);
+}
+
+}  // namespace clause::regex
