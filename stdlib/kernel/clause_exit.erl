@@ -65,8 +65,8 @@ flush_logger() ->
 
 sync_handlers() ->
     try
-        %% The reports of crashed processes pass through the proxy.
-        _ = sys:get_state(logger_proxy),
+        %% The reports of crashed processes pass through these.
+        _ = [sys:get_state(Name) || Name <- [logger, logger_proxy]],
         [
             Module:filesync(Id)
          || #{id := Id, module := Module} <- logger:get_handler_config(),

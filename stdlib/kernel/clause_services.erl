@@ -12,8 +12,7 @@
 -export([mark_wanted/1, mark_started/1, call_early/3]).
 -export_type([service/0, state/0]).
 
--type service() ::
-    kernel | global | global_group | kernel_refc | rex | erl_signal_server | code_server | standard_error.
+-type service() :: kernel | global | global_group | rex | erl_signal_server | code_server | standard_error.
 -type state() :: #{service() => {Keeper :: pid(), started | [Waiting :: {pid(), reference()}]}}.
 
 %%% In the caller
@@ -121,8 +120,6 @@ start(global) ->
 start(global_group) ->
     _ = ensure(global),
     supervise(global_group, {global_group, start_link, []});
-start(kernel_refc) ->
-    supervise(kernel_refc, {kernel_refc, start_link, []});
 start(rex) ->
     supervise(rex, {rpc, start_link, []});
 start(erl_signal_server) ->

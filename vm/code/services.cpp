@@ -15,8 +15,8 @@ namespace clause {
 namespace {
 
 // As clause_services names them.
-constexpr std::array<std::string_view, 8> kServices = {
-    "kernel", "global", "global_group", "kernel_refc", "rex", "erl_signal_server", "code_server", "standard_error"};
+constexpr std::array<std::string_view, 7> kServices = {
+    "kernel", "global", "global_group", "rex", "erl_signal_server", "code_server", "standard_error"};
 
 consteval size_t service_index(std::string_view name) {
   size_t index = 0;
@@ -47,7 +47,6 @@ constexpr Trigger kNames[] = {
     {"logger_sup", "kernel"},
     {"global_name_server", "global"},
     {"global_group", "global_group"},
-    {"kernel_refc", "kernel_refc"},
     {"rex", "rex"},
     {"erl_signal_server", "erl_signal_server"},
     {"code_server", "code_server"},

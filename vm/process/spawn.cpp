@@ -3,6 +3,7 @@
 // Threads: any scheduler.
 #include "vm/process/spawn.h"
 
+#include "vm/code/services.h"
 #include "vm/exec/run.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
@@ -47,7 +48,7 @@ void log_error(Process& process, std::string_view format, Term arguments) {
                                  process.id, "time"_atom, Term::small(os_system_time() / 1000));
   const Term event = heap.tuple("log"_atom, "error"_atom, string_from_bytes(heap, format), arguments, metadata);
   const Term logger = find_name("logger"_atom);
-  if (logger.is_local_pid() && send_message(logger, event)) return;
+  if (!is_service_name("logger"_atom) && logger.is_local_pid() && send_message(logger, event)) return;
   // The logger starts at its first use, which takes a process that can wait for it.
   Process* reporter = create_process(nullptr, "clause_process"_atom, "log"_atom, heap.list(event));
   if (reporter != nullptr) start_process(*reporter);
