@@ -1,0 +1,11 @@
+$PROGRAM
+$PROGRAM hold log
+cat log
+$PROGRAM print 2>&1 >/dev/full
+echo "status: $?"
+$PROGRAM order 2>&1 | cat
+
+mkfifo pipe
+$PROGRAM busy >pipe &
+head -n 1 pipe
+kill $!

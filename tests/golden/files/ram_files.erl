@@ -1,0 +1,24 @@
+%% A file in memory reads, writes, seeks and truncates like one on disk.
+-module(ram_files).
+-export([main/1]).
+
+main(_) ->
+    {ok, File} = file:open(["one\n", <<"two">>], [ram, read, write, binary]),
+    show("read", file:read(File, 4)),
+    show("write", file:write(File, "TWO!")),
+    show("pread", file:pread(File, [{0, 2}, {5, 10}])),
+    show("size", ram_file:get_size(File)),
+    show("position", file:position(File, {eof, -1})),
+    show("truncate", file:truncate(File)),
+    show("contents", ram_file:get_file(File)),
+    show("at the end", file:read(File, 1)),
+    {ok, 0} = file:position(File, bof),
+    show("copy", {file:copy(File, "copy"), file:read_file("copy")}),
+    show("close", file:close(File)),
+    {ok, Reader} = file:open("abc", [ram, read]),
+    show("lists", file:read(Reader, 5)),
+    show("read only", file:write(Reader, "x")),
+    show("not iodata", file:open(42, [ram])).
+
+show(Label, Value) ->
+    io:format("~s: ~p~n", [Label, Value]).
