@@ -53,33 +53,23 @@ in_form(_, Result) -> Result.
 -spec write(file:fd(), iodata()) -> ok | error().
 write(?HANDLE(File, _), Bytes) -> clause_file:write(File, Bytes).
 
--spec pread(file:fd(), file:location(), non_neg_integer()) -> data().
+-spec pread(file:fd(), integer(), non_neg_integer()) -> data().
 pread(?HANDLE(File, Form), Offset, Size) when is_integer(Offset) ->
     in_form(Form, clause_file:pread(File, Offset, Size));
-pread(Handle, Location, Size) ->
-    with_offset(Handle, Location, fun(Offset) -> pread(Handle, Offset, Size) end).
+pread(_, _, _) ->
+    {error, badarg}.
 
--spec pread(file:fd(), [{file:location(), non_neg_integer()}]) -> {ok, [binary() | [byte()] | eof]} | error().
+-spec pread(file:fd(), [{integer(), non_neg_integer()}]) -> {ok, [binary() | [byte()] | eof]} | error().
 pread(Handle, Parts) -> file:pread_each(Handle, Parts).
 
--spec pwrite(file:fd(), file:location(), iodata()) -> ok | error().
+-spec pwrite(file:fd(), integer(), iodata()) -> ok | error().
 pwrite(?HANDLE(File, _), Offset, Bytes) when is_integer(Offset) ->
     clause_file:pwrite(File, Offset, Bytes);
-pwrite(Handle, Location, Bytes) ->
-    with_offset(Handle, Location, fun(Offset) -> pwrite(Handle, Offset, Bytes) end).
+pwrite(_, _, _) ->
+    {error, badarg}.
 
--spec pwrite(file:fd(), [{file:location(), iodata()}]) -> ok | error().
+-spec pwrite(file:fd(), [{integer(), iodata()}]) -> ok | error().
 pwrite(Handle, Parts) -> file:pwrite_each(Handle, Parts).
-
-with_offset(Handle, Location, Action) ->
-    Current = position(Handle, cur),
-    case {Current, position(Handle, Location)} of
-        {{ok, Before}, {ok, Offset}} ->
-            _ = position(Handle, Before),
-            Action(Offset);
-        {_, Error} ->
-            Error
-    end.
 
 -spec position(file:fd(), file:location()) -> {ok, non_neg_integer()} | error().
 position(?HANDLE(File, _), {Origin, Offset}) -> clause_file:seek(File, Origin, Offset);

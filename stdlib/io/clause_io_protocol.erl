@@ -151,7 +151,9 @@ take_chars(Count, Offset, Wanted, #input{buffer = Buffer, encoding = Encoding} =
         false ->
             case fetch(Missing, Input) of
                 {ok, _, Longer} -> take_chars(Missing, Size, Wanted, Longer);
-                End -> deliver_rest(End, Wanted, Input)
+                %% As in OTP, a character that the end cuts short is dropped.
+                eof -> deliver_rest(eof, Wanted, Input#input{buffer = binary_part(Buffer, 0, Size)});
+                Error -> {ok, Error, Input}
             end;
         true when Input#input.prompter =:= none ->
             {garbled, {error, invalid_unicode}, Input};

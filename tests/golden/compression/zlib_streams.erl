@@ -38,7 +38,7 @@ dictionary() ->
     show("dictionary", zlib:deflateSetDictionary(Out, "hello")),
     Packed = zlib:deflate(Out, "hello hello", finish),
     show("needed", attempt(fun() -> zlib:inflate(In, Packed) end)),
-    show("as a value", zlib:inflate(In, [], [{exception_on_need_dict, false}])),
+    show("as a value", zlib:inflate(element(2, pair()), Packed, [{exception_on_need_dict, false}])),
     show("wrong one", attempt(fun() -> zlib:inflateSetDictionary(In, "other") end)),
     show("given", {zlib:inflateSetDictionary(In, "hello"), zlib:inflateGetDictionary(In),
                    iolist_to_binary(zlib:inflate(In, []))}).

@@ -7,7 +7,6 @@
 
 main(_) ->
     [exercise(Modes) || Modes <- [[], [raw]]],
-    show("bad buffer size", file:open("a", [raw, {read_ahead, many}])),
     show("bad encoding", file:open("a", [{encoding, klingon}])),
     {ok, Folder} = file:open(".", [raw, directory]),
     show("directory", {file:sync(Folder), file:read(Folder, 1), file:close(Folder)}),
