@@ -53,8 +53,8 @@ application_folder(Name, Path) ->
     case split_at_application(Name, Path) of
         {_, [Folder | _]} ->
             case filename:basename(Folder) of
-                "ebin" -> filename:dirname(Folder);
-                _ -> Folder
+                "ebin" -> filename:absname(filename:dirname(Folder));
+                _ -> filename:absname(Folder)
             end;
         {_, []} ->
             {error, bad_name}
