@@ -8,6 +8,7 @@
 
 #include <concepts>
 #include <span>
+#include <utility>
 
 #include "vm/term/objects.h"
 
@@ -84,6 +85,8 @@ public:
   size_t nursery_capacity() const;
   size_t capacity() const;      // every word that the heap holds, used or not
   size_t shared_bytes() const;  // what its handles keep alive
+
+  std::pair<const Handle*, const Handle*> handle_chains() const { return {young_handles_, old_handles_}; }
 
   // Native code reads and writes these three.
   Term* top = nullptr;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "vm/memory/collector.h"
+#include "vm/memory/heap.h"
 #include "vm/term/compare.h"
 #include "vm/term/hash.h"
 
@@ -58,6 +59,14 @@ void Dictionary::resize(uint32_t capacity) {
   for (const Entry& entry : std::span(old.get(), std::exchange(capacity_, capacity))) {
     if (!entry.key.is_none()) probe(entry.key, entry.hash) = entry;
   }
+}
+
+Term Dictionary::to_list(Heap& heap) const {
+  Term list = Term::nil();
+  for (const Entry& entry : slots()) {
+    if (!entry.key.is_none()) list = heap.cons(heap.tuple(entry.key, entry.value), list);
+  }
+  return list;
 }
 
 void Dictionary::visit_roots(RootVisitor& visitor) {

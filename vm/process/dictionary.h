@@ -10,6 +10,7 @@
 
 namespace clause {
 
+class Heap;
 class RootVisitor;
 
 class Dictionary {
@@ -29,6 +30,7 @@ public:
 
   // Those that are not in use have none() as their key.
   std::span<const Entry> slots() const { return {entries_.get(), capacity_}; }
+  Term to_list(Heap& heap) const;
   void visit_roots(RootVisitor& visitor);
 
 private:

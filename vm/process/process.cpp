@@ -147,6 +147,8 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
     if (outcome.stop == Stop::waiting) {
       awaiting.store(Awaiting::receive, std::memory_order_relaxed);
       note_waiting(*this);
+    } else if (awaiting.load(std::memory_order_relaxed) == Awaiting::wake_up && !is_ready()) {
+      collect_garbage(*this, Collection::compact);
     }
     if (rare != nullptr && !killed) {
       enforce_settings();

@@ -127,8 +127,17 @@ Term record_monitor(Process& process, Term number, Term peer, const MonitorOptio
   relation.peer = peer;
   relation.alias = options.alias;
   relation.priority = options.priority;
+  relation.of_port = options.of_port;
+  relation.by_name = !options.name.is_none();
+  if (relation.by_name) relation.name_index = options.name.atom_index();
   if (!options.tag.is_none()) relation.tag = Parcel(options.tag);
   return reference_with_number(process.heap, number, options.alias == AliasMode::none ? Term::nil() : process.id);
+}
+
+void record_watcher(Process& process, Term number, Term watcher) {
+  Relation& relation = process.relations.insert(number);
+  relation.kind = Relation::Kind::watcher;
+  relation.peer = watcher;
 }
 
 void attach_monitor(Process& process, Term number, Term peer) {
@@ -180,9 +189,7 @@ void apply_quiet_signal(Process& process, const Signal& signal) {
       ended = find(process, signal.from, Relation::Kind::unlinking);
       if (ended != nullptr && !ended->peer.same_word(signal.number)) ended = nullptr;
       break;
-    case Signal::Kind::monitor:
-      process.relations.insert(signal.number) = {signal.number, signal.from, {}, 0, Relation::Kind::watcher};
-      break;
+    case Signal::Kind::monitor: record_watcher(process, signal.number, signal.from); break;
     default: ended = find(process, signal.number, Relation::Kind::watcher);
   }
   if (ended != nullptr) process.relations.erase(*ended);

@@ -43,6 +43,8 @@ struct MonitorOptions {
   AliasMode alias = AliasMode::none;
   Term tag = Term::none();
   bool priority = false;
+  Term name = Term::none();  // by which the peer was found
+  bool of_port = false;
 };
 
 // These take builtins' lists of options, and give false for a bad one.
@@ -57,6 +59,7 @@ Relation& record_link(Process& process, Term peer);
 
 // Records this process's end only, and gives the reference.
 Term record_monitor(Process& process, Term number, Term peer, const MonitorOptions& options);
+void record_watcher(Process& process, Term number, Term watcher);
 // Makes the other end of a recorded monitor, or has it fire with noproc.
 void attach_monitor(Process& process, Term number, Term peer);
 // Gives false if there is no such monitor, as when it has fired.

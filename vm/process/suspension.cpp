@@ -33,14 +33,14 @@ size_t suspension_count(Process& suspender, Term pid) {
   return suspension == nullptr ? 0 : suspension->count;
 }
 
-void begin_suspension(Process& suspender, Term pid, std::function<void(bool)> done) {
-  auto* suspension = find_suspension(suspender, pid);
-  const bool first = suspension == nullptr;
-  if (first) suspension = &suspender.rare->suspending.emplace_back(RareState::Suspension{pid, 0});
-  ++suspension->count;
-  run_on_process(pid, [first, done = std::move(done)](Context* context) {
-    if (context != nullptr && first) Process::of(*context).suspensions.fetch_add(1, std::memory_order_relaxed);
-    done(context != nullptr);
+void begin_suspension(Process& suspender, Term pid) {
+  if (auto* suspension = find_suspension(suspender, pid)) {
+    ++suspension->count;
+    return;
+  }
+  suspender.rare->suspending.push_back({pid, 1});
+  run_on_process(pid, [](Context* context) {
+    if (context != nullptr) Process::of(*context).suspensions.fetch_add(1, std::memory_order_relaxed);
   });
 }
 

@@ -3,8 +3,6 @@
 // Threads: the one that is running the suspender.
 #pragma once
 
-#include <functional>
-
 #include "vm/term/term.h"
 
 namespace clause {
@@ -13,8 +11,8 @@ class Process;
 
 size_t suspension_count(Process& suspender, Term pid);
 
-// `done` runs, on any thread, once the other process has stopped; or with false if it is gone.
-void begin_suspension(Process& suspender, Term pid, std::function<void(bool)> done);
+// The other process has stopped by the time that it runs any later callback.
+void begin_suspension(Process& suspender, Term pid);
 
 // Gives false if there is none to end.
 bool end_suspension(Process& suspender, Term pid);

@@ -1,0 +1,48 @@
+%% stdlib/clause_process.erl: the parts of the process builtins that are better written in Erlang.
+-module(clause_process).
+
+-export([log/1, await_reports/0, pending_reports/0, report_sent/0]).
+-export([spawn_unreachable/5, display_backtrace/1]).
+
+%% How long the VM's end waits for logger to start and take the last reports.
+-define(AWAIT_MILLISECONDS, 5000).
+
+%% The whole life of a process that the VM makes when it has something to report and logger is not running yet.
+-spec log(tuple()) -> ok.
+log(Event) ->
+    {logger_proxy, node()} ! Event,
+    ?MODULE:report_sent().
+
+-spec await_reports() -> ok.
+await_reports() -> await_reports(?AWAIT_MILLISECONDS).
+
+await_reports(Milliseconds) ->
+    case Milliseconds > 0 andalso ?MODULE:pending_reports() > 0 of
+        true ->
+            receive
+            after 1 -> await_reports(Milliseconds - 1)
+            end;
+        false ->
+            ok
+    end.
+
+-spec pending_reports() -> non_neg_integer().
+pending_reports() -> erlang:nif_error(undefined).
+
+-spec report_sent() -> ok.
+report_sent() -> erlang:nif_error(undefined).
+
+%% No other node can be reached. As in OTP, a local process stands in, so that a link or a monitor hears of it.
+-spec spawn_unreachable(node(), module(), atom(), list(), list()) -> pid() | {pid(), reference()}.
+spawn_unreachable(Node, Module, Function, Arguments, Options) ->
+    Format = "** Can not start ~w:~w,~w (~w) on ~w **~n",
+    error_logger:warning_msg(Format, [Module, Function, Arguments, Options, Node]),
+    spawn_opt(erlang, exit, [noconnection], Options).
+
+-spec display_backtrace(pid()) -> true.
+display_backtrace(Pid) ->
+    case process_info(Pid, backtrace) of
+        {backtrace, Text} -> io:put_chars(standard_error, Text);
+        undefined -> error(badarg, [Pid, backtrace])
+    end,
+    true.

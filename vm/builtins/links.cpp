@@ -1,0 +1,250 @@
+// vm/builtins/links.cpp: links, monitors, aliases, exit signals and registered names.
+//
+// Threads: the one that is running the caller.
+#include "vm/builtins/builtin.h"
+#include "vm/code/services.h"
+#include "vm/process/messages.h"
+#include "vm/process/names.h"
+#include "vm/process/port_signals.h"
+#include "vm/process/process.h"
+#include "vm/process/references.h"
+#include "vm/term/external_identities.h"
+
+namespace clause {
+namespace {
+
+using AnyReference = Checked<&Term::is_reference>;
+
+Result bad_option(Context& context) { return context.error_with_cause("badarg"_atom, "badopt"_atom); }
+
+Result start_service_then(Context& context, Term name, Term function, Term arguments) {
+  return context.tail_call("clause_services"_atom, "start_then"_atom, {name, "erlang"_atom, function, arguments});
+}
+
+// Gives `result`, unless a signal that came earlier kills the process.
+Result tell_self(Process& process, Term message, Term result) {
+  const Result sent = send(process, process.id, message);
+  return sent.ok() ? result : sent;
+}
+
+Result link_with_options(Process& process, Term peer, Term options) {
+  if (!peer.is_pid() && !peer.is_port()) return badarg();
+  bool priority = false;
+  if (!parse_priority_option(options, priority)) return bad_option(process);
+  // An unlink or an exit of the peer may be waiting, which would undo a link that only seems to be there.
+  if (!process.handle_signals()) return Context::stop();
+  const bool local = peer.is_immediate();
+  if (local && link(process, peer, priority)) return Term::boolean(true);
+  const Term reason = local ? "noproc"_atom : "noconnection"_atom;
+  if (process.trap_exit) return tell_self(process, process.heap.tuple("EXIT"_atom, peer, reason), Term::boolean(true));
+  if (local) return fail(reason);
+  process.kill(reason);
+  return Context::stop();
+}
+
+Result link_to(Process& process, Term peer) { return link_with_options(process, peer, Term::nil()); }
+
+Result unlink_from(Process& process, Term peer) {
+  if (!peer.is_pid() && !peer.is_port()) return badarg();
+  // A link that the peer has made may be waiting.
+  if (!process.handle_signals()) return Context::stop();
+  if (peer.is_immediate()) unlink(process, peer);
+  return Term::boolean(true);
+}
+
+// The name in Name or {Name, Node} for this node; else none().
+Term local_name(Term item) {
+  if (item.is_tuple_of(2) && Tuple(item)[1].same_word(local_node())) item = Tuple(item)[0];
+  return item.is_atom() ? item : Term::none();
+}
+
+Result monitor_with_options(Process& process, Term type, Term item, Term option_list) {
+  MonitorOptions options;
+  if (!parse_monitor_options(option_list, options)) return bad_option(process);
+  if (type.same_word("time_offset"_atom)) {
+    // The offset never changes, so this never fires.
+    if (!item.same_word("clock_service"_atom)) return badarg();
+    return record_monitor(process, next_reference_number(), item, options);
+  }
+  const bool of_port = type.same_word("port"_atom);
+  if (!of_port && !type.same_word("process"_atom)) return process.error_with_cause("badarg"_atom, "badtype"_atom);
+
+  const Term name = item.is_local_pid() ? Term::none() : local_name(item);
+  Term peer = name.is_none() ? item : find_name(name);
+  if (peer.is_none() && is_service_name(name)) {
+    return start_service_then(process, name, "monitor"_atom, process.heap.list(type, item, option_list));
+  }
+  if (!(of_port ? peer.is_local_port() : peer.is_local_pid())) {
+    if (!of_port && item.is(Kind::external_pid)) {
+      const Term reference = make_reference(process.heap);
+      const Term tag = options.tag.is_none() ? "DOWN"_atom : options.tag;
+      return tell_self(process, process.heap.tuple(tag, reference, type, item, "noconnection"_atom), reference);
+    }
+    if (name.is_none()) return badarg();
+    peer = Term::nil();
+  }
+  if (peer.same_word(process.id)) return make_reference(process.heap);  // it would never hear of its own end
+
+  const Term number = next_reference_number();
+  options.name = name;
+  options.of_port = of_port;
+  const Term reference = record_monitor(process, number, peer, options);
+  attach_monitor(process, number, peer);
+  return reference;
+}
+
+Result monitor(Process& process, Term type, Term item) {
+  return monitor_with_options(process, type, item, Term::nil());
+}
+
+Result demonitor_with_options(Process& process, AnyReference reference, Term options) {
+  bool flush = false;
+  bool info = false;
+  for (; options.is_cons(); options = options.tail()) {
+    const bool is_flush = options.head().same_word("flush"_atom);
+    if (!is_flush && !options.head().same_word("info"_atom)) return badarg();
+    (is_flush ? flush : info) = true;
+  }
+  if (!options.is_nil() || !reference.is_local_reference()) return badarg();
+  const Term number = reference_number(reference);
+  if (demonitor(process, number)) return Term::boolean(true);
+  if (flush) {
+    if (!process.handle_signals()) return Context::stop();
+    process.charge(process.mailbox.flush_monitor_message(number));
+  }
+  return Term::boolean(!info);
+}
+
+Result demonitor_plainly(Process& process, AnyReference reference) {
+  return demonitor_with_options(process, reference, Term::nil());
+}
+
+Result alias_with_options(Process& process, Term options) {
+  AliasMode mode = AliasMode::until_unalias;
+  bool priority = false;
+  for (; options.is_cons(); options = options.tail()) {
+    if (options.head().same_word("priority"_atom)) {
+      priority = true;
+    } else if (options.head().same_word("reply"_atom)) {
+      mode = AliasMode::until_reply;
+    } else if (options.head().same_word("explicit_unalias"_atom)) {
+      mode = AliasMode::until_unalias;
+    } else {
+      return badarg();
+    }
+  }
+  if (!options.is_nil()) return badarg();
+  const Term number = next_reference_number();
+  process.relations.insert(number) = {
+      .key = number, .kind = Relation::Kind::alias, .alias = mode, .priority = priority};
+  return reference_with_number(process.heap, number, process.id);
+}
+
+Result alias(Process& process) { return alias_with_options(process, Term::nil()); }
+
+Result end_alias(Process& process, AnyReference reference) {
+  if (!process.handle_signals()) return Context::stop();
+  return Term::boolean(reference.is_local_reference() && unalias(process, reference_number(reference)));
+}
+
+Result exit_signal_with_options(Process& process, Term destination, Term reason, Term options) {
+  bool priority = false;
+  if (!parse_priority_option(options, priority)) return bad_option(process);
+  if (destination.is_local_pid()) {
+    post(destination, Signal::create(Signal::Kind::exit, process.id, Term::nil(), reason));
+  } else if (destination.is_local_port()) {
+    port_signal_target().exit(destination, process.id, reason);
+  } else if (destination.is(Kind::reference) && destination.as<Reference>().owner.is_local_pid()) {
+    Signal* signal = Signal::create(Signal::Kind::exit, process.id, reference_number(destination), reason);
+    signal->priority = priority;
+    post(destination.as<Reference>().owner, signal);
+  } else if (!destination.is_between(Kind::external_pid, Kind::resource)) {
+    return badarg();
+  }
+  // A signal to the caller itself acts at once.
+  return process.handle_signals() ? Term::boolean(true) : Context::stop();
+}
+
+Result exit_signal(Process& process, Term destination, Term reason) {
+  return exit_signal_with_options(process, destination, reason, Term::nil());
+}
+
+// Unlike exit_signal, this lets a process end itself with the reason `normal`.
+Result exit_with_options(Process& process, Term destination, Term reason, Term options) {
+  const Result result = exit_signal_with_options(process, destination, reason, options);
+  if (!result.ok() || !destination.same_word(process.id) || process.trap_exit) return result;
+  process.kill(reason);
+  return Context::stop();
+}
+
+Result exit_other(Process& process, Term destination, Term reason) {
+  return exit_with_options(process, destination, reason, Term::nil());
+}
+
+// Gives the cause of a failure, or none().
+Term register_process(Term name, Term pid) {
+  const LockedInbox inbox(pid);
+  if (!inbox.alive()) return "notalive"_atom;
+  if (!inbox->name.is_none()) return "registered_name"_atom;
+  if (!claim_name(name, pid)) return "none"_atom;
+  inbox->name = name;
+  return Term::none();
+}
+
+Result register_name(Context& context, Term name, Term holder) {
+  Term cause = "none"_atom;
+  if (name.is_atom() && !name.same_word("undefined"_atom)) {
+    if (holder.is_local_pid()) cause = register_process(name, holder);
+    if (holder.is_local_port() && port_signal_target().register_name(holder, name)) cause = Term::none();
+  }
+  return cause.is_none() ? Term::boolean(true) : context.error_with_cause("badarg"_atom, cause);
+}
+
+bool unregister_process(Term name, Term pid) {
+  const LockedInbox inbox(pid);
+  if (!inbox.exists() || !inbox->name.same_word(name)) return false;
+  release_name(std::exchange(inbox->name, Term::none()));
+  return true;
+}
+
+Result unregister_name(Context& context, Atom name) {
+  const Term holder = find_name(name);
+  if (holder.is_local_pid() && unregister_process(name, holder)) return Term::boolean(true);
+  if (holder.is_local_port() && port_signal_target().unregister_name(holder, name)) return Term::boolean(true);
+  if (!holder.is_none() || !is_service_name(name)) return badarg();
+  return start_service_then(context, name, "unregister"_atom, context.heap.list(name.term()));
+}
+
+Result whereis(Context& context, Atom name) {
+  const Term holder = find_name(name);
+  if (!holder.is_none()) return holder;
+  if (!is_service_name(name)) return "undefined"_atom;
+  return start_service_then(context, name, "whereis"_atom, context.heap.list(name.term()));
+}
+
+Result registered(Context& context) { return context.heap.list_of(registered_names()); }
+
+constexpr Builtin kBuiltins[] = {
+    builtin<link_to>("erlang", "link"),
+    builtin<link_with_options>("erlang", "link"),
+    builtin<unlink_from>("erlang", "unlink"),
+    builtin<monitor>("erlang", "monitor"),
+    builtin<monitor_with_options>("erlang", "monitor"),
+    builtin<demonitor_plainly>("erlang", "demonitor"),
+    builtin<demonitor_with_options>("erlang", "demonitor"),
+    builtin<alias>("erlang", "alias"),
+    builtin<alias_with_options>("erlang", "alias"),
+    builtin<end_alias>("erlang", "unalias"),
+    builtin<exit_other>("erlang", "exit"),
+    builtin<exit_with_options>("erlang", "exit"),
+    builtin<exit_signal>("erlang", "exit_signal"),
+    builtin<exit_signal_with_options>("erlang", "exit_signal"),
+    builtin<register_name>("erlang", "register"),
+    builtin<unregister_name>("erlang", "unregister"),
+    builtin<whereis>("erlang", "whereis"),
+    builtin<registered>("erlang", "registered"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause

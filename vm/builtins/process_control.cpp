@@ -1,0 +1,233 @@
+// vm/builtins/process_control.cpp: flags, group leaders, yielding, hibernation, collection and suspension.
+//
+// Threads: the one that is running the caller, except for the callbacks that run on another process.
+#include "vm/builtins/builtin.h"
+#include "vm/exec/run.h"
+#include "vm/memory/collector.h"
+#include "vm/process/messages.h"
+#include "vm/process/process.h"
+#include "vm/process/suspension.h"
+#include "vm/scheduler/system.h"
+#include "vm/term/lists.h"
+
+namespace clause {
+namespace {
+
+using AnyPid = Checked<&Term::is_pid>;
+
+// Does nothing but give a paused builtin its result.
+Result identity(Context& /*context*/, Term value) { return value; }
+
+Result pause_then_return(Context& context, Term value) {
+  return context.pause_then_call("clause_process"_atom, "identity"_atom, {value});
+}
+
+Result self(Context& context) { return context.id; }
+
+Result yield(Context& context) { return pause_then_return(context, Term::boolean(true)); }
+
+Result bump_reductions(Context& context, Natural count) {
+  context.charge(std::min(count.value, static_cast<size_t>(std::max<int64_t>(context.reductions, 0))));
+  return Term::boolean(true);
+}
+
+Result hibernate(Process& process) {
+  process.awaiting.store(Awaiting::wake_up, std::memory_order_relaxed);
+  return pause_then_return(process, "ok"_atom);
+}
+
+Result hibernate_then_call(Process& process, Atom module, Atom function, ListElements arguments) {
+  process.awaiting.store(Awaiting::wake_up, std::memory_order_relaxed);
+  return restart_with_call(process, module, function, arguments.term());
+}
+
+Result is_process_alive(Process& process, LocalPid pid) {
+  if (pid.same_word(process.id)) return Term::boolean(true);
+  {
+    const LockedInbox inbox(pid);
+    if (!inbox.exists()) return Term::boolean(false);
+    if (inbox.alive() && inbox->exit_signals.load(std::memory_order_acquire) == 0) return Term::boolean(true);
+  }
+  // The answer must follow the exit signals that are on their way, and the release of what a dying process owns.
+  run_on_process(pid, [caller = process.id](Context* other) { reply_to(caller, Term::boolean(other != nullptr)); });
+  return await_reply(process);
+}
+
+Result processes(Context& context) {
+  const std::vector<Term> pids = all_processes();
+  context.charge(pids.size());
+  return context.heap.list_of(pids);
+}
+
+// An iterator is the list of the pids that are still to come.
+Result processes_next(Context& context, List iterator) {
+  if (iterator.is_nil()) return "none"_atom;
+  if (!iterator.head().is_local_pid()) return badarg();
+  return context.heap.tuple(iterator.head(), iterator.tail());
+}
+
+Result group_leader(Context& context) { return group_leader_of(context); }
+
+Result set_group_leader(Context& /*context*/, AnyPid leader, AnyPid pid) {
+  if (!pid.is_local_pid()) return Term::boolean(true);  // a signal to a node that cannot be reached
+  Parcel copy(leader);
+  const LockedInbox inbox(pid);
+  if (!inbox.alive()) return badarg();
+  std::swap(inbox->group_leader, copy);
+  return Term::boolean(true);
+}
+
+Result process_flag(Process& process, Term flag, Term value) {
+  if (flag.same_word("trap_exit"_atom)) {
+    if (!value.is_boolean()) return badarg();
+    // What has arrived is judged by the flag as it was then.
+    if (!process.handle_signals()) return Context::stop();
+    return Term::boolean(std::exchange(process.trap_exit, value.is_true()));
+  }
+  if (flag.same_word("priority"_atom)) {
+    const auto priority = priority_named(value);
+    if (!priority) return badarg();
+    process.end_time_slice();
+    return priority_name(std::exchange(process.priority, *priority));
+  }
+  const Term old = process.settings().get(process.heap, flag);
+  if (old.is_none()) return process.error_with_cause("badarg"_atom, "badopt"_atom);
+  return process.rare_state().settings.set(flag, value) ? old : badarg();
+}
+
+// The callback of a builtin that must raise badarg if the other process is gone replies with `badarg`.
+Result reply_or_badarg(Context& /*context*/, Term reply, Term /*state*/) {
+  return reply.same_word("badarg"_atom) ? badarg() : reply;
+}
+
+Result await_reply_or_badarg(Context& context) {
+  return await_reply_then_call(context, "clause_process"_atom, "reply_or_badarg"_atom, Term::nil());
+}
+
+Result process_flag_of(Process& process, Term pid, Term flag, Term value) {
+  if (!pid.is_local_pid() || !is_alive(pid)) return process.error_with_cause("badarg"_atom, "badtype"_atom);
+  if (!flag.same_word("save_calls"_atom) || !Settings().set(flag, value)) return badarg();
+  run_on_process(pid, [caller = process.id, flag, value](Context* other) {
+    Term old = "badarg"_atom;
+    if (other != nullptr) {
+      Settings& settings = Process::of(*other).rare_state().settings;
+      old = settings.get(other->heap, flag);
+      settings.set(flag, value);
+    }
+    reply_to(caller, old);
+  });
+  return await_reply_or_badarg(process);
+}
+
+Result collect_own(Process& process, Collection collection) {
+  collect_garbage(process, collection);
+  return process.killed ? Context::stop() : Term::boolean(true);
+}
+
+Result garbage_collect(Process& process) { return collect_own(process, Collection::full); }
+
+Result garbage_collect_with_options(Process& process, LocalPid pid, Term options) {
+  Collection collection = Collection::full;
+  std::shared_ptr<Parcel> request;
+  for (; options.is_cons() && options.head().is_tuple_of(2); options = options.tail()) {
+    const Tuple option(options.head());
+    const bool minor = option[1].same_word("minor"_atom);
+    if (option[0].same_word("async"_atom)) {
+      request = std::make_shared<Parcel>(option[1]);
+    } else if (option[0].same_word("type"_atom) && (minor || option[1].same_word("major"_atom))) {
+      collection = minor ? Collection::needed : Collection::full;
+    } else {
+      break;
+    }
+  }
+  if (!options.is_nil()) return process.error_with_cause("badarg"_atom, "bad_option"_atom);
+  if (request == nullptr && pid.same_word(process.id)) return collect_own(process, collection);
+  run_on_process(pid, [caller = process.id, collection, request](Context* other) {
+    if (other != nullptr) collect_garbage(*other, collection);
+    const Term result = Term::boolean(other != nullptr);
+    Heap scratch;
+    if (request == nullptr) {
+      reply_to(caller, result);
+    } else {
+      send_message(caller, scratch.tuple("garbage_collect"_atom, request->term(), result));
+    }
+  });
+  return request == nullptr ? await_reply(process) : "async"_atom;
+}
+
+Result garbage_collect_other(Process& process, LocalPid pid) {
+  return garbage_collect_with_options(process, pid, Term::nil());
+}
+
+Result suspend_with_options(Process& process, LocalPid pid, Term options) {
+  bool unless_suspending = false;
+  bool asynchronous = false;
+  std::shared_ptr<Parcel> tag;
+  for (; options.is_cons(); options = options.tail()) {
+    const Term option = options.head();
+    if (option.is_tuple_of(2) && Tuple(option)[0].same_word("asynchronous"_atom)) {
+      tag = std::make_shared<Parcel>(Tuple(option)[1]);
+      asynchronous = true;
+    } else if (option.same_word("asynchronous"_atom)) {
+      asynchronous = true;
+    } else if (option.same_word("unless_suspending"_atom)) {
+      unless_suspending = true;
+    } else {
+      break;
+    }
+  }
+  if (!options.is_nil()) return process.error_with_cause("badarg"_atom, "badopt"_atom);
+  const bool alive = is_alive(pid);
+  if (pid.same_word(process.id) || (!asynchronous && !alive)) return badarg();
+
+  const Term result = Term::boolean(!unless_suspending || suspension_count(process, pid) == 0);
+  const auto answer = [caller = process.id, asynchronous, tag, result, alive](Context* other) {
+    if (!asynchronous) reply_to(caller, other != nullptr ? result : "badarg"_atom);
+    if (tag == nullptr) return;
+    Heap scratch;
+    const Term failure = alive ? "exited"_atom : "badarg"_atom;
+    send_message(caller, scratch.tuple(tag->term(), other != nullptr ? "suspended"_atom : failure));
+  };
+  if (result.is_true()) begin_suspension(process, pid);
+  run_on_process(pid, answer);
+  return asynchronous ? result : await_reply_or_badarg(process);
+}
+
+Result suspend(Process& process, LocalPid pid) { return suspend_with_options(process, pid, Term::nil()); }
+
+Result resume(Process& process, LocalPid pid) { return end_suspension(process, pid) ? Term::boolean(true) : badarg(); }
+
+Result process_display(Context& context, LocalPid pid, Term type) {
+  if (!type.same_word("backtrace"_atom)) return context.error_with_cause("badarg"_atom, "badopt"_atom);
+  if (!is_alive(pid)) return badarg();
+  return context.tail_call("clause_process"_atom, "display_backtrace"_atom, {pid});
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<self>("erlang", "self"),
+    builtin<yield>("erlang", "yield"),
+    builtin<bump_reductions>("erlang", "bump_reductions"),
+    builtin<hibernate>("erlang", "hibernate"),
+    builtin<hibernate_then_call>("erlang", "hibernate"),
+    builtin<is_process_alive>("erlang", "is_process_alive"),
+    builtin<processes>("erlang", "processes"),
+    builtin<processes>("erlang", "processes_iterator"),
+    builtin<processes_next>("erlang", "processes_next"),
+    builtin<group_leader>("erlang", "group_leader"),
+    builtin<set_group_leader>("erlang", "group_leader"),
+    builtin<process_flag>("erlang", "process_flag"),
+    builtin<process_flag_of>("erlang", "process_flag"),
+    builtin<garbage_collect>("erlang", "garbage_collect"),
+    builtin<garbage_collect_other>("erlang", "garbage_collect"),
+    builtin<garbage_collect_with_options>("erlang", "garbage_collect"),
+    builtin<suspend>("erlang", "suspend_process"),
+    builtin<suspend_with_options>("erlang", "suspend_process"),
+    builtin<resume>("erlang", "resume_process"),
+    builtin<process_display>("erlang", "process_display"),
+    builtin<identity>("clause_process", "identity"),
+    builtin<reply_or_badarg>("clause_process", "reply_or_badarg"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause

@@ -1,0 +1,199 @@
+// vm/builtins/time.cpp: clocks, time units and the calendar.
+//
+// Threads: any scheduler.
+#include <ctime>
+
+#include "vm/builtins/builtin.h"
+#include "vm/scheduler/clock.h"
+#include "vm/term/arithmetic.h"
+#include "vm/term/integers.h"
+
+namespace clause {
+namespace {
+
+constexpr int64_t kMillion = 1'000'000;
+constexpr int kFirstYearOfTm = 1900;
+
+// The parts of a second, as an integer of any size; or none().
+Term parts_per_second(Term unit) {
+  if (unit.is_integer()) return is_negative(unit) || unit.same_word(Term::small(0)) ? Term::none() : unit;
+  if (unit.same_word("millisecond"_atom) || unit.same_word("milli_seconds"_atom)) return Term::small(1000);
+  if (unit.same_word("microsecond"_atom) || unit.same_word("micro_seconds"_atom)) return Term::small(kMillion);
+  if (unit.same_word("second"_atom) || unit.same_word("seconds"_atom)) return Term::small(1);
+  for (const Term name : {"native"_atom, "nanosecond"_atom, "nano_seconds"_atom, "perf_counter"_atom}) {
+    if (unit.same_word(name)) return Term::small(kNanosecondsPerSecond);
+  }
+  return Term::none();
+}
+
+// Rounds down.
+Result convert_time_unit(Context& context, Checked<&Term::is_integer> time, Term from_unit, Term to_unit) {
+  const Term from = parts_per_second(from_unit);
+  const Term to = parts_per_second(to_unit);
+  if (from.is_none() || to.is_none()) return badarg();
+  const Result scaled = multiply(context, time, to);
+  if (!scaled.ok()) return scaled;
+  if (!is_negative(time)) return integer_divide(context, scaled.value(), from);
+  // For a negative N, N div D rounded down is bnot (bnot N div D).
+  const Term complement = bit_not(context, scaled.value()).value();
+  return bit_not(context, integer_divide(context, complement, from).value());
+}
+
+int64_t system_time() { return monotonic_time() + time_offset(); }
+
+template <int64_t (*Clock)()>
+Result native_time(Context& context) {
+  return make_integer(context.heap, Clock());
+}
+
+template <int64_t (*Clock)()>
+Result time_in(Context& context, Term unit) {
+  const Term parts = parts_per_second(unit);
+  const int64_t time = Clock();
+  if (parts.is_small() && time >= 0 && kNanosecondsPerSecond % parts.as_small() == 0) {
+    return make_integer(context.heap, time / (kNanosecondsPerSecond / parts.as_small()));
+  }
+  return convert_time_unit(context, Checked<&Term::is_integer>(make_integer(context.heap, time)), "native"_atom, unit);
+}
+
+Term timestamp_of(Heap& heap, int64_t microseconds) {
+  const int64_t seconds = microseconds / kMillion;
+  return heap.tuple(Term::small(seconds / kMillion), Term::small(seconds % kMillion),
+                    Term::small(microseconds % kMillion));
+}
+
+template <int64_t (*Clock)()>
+Result timestamp(Context& context) {
+  return timestamp_of(context.heap, Clock() / 1000);
+}
+
+// Never the same twice.
+Result now(Context& context) {
+  static constinit std::atomic<int64_t> latest{0};
+  const int64_t time = system_time() / 1000;
+  int64_t previous = latest.load(std::memory_order_relaxed);
+  while (!latest.compare_exchange_weak(previous, std::max(time, previous + 1))) {
+  }
+  return timestamp_of(context.heap, std::max(time, previous + 1));
+}
+
+// Every one is positive and greater than those before, which satisfies any modifiers.
+Result unique_integer(Context& /*context*/) {
+  static constinit std::atomic<int64_t> next{1};
+  return Term::small(next.fetch_add(1));
+}
+
+Result unique_integer_with(Context& context, Term modifiers) {
+  for (; modifiers.is_cons(); modifiers = modifiers.tail()) {
+    if (!modifiers.head().same_word("positive"_atom) && !modifiers.head().same_word("monotonic"_atom)) return badarg();
+  }
+  return modifiers.is_nil() ? unique_integer(context) : badarg();
+}
+
+enum class Zone : uint8_t { universal, local };
+
+Result datetime_of(Heap& heap, time_t seconds, Zone zone) {
+  tm parts{};
+  if ((zone == Zone::local ? localtime_r(&seconds, &parts) : gmtime_r(&seconds, &parts)) == nullptr) return badarg();
+  const Term year = Term::small(int64_t{parts.tm_year} + kFirstYearOfTm);
+  return heap.tuple(heap.tuple(year, Term::small(parts.tm_mon + 1), Term::small(parts.tm_mday)),
+                    heap.tuple(Term::small(parts.tm_hour), Term::small(parts.tm_min), Term::small(parts.tm_sec)));
+}
+
+bool read_field(Term term, int64_t least, int64_t most, int& field) {
+  if (!term.is_small() || term.as_small() < least || term.as_small() > most) return false;
+  field = static_cast<int>(term.as_small());
+  return true;
+}
+
+int days_in_month(int year, int month) {
+  constexpr int kDays[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  const bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+  return kDays[month - 1] + (month == 2 && leap ? 1 : 0);
+}
+
+std::optional<tm> parse_datetime(Term datetime) {
+  if (!datetime.is_tuple_of(2) || !Tuple(datetime)[0].is_tuple_of(3) || !Tuple(datetime)[1].is_tuple_of(3)) return {};
+  const Tuple date(Tuple(datetime).elements()[0]);
+  const Tuple time(Tuple(datetime).elements()[1]);
+  tm parts{};
+  if (!read_field(date[0], 0, INT32_MAX - 1, parts.tm_year) || !read_field(date[1], 1, 12, parts.tm_mon) ||
+      !read_field(date[2], 1, days_in_month(parts.tm_year, parts.tm_mon), parts.tm_mday) ||
+      !read_field(time[0], 0, 23, parts.tm_hour) || !read_field(time[1], 0, 59, parts.tm_min) ||
+      !read_field(time[2], 0, 59, parts.tm_sec)) {
+    return {};
+  }
+  parts.tm_year -= kFirstYearOfTm;
+  parts.tm_mon -= 1;
+  return parts;
+}
+
+template <Zone InZone>
+Result current_datetime(Context& context) {
+  return datetime_of(context.heap, system_time() / kNanosecondsPerSecond, InZone);
+}
+
+template <size_t Half>
+Result half_of_localtime(Context& context) {
+  const Result datetime = current_datetime<Zone::local>(context);
+  return datetime.ok() ? Tuple(datetime.value())[Half] : datetime;
+}
+
+Result posixtime_to_universaltime(Context& context, SmallInt seconds) {
+  return datetime_of(context.heap, seconds.value, Zone::universal);
+}
+
+Result universaltime_to_posixtime(Context& /*context*/, Term datetime) {
+  auto parts = parse_datetime(datetime);
+  return parts ? Term::small(timegm(&*parts)) : badarg();
+}
+
+Result universaltime_to_localtime(Context& context, Term datetime) {
+  auto parts = parse_datetime(datetime);
+  return parts ? datetime_of(context.heap, timegm(&*parts), Zone::local) : badarg();
+}
+
+Result localtime_to_universaltime_with(Context& context, Term datetime, Term daylight_saving) {
+  auto parts = parse_datetime(datetime);
+  if (!parts || !(daylight_saving.is_boolean() || daylight_saving.same_word("undefined"_atom))) return badarg();
+  parts->tm_isdst = daylight_saving.is_boolean() ? static_cast<int>(daylight_saving.is_true()) : -1;
+  tzset();
+  if (daylight == 0) parts->tm_isdst = 0;  // the C library would invent an hour for a zone that has never had one
+  return datetime_of(context.heap, mktime(&*parts), Zone::universal);
+}
+
+Result localtime_to_universaltime(Context& context, Term datetime) {
+  return localtime_to_universaltime_with(context, datetime, "undefined"_atom);
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<native_time<monotonic_time>>("erlang", "monotonic_time"),
+    builtin<time_in<monotonic_time>>("erlang", "monotonic_time"),
+    builtin<native_time<system_time>>("erlang", "system_time"),
+    builtin<time_in<system_time>>("erlang", "system_time"),
+    builtin<native_time<time_offset>>("erlang", "time_offset"),
+    builtin<time_in<time_offset>>("erlang", "time_offset"),
+    builtin<timestamp<system_time>>("erlang", "timestamp"),
+    builtin<now>("erlang", "now"),
+    builtin<convert_time_unit>("erlang", "convert_time_unit"),
+    builtin<unique_integer>("erlang", "unique_integer"),
+    builtin<unique_integer_with>("erlang", "unique_integer"),
+    builtin<current_datetime<Zone::universal>>("erlang", "universaltime"),
+    builtin<current_datetime<Zone::local>>("erlang", "localtime"),
+    builtin<half_of_localtime<0>>("erlang", "date"),
+    builtin<half_of_localtime<1>>("erlang", "time"),
+    builtin<posixtime_to_universaltime>("erlang", "posixtime_to_universaltime"),
+    builtin<universaltime_to_posixtime>("erlang", "universaltime_to_posixtime"),
+    builtin<universaltime_to_localtime>("erlang", "universaltime_to_localtime"),
+    builtin<localtime_to_universaltime>("erlang", "localtime_to_universaltime"),
+    builtin<localtime_to_universaltime_with>("erlang", "localtime_to_universaltime"),
+    builtin<native_time<os_system_time>>("os", "system_time"),
+    builtin<time_in<os_system_time>>("os", "system_time"),
+    builtin<timestamp<os_system_time>>("os", "timestamp"),
+    builtin<native_time<monotonic_time>>("os", "perf_counter"),
+    builtin<time_in<monotonic_time>>("os", "perf_counter"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause

@@ -1,0 +1,49 @@
+// vm/process/reports.cpp: the reports that the VM itself logs about a process.
+//
+// Threads: any scheduler.
+#include "vm/builtins/builtin.h"
+#include "vm/process/messages.h"
+#include "vm/process/names.h"
+#include "vm/process/process.h"
+#include "vm/process/spawn.h"
+#include "vm/scheduler/clock.h"
+#include "vm/term/lists.h"
+#include "vm/term/maps.h"
+
+namespace clause {
+namespace {
+
+// Those that wait for logger to start, which the VM's end waits for in turn.
+constinit std::atomic<int64_t> unsent{0};
+
+Result pending_reports(Context& /*context*/) { return Term::small(unsent.load()); }
+
+Result report_sent(Context& /*context*/) {
+  --unsent;
+  return "ok"_atom;
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<pending_reports>("clause_process", "pending_reports"),
+    builtin<report_sent>("clause_process", "report_sent"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+
+void log_error(Process& process, std::string_view format, Term arguments) {
+  Heap& heap = process.heap;
+  const Term origin = make_map(heap, "emulator"_atom, Term::boolean(true), "tag"_atom, "error"_atom);
+  const Term metadata = make_map(heap, "error_logger"_atom, origin, "gl"_atom, group_leader_of(process), "pid"_atom,
+                                 process.id, "time"_atom, Term::small(os_system_time() / 1000));
+  const Term event = heap.tuple("log"_atom, "error"_atom, string_from_bytes(heap, format), arguments, metadata);
+  const Term proxy = find_name("logger_proxy"_atom);
+  if (proxy.is_local_pid() && send_message(proxy, event)) return;
+  // Logger starts at its first use, which takes a process that can wait for it.
+  Process* reporter = create_process(&process, "clause_process"_atom, "log"_atom, heap.list(event));
+  if (reporter == nullptr) return;
+  ++unsent;
+  start_process(*reporter);
+}
+
+}  // namespace clause
