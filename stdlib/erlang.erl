@@ -55,6 +55,7 @@ halt_options(_, _, _) ->
 halt_now(abort, _Flush) ->
     clause_system:abort();
 halt_now(Status, Flush) ->
+    Flush andalso clause_process:pending_reports() > 0 andalso clause_process:await_reports(),
     Flush andalso clause_services:is_wanted(kernel) andalso clause_exit:flush_logger(),
     case is_integer(Status) of
         true ->

@@ -2,6 +2,7 @@
 
 #include "vm/code/module.h"
 #include "vm/exec/stacktrace.h"
+#include "vm/process/settings.h"
 #include "vm/term/maps.h"
 
 namespace clause {
@@ -101,7 +102,7 @@ Result call_fun(Context& context, Term fun, uint32_t arity) {
 
 Result call_undefined(Context& context, Term module, Term function, uint32_t arity) {
   const Term arguments = context.heap.list_of({context.machine->x, arity});
-  return context.tail_call("error_handler"_atom, "undefined_function"_atom, {module, function, arguments});
+  return context.tail_call(error_handler_of(context), "undefined_function"_atom, {module, function, arguments});
 }
 
 Result call_by_name(Context& context, Term module, Term function, uint32_t arity) {
