@@ -3,13 +3,11 @@
 // One descriptor reports the end of every child, so that a port needs none beyond its pipes.
 #include "ports/child.h"
 
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <mutex>
 #include <unordered_map>
 
-#include "ports/exit_delay.h"
 #include "ports/reactor.h"
 #include "ports/watch.h"
 
@@ -99,31 +97,6 @@ private:
   std::atomic<void (*)()> observer_{nullptr};
 };
 
-namespace {
-
-using Clock = std::chrono::steady_clock;
-
-struct DyingGroup {
-  std::shared_ptr<Child> leader;
-  Clock::time_point deadline;
-  std::chrono::microseconds pause{500};
-  ExitDelay delay{ExitDelay::Cause::dying_child};
-};
-
-// Nothing reports that a group has emptied, so it is asked, less and less often.
-void watch_over(const std::shared_ptr<DyingGroup>& group) {
-  constexpr std::chrono::microseconds kLongestPause{50'000};
-  const auto left = std::chrono::ceil<std::chrono::microseconds>(group->deadline - Clock::now());
-  if (left.count() <= 0) {
-    group->leader->signal_group(SIGKILL);
-  } else if (group->leader->signal_group(0)) {
-    group->pause = std::min({group->pause * 2, kLongestPause, left});
-    post_to_reactor_after(group->pause, [group] { watch_over(group); });
-  }
-}
-
-}  // namespace
-
 std::shared_ptr<Child> Child::start(const system::Launch& launch, std::function<void()> when_ended, int& error) {
   return Reaper::instance().start(launch, std::move(when_ended), error);
 }
@@ -136,13 +109,5 @@ std::optional<int> Child::status() const {
 }
 
 bool Child::signal_group(int number) { return Reaper::instance().signal_group(*this, number); }
-
-void Child::end_group(std::chrono::milliseconds grace) {
-  if (!signal_group(SIGTERM)) return;
-  const auto group = std::make_shared<DyingGroup>();
-  group->leader = shared_from_this();
-  group->deadline = Clock::now() + grace;
-  watch_over(group);
-}
 
 }  // namespace clause::ports

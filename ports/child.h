@@ -6,7 +6,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -15,7 +14,7 @@
 
 namespace clause::ports {
 
-class Child : public std::enable_shared_from_this<Child> {
+class Child {
 public:
   // `when_ended` runs on any thread, once status() is known. On failure, returns null and sets `error`.
   static std::shared_ptr<Child> start(const system::Launch& launch, std::function<void()> when_ended, int& error);
@@ -31,8 +30,6 @@ public:
 
   // Returns false if the group has no member left.
   bool signal_group(int number);
-  // SIGTERM now, and SIGKILL to whatever is left after `grace`. The end of the program waits for this.
-  void end_group(std::chrono::milliseconds grace);
 
 private:
   friend class Reaper;

@@ -21,7 +21,7 @@ void Driver::close_streams(std::vector<std::shared_ptr<Input>> inputs, QueuedOut
     for (const auto& input : inputs) input->discard();
   }
   auto finish = [output = output_, inputs = std::move(inputs), done = std::move(done),
-                 delay = lingers ? std::make_shared<ExitDelay>(ExitDelay::Cause::queued_output) : nullptr] {
+                 delay = lingers ? std::make_shared<ExitDelay>() : nullptr] {
     if (output) output->stop();
     for (const auto& input : inputs) input->stop();
     if (done) done();

@@ -77,7 +77,6 @@ public:
   static constexpr size_t kBytesPerReduction = 64;
 
   bool exhausted() const { return left_ <= 0; }
-  int64_t spent() const { return kReductions - left_; }
   void charge_message(size_t bytes) { left_ -= kPerMessage + static_cast<int64_t>(bytes / kBytesPerReduction); }
 
 private:

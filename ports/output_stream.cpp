@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "ports/blocking_pool.h"
+#include "ports/os_signals.h"
 
 namespace clause::ports {
 namespace {
@@ -33,16 +34,6 @@ constexpr auto kStaleAfter = std::chrono::milliseconds(2);
 
 std::atomic<size_t> unwritten_text{0};      // Printed bytes in all queues.
 std::atomic<Clock::rep> buffered_since{0};  // When the oldest text that nobody has flushed was printed, or 0.
-
-[[noreturn]] void die_of_broken_pipe() {
-  (void)std::signal(SIGPIPE, SIG_DFL);
-  sigset_t broken_pipe;
-  sigemptyset(&broken_pipe);
-  sigaddset(&broken_pipe, SIGPIPE);
-  pthread_sigmask(SIG_UNBLOCK, &broken_pipe, nullptr);
-  (void)raise(SIGPIPE);
-  _exit(128 + SIGPIPE);
-}
 
 // Whoever shares the descriptor may have made it non-blocking.
 ssize_t write_and_wait(int descriptor, std::string_view bytes) {
@@ -210,7 +201,7 @@ private:
     if (entry.discarded) return;
     if (!entry.observer) {
       unwritten_text.fetch_sub(settled);
-      if (count < 0 && error == EPIPE) die_of_broken_pipe();
+      if (count < 0 && error == EPIPE) die_by_signal(SIGPIPE);
       if (count < 0) text_error_ = error;
     } else if (count >= 0) {
       notices.add([observer = entry.observer, settled] { observer->written(settled); });

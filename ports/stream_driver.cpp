@@ -91,7 +91,7 @@ int StreamDriver::open_child(ChildOptions child, const std::weak_ptr<Waker>& wak
   child_ = Child::start(launch, when_ended, error);
   if (!child_) return error;
 
-  kill_grace_ = child.kill_grace;
+  if (child.kill_grace) doomed_group_ = DoomedGroup::create(child_, *child.kill_grace);
   if (data) add_source(data, Kind::data);
   if (auto errors = reader_of(pipes.errors)) add_source(std::move(errors), Kind::error_data);
   if (pipes.input.ours) {
@@ -182,7 +182,7 @@ void StreamDriver::close_child_input() {
 }
 
 void StreamDriver::close(QueuedOutput queued, std::function<void()> done) {
-  if (child_ && kill_grace_) child_->end_group(*kill_grace_);
+  if (const auto group = std::move(doomed_group_)) group->end();
   child_.reset();
   std::vector<std::shared_ptr<Input>> inputs;
   inputs.reserve(sources_.size());

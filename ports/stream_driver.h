@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ports/child.h"
+#include "ports/doomed_group.h"
 #include "ports/driver.h"
 #include "ports/environment.h"
 #include "ports/framer.h"
@@ -98,7 +99,7 @@ private:
   size_t next_source_ = 0;
   uint64_t header_bytes_read_ = 0;
   std::shared_ptr<Child> child_;
-  std::optional<std::chrono::milliseconds> kill_grace_;
+  std::shared_ptr<DoomedGroup> doomed_group_;
   bool child_input_closed_ = false;
   bool status_reported_ = false;
   bool end_reported_ = false;

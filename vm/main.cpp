@@ -6,6 +6,7 @@
 #include "vm/command_line.h"
 #include "vm/jit/jit.h"
 #include "vm/memory/collector.h"
+#include "vm/port/lifetime.h"
 #include "vm/scheduler/system.h"
 #include "vm/support/log.h"
 
@@ -28,6 +29,7 @@ int run_program(const CommandLine& line) {
     const bytecode::Archive archive(file.bytes());
     if (archive.main_module().empty()) throw bytecode::FormatError("it is a library, with no main/1 to call");
     set_program({&archive, line.file, line.arguments});
+    start_ports();
     Heap scratch;
     run_system({.schedulers = line.schedulers}, "init"_atom, "boot"_atom, Parcel(scratch.list(Term::nil())));
   } catch (const bytecode::FormatError& error) {

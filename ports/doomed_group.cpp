@@ -1,0 +1,68 @@
+// ports/doomed_group.cpp: the set of groups that are yet to be ended, and the steps that end one.
+#include "ports/doomed_group.h"
+
+#include <algorithm>
+#include <csignal>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "ports/reactor.h"
+
+namespace clause::ports {
+namespace {
+
+using Groups = std::set<std::shared_ptr<DoomedGroup>>;
+using std::chrono::microseconds;
+
+// Nothing reports that a group has emptied, so it is asked, less and less often.
+constexpr microseconds kShortestPause{1'000};
+constexpr microseconds kLongestPause{50'000};
+
+std::mutex groups_mutex;
+
+Groups& groups() {
+  static auto* const instance = new Groups;  // Never destroyed: the I/O thread outlives static destructors.
+  return *instance;
+}
+
+Groups unfinished_groups() {
+  const std::lock_guard lock(groups_mutex);
+  return groups();
+}
+
+}  // namespace
+
+std::shared_ptr<DoomedGroup> DoomedGroup::create(std::shared_ptr<Child> leader, std::chrono::milliseconds grace) {
+  auto group = std::make_shared<DoomedGroup>(std::move(leader), grace);
+  const std::lock_guard lock(groups_mutex);
+  groups().insert(group);
+  return group;
+}
+
+std::optional<microseconds> DoomedGroup::advance() {
+  const std::lock_guard lock(groups_mutex);
+  const Clock::time_point now = Clock::now();
+  const bool has_members = leader_->signal_group(terminated_at_ ? 0 : SIGTERM);
+  if (!terminated_at_) terminated_at_ = now;
+  const auto waited = std::chrono::duration_cast<microseconds>(now - *terminated_at_);
+  if (has_members && waited < grace_)
+    return std::min(std::clamp(waited, kShortestPause, kLongestPause), grace_ - waited);
+  if (has_members) leader_->signal_group(SIGKILL);
+  groups().erase(shared_from_this());
+  return std::nullopt;
+}
+
+void DoomedGroup::end() {
+  if (const auto pause = advance()) post_to_reactor_after(*pause, [self = shared_from_this()] { self->end(); });
+}
+
+void DoomedGroup::end_all_and_wait() {
+  for (Groups left = unfinished_groups(); !left.empty(); left = unfinished_groups()) {
+    microseconds pause{0};
+    for (const auto& group : left) pause = std::max(pause, group->advance().value_or(pause));
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+}  // namespace clause::ports

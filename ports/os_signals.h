@@ -1,0 +1,30 @@
+// ports/os_signals.h: the signals that the program receives, and their names.
+//
+// Threads: one thread exists only to take signals, so that no other is ever interrupted by one. All others block them.
+// It leaves SIGCHLD blocked too, for the reaper of children.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace clause::ports {
+
+// Names are those of os:set_signal/2, such as "sigterm".
+std::optional<int> signal_number(std::string_view name);
+std::string_view signal_name(int number);
+// False for signals that cannot be caught, that report a fault, or that the VM itself depends on.
+bool program_may_handle(int number);
+
+// Called once. `report` is called on the new thread, outside any handler.
+void start_signal_thread(void (*report)(int number));
+
+enum class SignalAction : uint8_t { system, ignore, report };
+void set_signal_action(int number, SignalAction action);
+bool is_signal_ignored(int number);
+
+// Ends the children that must not outlive the program, then the program, so that its parent sees this signal as the
+// cause. Any thread may call this, whatever port locks it holds.
+[[noreturn]] void die_by_signal(int number);
+
+}  // namespace clause::ports

@@ -1,0 +1,182 @@
+%% stdlib/ports/os.erl: the operating system: commands, the environment, signals and clocks.
+-module(os).
+
+-export([type/0, version/0, cmd/1, cmd/2, find_executable/1, find_executable/2, getenv/0, getenv/2, set_signal/2]).
+%% Builtins.
+-export([env/0, getenv/1, putenv/2, unsetenv/1, getpid/0]).
+-export([perf_counter/0, perf_counter/1, system_time/0, system_time/1, timestamp/0]).
+-export([set_signal_action/2, system_release/0]).
+
+-export_type([env_var_name/0, env_var_value/0, env_var_name_value/0, os_command/0, os_command_opts/0]).
+
+-include_lib("kernel/include/file.hrl").
+
+-type env_var_name() :: nonempty_string().
+-type env_var_value() :: string().
+-type env_var_name_value() :: nonempty_string().
+-type os_command() :: atom() | io_lib:chars().
+-type os_command_opts() :: #{max_size => non_neg_integer() | infinity, exception_on_failure => boolean()}.
+
+%% Linux takes no single argument of 128 KiB or more.
+-define(LONGEST_ARGUMENT, 131071).
+
+-spec type() -> {unix | win32, atom()}.
+type() -> {unix, linux}.
+
+-spec version() -> {non_neg_integer(), non_neg_integer(), non_neg_integer()}.
+version() ->
+    Parts = string:split(?MODULE:system_release(), ".", all),
+    [Major, Minor, Patch | _] = [leading_integer(Part) || Part <- Parts] ++ [0, 0],
+    {Major, Minor, Patch}.
+
+leading_integer(Text) ->
+    case string:to_integer(Text) of
+        {error, _} -> 0;
+        {Integer, _} -> Integer
+    end.
+
+-spec cmd(os_command()) -> string().
+cmd(Command) ->
+    command_result(run_command(Command, #{}), [Command]).
+
+-spec cmd(os_command(), os_command_opts()) -> string().
+cmd(Command, Options) ->
+    command_result(run_command(Command, Options), [Command, Options]).
+
+-compile({inline, [command_result/2]}).
+command_result({ok, Output}, _) -> Output;
+command_result({failed, Output, Status}, _) -> error({command_failed, Output, Status});
+command_result({badarg, Info}, Arguments) -> error(badarg, Arguments, [{error_info, Info#{module => erl_kernel_errors}}]).
+
+run_command(_, Options) when not is_map(Options) ->
+    {badarg, #{cause => badopt}};
+run_command(Command, Options) ->
+    MaxSize = maps:get(max_size, Options, infinity),
+    case script(Command) of
+        error -> {badarg, #{}};
+        _ when MaxSize =/= infinity, not (is_integer(MaxSize) andalso MaxSize >= 0) -> {badarg, #{cause => badopt}};
+        Script -> run_script(Script, MaxSize, maps:get(exception_on_failure, Options, false))
+    end.
+
+script(Command) when is_atom(Command) ->
+    script(atom_to_list(Command));
+script(Command) when is_list(Command) ->
+    try
+        Characters = lists:flatten(Command),
+        {Text, Padding} = lists:splitwith(fun(Character) -> Character > 0 end, Characters),
+        true = lists:all(fun is_integer/1, Text) andalso lists:all(fun(Character) -> Character =:= 0 end, Padding),
+        <<_/binary>> = unicode:characters_to_binary(Text)
+    catch
+        error:_ -> error
+    end;
+script(_) ->
+    error.
+
+run_script(Script, MaxSize, MustSucceed) ->
+    try open_shell(Script) of
+        Port ->
+            Outcome = clause_capture:collect(Port, MaxSize, infinity),
+            clause_capture:close(Port),
+            script_result(Outcome, MustSucceed)
+    catch
+        error:Reason -> {badarg, #{cause => {open_port, Reason}}}
+    end.
+
+open_shell(Script) when byte_size(Script) =< ?LONGEST_ARGUMENT ->
+    clause_capture:open({"/bin/sh", ["-c", "--", Script]}, [stderr_to_stdout], <<>>, child);
+open_shell(Script) ->
+    clause_capture:open({"/bin/sh", ["-c", "eval \"$(cat)\""]}, [stderr_to_stdout], Script, child).
+
+script_result({ok, #{status := Status, stdout := Bytes}}, true) when is_integer(Status), Status =/= 0 ->
+    {failed, decode(Bytes), Status};
+script_result({ok, #{stdout := Bytes}}, _) ->
+    {ok, decode(Bytes)};
+script_result({error, Reason}, _) ->
+    {badarg, #{cause => {open_port, Reason}}}.
+
+decode(Bytes) ->
+    case unicode:characters_to_list(Bytes) of
+        Characters when is_list(Characters) -> Characters;
+        _ -> binary_to_list(Bytes)
+    end.
+
+-spec find_executable(string()) -> string() | false.
+find_executable(Name) ->
+    find_executable(Name, getenv("PATH", "")).
+
+-spec find_executable(string(), string()) -> string() | false.
+find_executable(Name, Path) ->
+    case filename:pathtype(Name) of
+        relative -> search(Name, string:split(Path, ":", all));
+        _ -> is_executable(Name) andalso Name
+    end.
+
+search(_, []) ->
+    false;
+search(Name, ["" | Directories]) ->
+    search(Name, ["." | Directories]);
+search(Name, [Directory | Directories]) ->
+    File = filename:join(Directory, Name),
+    case is_executable(File) of
+        true -> File;
+        false -> search(Name, Directories)
+    end.
+
+is_executable(File) ->
+    case file:read_file_info(File, [raw, {time, posix}]) of
+        {ok, #file_info{type = regular, mode = Mode}} when is_integer(Mode) -> Mode band 8#111 =/= 0;
+        _ -> false
+    end.
+
+-spec getenv() -> [env_var_name_value()].
+getenv() ->
+    [Name ++ "=" ++ Value || {Name, Value} <- ?MODULE:env()].
+
+-spec getenv(env_var_name(), Default) -> env_var_value() | Default.
+getenv(Name, Default) ->
+    case ?MODULE:getenv(Name) of
+        false -> Default;
+        Value -> Value
+    end.
+
+-spec set_signal(atom(), default | handle | ignore) -> ok.
+set_signal(Signal, Option) ->
+    %% Looking the server up starts it, which the thread that takes the signal could not do.
+    _ = Option =:= handle andalso whereis(erl_signal_server),
+    ?MODULE:set_signal_action(Signal, Option).
+
+-spec env() -> [{env_var_name(), env_var_value()}].
+env() -> erlang:nif_error(undefined).
+
+-spec getenv(env_var_name()) -> env_var_value() | false.
+getenv(_Name) -> erlang:nif_error(undefined).
+
+-spec putenv(env_var_name(), env_var_value()) -> true.
+putenv(_Name, _Value) -> erlang:nif_error(undefined).
+
+-spec unsetenv(env_var_name()) -> true.
+unsetenv(_Name) -> erlang:nif_error(undefined).
+
+-spec getpid() -> string().
+getpid() -> erlang:nif_error(undefined).
+
+-spec perf_counter() -> integer().
+perf_counter() -> erlang:nif_error(undefined).
+
+-spec perf_counter(erlang:time_unit()) -> integer().
+perf_counter(Unit) -> erlang:convert_time_unit(?MODULE:perf_counter(), perf_counter, Unit).
+
+-spec system_time() -> integer().
+system_time() -> erlang:nif_error(undefined).
+
+-spec system_time(erlang:time_unit()) -> integer().
+system_time(_Unit) -> erlang:nif_error(undefined).
+
+-spec timestamp() -> erlang:timestamp().
+timestamp() -> erlang:nif_error(undefined).
+
+-spec set_signal_action(atom(), default | handle | ignore) -> ok.
+set_signal_action(_Signal, _Option) -> erlang:nif_error(undefined).
+
+-spec system_release() -> string().
+system_release() -> erlang:nif_error(undefined).

@@ -1,0 +1,69 @@
+// vm/port/os_builtins.cpp: the builtins of module os: the environment, and facts about the system.
+//
+// Threads: the caller's.
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "ports/environment.h"
+#include "vm/builtins/builtin.h"
+#include "vm/port/open_request.h"
+#include "vm/term/lists.h"
+
+namespace clause {
+namespace {
+
+std::optional<std::string> variable_name(Term string) {
+  std::optional<std::string> name = string_to_utf8(string);
+  return name && is_variable_name(*name) ? name : std::nullopt;
+}
+
+Result get_variable(Context& context, Term string) {
+  const std::optional<std::string> name = variable_name(string);
+  if (!name) return badarg();
+  const std::optional<std::string> value = ports::environment_variable(*name);
+  return value ? string_from_utf8(context.heap, *value) : Term::boolean(false);
+}
+
+Result put_variable(Context& /*context*/, Term name_string, Term value_string) {
+  std::optional<std::string> name = variable_name(name_string);
+  std::optional<std::string> value = string_to_utf8(value_string);
+  if (!name || !value || value->find('\0') != std::string::npos) return badarg();
+  ports::edit_environment({std::move(*name), std::move(value)});
+  return Term::boolean(true);
+}
+
+Result unset_variable(Context& /*context*/, Term string) {
+  std::optional<std::string> name = variable_name(string);
+  if (!name) return badarg();
+  ports::edit_environment({std::move(*name), std::nullopt});
+  return Term::boolean(true);
+}
+
+Result all_variables(Context& context) {
+  ListBuilder pairs(context.heap);
+  for (const std::string_view entry : ports::environment_entries()) {
+    const size_t equals = entry.find('=');
+    if (equals == std::string_view::npos) continue;
+    pairs.push(context.heap.tuple(string_from_utf8(context.heap, entry.substr(0, equals)),
+                                  string_from_utf8(context.heap, entry.substr(equals + 1))));
+  }
+  return pairs.finish();
+}
+
+Result own_pid(Context& context) { return string_from_bytes(context.heap, std::to_string(getpid())); }
+
+Result system_release(Context& context) {
+  utsname system{};
+  uname(&system);
+  return string_from_bytes(context.heap, system.release);
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<get_variable>("os", "getenv"),     builtin<put_variable>("os", "putenv"),
+    builtin<unset_variable>("os", "unsetenv"), builtin<all_variables>("os", "env"),
+    builtin<own_pid>("os", "getpid"),          builtin<system_release>("os", "system_release"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause

@@ -1,0 +1,9 @@
+// vm/port/signal_target.h: ports as the target of links, monitors, exit signals and messages.
+#pragma once
+
+namespace clause {
+
+// Called once, before any port is opened.
+void install_port_signal_target();
+
+}  // namespace clause
