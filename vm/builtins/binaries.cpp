@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "vm/builtins/byte_range.h"
-#include "vm/builtins/continuation.h"
+#include "vm/builtins/yielding.h"
 #include "vm/term/bit_fields.h"
 #include "vm/term/bitstrings.h"
 #include "vm/term/integers.h"
@@ -14,7 +14,6 @@
 namespace clause {
 namespace {
 
-constexpr size_t kCellsPerReduction = 8;
 constexpr size_t kCopiedBytesPerReduction = 128;
 
 // A binary whose bytes need not be aligned, which spares the copy that Binary would make.
@@ -65,7 +64,7 @@ Result last(Context& /*context*/, AnyBinary binary) {
 
 // Puts bytes [start, end) in front of the tail. A long list is built from its end, a piece in each time slice.
 Result list_bytes(Context& context, Bitstring bits, Natural start, Natural end, Term tail) {
-  const size_t count = std::min(end.value - start.value, kTimeSlice * kCellsPerReduction);
+  const size_t count = std::min(end.value - start.value, kStretch);
   if (count == 0) return tail;
   const size_t from = end.value - count;
   Term* cells = context.heap.allocate(2 * count);
@@ -76,10 +75,10 @@ Result list_bytes(Context& context, Bitstring bits, Natural start, Natural end, 
     cells[2 * index + 1] = Term::cons(cells + 2 * index + 2);
   }
   cells[2 * count - 1] = tail;
-  context.charge(count / kCellsPerReduction);
+  charge_steps(context, count);
   if (from == start.value) return Term::cons(cells);
-  return continue_with<list_bytes>(context, stable_bitstring(context.heap, bits.term), natural(start.value),
-                                   natural(from), Term::cons(cells));
+  return continue_with<list_bytes, "erlang", "binary_to_list_continue">(
+      context, {stable_bitstring(context.heap, bits.term), natural(start.value), natural(from), Term::cons(cells)});
 }
 
 Result list_range(Context& context, const Bitstring& bits, ByteRange range, Term tail = Term::nil()) {
@@ -119,7 +118,7 @@ Result fill_with_copies(Context& context, AnyBinary source, AnyBinary target, Na
   }
   context.charge((done - filled.value) / kCopiedBytesPerReduction);
   if (done == target.bytes()) return target.term;
-  return continue_with<fill_with_copies>(context, source.term, target.term, natural(done));
+  return continue_with<fill_with_copies, "binary", "copy_continue">(context, {source.term, target.term, natural(done)});
 }
 
 Result copy_times(Context& context, AnyBinary binary, Term times) {
@@ -185,7 +184,8 @@ Result narrow_common(Context& context, AnyBinary model, Term others, Natural com
     common.value = common_bytes<From>(model, other, std::min(common.value, other.bytes()));
     context.charge(1 + common.value / kCopiedBytesPerReduction);
     if (context.reductions <= 0) {
-      return continue_with<narrow_common<From>>(context, model.term, others.tail(), natural(common.value));
+      return continue_with<narrow_common<From>, "binary", "longest_common_continue">(
+          context, {model.term, others.tail(), natural(common.value)});
     }
   }
   return natural(common.value);

@@ -8,7 +8,7 @@
 
 #include "vm/builtins/byte_range.h"
 #include "vm/builtins/byte_search.h"
-#include "vm/builtins/continuation.h"
+#include "vm/builtins/yielding.h"
 #include "vm/process/references.h"
 #include "vm/term/bitstrings.h"
 #include "vm/term/lists.h"
@@ -189,8 +189,9 @@ private:
   }
 
   Result yield() {
-    return continue_with<resume>(context_, subject_, pattern_.compiled(context_.heap), natural(mode_),
-                                 natural(scope_.start), natural(scope_.end), natural(piece_start_), reversed_);
+    return continue_with<resume, "binary", "search_continue">(
+        context_, {subject_, pattern_.compiled(context_.heap), natural(mode_), natural(scope_.start),
+                   natural(scope_.end), natural(piece_start_), reversed_});
   }
 
   static Result resume(Context& context, Term subject, Term compiled, Natural mode, Natural start, Natural end,

@@ -1,4 +1,4 @@
-// vm/builtins/byte_range.h: the {Start, Length} by which builtins name a part of a binary.
+// vm/builtins/byte_range.h: positions and sizes as builtins take and give them.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,9 @@
 
 namespace clause {
 
+constexpr Term natural(size_t value) { return Term::small(static_cast<int64_t>(value)); }
+
+// The part of a binary that a {Start, Length} names.
 struct ByteRange {
   size_t start, end;
 

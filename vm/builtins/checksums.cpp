@@ -9,7 +9,8 @@
 
 #include <cstring>
 
-#include "vm/builtins/continuation.h"
+#include "vm/builtins/byte_range.h"
+#include "vm/builtins/yielding.h"
 #include "vm/term/iodata_walker.h"
 
 namespace clause {
@@ -63,77 +64,60 @@ struct Md5Digest : Md5 {
 };
 
 template <class Sum>
-IodataWalker::Status add_a_slice(Context& context, IodataWalker& walker, Sum& sum) {
-  constexpr size_t kBitsPerStep = 64;
+Result continue_sum(Context& context, Term saved, Sum sum);
+
+template <class Sum>
+Result compute(Context& context, Sum sum, IodataWalker walker) {
+  constexpr size_t kBitsPerStep = 16;
   const auto add = [&sum](std::span<const uint8_t> bytes, Buffer* /*buffer*/) { sum.add(bytes); };
   ByteRuns<decltype(add), kBitsPerStep> runs(add);
-  const IodataWalker::Status status = walker.walk(runs, kTimeSlice * IodataWalker::kStepsPerReduction);
+  const IodataWalker::Status status = walker.walk(runs, kStretch);
+  if (status == IodataWalker::Status::invalid) return badarg();
   runs.flush();
-  context.charge(walker.reductions());
-  return status;
+  charge_steps(context, walker.steps());
+  Heap& heap = context.heap;
+  if (status == IodataWalker::Status::done) return sum.result(heap);
+  return continue_with<continue_sum<Sum>, "erlang", "checksum_continue">(context, {walker.save(heap), sum.state(heap)});
 }
 
 template <class Sum>
-Result continue_sum(Context& context, Term call, Term saved, Sum sum) {
-  IodataWalker walker(IodataWalker::Saved{saved});
-  const IodataWalker::Status status = add_a_slice(context, walker, sum);
-  if (status == IodataWalker::Status::invalid) return badarg_in(context, call);
-  if (status == IodataWalker::Status::done) return sum.result(context.heap);
-  return continue_with<continue_sum<Sum>>(context, call, walker.save(context.heap), sum.state(context.heap));
+Result continue_sum(Context& context, Term saved, Sum sum) {
+  return compute(context, sum, IodataWalker(IodataWalker::Saved{saved}));
 }
 
-// The name and the earlier arguments are the builtin's, for an error that is found after yielding.
-template <class Sum, class... Earlier>
-Result compute(Context& context, Sum sum, Term iodata, Term name, Earlier... earlier) {
-  IodataWalker walker(iodata);
-  const IodataWalker::Status status = add_a_slice(context, walker, sum);
-  if (status == IodataWalker::Status::invalid) return badarg();
-  Heap& heap = context.heap;
-  if (status == IodataWalker::Status::done) return sum.result(heap);
-  const Term call = heap.tuple("erlang"_atom, name, earlier..., iodata);
-  return continue_with<continue_sum<Sum>>(context, call, walker.save(heap), sum.state(heap));
+template <class Sum>
+Result update(Context& context, Sum sum, Term iodata) {
+  return compute(context, sum, IodataWalker(iodata));
 }
 
-Result crc(Context& context, Term iodata) { return compute(context, Crc32(natural(0)), iodata, "crc32"_atom); }
-
-Result crc_update(Context& context, Crc32 sum, Term iodata) {
-  return compute(context, sum, iodata, "crc32"_atom, natural(sum.value));
-}
+Result crc(Context& context, Term iodata) { return update(context, Crc32(natural(0)), iodata); }
 
 Result crc_combine(Context& /*context*/, Word first, Word second, Word second_size) {
   return natural(crc32_combine(first.value, second.value, static_cast<z_off_t>(second_size.value)));
 }
 
-Result adler(Context& context, Term iodata) { return compute(context, Adler32(natural(1)), iodata, "adler32"_atom); }
-
-Result adler_update(Context& context, Adler32 sum, Term iodata) {
-  return compute(context, sum, iodata, "adler32"_atom, natural(sum.value));
-}
+Result adler(Context& context, Term iodata) { return update(context, Adler32(natural(1)), iodata); }
 
 Result adler_combine(Context& /*context*/, Word first, Word second, Word second_size) {
   if (second_size.value == 0) return natural(first.value);
   return natural(adler32_combine(first.value, second.value, static_cast<z_off_t>(second_size.value)));
 }
 
-Result md5(Context& context, Term iodata) { return compute(context, Md5Digest(), iodata, "md5"_atom); }
+Result md5(Context& context, Term iodata) { return update(context, Md5Digest(), iodata); }
 Result md5_init(Context& context) { return Md5().state(context.heap); }
-
-Result md5_update(Context& context, Term state, Term iodata) {
-  return Md5::accepts(state) ? compute(context, Md5(state), iodata, "md5_update"_atom, state) : badarg();
-}
 
 Result md5_final(Context& context, Md5 sum) { return sum.digest(context.heap); }
 
 constexpr Builtin kBuiltins[] = {
     builtin<crc>("erlang", "crc32"),
-    builtin<crc_update>("erlang", "crc32"),
+    builtin<update<Crc32>>("erlang", "crc32"),
     builtin<crc_combine>("erlang", "crc32_combine"),
     builtin<adler>("erlang", "adler32"),
-    builtin<adler_update>("erlang", "adler32"),
+    builtin<update<Adler32>>("erlang", "adler32"),
     builtin<adler_combine>("erlang", "adler32_combine"),
     builtin<md5>("erlang", "md5"),
     builtin<md5_init>("erlang", "md5_init"),
-    builtin<md5_update>("erlang", "md5_update"),
+    builtin<update<Md5>>("erlang", "md5_update"),
     builtin<md5_final>("erlang", "md5_final"),
 };
 const BuiltinTable table(kBuiltins);

@@ -4,7 +4,8 @@
 #include <cstring>
 #include <string>
 
-#include "vm/builtins/continuation.h"
+#include "vm/builtins/byte_range.h"
+#include "vm/builtins/yielding.h"
 #include "vm/term/iodata_walker.h"
 #include "vm/term/lists.h"
 
@@ -12,12 +13,11 @@ namespace clause {
 namespace {
 
 using Status = IodataWalker::Status;
-constexpr size_t kStepsPerSlice = kTimeSlice * IodataWalker::kStepsPerReduction;
 
 template <class Sink>
-Status walk_a_slice(Context& context, IodataWalker& walker, Sink& sink) {
-  const Status status = walker.walk(sink, kStepsPerSlice);
-  context.charge(walker.reductions());
+Status walk_a_stretch(Context& context, IodataWalker& walker, Sink& sink) {
+  const Status status = walker.walk(sink, kStretch);
+  charge_steps(context, walker.steps());
   return status;
 }
 
@@ -56,8 +56,9 @@ Result continue_copying(Context& context, Term saved, Bitstring target, Natural 
 
 Result copy_into(Context& context, IodataWalker& walker, const Bitstring& target, size_t position) {
   BitCopier copier{const_cast<uint8_t*>(target.data), position};
-  if (walk_a_slice(context, walker, copier) == Status::done) return target.term;
-  return continue_with<continue_copying>(context, walker.save(context.heap), target.term, natural(copier.position));
+  if (walk_a_stretch(context, walker, copier) == Status::done) return target.term;
+  return continue_with<continue_copying, "erlang", "flatten_continue">(
+      context, {walker.save(context.heap), target.term, natural(copier.position)});
 }
 
 Result continue_copying(Context& context, Term saved, Bitstring target, Natural position) {
@@ -65,70 +66,64 @@ Result continue_copying(Context& context, Term saved, Bitstring target, Natural 
   return copy_into(context, walker, target, position.value);
 }
 
-enum class Goal : uint8_t { size, binary, bitstring };
+enum class Caller : uint8_t { iolist_size, iolist_to_binary, list_to_binary, list_to_bitstring, list_to_bin };
 
-Result conclude(Context& context, Goal goal, Term input, size_t bits) {
-  if (goal == Goal::size) return natural(bits / 8);
-  if (bits > kMaxBitstringBits) return system_limit();
-  IodataWalker walker(input);
-  return copy_into(context, walker, Bitstring(allocate_bitstring(context.heap, bits).term), 0);
+Result refuse(Context& context, Caller caller, Term input) {
+  switch (caller) {
+    case Caller::iolist_size: return badarg_in<"erlang", "iolist_size">(context, input);
+    case Caller::iolist_to_binary: return badarg_in<"erlang", "iolist_to_binary">(context, input);
+    case Caller::list_to_binary: return badarg_in<"erlang", "list_to_binary">(context, input);
+    case Caller::list_to_bitstring: return badarg_in<"erlang", "list_to_bitstring">(context, input);
+    default: return badarg_in<"binary", "list_to_bin">(context, input);
+  }
 }
 
-template <Goal Wanted>
-Result continue_measuring(Context& context, Term call, Term saved, Natural bits) {
-  IodataWalker walker(IodataWalker::Saved{saved});
-  BitCounter counter{bits.value, Wanted == Goal::bitstring};
-  const Status status = walk_a_slice(context, walker, counter);
-  if (status == Status::invalid) return badarg_in(context, call);
-  if (status == Status::done) return conclude(context, Wanted, Tuple(call)[2], counter.count);
-  return continue_with<continue_measuring<Wanted>>(context, call, walker.save(context.heap), natural(counter.count));
+Result continue_measuring(Context& context, Natural caller, Term input, Term saved, Natural bits);
+
+// Adds the rest of the input to the bits so far; then, unless only the size is wanted, starts to copy.
+Result measure(Context& context, Caller caller, Term input, IodataWalker walker, size_t bits = 0) {
+  BitCounter counter{bits, caller == Caller::list_to_bitstring};
+  const Status status = walk_a_stretch(context, walker, counter);
+  if (status == Status::invalid) return refuse(context, caller, input);
+  if (status == Status::paused) {
+    return continue_with<continue_measuring, "erlang", "measure_continue">(
+        context, {natural(static_cast<size_t>(caller)), input, walker.save(context.heap), natural(counter.count)});
+  }
+  if (caller == Caller::iolist_size) return natural(counter.count / 8);
+  if (counter.count > kMaxBitstringBits) return system_limit();
+  IodataWalker again(input);
+  return copy_into(context, again, Bitstring(allocate_bitstring(context.heap, counter.count).term), 0);
 }
 
-// The module and name are the builtin's, for an error that is found after yielding.
-template <Goal Wanted>
-Result measure(Context& context, Term module, Term name, Term input) {
-  IodataWalker walker(input);
-  BitCounter counter{0, Wanted == Goal::bitstring};
-  const Status status = walk_a_slice(context, walker, counter);
-  if (status == Status::invalid) return badarg();
-  if (status == Status::done) return conclude(context, Wanted, input, counter.count);
-  return continue_with<continue_measuring<Wanted>>(context, context.heap.tuple(module, name, input),
-                                                   walker.save(context.heap), natural(counter.count));
+Result continue_measuring(Context& context, Natural caller, Term input, Term saved, Natural bits) {
+  return measure(context, static_cast<Caller>(caller.value), input, IodataWalker(IodataWalker::Saved{saved}),
+                 bits.value);
 }
 
-template <Goal Wanted>
-Result flatten(Context& context, Term module, Term name, Term input) {
+Result flatten(Context& context, Caller caller, Term input) {
   if (!input.is_list()) return badarg();
   if (input.is_cons() && input.tail().is_nil() && is_binary(input.head())) return input.head();
   IodataWalker walker(input);
   ShortFlattener flattener;
   if (walker.walk(flattener, ShortFlattener::kMaxSteps) != Status::done) {
-    return measure<Wanted>(context, module, name, input);
+    return measure(context, caller, input, IodataWalker(input));
   }
-  context.charge(walker.reductions());
+  charge_steps(context, walker.steps());
   return make_binary(context.heap, flattener.flattened());
 }
 
 Result iolist_size(Context& context, Term iodata) {
-  return measure<Goal::size>(context, "erlang"_atom, "iolist_size"_atom, iodata);
+  return measure(context, Caller::iolist_size, iodata, IodataWalker(iodata));
 }
 
 Result iolist_to_binary(Context& context, Term iodata) {
-  if (is_binary(iodata)) return stable_bitstring(context.heap, iodata);
-  return flatten<Goal::binary>(context, "erlang"_atom, "iolist_to_binary"_atom, iodata);
+  return is_binary(iodata) ? stable_bitstring(context.heap, iodata)
+                           : flatten(context, Caller::iolist_to_binary, iodata);
 }
 
-Result list_to_binary(Context& context, Term list) {
-  return flatten<Goal::binary>(context, "erlang"_atom, "list_to_binary"_atom, list);
-}
-
-Result list_to_bin(Context& context, Term list) {
-  return flatten<Goal::binary>(context, "binary"_atom, "list_to_bin"_atom, list);
-}
-
-Result list_to_bitstring(Context& context, Term list) {
-  return flatten<Goal::bitstring>(context, "erlang"_atom, "list_to_bitstring"_atom, list);
-}
+Result list_to_binary(Context& context, Term list) { return flatten(context, Caller::list_to_binary, list); }
+Result list_to_bitstring(Context& context, Term list) { return flatten(context, Caller::list_to_bitstring, list); }
+Result list_to_bin(Context& context, Term list) { return flatten(context, Caller::list_to_bin, list); }
 
 // Keeps long binaries as they are, and joins what lies between them.
 class VectorBuilder {
@@ -168,9 +163,11 @@ Result build_vector(Context& context, Term iodata, Term saved, Term reversed) {
   Heap& heap = context.heap;
   IodataWalker walker(IodataWalker::Saved{saved});
   VectorBuilder builder(heap, reversed);
-  const Status status = walk_a_slice(context, walker, builder);
-  if (status == Status::invalid) return badarg_in(context, heap.tuple("erlang"_atom, "iolist_to_iovec"_atom, iodata));
-  if (status == Status::paused) return continue_with<build_vector>(context, iodata, walker.save(heap), builder.flush());
+  const Status status = walk_a_stretch(context, walker, builder);
+  if (status == Status::invalid) return badarg_in<"erlang", "iolist_to_iovec">(context, iodata);
+  if (status == Status::paused)
+    return continue_with<build_vector, "erlang", "iolist_to_iovec_continue">(
+        context, {iodata, walker.save(heap), builder.flush()});
   Term vector = Term::nil();
   for (const Term binary : ListElements(builder.flush())) vector = heap.cons(binary, vector);
   return vector;

@@ -7,7 +7,8 @@
 #include <algorithm>
 #include <string>
 
-#include "vm/builtins/continuation.h"
+#include "vm/builtins/byte_range.h"
+#include "vm/builtins/yielding.h"
 #include "vm/term/iodata_walker.h"
 #include "vm/term/iolists.h"
 #include "vm/term/lists.h"
@@ -17,15 +18,14 @@ namespace clause {
 namespace {
 
 // A step is one list cell, or this many bytes of a binary.
-constexpr size_t kBytesPerStep = 8;
-constexpr size_t kStepsPerReduction = IodataWalker::kStepsPerReduction;
-constexpr size_t kStepsPerSlice = kTimeSlice * kStepsPerReduction;
-constexpr size_t kBytesPerSlice = kStepsPerSlice * kBytesPerStep;
+constexpr size_t kBytesPerStep = 4;
+constexpr size_t kBytesPerStretch = kStretch * kBytesPerStep;
 
 enum class Output : uint8_t { binary, list };
 
-Term builtin_name(Output output) {
-  return output == Output::binary ? "characters_to_binary"_atom : "characters_to_list"_atom;
+Result refuse(Context& context, Output output, Term input, Term encoding) {
+  return output == Output::binary ? badarg_in<"unicode", "characters_to_binary">(context, input, encoding)
+                                  : badarg_in<"unicode", "characters_to_list">(context, input, encoding);
 }
 
 bool is_continuation_byte(char byte) { return (byte & 0xc0) == 0x80; }
@@ -52,12 +52,13 @@ Term with_problem(Heap& heap, Term converted, Term problem) {
 
 // Puts the characters in the first `end` bytes of aligned, valid UTF-8 in front of the tail.
 Result list_characters(Context& context, Binary utf8, Natural end, Term tail, Term problem) {
-  size_t start = end.value - std::min(end.value, kStepsPerSlice);
+  size_t start = end.value - std::min(end.value, kStretch);
   while (start > 0 && is_continuation_byte(utf8.text()[start])) --start;
   const Term list = string_from_utf8(context.heap, utf8.text().substr(start, end.value - start), tail);
-  context.charge((end.value - start) / kStepsPerReduction);
+  charge_steps(context, end.value - start);
   if (start == 0) return with_problem(context.heap, list, problem);
-  return continue_with<list_characters>(context, utf8.term(), natural(start), list, problem);
+  return continue_with<list_characters, "unicode", "list_continue">(context,
+                                                                    {utf8.term(), natural(start), list, problem});
 }
 
 Result deliver(Context& context, Output output, Term utf8, Term problem) {
@@ -78,7 +79,7 @@ bool has_chardata_shape(Context& context, Term data) {
     } else if (!tails.empty()) {
       data = tails.pop();
     } else {
-      context.charge(steps / kStepsPerReduction);
+      charge_steps(context, steps);
       return true;
     }
   }
@@ -99,11 +100,10 @@ public:
 
   Result run() {
     const Status status = walk();
-    context_.charge(steps_ / kStepsPerReduction);
+    charge_steps(context_, steps_);
     if (status == Status::paused) return yield();
     const Term problem = status == Status::done ? ending() : stoppage();
-    if (problem.is_none())
-      return badarg_in(context_, heap_.tuple("unicode"_atom, builtin_name(output_), input_, encoding_));
+    if (problem.is_none()) return refuse(context_, output_, input_, encoding_);
     if (!earlier_.is_nil()) return deliver(context_, output_, iodata_to_binary(heap_, all_converted()), problem);
     return with_problem(heap_, output_ == Output::list ? string_from_utf8(heap_, out_) : make_binary(heap_, out_),
                         problem);
@@ -115,7 +115,7 @@ private:
   // Leaves rest_ at what has not been converted.
   Status walk() {
     for (;; ++steps_) {
-      if (steps_ >= kStepsPerSlice) return Status::paused;
+      if (steps_ >= kStretch) return Status::paused;
       if (rest_.is_cons()) {
         const Term head = rest_.head();
         if (!head.is_integer()) {
@@ -156,8 +156,8 @@ private:
 
   Status add_binary() {
     const size_t size = BitView::of(rest_).size / 8;
-    const bool whole = size <= kBytesPerSlice;
-    const Binary piece(whole ? rest_ : sub_binary(heap_, rest_, 0, kBytesPerSlice));
+    const bool whole = size <= kBytesPerStretch;
+    const Binary piece(whole ? rest_ : sub_binary(heap_, rest_, 0, kBytesPerStretch));
     steps_ += piece.size() / kBytesPerStep;
     const size_t taken = latin1_ ? add_latin1(piece.bytes()) : add_utf8(piece.text(), whole);
     if (taken == size) return Status::done;
@@ -210,8 +210,9 @@ private:
   Term all_converted() { return heap_.cons(earlier_, make_binary(heap_, out_)); }
 
   Result yield() {
-    return continue_with<resume>(context_, Term::boolean(output_ == Output::list), input_, encoding_, rest_,
-                                 tails_.save(heap_), make_binary(heap_, unfinished_), all_converted());
+    return continue_with<resume, "unicode", "convert_continue">(
+        context_, {Term::boolean(output_ == Output::list), input_, encoding_, rest_, tails_.save(heap_),
+                   make_binary(heap_, unfinished_), all_converted()});
   }
 
   static Result resume(Context& context, Boolean to_list, Term input, Term encoding, Term rest, Term tails,
@@ -240,13 +241,14 @@ private:
 // An aligned binary that turns out to be UTF-8 already needs no copy.
 template <Output Wanted>
 Result check_binary(Context& context, Binary binary, Term encoding, Natural checked) {
-  const auto piece = binary.bytes().subspan(checked.value, std::min(binary.size() - checked.value, kBytesPerSlice));
+  const auto piece = binary.bytes().subspan(checked.value, std::min(binary.size() - checked.value, kBytesPerStretch));
   const size_t valid = encoding.same_word("latin1"_atom) ? ascii_prefix(piece.data(), piece.size())
                                                          : valid_utf8_prefix(piece.data(), piece.size());
-  context.charge(valid / (kBytesPerStep * kStepsPerReduction));
+  charge_steps(context, valid / kBytesPerStep);
   if (checked.value + valid == binary.size()) return deliver(context, Wanted, binary.term(), Term::nil());
-  if (valid + kMaxUtf8Bytes <= kBytesPerSlice) return Converter(context, Wanted, binary.term(), encoding).run();
-  return continue_with<check_binary<Wanted>>(context, binary.term(), encoding, natural(checked.value + valid));
+  if (valid + kMaxUtf8Bytes <= kBytesPerStretch) return Converter(context, Wanted, binary.term(), encoding).run();
+  return continue_with<check_binary<Wanted>, "unicode", "check_continue">(
+      context, {binary.term(), encoding, natural(checked.value + valid)});
 }
 
 template <Output Wanted>
@@ -265,11 +267,12 @@ Result convert(Context& context, Term data, Term encoding) {
 Result bin_is_7bit(Context& context, Term term) {
   if (!is_binary(term)) return Term::boolean(false);
   const size_t size = BitView::of(term).size / 8;
-  const Binary piece(size <= kBytesPerSlice ? term : sub_binary(context.heap, term, 0, kBytesPerSlice));
+  const Binary piece(size <= kBytesPerStretch ? term : sub_binary(context.heap, term, 0, kBytesPerStretch));
   const size_t plain = ascii_prefix(piece.data(), piece.size());
-  context.charge(plain / (kBytesPerStep * kStepsPerReduction));
+  charge_steps(context, plain / kBytesPerStep);
   if (plain < piece.size() || plain == size) return Term::boolean(plain == size);
-  return continue_with<bin_is_7bit>(context, sub_binary(context.heap, term, plain, size - plain));
+  return continue_with<bin_is_7bit, "unicode", "bin_is_7bit">(context,
+                                                              {sub_binary(context.heap, term, plain, size - plain)});
 }
 
 constexpr Builtin kBuiltins[] = {

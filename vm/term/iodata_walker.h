@@ -62,7 +62,6 @@ class IodataWalker {
 public:
   enum class Status : uint8_t { done, paused, invalid };
   static constexpr size_t kNoLimit = SIZE_MAX;
-  static constexpr size_t kStepsPerReduction = 4;
 
   explicit IodataWalker(Term iodata) : rest_(iodata) {}
 
@@ -108,7 +107,7 @@ public:
     return Status::done;
   }
 
-  size_t reductions() const { return steps_ / kStepsPerReduction; }
+  size_t steps() const { return steps_; }
 
   Term save(Heap& heap) const {
     Term rest = rest_;
@@ -146,7 +145,7 @@ struct BitCounter {
 
 // Flattens into memory that is known to be large enough.
 struct BitCopier {
-  static constexpr size_t kBitsPerStep = 256;
+  static constexpr size_t kBitsPerStep = 64;
 
   void byte(uint8_t value) {
     if (position % 8 == 0) {
