@@ -22,7 +22,7 @@ public:
     Lock lock = lock_queue();
     if (!watch_) return;
     const bool was_idle = queue_.empty();
-    if (was_idle) {
+    if (was_idle && !delayed()) {
       const ssize_t written = write_some(header, body);
       if (written < 0) return give_up(std::move(lock), errno);
       const size_t of_header = std::min(static_cast<size_t>(written), header.size());

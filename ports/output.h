@@ -32,6 +32,8 @@ public:
   // The errno of the write that failed, or 0.
   int error() const { return error_.load(); }
   void set_limits(BusyLimits limits);
+  // Leaves every write to the I/O thread, so that commands in quick succession go out together.
+  void delay_writes(bool delayed) { delayed_.store(delayed); }
 
   // Calls `then` once the queue is empty, because it was written or dropped; at once if it is empty now.
   void when_drained(std::function<void()> then);
@@ -39,6 +41,7 @@ public:
 protected:
   using Lock = std::unique_lock<std::mutex>;
 
+  bool delayed() const { return delayed_.load(); }
   Lock lock_queue() { return Lock(mutex_); }
   // Records the queue's new size and perhaps a failure, unlocks, and tells those who wait for it.
   void publish(Lock lock, size_t queued, int error = 0);
@@ -50,6 +53,7 @@ private:
   std::vector<std::function<void()>> drain_waiters_;
   std::atomic<size_t> queued_{0};
   std::atomic<bool> busy_{false};
+  std::atomic<bool> delayed_{false};
   std::atomic<int> error_{0};
 };
 

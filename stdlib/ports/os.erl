@@ -44,9 +44,12 @@ cmd(Command, Options) ->
     command_result(run_command(Command, Options), [Command, Options]).
 
 -compile({inline, [command_result/2]}).
-command_result({ok, Output}, _) -> Output;
-command_result({failed, Output, Status}, _) -> error({command_failed, Output, Status});
-command_result({badarg, Info}, Arguments) -> error(badarg, Arguments, [{error_info, Info#{module => erl_kernel_errors}}]).
+command_result({ok, Output}, _) ->
+    Output;
+command_result({failed, Output, Status}, _) ->
+    error({command_failed, Output, Status});
+command_result({badarg, Info}, Arguments) ->
+    error(badarg, Arguments, [{error_info, Info#{module => erl_kernel_errors}}]).
 
 run_command(_, Options) when not is_map(Options) ->
     {badarg, #{cause => badopt}};

@@ -1,0 +1,86 @@
+// ports/socket/socket.cpp: opening, naming and configuring a socket.
+#include "ports/socket/socket.h"
+
+#include <cerrno>
+
+#include "ports/socket/system_sockets.h"
+
+namespace clause::ports {
+namespace {
+
+template <class Query>
+int query_address(Query query, int descriptor, SocketAddress& address) {
+  NativeAddress native;
+  if (query(descriptor, native.get(), &native.size) != 0) return errno;
+  address = from_native(native.get(), native.size);
+  return 0;
+}
+
+template <class Call>
+int with_address(Call call, int descriptor, const SocketAddress& address) {
+  std::optional<NativeAddress> native = to_native(address);
+  if (!native) return EINVAL;
+  return call(descriptor, native->get(), native->size) == 0 ? 0 : errno;
+}
+
+}  // namespace
+
+// Wakes the port once the socket is ready, however many times it was asked to.
+class Socket::Alarm final : public Waiter {
+public:
+  explicit Alarm(std::weak_ptr<Waker> waker) : waker_(std::move(waker)) {}
+  bool try_set() { return !set_.exchange(true); }
+
+  void ready() override {
+    set_.store(false);
+    wake(waker_);
+  }
+
+private:
+  std::weak_ptr<Waker> waker_;
+  std::atomic<bool> set_{false};
+};
+
+int Socket::open(Family family, std::weak_ptr<Waker> waker) {
+  UniqueDescriptor descriptor = system::open_socket(family, is_stream() ? SOCK_STREAM : SOCK_DGRAM);
+  return descriptor ? adopt(std::move(descriptor), std::move(waker)) : errno;
+}
+
+int Socket::adopt(UniqueDescriptor descriptor, std::weak_ptr<Waker> waker) {
+  int error = 0;
+  waker_ = std::move(waker);
+  watch_ = Watch::adopt(std::move(descriptor), error);
+  return error;
+}
+
+int Socket::bind(const SocketAddress& address) const { return with_address(::bind, descriptor(), address); }
+int Socket::connect(const SocketAddress& address) { return with_address(::connect, descriptor(), address); }
+int Socket::local_address(SocketAddress& address) const { return query_address(getsockname, descriptor(), address); }
+
+int Socket::peer_address(SocketAddress& address) const {
+  return watch_ ? query_address(getpeername, descriptor(), address) : ENOTCONN;
+}
+
+int Socket::set_option(int level, int number, std::string_view value) const {
+  return setsockopt(descriptor(), level, number, value.data(), static_cast<socklen_t>(value.size())) == 0 ? 0 : errno;
+}
+
+int Socket::get_option(int level, int number, std::string& value) const {
+  auto size = static_cast<socklen_t>(value.size());
+  if (getsockopt(descriptor(), level, number, value.data(), &size) != 0) return errno;
+  value.resize(size);
+  return 0;
+}
+
+void Socket::wake_when_ready(Direction direction) {
+  std::shared_ptr<Alarm>& alarm = alarms_[static_cast<size_t>(direction)];
+  if (!alarm) alarm = std::make_shared<Alarm>(waker_);
+  if (!alarm->try_set()) return;
+  if (direction == Direction::read) {
+    watch_->when_readable(alarm);
+  } else {
+    watch_->when_writable(alarm);
+  }
+}
+
+}  // namespace clause::ports

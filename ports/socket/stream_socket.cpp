@@ -1,0 +1,171 @@
+// ports/socket/stream_socket.cpp: listening, connecting, and the packets of a connection.
+#include "ports/socket/stream_socket.h"
+
+#include <cerrno>
+
+#include "ports/framer.h"
+#include "ports/socket/http.h"
+#include "ports/socket/system_sockets.h"
+
+namespace clause::ports {
+
+using Extent = PacketExtent::Status;
+
+void StreamSocket::configure(const SocketSettings& settings) {
+  const SocketSettings& old = this->settings();
+  const bool output_changes = settings.low_watermark != old.low_watermark ||
+                              settings.high_watermark != old.high_watermark || settings.delay_send != old.delay_send;
+  Socket::configure(settings);
+  if (output_changes && output()) configure_output();
+}
+
+void StreamSocket::configure_output() {
+  // With a limit of zero, an empty queue would count as full.
+  output()->set_limits({std::max<size_t>(settings().low_watermark, 1), std::max<size_t>(settings().high_watermark, 1)});
+  output()->delay_writes(settings().delay_send);
+}
+
+int StreamSocket::listen(int backlog) {
+  if (::listen(descriptor(), backlog) != 0) return errno;
+  state_ = State::listening;
+  return 0;
+}
+
+int StreamSocket::accept(UniqueDescriptor& connection) {
+  if (state_ != State::listening) return EINVAL;
+  for (;;) {
+    connection = system::accept_connection(descriptor());
+    const int error = connection ? 0 : errno;
+    if (error == EAGAIN) wake_when_ready(Direction::read);
+    if (error != ECONNABORTED && error != EPROTO && error != EINTR) return error;
+  }
+}
+
+int StreamSocket::connect(const SocketAddress& address) {
+  if (state_ != State::fresh) return EISCONN;
+  const int error = Socket::connect(address);
+  if (error == 0) start_streams();
+  if (error != EINPROGRESS) return error;
+  state_ = State::connecting;
+  return finish_connecting();  // Over loopback it has usually finished already.
+}
+
+int StreamSocket::finish_connecting() {
+  int error = 0;
+  socklen_t size = sizeof error;
+  if (getsockopt(descriptor(), SOL_SOCKET, SO_ERROR, &error, &size) != 0) return errno;
+  if (error != 0) return error;
+  if (SocketAddress peer; peer_address(peer) != 0) {
+    wake_when_ready(Direction::write);
+    return EINPROGRESS;
+  }
+  start_streams();
+  return 0;
+}
+
+void StreamSocket::start_streams() {
+  state_ = State::connected;
+  input_ = std::make_shared<OwnedInput>(watch(), waker());
+  set_output(open_owned_output(watch(), waker()));
+  configure_output();
+}
+
+Received StreamSocket::receive(size_t length) {
+  if (state_ != State::connected) return {Received::Status::failure, ENOTCONN};
+  InputQueue& queue = input_->queue();
+  for (;;) {
+    const PacketExtent extent = measure(queue.view(), length);
+    starved_ = extent.status == Extent::incomplete;
+    if (extent.status == Extent::complete) return take(extent);
+    if (extent.status == Extent::invalid) return {Received::Status::failure, EMSGSIZE};
+    if (queue.refill()) continue;
+    if (const std::optional<int> error = queue.end()) {
+      // A reset is reported to one call only, which may have been a write.
+      const int cause = *error == 0 && write_failure() == ECONNRESET ? ECONNRESET : *error;
+      return {cause == 0 ? Received::Status::end : Received::Status::failure, cause};
+    }
+    if (std::exchange(reading_, true)) return {};
+    input_->read_now();
+    input_->resume();
+  }
+}
+
+PacketType StreamSocket::next_packet_type() const {
+  return settings().packet == PacketType::http && within_http_headers_ ? PacketType::http_header : settings().packet;
+}
+
+PacketExtent StreamSocket::measure(std::string_view input, size_t length) const {
+  const SocketSettings& options = settings();
+  if (options.packet != PacketType::raw) {
+    const size_t longest_line = options.packet_size == 0 ? options.buffer : 0;
+    return measure_packet({next_packet_type(), options.packet_size, longest_line, options.line_delimiter}, input);
+  }
+  if (input.size() < length) return {Extent::incomplete};
+  // Pieces are larger than OTP's unless the program has chosen their size.
+  const size_t largest =
+      options.buffer == SocketSettings::kDefaultBuffer ? Framer::kLargestStreamPiece : options.buffer;
+  return measure_packet({}, input.substr(0, length != 0 ? length : largest));
+}
+
+Received StreamSocket::take(const PacketExtent& extent) {
+  const PacketType type = next_packet_type();
+  input_->queue().consume(extent.length);
+  count_received(extent.length);
+  if (type == PacketType::http) within_http_headers_ = parse_http_start(extent.body).has_value();
+  if (type == PacketType::http_header) within_http_headers_ = !without_line_end(extent.body).empty();
+  return {Received::Status::packet, 0, type, extent.body};
+}
+
+void StreamSocket::settle() {
+  if (input_) input_->settle(starved_);
+}
+
+void StreamSocket::catch_up() {
+  if (input_ && starved_) input_->read_now();
+}
+
+int StreamSocket::put_back(std::string_view bytes) {
+  if (state_ != State::connected) return ENOTCONN;
+  input_->queue().put_back(bytes);
+  return 0;
+}
+
+int StreamSocket::write(std::string_view command) {
+  if (state_ == State::disconnected || shut_for_writing_) return EPIPE;
+  if (state_ != State::connected) return ENOTCONN;
+  const size_t width = header_width(settings().packet);
+  if (!write_packet(width, command)) return EMSGSIZE;
+  count_sent(width + command.size());
+  return write_failure();
+}
+
+int StreamSocket::shut_down(bool reading, bool writing) {
+  if (state_ != State::connected) return ENOTCONN;
+  if (reading && shutdown(descriptor(), SHUT_RD) != 0) return errno;
+  if (writing && !std::exchange(shut_for_writing_, true)) {
+    output()->when_drained([watch = watch()] { shutdown(watch->descriptor(), SHUT_WR); });
+  }
+  return 0;
+}
+
+// Any other time to linger is cancelled: close(2) would wait it out, and the kernel sends what is left all the same.
+bool StreamSocket::lingers_for_no_time() {
+  linger setting{};
+  socklen_t size = sizeof setting;
+  if (getsockopt(descriptor(), SOL_SOCKET, SO_LINGER, &setting, &size) != 0 || setting.l_onoff == 0) return false;
+  if (setting.l_linger == 0) return true;
+  setting = {};
+  setsockopt(descriptor(), SOL_SOCKET, SO_LINGER, &setting, sizeof setting);
+  return false;
+}
+
+void StreamSocket::close(QueuedOutput queued, std::function<void()> done) {
+  if (state_ == State::connected && lingers_for_no_time()) queued = QueuedOutput::discard;
+  state_ = State::disconnected;
+  release_descriptor();
+  std::vector<std::shared_ptr<Input>> inputs;
+  if (input_) inputs.push_back(std::move(input_));
+  close_streams(std::move(inputs), queued, std::move(done));
+}
+
+}  // namespace clause::ports

@@ -1,0 +1,58 @@
+// ports/socket/stream_socket.h: the driver of TCP and Unix domain stream sockets, listening or connected.
+//
+// Threads: see socket.h. From the first time that input is asked for, the I/O thread reads ahead of the port, within
+// the same bound as for pipes.
+#pragma once
+
+#include "ports/socket/socket.h"
+
+namespace clause::ports {
+
+class StreamSocket final : public Socket {
+public:
+  enum class State : uint8_t { fresh, listening, connecting, connected, disconnected };
+
+  State state() const { return state_; }
+  bool is_stream() const override { return true; }
+  bool can_receive() const override { return state_ == State::connected; }
+  void configure(const SocketSettings& settings) override;
+
+  int listen(int backlog);
+  int accept(UniqueDescriptor& connection);
+
+  int connect(const SocketAddress& address) override;
+  int finish_connecting();
+  // For an adopted descriptor that is connected already.
+  void start_streams();
+
+  Received receive(size_t length) override;
+  void settle() override;
+  // Reads what has arrived, without waiting for the I/O thread to notice it.
+  void catch_up();
+  int put_back(std::string_view bytes);
+
+  int write(std::string_view command) override;
+  int write_failure() const { return output() ? output()->error() : 0; }
+  // The writing side is shut once what is queued has been written.
+  int shut_down(bool reading, bool writing);
+
+  // Gives up the descriptor, as close() does, while the port stays open.
+  void disconnect(QueuedOutput queued) { close(queued, nullptr); }
+  void close(QueuedOutput queued, std::function<void()> done) override;
+
+private:
+  PacketExtent measure(std::string_view input, size_t length) const;
+  PacketType next_packet_type() const;
+  Received take(const PacketExtent& extent);
+  bool lingers_for_no_time();
+  void configure_output();
+
+  State state_ = State::fresh;
+  std::shared_ptr<OwnedInput> input_;
+  bool reading_ = false;
+  bool starved_ = false;  // The last receive() found only a part of what it wanted.
+  bool within_http_headers_ = false;
+  bool shut_for_writing_ = false;
+};
+
+}  // namespace clause::ports

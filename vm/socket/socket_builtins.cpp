@@ -1,0 +1,236 @@
+// vm/socket/socket_builtins.cpp: the builtins of module clause_socket, on which gen_tcp, gen_udp and inet are built.
+//
+// A call that may have to wait takes a fresh reference, and returns `wait` if its result will come as a message.
+// Threads: the caller's, under the port's lock.
+#include <cerrno>
+#include <climits>
+
+#include "ports/system.h"
+#include "vm/builtins/builtin.h"
+#include "vm/port/port_table.h"
+#include "vm/port/port_terms.h"
+#include "vm/process/port_signals.h"
+#include "vm/socket/address_terms.h"
+#include "vm/socket/socket_options.h"
+#include "vm/socket/socket_port.h"
+#include "vm/term/integers.h"
+#include "vm/term/lists.h"
+
+namespace clause {
+namespace {
+
+using PortId = Checked<&Term::is_port>;
+using Tag = Checked<&Term::is_local_reference>;
+
+constexpr size_t kSystemCallReductions = 40;
+
+SocketPort::Caller caller_of(const Context& context, Tag tag) { return {context.id, reference_number(tag)}; }
+Term ok_term(Context& context, Term value) { return context.heap.tuple("ok"_atom, value); }
+
+// Calls `action` with the locked socket, or gives {error, if_closed}. An action gives none() to have its caller wait.
+template <class Action>
+Term with_socket(Context& context, PortId id, Term if_closed, Action action) {
+  context.charge(kSystemCallReductions);
+  const LockedPort port(id);
+  auto* const socket = port.as<SocketPort>();
+  if (socket == nullptr) return context.heap.tuple("error"_atom, if_closed);
+  const Term result = action(*socket);
+  return result.is_none() ? "wait"_atom : result;
+}
+
+// The same for an action that gives an errno, and needs a stream socket.
+template <class Action>
+Term with_stream(Context& context, PortId id, Action action) {
+  return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
+    return status_term(context.heap, socket.stream() != nullptr ? action(*socket.stream()) : EINVAL);
+  });
+}
+
+// `source` is a family, or the number of an open socket, which stays open when the port closes.
+Result open_socket(Context& context, Boolean is_stream, Term source) {
+  const auto socket = Port::create<SocketPort>(is_stream.value);
+  int error = EINVAL;
+  if (const std::optional<ports::Family> family = parse_family(source)) {
+    error = socket->open(*family);
+  } else if (Natural::accepts(source) && source.as_small() <= INT_MAX) {
+    ports::UniqueDescriptor copy(dup(static_cast<int>(source.as_small())));
+    if (copy) ports::system::make_non_blocking(copy.get());
+    error = copy ? socket->adopt(std::move(copy)) : errno;
+  }
+  if (error != 0) return status_term(context.heap, error);
+  const Term id = socket->open_for(context.id);
+  link_to_port(context, id);
+  return ok_term(context, id);
+}
+
+Result set_options(Context& context, PortId id, Term options) {
+  return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
+    const int error = set_socket_options(socket.driver(), options);
+    socket.deliver_now();
+    return status_term(context.heap, error);
+  });
+}
+
+Result get_options(Context& context, PortId id, Term names) {
+  return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
+    const Term options = get_socket_options(context.heap, socket.driver(), names);
+    return options.is_none() ? status_term(context.heap, EINVAL) : ok_term(context, options);
+  });
+}
+
+// Makes the socket passive, and gives the mode that it had, in one step.
+Result pause_delivery(Context& context, PortId id) {
+  return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
+    const Term mode = active_mode_term(socket.driver().active());
+    socket.driver().active().set(ports::ActiveMode::Kind::passive);
+    return ok_term(context, mode);
+  });
+}
+
+Result bind_socket(Context& context, PortId id, Term where) {
+  return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
+    const std::optional<ports::SocketAddress> address = parse_socket_address(where);
+    return status_term(context.heap, address ? socket.driver().bind(*address) : EINVAL);
+  });
+}
+
+Result listen_socket(Context& context, PortId id, Natural backlog) {
+  return with_stream(context, id, [&](ports::StreamSocket& stream) {
+    return stream.listen(static_cast<int>(std::min<size_t>(backlog.value, INT_MAX)));
+  });
+}
+
+Result start_connect(Context& context, PortId id, Term where, Tag tag) {
+  return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
+    const std::optional<ports::SocketAddress> address = parse_socket_address(where);
+    return address ? socket.connect(context.heap, caller_of(context, tag), *address)
+                   : status_term(context.heap, EINVAL);
+  });
+}
+
+Result start_accept(Context& context, PortId id, Tag tag) {
+  const Term result = with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
+    return socket.accept(context.heap, caller_of(context, tag));
+  });
+  return handle_own_signals(context) ? result : Context::stop();  // One of them links it to the new socket.
+}
+
+Result start_receive(Context& context, PortId id, Natural length, Tag tag) {
+  return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
+    return socket.receive(context.heap, caller_of(context, tag), length.value);
+  });
+}
+
+Result start_await_room(Context& context, PortId id, Tag tag) {
+  return with_socket(context, id, "closed"_atom,
+                     [&](SocketPort& socket) { return socket.await_room(context.heap, caller_of(context, tag)); });
+}
+
+// Gives the request's result, or `wait` if that has been sent already.
+Result cancel_request(Context& context, PortId id, Tag tag) {
+  const LockedPort port(id);
+  auto* const socket = port.as<SocketPort>();
+  const Term result = socket != nullptr ? socket->cancel(context.heap, caller_of(context, tag)) : Term::none();
+  return result.is_none() ? "wait"_atom : result;
+}
+
+// Accepts the data whole. Gives {full, SendTimeout} if it joined a queue that is now past the high watermark.
+Result write_stream(Context& context, PortId id, Term data) {
+  const CommandBytes bytes(data);
+  context.charge(bytes.reductions());
+  return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
+    ports::StreamSocket* const stream = socket.stream();
+    if (stream == nullptr || !bytes.valid()) return status_term(context.heap, EINVAL);
+    const bool joins_queue = stream->queue_size() > 0;
+    const int error = stream->write(bytes.view());
+    if (error != 0 || !joins_queue || !stream->busy()) return socket.send_result(context.heap, error);
+    const std::optional<int64_t> timeout = stream->settings().send_timeout;
+    return context.heap.tuple("full"_atom, timeout ? Term::small(*timeout) : "infinity"_atom);
+  });
+}
+
+std::optional<std::vector<ports::Ancillary>> parse_ancillary(ListElements list) {
+  std::vector<ports::Ancillary> items;
+  for (const Term item : list) {
+    if (!item.is_tuple_of(2)) return std::nullopt;
+    const Tuple pair(item);
+    if (!pair[0].is_atom() || !is_byte(pair[1])) return std::nullopt;
+    items.push_back({atom_text(pair[0]), static_cast<int>(pair[1].as_small())});
+  }
+  return items;
+}
+
+Result send_datagram(Context& context, PortId id, Term where, ListElements ancillary, Term data) {
+  const CommandBytes bytes(data);
+  context.charge(bytes.reductions());
+  const std::optional<ports::SocketAddress> address = parse_socket_address(where);
+  const std::optional<std::vector<ports::Ancillary>> items = parse_ancillary(ancillary);
+  return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
+    if (socket.datagrams() == nullptr || !bytes.valid() || !address || !items) return status_term(context.heap, EINVAL);
+    return status_term(context.heap, socket.datagrams()->send(*address, *items, bytes.view()));
+  });
+}
+
+Result put_back(Context& context, PortId id, Term data) {
+  const CommandBytes bytes(data);
+  return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
+    const int error = socket.stream() != nullptr && bytes.valid() ? socket.stream()->put_back(bytes.view()) : EINVAL;
+    socket.deliver_now();
+    return status_term(context.heap, error);
+  });
+}
+
+Result shut_down(Context& context, PortId id, Boolean reading, Boolean writing) {
+  return with_stream(context, id,
+                     [&](ports::StreamSocket& stream) { return stream.shut_down(reading.value, writing.value); });
+}
+
+Result socket_name(Context& context, PortId id, Boolean of_peer) {
+  return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
+    ports::SocketAddress address;
+    const int error = of_peer.value ? socket.driver().peer_address(address) : socket.driver().local_address(address);
+    return error != 0 ? status_term(context.heap, error) : ok_term(context, socket_address_term(context.heap, address));
+  });
+}
+
+Term traffic_term(Heap& heap, const ports::Traffic& traffic) {
+  return heap.tuple(make_unsigned(heap, traffic.bytes), make_unsigned(heap, traffic.packets),
+                    make_unsigned(heap, traffic.largest), make_unsigned(heap, traffic.deviations));
+}
+
+// {ok, {Descriptor, Listening, Received, Sent, Queued}}; the traffic is {Bytes, Packets, Largest, Deviations}.
+Result socket_figures(Context& context, PortId id) {
+  return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
+    Heap& heap = context.heap;
+    const ports::Socket& driver = socket.driver();
+    const bool listening =
+        socket.stream() != nullptr && socket.stream()->state() == ports::StreamSocket::State::listening;
+    return ok_term(context, heap.tuple(Term::small(driver.descriptor()), Term::boolean(listening),
+                                       traffic_term(heap, driver.received()), traffic_term(heap, driver.sent()),
+                                       make_unsigned(heap, driver.queue_size())));
+  });
+}
+
+constexpr Builtin kBuiltins[] = {
+    builtin<open_socket>("clause_socket", "open_socket"),
+    builtin<set_options>("clause_socket", "set_options"),
+    builtin<get_options>("clause_socket", "get_options"),
+    builtin<pause_delivery>("clause_socket", "pause_delivery"),
+    builtin<bind_socket>("clause_socket", "bind"),
+    builtin<listen_socket>("clause_socket", "listen"),
+    builtin<start_connect>("clause_socket", "start_connect"),
+    builtin<start_accept>("clause_socket", "start_accept"),
+    builtin<start_receive>("clause_socket", "start_receive"),
+    builtin<start_await_room>("clause_socket", "start_await_room"),
+    builtin<cancel_request>("clause_socket", "cancel"),
+    builtin<write_stream>("clause_socket", "write"),
+    builtin<send_datagram>("clause_socket", "send_datagram"),
+    builtin<put_back>("clause_socket", "put_back"),
+    builtin<shut_down>("clause_socket", "shut_down"),
+    builtin<socket_name>("clause_socket", "name"),
+    builtin<socket_figures>("clause_socket", "figures"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+}  // namespace clause

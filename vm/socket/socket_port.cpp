@@ -1,0 +1,309 @@
+// vm/socket/socket_port.cpp: serving a socket's callers and its owner.
+#include "vm/socket/socket_port.h"
+
+#include <cerrno>
+
+#include "vm/builtins/posix_error.h"
+#include "vm/port/port_table.h"
+#include "vm/port/port_terms.h"
+#include "vm/process/messages.h"
+#include "vm/process/port_signals.h"
+#include "vm/process/references.h"
+#include "vm/socket/address_terms.h"
+#include "vm/socket/packet_terms.h"
+#include "vm/term/lists.h"
+
+namespace clause {
+namespace {
+
+using ports::Received;
+using ports::StreamSocket;
+using Caller = SocketPort::Caller;
+
+constexpr size_t kLongestReceive = size_t{64} * 1024 * 1024;
+
+Term error_term(Heap& heap, Term reason) { return heap.tuple("error"_atom, reason); }
+
+void reply(Heap& scratch, Caller caller, Term result) {
+  send_message(caller.pid, scratch.tuple(reference_with_number(scratch, caller.reference_number), result));
+}
+
+bool is_same(Caller left, Caller right) { return left.reference_number.same_word(right.reference_number); }
+
+bool remove_caller(std::vector<Caller>& callers, Caller caller) {
+  return std::erase_if(callers, [caller](Caller other) { return is_same(other, caller); }) > 0;
+}
+
+Term ancillary_term(Heap& heap, const Received& datagram) {
+  ListBuilder items(heap);
+  for (const auto& [name, value] : datagram.ancillary) items.push(heap.tuple(intern(name), Term::small(value)));
+  return items.finish();
+}
+
+// The given terms, then the datagram's sender, its ancillary data if it has any, and its bytes.
+template <class... Terms>
+Term datagram_tuple(Heap& heap, const Received& datagram, Term data, Terms... first) {
+  const Term host = host_term(heap, datagram.sender);
+  const Term port = Term::small(datagram.sender.port);
+  if (datagram.ancillary.empty()) return heap.tuple(first..., host, port, data);
+  return heap.tuple(first..., host, port, ancillary_term(heap, datagram), data);
+}
+
+}  // namespace
+
+SocketPort::SocketPort(bool is_stream) {
+  if (is_stream) {
+    socket_ = std::make_unique<StreamSocket>();
+  } else {
+    socket_ = std::make_unique<ports::DatagramSocket>();
+  }
+}
+
+int SocketPort::adopt(ports::UniqueDescriptor descriptor) {
+  const int error = socket_->adopt(std::move(descriptor), waker());
+  ports::SocketAddress peer;
+  if (error == 0 && stream() != nullptr && socket_->peer_address(peer) == 0) stream()->start_streams();
+  return error;
+}
+
+StreamSocket* SocketPort::stream() const {
+  return socket_->is_stream() ? static_cast<StreamSocket*>(socket_.get()) : nullptr;
+}
+
+ports::DatagramSocket* SocketPort::datagrams() const {
+  return socket_->is_stream() ? nullptr : static_cast<ports::DatagramSocket*>(socket_.get());
+}
+
+Term SocketPort::describe(Heap& heap) const {
+  return string_from_bytes(heap, socket_->is_stream() ? "tcp_inet" : "udp_inet");
+}
+
+Term SocketPort::connect(Heap& heap, Caller caller, const ports::SocketAddress& address) {
+  const int error = socket_->connect(address);
+  if (error == 0) deliver_now();
+  if (error != EINPROGRESS) return status_term(heap, error);
+  connector_ = caller;
+  return Term::none();
+}
+
+Term SocketPort::accept(Heap& heap, Caller caller) {
+  if (stream() == nullptr) return status_term(heap, EINVAL);
+  const Term result = acceptors_.empty() ? try_accept(heap, caller.pid) : Term::none();
+  if (result.is_none()) acceptors_.push_back(caller);
+  return result;
+}
+
+Term SocketPort::try_accept(Heap& heap, Term pid) {
+  ports::UniqueDescriptor descriptor;
+  int error = stream()->accept(descriptor);
+  if (error == EAGAIN) return Term::none();
+  if (error != 0) return status_term(heap, error);
+
+  const auto connection = Port::create<SocketPort>(true);
+  connection->socket_->configure(socket_->settings());
+  error = connection->socket_->adopt(std::move(descriptor), connection->waker());
+  if (error != 0) return status_term(heap, error);
+  connection->stream()->start_streams();
+
+  const Term id = connection->open_for(pid);
+  if (const LockedPort opened{id}) {
+    if (!send_link_from_port(id, pid)) opened->close_silently();
+    if (socket_->active().wants_data()) opened->schedule();
+  }
+  return heap.tuple("ok"_atom, id);
+}
+
+Term SocketPort::receive(Heap& heap, Caller caller, size_t length) {
+  const bool has_own_length = socket_->is_stream() && socket_->settings().packet != ports::PacketType::raw;
+  if (socket_->active().wants_data() || (has_own_length && length != 0)) return status_term(heap, EINVAL);
+  if (length > kLongestReceive) return status_term(heap, ENOMEM);
+  if (receiver_ && is_alive(receiver_->caller.pid)) return status_term(heap, EALREADY);
+  receiver_.reset();
+  const Term result = try_receive(heap, length);
+  if (result.is_none()) receiver_ = {caller, length};
+  return result;
+}
+
+Term SocketPort::try_receive(Heap& heap, size_t length) {
+  const Received received = socket_->receive(length);
+  Term result = Term::none();
+  if (received.status == Received::Status::packet) {
+    const Term data = packet_term(heap, received);
+    result = heap.tuple("ok"_atom, socket_->is_stream() ? data : datagram_tuple(heap, received, data));
+  } else if (received.status != Received::Status::nothing) {
+    result = is_plain_end(received) ? error_term(heap, "closed"_atom) : status_term(heap, received.error);
+    const bool stays = received.status == Received::Status::end && !socket_->settings().exit_on_close;
+    if (stream() != nullptr && stream()->can_receive() && !stays) stream()->disconnect(ports::QueuedOutput::write);
+  }
+  socket_->settle();
+  return result;
+}
+
+Term SocketPort::await_room(Heap& heap, Caller caller) {
+  if (stream() == nullptr) return status_term(heap, EINVAL);
+  if (!socket_->busy()) return send_result(heap, stream()->write_failure());
+  senders_.push_back(caller);
+  return Term::none();
+}
+
+Term SocketPort::send_result(Heap& heap, int error) const {
+  if (error != EPIPE && error != ECONNRESET) return status_term(heap, error);
+  const bool shown = socket_->settings().show_econnreset && stream()->write_failure() != 0;
+  return error_term(heap, shown ? "econnreset"_atom : "closed"_atom);
+}
+
+Term SocketPort::cancel(Heap& heap, Caller caller) {
+  Term result = Term::none();
+  if (receiver_ && is_same(receiver_->caller, caller)) {
+    // What has arrived by now came first, even if the I/O thread has yet to see it.
+    if (stream() != nullptr) stream()->catch_up();
+    result = try_receive(heap, receiver_->length);
+    receiver_.reset();
+  } else if (connector_ && is_same(*connector_, caller)) {
+    connector_.reset();
+  } else if (remove_caller(senders_, caller)) {
+    if (socket_->settings().send_timeout_close) {
+      stream()->disconnect(ports::QueuedOutput::discard);
+      schedule();
+    }
+  } else if (!remove_caller(acceptors_, caller)) {
+    return Term::none();
+  }
+  return result.is_none() ? error_term(heap, "timeout"_atom) : result;
+}
+
+void SocketPort::deliver_now() {
+  if (deliver()) schedule();
+}
+
+bool SocketPort::deliver() {
+  Heap scratch;
+  ports::TaskBudget budget;
+  serve_connector(scratch);
+  serve_acceptors(scratch, budget);
+  serve_senders(scratch);
+  serve_receiver(scratch);
+  announce_passive(scratch);
+  if (!receiver_ && socket_->active().wants_data()) serve_owner(scratch, budget);
+  return is_open() && budget.exhausted();
+}
+
+void SocketPort::serve_connector(Heap& scratch) {
+  if (!connector_) return;
+  const int error = stream()->finish_connecting();
+  if (error == EINPROGRESS) return;
+  reply(scratch, *connector_, status_term(scratch, error));
+  connector_.reset();
+}
+
+void SocketPort::serve_acceptors(Heap& scratch, ports::TaskBudget& budget) {
+  while (!acceptors_.empty() && !budget.exhausted()) {
+    const Caller first = acceptors_.front();
+    if (is_alive(first.pid)) {
+      const Term result = try_accept(scratch, first.pid);
+      if (result.is_none()) return;
+      reply(scratch, first, result);
+    }
+    acceptors_.erase(acceptors_.begin());
+    budget.charge_message(0);
+  }
+}
+
+void SocketPort::serve_senders(Heap& scratch) {
+  if (senders_.empty() || socket_->busy()) return;
+  const Term result = send_result(scratch, stream()->can_receive() ? stream()->write_failure() : EPIPE);
+  for (const Caller sender : senders_) reply(scratch, sender, result);
+  senders_.clear();
+}
+
+void SocketPort::serve_receiver(Heap& scratch) {
+  if (!receiver_) return;
+  if (is_alive(receiver_->caller.pid)) {
+    const Term result =
+        socket_->can_receive() ? try_receive(scratch, receiver_->length) : error_term(scratch, "closed"_atom);
+    if (result.is_none()) return;
+    reply(scratch, receiver_->caller, result);
+  }
+  receiver_.reset();
+}
+
+void SocketPort::serve_owner(Heap& scratch, ports::TaskBudget& budget) {
+  if (stream() != nullptr && stream()->state() == StreamSocket::State::disconnected) {
+    announce_end(scratch, {Received::Status::end});
+    return;
+  }
+  if (!socket_->can_receive() || end_announced_) return;
+
+  // One message that was asked for by itself cannot flood anyone.
+  const bool once = socket_->active().kind() == ports::ActiveMode::Kind::once;
+  size_t room = once ? 1 : room_in_mailbox(owner(), kMailboxLimit);
+  for (; socket_->active().wants_data() && !budget.exhausted(); --room) {
+    if (room == 0) {
+      wait_for_owner();
+      break;
+    }
+    const Received received = socket_->receive(0);
+    if (received.status == Received::Status::nothing) break;
+    if (received.status != Received::Status::packet && stream() != nullptr) {
+      announce_end(scratch, received);
+      break;
+    }
+    budget.charge_message(received.bytes.size());
+    socket_->active().count_message();
+    send_message(owner(), packet_message(scratch, received));
+    announce_passive(scratch);
+  }
+  socket_->settle();
+}
+
+void SocketPort::announce_passive(Heap& scratch) {
+  while (socket_->active().take_passive_notice()) {
+    send_message(owner(), scratch.tuple(socket_->is_stream() ? "tcp_passive"_atom : "udp_passive"_atom, id()));
+  }
+}
+
+bool SocketPort::is_plain_end(const Received& received) const {
+  const bool reset = received.error == ECONNRESET || received.error == EPIPE;
+  return received.status == Received::Status::end || (reset && !socket_->settings().show_econnreset);
+}
+
+void SocketPort::announce_end(Heap& scratch, const Received& received) {
+  if (!std::exchange(end_announced_, true)) {
+    if (!is_plain_end(received))
+      send_message(owner(), scratch.tuple("tcp_error"_atom, id(), posix_error(received.error)));
+    send_message(owner(), scratch.tuple("tcp_closed"_atom, id()));
+  }
+  if (!socket_->settings().exit_on_close) return;
+  unlink(owner());  // It has been told.
+  close("normal"_atom);
+}
+
+Term SocketPort::packet_term(Heap& heap, const Received& packet) const {
+  const ports::SocketSettings& settings = socket_->settings();
+  if (is_http(packet.type)) return http_term(heap, {packet.type, settings.http_binaries}, packet.bytes);
+  if (packet.type == ports::PacketType::ssl_tls) return tls_record_term(heap, id(), packet.bytes);
+  if (!settings.binary || settings.header > packet.bytes.size()) return string_from_bytes(heap, packet.bytes);
+  const Term rest = make_binary(heap, packet.bytes.substr(settings.header));
+  return string_from_bytes(heap, packet.bytes.substr(0, settings.header), rest);
+}
+
+Term SocketPort::packet_message(Heap& heap, const Received& packet) const {
+  if (packet.status == Received::Status::failure) return heap.tuple("udp_error"_atom, id(), posix_error(packet.error));
+  const Term data = packet_term(heap, packet);
+  if (!socket_->is_stream()) return datagram_tuple(heap, packet, data, "udp"_atom, id());
+  if (packet.type == ports::PacketType::ssl_tls) return data;
+  if (is_http(packet.type)) return heap.tuple("http"_atom, id(), data);
+  if (socket_->settings().delivers_as_port) return heap.tuple(id(), heap.tuple("data"_atom, data));
+  return heap.tuple("tcp"_atom, id(), data);
+}
+
+void SocketPort::closing() {
+  Heap scratch;
+  const auto dismiss = [&](Caller caller) { reply(scratch, caller, error_term(scratch, "closed"_atom)); };
+  if (connector_) dismiss(*connector_);
+  if (receiver_) dismiss(receiver_->caller);
+  for (const Caller caller : acceptors_) dismiss(caller);
+  for (const Caller caller : senders_) dismiss(caller);
+}
+
+}  // namespace clause

@@ -1,0 +1,80 @@
+// vm/socket/socket_port.h: a socket as a port: the callers that wait on it, and the messages of its active modes.
+//
+// A call that cannot finish at once leaves a Caller here and gives none(); the port's task later sends that process
+// {Reference, Result}. Results are sent under the port's lock, so a caller that cancels either removes its request or
+// has the result in its mailbox already: nothing is lost in between.
+// Threads: see vm/port/port.h.
+#pragma once
+
+#include <optional>
+
+#include "ports/socket/datagram_socket.h"
+#include "ports/socket/stream_socket.h"
+#include "vm/port/port.h"
+
+namespace clause {
+
+class SocketPort final : public Port {
+public:
+  struct Caller {
+    Term pid;
+    Term reference_number;
+  };
+
+  explicit SocketPort(bool is_stream);
+
+  // Both return 0 or an errno. An adopted stream socket that has a peer is connected.
+  int open(ports::Family family) { return socket_->open(family, waker()); }
+  int adopt(ports::UniqueDescriptor descriptor);
+
+  ports::Socket& driver() override { return *socket_; }
+  // One of these is null.
+  ports::StreamSocket* stream() const;
+  ports::DatagramSocket* datagrams() const;
+  Term describe(Heap& heap) const override;
+
+  // These give what gen_tcp does, or none() if the caller has to wait.
+  Term connect(Heap& heap, Caller caller, const ports::SocketAddress& address);
+  Term accept(Heap& heap, Caller caller);
+  Term receive(Heap& heap, Caller caller, size_t length);
+  Term await_room(Heap& heap, Caller caller);
+  // Gives the result of a request that has timed out, or none() if it has been sent already.
+  Term cancel(Heap& heap, Caller caller);
+
+  // `ok`, or the error that a sender is told of for this errno.
+  Term send_result(Heap& heap, int error) const;
+  // After a change that may let more be delivered.
+  void deliver_now();
+
+private:
+  struct Receiver {
+    Caller caller;
+    size_t length;
+  };
+
+  bool deliver() override;
+  void closing() override;
+
+  void serve_connector(Heap& scratch);
+  void serve_acceptors(Heap& scratch, ports::TaskBudget& budget);
+  void serve_senders(Heap& scratch);
+  void serve_receiver(Heap& scratch);
+  void serve_owner(Heap& scratch, ports::TaskBudget& budget);
+
+  Term try_accept(Heap& heap, Term pid);
+  Term try_receive(Heap& heap, size_t length);
+  Term packet_term(Heap& heap, const ports::Received& packet) const;
+  Term packet_message(Heap& heap, const ports::Received& packet) const;
+  bool is_plain_end(const ports::Received& received) const;
+  void announce_end(Heap& scratch, const ports::Received& received);
+  void announce_passive(Heap& scratch);
+
+  std::unique_ptr<ports::Socket> socket_;
+  std::optional<Caller> connector_;
+  std::optional<Receiver> receiver_;
+  std::vector<Caller> acceptors_;
+  std::vector<Caller> senders_;
+  bool end_announced_ = false;
+};
+
+}  // namespace clause
