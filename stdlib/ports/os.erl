@@ -167,7 +167,7 @@ getpid() -> erlang:nif_error(undefined).
 perf_counter() -> erlang:nif_error(undefined).
 
 -spec perf_counter(erlang:time_unit()) -> integer().
-perf_counter(Unit) -> erlang:convert_time_unit(?MODULE:perf_counter(), perf_counter, Unit).
+perf_counter(_Unit) -> erlang:nif_error(undefined).
 
 -spec system_time() -> integer().
 system_time() -> erlang:nif_error(undefined).

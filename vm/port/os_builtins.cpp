@@ -14,7 +14,7 @@ namespace {
 
 std::optional<std::string> variable_name(Term string) {
   std::optional<std::string> name = string_to_utf8(string);
-  return name && is_variable_name(*name) ? name : std::nullopt;
+  return name && (name->empty() || is_variable_name(*name)) ? name : std::nullopt;
 }
 
 Result get_variable(Context& context, Term string) {

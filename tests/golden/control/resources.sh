@@ -1,0 +1,3 @@
+ulimit -S -n 64
+ulimit -H -n 256
+$PROGRAM
