@@ -71,7 +71,7 @@ Term socket_address_term(Heap& heap, const SocketAddress& address) {
   return has_port ? heap.tuple(host, Term::small(address.port)) : host;
 }
 
-Term status_term(Heap& heap, int error) {
+Term posix_status(Heap& heap, int error) {
   return error == 0 ? "ok"_atom : heap.tuple("error"_atom, posix_error(error));
 }
 

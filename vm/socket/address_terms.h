@@ -24,6 +24,6 @@ Term host_term(Heap& heap, const ports::SocketAddress& address);
 Term socket_address_term(Heap& heap, const ports::SocketAddress& address);
 
 // `ok` for zero, else {error, Posix}.
-Term status_term(Heap& heap, int error);
+Term posix_status(Heap& heap, int error);
 
 }  // namespace clause

@@ -30,7 +30,7 @@ public:
 
   void refuse() override {
     Heap scratch;
-    reply_to(caller_, status_term(scratch, EAGAIN));
+    reply_to(caller_, posix_status(scratch, EAGAIN));
   }
 
 private:
@@ -54,10 +54,10 @@ std::optional<std::string> lookup_text(Term string) {
 Result find_host(Context& context, Term string, Term family_name) {
   const std::optional<std::string> name = lookup_text(string);
   const std::optional<ports::Family> family = parse_family(family_name);
-  if (!name || !family) return status_term(context.heap, EINVAL);
+  if (!name || !family) return posix_status(context.heap, EINVAL);
   return look_up(context, [name = *name, family = *family](Heap& heap) {
     const ports::Host host = ports::find_host(name, family);
-    if (host.addresses.empty()) return host.error != 0 ? status_term(heap, host.error) : unknown_host(heap);
+    if (host.addresses.empty()) return host.error != 0 ? posix_status(heap, host.error) : unknown_host(heap);
     ListBuilder addresses(heap);
     for (const ports::SocketAddress& address : host.addresses) addresses.push(host_term(heap, address));
     return heap.tuple("ok"_atom, string_from_utf8(heap, host.name), addresses.finish());
@@ -66,7 +66,7 @@ Result find_host(Context& context, Term string, Term family_name) {
 
 Result find_host_name(Context& context, Term tuple) {
   const std::optional<ports::SocketAddress> address = parse_ip_address(tuple);
-  if (!address) return status_term(context.heap, EINVAL);
+  if (!address) return posix_status(context.heap, EINVAL);
   return look_up(context, [address = *address](Heap& heap) {
     const std::optional<std::string> name = ports::find_host_name(address);
     return name ? heap.tuple("ok"_atom, string_from_utf8(heap, *name)) : unknown_host(heap);
@@ -75,18 +75,18 @@ Result find_host_name(Context& context, Term tuple) {
 
 Result find_service(Context& context, Term string, Boolean datagram) {
   const std::optional<std::string> name = lookup_text(string);
-  if (!name) return status_term(context.heap, EINVAL);
+  if (!name) return posix_status(context.heap, EINVAL);
   return look_up(context, [name = *name, datagram](Heap& heap) {
     const std::optional<uint16_t> port = ports::find_service(name, datagram.value);
-    return port ? heap.tuple("ok"_atom, Term::small(*port)) : status_term(heap, EINVAL);
+    return port ? heap.tuple("ok"_atom, Term::small(*port)) : posix_status(heap, EINVAL);
   });
 }
 
 Result find_service_name(Context& context, Natural port, Boolean datagram) {
-  if (port.value > UINT16_MAX) return status_term(context.heap, EINVAL);
+  if (port.value > UINT16_MAX) return posix_status(context.heap, EINVAL);
   return look_up(context, [port, datagram](Heap& heap) {
     const std::optional<std::string> name = ports::find_service_name(static_cast<uint16_t>(port.value), datagram.value);
-    return name ? heap.tuple("ok"_atom, string_from_utf8(heap, *name)) : status_term(heap, EINVAL);
+    return name ? heap.tuple("ok"_atom, string_from_utf8(heap, *name)) : posix_status(heap, EINVAL);
   });
 }
 
@@ -117,7 +117,7 @@ Term interface_term(Heap& heap, const ports::system::InterfaceAddress& entry) {
 Result interface_entries(Context& context) {
   return look_up(context, [](Heap& heap) {
     std::vector<ports::system::InterfaceAddress> entries;
-    if (const int error = ports::system::list_interfaces(entries)) return status_term(heap, error);
+    if (const int error = ports::system::list_interfaces(entries)) return posix_status(heap, error);
     ListBuilder terms(heap);
     for (const auto& entry : entries) terms.push(interface_term(heap, entry));
     return heap.tuple("ok"_atom, terms.finish());

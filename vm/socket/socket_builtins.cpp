@@ -42,7 +42,7 @@ Term with_socket(Context& context, PortId id, Term if_closed, Action action) {
 template <class Action>
 Term with_stream(Context& context, PortId id, Action action) {
   return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
-    return status_term(context.heap, socket.stream() != nullptr ? action(*socket.stream()) : EINVAL);
+    return posix_status(context.heap, socket.stream() != nullptr ? action(*socket.stream()) : EINVAL);
   });
 }
 
@@ -57,7 +57,7 @@ Result open_socket(Context& context, Boolean is_stream, Term source) {
     if (copy) ports::system::make_non_blocking(copy.get());
     error = copy ? socket->adopt(std::move(copy)) : errno;
   }
-  if (error != 0) return status_term(context.heap, error);
+  if (error != 0) return posix_status(context.heap, error);
   const Term id = socket->open_for(context.id);
   link_to_port(context, id);
   return ok_term(context, id);
@@ -67,14 +67,14 @@ Result set_options(Context& context, PortId id, Term options) {
   return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
     const int error = set_socket_options(socket.driver(), options);
     socket.deliver_now();
-    return status_term(context.heap, error);
+    return posix_status(context.heap, error);
   });
 }
 
 Result get_options(Context& context, PortId id, Term names) {
   return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
     const Term options = get_socket_options(context.heap, socket.driver(), names);
-    return options.is_none() ? status_term(context.heap, EINVAL) : ok_term(context, options);
+    return options.is_none() ? posix_status(context.heap, EINVAL) : ok_term(context, options);
   });
 }
 
@@ -90,7 +90,7 @@ Result pause_delivery(Context& context, PortId id) {
 Result bind_socket(Context& context, PortId id, Term where) {
   return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
     const std::optional<ports::SocketAddress> address = parse_socket_address(where);
-    return status_term(context.heap, address ? socket.driver().bind(*address) : EINVAL);
+    return posix_status(context.heap, address ? socket.driver().bind(*address) : EINVAL);
   });
 }
 
@@ -104,7 +104,7 @@ Result start_connect(Context& context, PortId id, Term where, Tag tag) {
   return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
     const std::optional<ports::SocketAddress> address = parse_socket_address(where);
     return address ? socket.connect(context.heap, caller_of(context, tag), *address)
-                   : status_term(context.heap, EINVAL);
+                   : posix_status(context.heap, EINVAL);
   });
 }
 
@@ -140,7 +140,7 @@ Result write_stream(Context& context, PortId id, Term data) {
   context.charge(bytes.reductions());
   return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
     ports::StreamSocket* const stream = socket.stream();
-    if (stream == nullptr || !bytes.valid()) return status_term(context.heap, EINVAL);
+    if (stream == nullptr || !bytes.valid()) return posix_status(context.heap, EINVAL);
     const bool joins_queue = stream->queue_size() > 0;
     const int error = stream->write(bytes.view());
     if (error != 0 || !joins_queue || !stream->busy()) return socket.send_result(context.heap, error);
@@ -166,8 +166,9 @@ Result send_datagram(Context& context, PortId id, Term where, ListElements ancil
   const std::optional<ports::SocketAddress> address = parse_socket_address(where);
   const std::optional<std::vector<ports::Ancillary>> items = parse_ancillary(ancillary);
   return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
-    if (socket.datagrams() == nullptr || !bytes.valid() || !address || !items) return status_term(context.heap, EINVAL);
-    return status_term(context.heap, socket.datagrams()->send(*address, *items, bytes.view()));
+    if (socket.datagrams() == nullptr || !bytes.valid() || !address || !items)
+      return posix_status(context.heap, EINVAL);
+    return posix_status(context.heap, socket.datagrams()->send(*address, *items, bytes.view()));
   });
 }
 
@@ -176,7 +177,7 @@ Result put_back(Context& context, PortId id, Term data) {
   return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
     const int error = socket.stream() != nullptr && bytes.valid() ? socket.stream()->put_back(bytes.view()) : EINVAL;
     socket.deliver_now();
-    return status_term(context.heap, error);
+    return posix_status(context.heap, error);
   });
 }
 
@@ -189,7 +190,8 @@ Result socket_name(Context& context, PortId id, Boolean of_peer) {
   return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
     ports::SocketAddress address;
     const int error = of_peer.value ? socket.driver().peer_address(address) : socket.driver().local_address(address);
-    return error != 0 ? status_term(context.heap, error) : ok_term(context, socket_address_term(context.heap, address));
+    return error != 0 ? posix_status(context.heap, error)
+                      : ok_term(context, socket_address_term(context.heap, address));
   });
 }
 

@@ -81,13 +81,13 @@ Term SocketPort::describe(Heap& heap) const {
 Term SocketPort::connect(Heap& heap, Caller caller, const ports::SocketAddress& address) {
   const int error = socket_->connect(address);
   if (error == 0) deliver_now();
-  if (error != EINPROGRESS) return status_term(heap, error);
+  if (error != EINPROGRESS) return posix_status(heap, error);
   connector_ = caller;
   return Term::none();
 }
 
 Term SocketPort::accept(Heap& heap, Caller caller) {
-  if (stream() == nullptr) return status_term(heap, EINVAL);
+  if (stream() == nullptr) return posix_status(heap, EINVAL);
   const Term result = acceptors_.empty() ? try_accept(heap, caller.pid) : Term::none();
   if (result.is_none()) acceptors_.push_back(caller);
   return result;
@@ -97,12 +97,12 @@ Term SocketPort::try_accept(Heap& heap, Term pid) {
   ports::UniqueDescriptor descriptor;
   int error = stream()->accept(descriptor);
   if (error == EAGAIN) return Term::none();
-  if (error != 0) return status_term(heap, error);
+  if (error != 0) return posix_status(heap, error);
 
   const auto connection = Port::create<SocketPort>(true);
   connection->socket_->configure(socket_->settings());
   error = connection->socket_->adopt(std::move(descriptor), connection->waker());
-  if (error != 0) return status_term(heap, error);
+  if (error != 0) return posix_status(heap, error);
   connection->stream()->start_streams();
 
   const Term id = connection->open_for(pid);
@@ -115,9 +115,9 @@ Term SocketPort::try_accept(Heap& heap, Term pid) {
 
 Term SocketPort::receive(Heap& heap, Caller caller, size_t length) {
   const bool has_own_length = socket_->is_stream() && socket_->settings().packet != ports::PacketType::raw;
-  if (socket_->active().wants_data() || (has_own_length && length != 0)) return status_term(heap, EINVAL);
-  if (length > kLongestReceive) return status_term(heap, ENOMEM);
-  if (receiver_ && is_alive(receiver_->caller.pid)) return status_term(heap, EALREADY);
+  if (socket_->active().wants_data() || (has_own_length && length != 0)) return posix_status(heap, EINVAL);
+  if (length > kLongestReceive) return posix_status(heap, ENOMEM);
+  if (receiver_ && is_alive(receiver_->caller.pid)) return posix_status(heap, EALREADY);
   receiver_.reset();
   const Term result = try_receive(heap, length);
   if (result.is_none()) receiver_ = {caller, length};
@@ -131,7 +131,7 @@ Term SocketPort::try_receive(Heap& heap, size_t length) {
     const Term data = packet_term(heap, received);
     result = heap.tuple("ok"_atom, socket_->is_stream() ? data : datagram_tuple(heap, received, data));
   } else if (received.status != Received::Status::nothing) {
-    result = is_plain_end(received) ? error_term(heap, "closed"_atom) : status_term(heap, received.error);
+    result = is_plain_end(received) ? error_term(heap, "closed"_atom) : posix_status(heap, received.error);
     const bool stays = received.status == Received::Status::end && !socket_->settings().exit_on_close;
     if (stream() != nullptr && stream()->can_receive() && !stays) stream()->disconnect(ports::QueuedOutput::write);
   }
@@ -140,14 +140,14 @@ Term SocketPort::try_receive(Heap& heap, size_t length) {
 }
 
 Term SocketPort::await_room(Heap& heap, Caller caller) {
-  if (stream() == nullptr) return status_term(heap, EINVAL);
+  if (stream() == nullptr) return posix_status(heap, EINVAL);
   if (!socket_->busy()) return send_result(heap, stream()->write_failure());
   senders_.push_back(caller);
   return Term::none();
 }
 
 Term SocketPort::send_result(Heap& heap, int error) const {
-  if (error != EPIPE && error != ECONNRESET) return status_term(heap, error);
+  if (error != EPIPE && error != ECONNRESET) return posix_status(heap, error);
   const bool shown = socket_->settings().show_econnreset && stream()->write_failure() != 0;
   return error_term(heap, shown ? "econnreset"_atom : "closed"_atom);
 }
@@ -192,7 +192,7 @@ void SocketPort::serve_connector(Heap& scratch) {
   if (!connector_) return;
   const int error = stream()->finish_connecting();
   if (error == EINPROGRESS) return;
-  reply(scratch, *connector_, status_term(scratch, error));
+  reply(scratch, *connector_, posix_status(scratch, error));
   connector_.reset();
 }
 
