@@ -6,42 +6,16 @@
 #include <array>
 #include <cerrno>
 #include <climits>
-#include <functional>
 
-#include "ports/blocking_pool.h"
 #include "ports/socket/resolver.h"
 #include "ports/socket/system_sockets.h"
 #include "vm/builtins/builtin.h"
-#include "vm/process/messages.h"
+#include "vm/files/blocking_calls.h"
 #include "vm/socket/address_terms.h"
 #include "vm/term/lists.h"
 
 namespace clause {
 namespace {
-
-class Lookup final : public ports::BlockingJob {
-public:
-  Lookup(Term caller, std::function<Term(Heap&)> query) : caller_(caller), query_(std::move(query)) {}
-
-  void run() override {
-    Heap scratch;
-    reply_to(caller_, query_(scratch));
-  }
-
-  void refuse() override {
-    Heap scratch;
-    reply_to(caller_, posix_status(scratch, EAGAIN));
-  }
-
-private:
-  Term caller_;
-  std::function<Term(Heap&)> query_;
-};
-
-Result look_up(Context& context, std::function<Term(Heap&)> query) {
-  ports::submit_blocking_job(std::make_unique<Lookup>(context.id, std::move(query)));
-  return await_reply(context);
-}
 
 Term unknown_host(Heap& heap) { return heap.tuple("error"_atom, "nxdomain"_atom); }
 
@@ -55,7 +29,7 @@ Result find_host(Context& context, Term string, Term family_name) {
   const std::optional<std::string> name = lookup_text(string);
   const std::optional<ports::Family> family = parse_family(family_name);
   if (!name || !family) return posix_status(context.heap, EINVAL);
-  return look_up(context, [name = *name, family = *family](Heap& heap) {
+  return run_blocking(context, [name = *name, family = *family](Heap& heap) {
     const ports::Host host = ports::find_host(name, family);
     if (host.addresses.empty()) return host.error != 0 ? posix_status(heap, host.error) : unknown_host(heap);
     ListBuilder addresses(heap);
@@ -67,7 +41,7 @@ Result find_host(Context& context, Term string, Term family_name) {
 Result find_host_name(Context& context, Term tuple) {
   const std::optional<ports::SocketAddress> address = parse_ip_address(tuple);
   if (!address) return posix_status(context.heap, EINVAL);
-  return look_up(context, [address = *address](Heap& heap) {
+  return run_blocking(context, [address = *address](Heap& heap) {
     const std::optional<std::string> name = ports::find_host_name(address);
     return name ? heap.tuple("ok"_atom, string_from_utf8(heap, *name)) : unknown_host(heap);
   });
@@ -76,7 +50,7 @@ Result find_host_name(Context& context, Term tuple) {
 Result find_service(Context& context, Term string, Boolean datagram) {
   const std::optional<std::string> name = lookup_text(string);
   if (!name) return posix_status(context.heap, EINVAL);
-  return look_up(context, [name = *name, datagram](Heap& heap) {
+  return run_blocking(context, [name = *name, datagram](Heap& heap) {
     const std::optional<uint16_t> port = ports::find_service(name, datagram.value);
     return port ? heap.tuple("ok"_atom, Term::small(*port)) : posix_status(heap, EINVAL);
   });
@@ -84,7 +58,7 @@ Result find_service(Context& context, Term string, Boolean datagram) {
 
 Result find_service_name(Context& context, Natural port, Boolean datagram) {
   if (port.value > UINT16_MAX) return posix_status(context.heap, EINVAL);
-  return look_up(context, [port, datagram](Heap& heap) {
+  return run_blocking(context, [port, datagram](Heap& heap) {
     const std::optional<std::string> name = ports::find_service_name(static_cast<uint16_t>(port.value), datagram.value);
     return name ? heap.tuple("ok"_atom, string_from_utf8(heap, *name)) : posix_status(heap, EINVAL);
   });
@@ -115,7 +89,7 @@ Term interface_term(Heap& heap, const ports::system::InterfaceAddress& entry) {
 }
 
 Result interface_entries(Context& context) {
-  return look_up(context, [](Heap& heap) {
+  return run_blocking(context, [](Heap& heap) {
     std::vector<ports::system::InterfaceAddress> entries;
     if (const int error = ports::system::list_interfaces(entries)) return posix_status(heap, error);
     ListBuilder terms(heap);

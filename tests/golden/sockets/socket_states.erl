@@ -27,10 +27,10 @@ main(_) ->
     show("states", maps:get(states, inet:info(Client))),
     show("raw option", inet:getopts(Client, [{raw, 6, 1, 4}])),
 
-    {Sender, Receiver} = pair([{deliver, port}, {active, 1}]),
+    {Sender, Receiver} = pair([list, {deliver, port}, {active, 1}]),
     ok = gen_tcp:send(Sender, "a"),
     show("deliver as a port", [receive {Receiver, Data} -> Data end, next(Receiver)]),
-    ok = inet:setopts(Receiver, [{deliver, term}, {packet, tpkt}, {active, true}]),
+    ok = inet:setopts(Receiver, [binary, {deliver, term}, {packet, tpkt}, {active, true}]),
     ok = gen_tcp:send(Sender, <<3, 0, 0, 5, 7>>),
     show("tpkt", next(Receiver)),
     ok = gen_tcp:send(Sender, <<9, 9, 9, 9>>),
