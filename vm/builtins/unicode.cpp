@@ -66,14 +66,15 @@ Result deliver(Context& context, Output output, Term utf8, Term problem) {
   return list_characters(context, Binary(utf8), Natural(natural(BitView::of(utf8).size / 8)), Term::nil(), problem);
 }
 
-// Whether it is a deep list of integers and binaries, whatever their values.
+// Whether it is a deep list of integers and binaries, whatever their values. OTP looks no further than a big integer.
 bool has_chardata_shape(Context& context, Term data) {
   TailStack tails;
   for (size_t steps = 0;; ++steps) {
     if (data.is_cons()) {
       const Term head = data.head();
       data = data.tail();
-      if (!head.is_integer()) tails.push(std::exchange(data, head));
+      if (head.is_big()) return true;
+      if (!head.is_small()) tails.push(std::exchange(data, head));
     } else if (!data.is_nil() && !is_binary(data)) {
       return false;
     } else if (!tails.empty()) {
@@ -258,6 +259,8 @@ Result convert(Context& context, Term data, Term encoding) {
     const Term name = Wanted == Output::binary ? "characters_to_binary_int"_atom : "characters_to_list_int"_atom;
     return context.tail_call("unicode"_atom, name, {data, encoding});
   }
+  // Only here does OTP leave the list out of an error's rest.
+  if (Wanted == Output::binary && data.is_cons() && data.tail().is_nil() && is_binary(data.head())) data = data.head();
   if (is_binary(data) && BitView::of(data).start % 8 == 0) {
     return check_binary<Wanted>(context, Binary(data), encoding, Natural(natural(0)));
   }

@@ -43,11 +43,12 @@ number_text() ->
     Long = lists:duplicate(70, $1),
     Zeros = lists:duplicate(70, $0),
     Texts =
-        ["", "+", "-", "0", "-0", "+12", "--1", "1-", " 1", "1_0", "fF", "zZ", "@", "`", "{", "12a", "1.", ".5", "1e5"] ++
+        ["", "+", "-", "0", "-0", "+12", "--1", "1-", " 1", "1_0", "fF", "zZ", "@", "`", "{", "12a"] ++
+        ["1.", ".5", "1e5"] ++
         ["9223372036854775807", "9223372036854775808", "-9223372036854775808", Long, [$- | Long], Long ++ "x"] ++
         [Zeros, Zeros ++ Long, "1.5", "-0.0", "+1.5", "1,5", "1.5e", "1.5e+", "1.5E-3", "1.5e3x", "1.5.2", "1.5\0a"] ++
         ["1.0e308", "1.0e309", "1.0e-323", "1.0e-999", "0.1e" ++ Long, Long ++ "." ++ Long, "inf", "0x1.0"],
-    Lists = Texts ++ [a, [$1 | a], [$1, a], [$1, 256 + $1], "1.0" ++ a, "1.0" ++ [a], <<"1">>],
+    Lists = Texts ++ [a, [$1 | a], [$1, a], [$1, 256], "1.0" ++ a, "1.0" ++ [a], <<"1">>],
     Binaries = [list_to_binary(Text) || Text <- Texts] ++ [unaligned(<<"12">>), unaligned(<<"1.5">>), <<1:1>>, "1"],
     [try_all(erlang, list_to_integer, As) || As <- [[Lists], [Lists, Bases]]],
     [try_all(erlang, binary_to_integer, As) || As <- [[Binaries], [Binaries, Bases]]],
@@ -87,7 +88,7 @@ searching() ->
     Bad = [<<>>, [], [<<>>], [<<"a">>, <<>>], [<<"a">> | <<"b">>], [[<<"a">>]], <<1:1>>, "a", {bm, a}, {ac, <<"a">>}],
     Scopes = [[{scope, Scope}] || Scope <- [{0, 0}, {1, 2}, {3, -2}, {2, 6}, {1, -2}, {-1, 2}, {a, 1}, a]],
     Splits = [[global], [trim], [trim_all], [global, trim], [global, trim_all], [global, trim, {scope, {1, 5}}]],
-    Options = [[], a, [a], [trim | a]] ++ Scopes ++ Splits,
+    Options = [[], a, [a], [a | a]] ++ Scopes ++ Splits,
     Patterns = Good ++ Bad,
     try_all(binary, compile_pattern, [Patterns], fun({Kind, Reference}) -> {Kind, is_reference(Reference)} end),
     [try_all(binary, F, [Subjects, Patterns]) || F <- [match, matches, split]],
@@ -116,8 +117,9 @@ unicode() ->
         Leaves ++
         lists:append([[[A, B], [A | B], [$x, [[A], B], $y]] || A <- Leaves, B <- Leaves]) ++
         [[A, B, C] || A <- Pieces, B <- Pieces, C <- Pieces],
-    [try_all(unicode, F, [Data, [unicode, latin1]]) || F <- [characters_to_binary, characters_to_list]],
-    [try_all(unicode, F, [[<<0, 233>>], [utf8, utf16, {utf16, little}]]) || F <- [characters_to_binary, characters_to_list]],
+    Functions = [characters_to_binary, characters_to_list],
+    [try_all(unicode, F, [Data, [unicode, latin1]]) || F <- Functions],
+    [try_all(unicode, F, [[<<0, 233>>], [utf8, utf16, {utf16, little}]]) || F <- Functions],
     try_all(unicode, bin_is_7bit, [Leaves]).
 
 unaligned(Binary) ->
@@ -144,9 +146,15 @@ outcome(Module, Function, Arguments, Simplify) ->
             Result -> {ok, Simplify(Result)}
         catch
             error:Reason:Stack ->
-                [{M, F, Shown, Location} | _] = Stack,
+                [{M0, F0, Shown, Location} | _] = Stack,
+                {M, F} = public_name(M0, F0),
                 Explainer = maps:get(module, proplists:get_value(error_info, Location, #{}), none),
                 {Reason, M, F, Shown =:= Arguments, Explainer}
         end,
     get(verbose) andalso io:format("  ~s ~w -> ~w~n", [Function, Arguments, Outcome]),
     Outcome.
+
+%% OTP's own traces give away some of its internal functions.
+public_name(erts_internal, iolist_to_iovec_continue) -> {erlang, iolist_to_iovec};
+public_name(erlang, md5_trap) -> {erlang, md5};
+public_name(Module, Function) -> {Module, Function}.

@@ -39,8 +39,8 @@ search(Text, Unaligned) ->
     show(matches, [binary:matches(Text, Pattern) || Pattern <- Patterns]),
     show(split, [binary:split(Unaligned, Pattern, [global, trim, {scope, {9, 700000}}]) || Pattern <- Patterns]),
     %% Wherever a time slice ends, some of these matches lie across it.
-    Far = [binary:match(<<0:Gap/unit:8, "needles">>, [<<"needle">>, <<"needles">>]) || Gap <- lists:seq(255990, 256003)],
-    show(far, Far).
+    Needles = [<<"needle">>, <<"needles">>],
+    show(far, [binary:match(<<0:Gap/unit:8, "needles">>, Needles) || Gap <- lists:seq(255990, 256003)]).
 
 late_errors(Bad) ->
     Calls = [

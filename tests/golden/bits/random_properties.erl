@@ -107,7 +107,7 @@ slices() ->
     Holds = [
         bit_list(Middle) =:= lists:sublist(bit_list(Whole), Skip + 1, Size),
         <<Front/bits, Middle/bits, Back/bits>> =:= Whole,
-        list_to_bitstring([Front, bitstring_to_list(Middle) | Back]) =:= Whole,
+        list_to_bitstring([Front, bitstring_to_list(Middle), Back]) =:= Whole,
         (Middle < Back) =:= (bit_list(Middle) < bit_list(Back))
     ],
     {{Whole, Skip, Size}, not lists:member(false, Holds)}.
