@@ -119,9 +119,18 @@ Result process_flag_of(Process& process, Term pid, Term flag, Term value) {
   return await_reply_or_badarg(process);
 }
 
+// Whoever asks for a full collection wants memory back, so a heap that turns out mostly empty gives up its spare room.
+bool collect_on_request(Process& process, Collection collection) {
+  constexpr size_t kTolerableSpareWords = 1024;
+  if (!process.collect(collection)) return false;
+  const size_t live = process.heap.old_words() + process.stack.used();
+  const size_t tolerable = 4 * live + kTolerableSpareWords + 2 * process.settings().min_heap_size;
+  if (collection != Collection::full || process.heap.capacity() + process.stack.capacity() <= tolerable) return true;
+  return process.collect(Collection::compact);
+}
+
 Result collect_own(Process& process, Collection collection) {
-  collect_garbage(process, collection);
-  return process.killed ? Context::stop() : Term::boolean(true);
+  return collect_on_request(process, collection) ? Term::boolean(true) : Context::stop();
 }
 
 Result garbage_collect(Process& process) { return collect_own(process, Collection::full); }
@@ -143,7 +152,7 @@ Result garbage_collect_with_options(Process& process, LocalPid pid, Term options
   if (!options.is_nil()) return process.error_with_cause("badarg"_atom, "bad_option"_atom);
   if (request == nullptr && pid.same_word(process.id)) return collect_own(process, collection);
   run_on_process(pid, [caller = process.id, collection, request](Context* other) {
-    if (other != nullptr) collect_garbage(*other, collection);
+    if (other != nullptr) collect_on_request(Process::of(*other), collection);
     const Term result = Term::boolean(other != nullptr);
     Heap scratch;
     if (request == nullptr) {

@@ -87,11 +87,16 @@ bool Process::survives_collection() {
   return !killed;
 }
 
+bool Process::collect(Collection collection) {
+  collect_garbage(*this, collection);
+  return survives_collection();
+}
+
 // This also catches a stack that grows without any collection.
 void Process::enforce_settings() {
   const Settings& current = rare->settings;
   if (heap.minor_collections > current.fullsweep_after || (current.heap_limit.kill && exceeds_heap_limit())) {
-    collect_garbage(*this, Collection::full);
+    collect(Collection::full);
   }
 }
 
@@ -146,9 +151,8 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
     }
     if (outcome.stop == Stop::waiting) {
       awaiting.store(Awaiting::receive, std::memory_order_relaxed);
-      note_waiting(*this);
     } else if (awaiting.load(std::memory_order_relaxed) == Awaiting::wake_up && !is_ready()) {
-      collect_garbage(*this, Collection::compact);
+      collect(Collection::compact);
     }
     if (rare != nullptr && !killed) {
       enforce_settings();

@@ -16,6 +16,7 @@
 namespace clause {
 
 struct Alarm;
+enum class Collection : uint8_t;
 
 // What must happen before a process runs again, apart from the end of any suspension.
 enum class Awaiting : uint8_t {
@@ -62,6 +63,9 @@ public:
 
   // Has the process preempted at its next call, without charging it for the rest of its slice.
   void end_time_slice() { reductions_granted -= std::exchange(reductions, 0); }
+
+  // Gives false if that showed the heap to be over its limit, which killed the process.
+  bool collect(Collection collection);
 
   // It will run no more code, and exit when it is next in its scheduler's hands.
   void kill(Term reason);
