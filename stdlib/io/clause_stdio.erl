@@ -99,6 +99,13 @@ request({put_chars, Chars}, Device) ->
     request({put_chars, latin1, Chars}, Device);
 request({put_chars, Module, Function, Arguments}, Device) ->
     put_result(latin1, Module, Function, Arguments, Device);
+request({put_ansi, Options, Code}, #device{descriptor = ?STDOUT} = Device) when length(Options) >= 0 ->
+    Enabled = ?MODULE:is_terminal(?STDOUT) andalso prim_tty:tigetstr("sgr0") =/= false,
+    Arguments = [[Code], [], [{reset, false} | Options] ++ [{enabled, Enabled}]],
+    case put_result(unicode, io_ansi, format, Arguments, Device) of
+        {{error, format}, _} -> {{error, {put_ansi, unicode, Code}}, Device};
+        Printed -> Printed
+    end;
 request({requests, Requests}, Device) ->
     clause_io_protocol:requests(Requests, fun request/2, Device);
 request(getopts, Device) ->
