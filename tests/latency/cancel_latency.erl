@@ -1,6 +1,6 @@
 %% The time from exit(Pid, kill) until a read that Pid was blocked in has let go of its thread. The file is closed only
-%% after that, so its descriptor's disappearance gives an upper bound. OTP cannot cancel a read, so `run` leaves this
-%% out; start it with tools/run.
+%% after that, so its descriptor's disappearance gives an upper bound. OTP cannot cancel a read, so this is not among
+%% the benchmarks; start it with tools/run.
 -module(cancel_latency).
 -export([main/1]).
 
