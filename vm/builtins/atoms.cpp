@@ -52,7 +52,8 @@ Result list_to_atom(Context& /*context*/, Term list) {
 
 template <Creation Mode>
 Result utf8_to_atom(Context& /*context*/, Binary name) {
-  const size_t valid = valid_utf8_prefix(name.data(), std::min(name.size(), (kMaxAtomCharacters + 1) * kMaxUtf8Bytes));
+  if (name.size() > kMaxAtomCharacters * kMaxUtf8Bytes) return too_long(Mode);
+  const size_t valid = valid_utf8_prefix(name.data(), name.size());
   const auto characters = std::count_if(name.data(), name.data() + valid, [](uint8_t byte) { return byte >> 6 != 2; });
   if (static_cast<size_t>(characters) > kMaxAtomCharacters) return too_long(Mode);
   return valid == name.size() ? atom_named(name.text(), Mode) : badarg();

@@ -1,8 +1,11 @@
 // vm/builtins/lists.cpp: the builtins of `lists`, and the list operations of `erlang`.
 #include "vm/term/lists.h"
 
+#include <vector>
+
 #include "vm/builtins/yielding.h"
 #include "vm/term/compare.h"
+#include "vm/term/hash.h"
 #include "vm/term/maps.h"
 
 namespace clause {
@@ -27,6 +30,10 @@ Term walk_stretch(Context& context, Term list, Visit visit, size_t steps_each = 
   for (; list.is_cons() && steps < kStretch && visit(list.head()); list = list.tail()) steps += steps_each;
   charge_steps(context, steps);
   return list;
+}
+
+Term skip_stretch(Context& context, Term list) {
+  return walk_stretch(context, list, [](Term /*element*/) { return true; });
 }
 
 Term reverse_stretch(Context& context, Term list, Term& reversed) {
@@ -68,7 +75,7 @@ Result append_stretches(Context& context, Term starts, Term result) {
 }
 
 Result find_stretches(Context& context, Term starts, Term left, Term right) {
-  const Term rest = walk_stretch(context, starts.head(), [](Term /*element*/) { return true; });
+  const Term rest = skip_stretch(context, starts.head());
   if (rest.is_cons()) {
     return continue_with<find_stretches, "erlang", "++">(context, {context.heap.cons(rest, starts), left, right});
   }
@@ -76,10 +83,7 @@ Result find_stretches(Context& context, Term starts, Term left, Term right) {
 }
 
 Result append(Context& context, Term left, Term right) {
-  if (right.is_nil()) {
-    const Term rest = walk_stretch(context, left, [](Term /*element*/) { return true; });
-    if (rest.is_nil()) return left;
-  }
+  if (right.is_nil() && skip_stretch(context, left).is_nil()) return left;
   Term rest = left;
   const Term result = copy_stretch(context, rest, right);
   if (rest.is_cons()) return find_stretches(context, context.heap.list(left), left, right);
@@ -119,30 +123,65 @@ Result count_unwanted(Context& context, Term rest, Term counts, Term left, Term 
   return drop_counted(context, left, counts, Term::nil(), left, right);
 }
 
-Result subtract(Context& context, List left, List right) {
-  constexpr size_t kMaxScanned = 48;
-  Term unwanted[kMaxScanned];
-  size_t count = 0;
-  Term right_rest = right;
-  for (; right_rest.is_cons() && count < kMaxScanned; right_rest = right_rest.tail()) {
-    unwanted[count++] = right_rest.head();
+// The elements that a subtraction within one stretch has yet to drop: a table with open addressing, or if they are
+// few, a row that is searched from its start.
+class Unwanted {
+public:
+  Unwanted(Term list, size_t length) : left_(length) {
+    if (length > kMaxUnhashed) {
+      table_.resize(std::bit_ceil(2 * length));
+      slots_ = table_;
+    }
+    for (const Term element : ListElements(list)) {
+      Slot& slot = find(element);
+      slot = {element, slot.count + 1};
+    }
   }
-  const Term left_rest = walk_stretch(context, left, [](Term /*element*/) { return true; });
+
+  bool empty() const { return left_ == 0; }
+  bool take(Term element) {
+    Slot& slot = find(element);
+    if (slot.count == 0) return false;
+    --slot.count;
+    --left_;
+    return true;
+  }
+
+private:
+  static constexpr size_t kMaxUnhashed = 7;
+  struct Slot {
+    Term element = Term::none();
+    size_t count = 0;
+  };
+
+  // Gives a free slot if the element has none.
+  Slot& find(Term element) {
+    for (size_t index = table_.empty() ? 0 : hash_term(element);; ++index) {
+      Slot& slot = slots_[index & (slots_.size() - 1)];
+      if (slot.element.is_none() || same(slot.element, element)) return slot;
+    }
+  }
+
+  Slot row_[kMaxUnhashed + 1];
+  std::vector<Slot> table_;
+  std::span<Slot> slots_{row_};
+  size_t left_;
+};
+
+Result subtract(Context& context, Term left, Term right) {
+  size_t length = 0;
+  const Term right_rest = walk_stretch(context, right, [&length](Term /*element*/) { return ++length > 0; });
+  const Term left_rest = skip_stretch(context, left);
   if (!left_rest.is_list() || !right_rest.is_list()) return badarg();
   if (left_rest.is_cons() || right_rest.is_cons()) {
     return count_unwanted(context, right, empty_map(context.heap), left, right);
   }
 
+  Unwanted unwanted(right, length);
   ListBuilder kept(context.heap);
   const auto visit = [&](Term element) {
-    if (count == 0) return false;
-    size_t index = 0;
-    while (index < count && !same(unwanted[index], element)) ++index;
-    if (index == count) {
-      kept.push(element);
-    } else {
-      unwanted[index] = unwanted[--count];
-    }
+    if (unwanted.empty()) return false;
+    if (!unwanted.take(element)) kept.push(element);
     return true;
   };
   return kept.finish(walk_stretch(context, left, visit));

@@ -334,11 +334,8 @@ int compare_terms(const Term whole_left, const Term whole_right, bool as_keys) {
   return compare_in_full(whole_left, whole_right, as_keys);
 }
 
-}  // namespace
-
-bool same_slow(Term left, Term right) {
+[[gnu::noinline]] bool same_in_full(Runs runs) {
   WorkStack<Runs> pending;
-  Runs runs{&left, &right, 1};
   for (;;) {
     while (runs.size == 0) {
       if (pending.empty()) return true;
@@ -359,6 +356,30 @@ bool same_slow(Term left, Term right) {
     if (runs.size > 0) pending.push(runs);
     runs = parts;
   }
+}
+
+}  // namespace
+
+// Tuples of immediates, strings and binaries, which are the usual keys, need no stack.
+bool same_slow(Term left, Term right) {
+  if (left.is_tuple() && right.is_object()) {
+    const Term* one = left.words();
+    const Term* other = right.words();
+    const Term* end = one + 1 + one->header_size();
+    for (; one->same_word(*other); ++other) {
+      if (++one == end) return true;
+    }
+    return !one->is_immediate() && same_in_full({one, other, static_cast<size_t>(end - one)});
+  }
+  if (left.is_bitstring()) return right.is_bitstring() && equal_bits(BitView::of(left), BitView::of(right));
+  while (left.is_cons() && right.is_cons() && left.head().is_immediate() && !left.same_word(right)) {
+    if (!left.head().same_word(right.head())) return false;
+    left = left.tail();
+    right = right.tail();
+  }
+  if (left.is_immediate()) return left.same_word(right);
+  const Term pair[] = {left, right};
+  return same_in_full({pair, pair + 1, 1});
 }
 
 bool equal_slow(Term left, Term right) {

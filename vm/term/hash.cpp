@@ -68,16 +68,10 @@ uint64_t hash_shell(Term object, Run& rest) {
   }
 }
 
-}  // namespace
+constexpr uint64_t kSeed = 0x2545f4914f6cdd1d;
 
-uint64_t hash_term_slow(Term term) {
-  if (term.is_immediate()) return hash_immediate(term);
-  if (term.is_bitstring()) return hash_bits(BitView::of(term));
-
-  constexpr uint64_t kSeed = 0x2545f4914f6cdd1d;
-  uint64_t state = kSeed;
+[[gnu::noinline]] uint64_t hash_run(uint64_t state, Run run) {
   WorkStack<Run> pending;
-  Run run{&term, &term + 1};
   for (;;) {
     while (run.next == run.end) {
       if (pending.empty()) return mix_bits(state);
@@ -99,6 +93,22 @@ uint64_t hash_term_slow(Term term) {
       state = absorb(state, hash_shell(part, run));
     }
   }
+}
+
+}  // namespace
+
+uint64_t hash_term_slow(Term term) {
+  if (term.is_tuple()) {
+    // Many keys are tuples of immediates, which need no stack.
+    uint64_t state = absorb(kSeed, term.words()->bits());
+    Run run{term.words() + 1, term.words() + 1 + Tuple(term).arity()};
+    for (; run.next != run.end && run.next->is_immediate(); ++run.next) state = absorb(state, stable_word(*run.next));
+    return run.next == run.end ? mix_bits(state) : hash_run(state, run);
+  }
+  if (term.is_immediate()) return hash_immediate(term);
+  if (term.is_bitstring()) return hash_bits(BitView::of(term));
+  const Term whole[] = {term};
+  return hash_run(kSeed, {whole, whole + 1});
 }
 
 }  // namespace clause

@@ -246,6 +246,8 @@ private:
   Step steps_[kLevels + 1];
 };
 
+Item item_of(const Content& entry) { return {hash_term(entry.words[0]), entry.words[0], entry.words[1]}; }
+
 // The content of a slot at `level`, seen as a node of the next level.
 Node as_node(const Content& content, unsigned level) {
   if (content.width == kChildWidth) return Node::of(content.words[0]);
@@ -267,7 +269,9 @@ Content merge_collisions(Heap& heap, const Node& left, const Node& right, size_t
 Content merge_slots(Heap& heap, const Content& left, const Content& right, unsigned level, size_t& shared_keys);
 
 void merge_nodes(Heap& heap, Node left, Node right, unsigned level, NodeBuilder& node, size_t& shared_keys) {
-  for (unsigned slot = 0; slot < kSlots; ++slot) {
+  for (uint32_t used = left.widths | right.widths; used != 0;) {
+    const auto slot = static_cast<unsigned>(std::countr_zero(used)) / 2;
+    used &= ~(uint32_t{3} << 2 * slot);
     const Content one = Content::at(left.words, left.width(slot));
     const Content other = Content::at(right.words, right.width(slot));
     left.words += one.width;
@@ -281,7 +285,8 @@ void merge_nodes(Heap& heap, Node left, Node right, unsigned level, NodeBuilder&
 }
 
 Content merge_slots(Heap& heap, const Content& left, const Content& right, unsigned level, size_t& shared_keys) {
-  if (left.width == kEntryWidth && right.width == kEntryWidth && same(left.words[0], right.words[0])) {
+  if (left.width == kEntryWidth && right.width == kEntryWidth) {
+    if (!same(left.words[0], right.words[0])) return build_pair(heap, item_of(left), item_of(right), level);
     ++shared_keys;
     return right;
   }
