@@ -55,15 +55,29 @@ run_main() ->
 decode(Arguments) ->
     [unicode:characters_to_list(Argument, file:native_name_encoding()) || Argument <- Arguments].
 
-%% The program's path comes first, as under escript.
+%% The program's path comes first, as under escript, unless the program expects to be started by erl.
 -spec get_plain_arguments() -> [argument()].
 get_plain_arguments() ->
-    decode([clause_system:program_path() | clause_system:arguments()]).
+    Path = [clause_system:program_path() || clause_system:property(plain_arguments) =/= "without_path"],
+    decode(Path ++ clause_system:arguments()).
 
 -spec get_arguments() -> [{atom(), [string()]}].
 get_arguments() ->
     Home = [{home, [Folder]} || Folder <- [os:getenv("HOME")], Folder =/= false],
-    [{root, [code:root_dir()]}, {progname, ["clause-vm"]} | Home] ++ [{noshell, []}].
+    [{root, [code:root_dir()]}, {progname, ["clause-vm"]} | Home] ++ [{noshell, []} | script_flags()].
+
+%% From the %%! line of a packed escript. Flags with a plus sign are for OTP's emulator.
+script_flags() ->
+    case clause_system:property(flags) of
+        [] -> [];
+        Line -> group_flags(string:lexemes(Line, " \t\r"))
+    end.
+
+group_flags([]) ->
+    [];
+group_flags([Flag | Words]) ->
+    {Values, Rest} = lists:splitwith(fun([First | _]) -> First =/= $- andalso First =/= $+ end, Words),
+    [{list_to_atom(Name), Values} || [$- | Name] <- [Flag]] ++ group_flags(Rest).
 
 -spec get_argument(atom()) -> {ok, [[string()]]} | error.
 get_argument(Flag) ->

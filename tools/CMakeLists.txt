@@ -1,6 +1,7 @@
 clause_sources(sources tools/clause)
 add_executable(clause clause/main.cpp ${sources})
-target_link_libraries(clause PRIVATE clause_bytecode CLI11::CLI11 PkgConfig::zlib Threads::Threads)
+# The VM is linked in for its tables of builtins, against which `clause pack` checks a program.
+target_link_libraries(clause PRIVATE clause_vm CLI11::CLI11)
 set_source_files_properties(clause/main.cpp PROPERTIES COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
 
 # The launcher is the one Erlang module that `clause` carries.

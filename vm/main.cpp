@@ -8,6 +8,7 @@
 #include "vm/memory/collector.h"
 #include "vm/port/lifetime.h"
 #include "vm/scheduler/system.h"
+#include "vm/standalone.h"
 #include "vm/support/log.h"
 
 namespace clause {
@@ -26,7 +27,7 @@ void apply_settings(const CommandLine& line) {
 int run_program(const CommandLine& line) {
   try {
     const bytecode::MappedFile file(line.file);
-    const bytecode::Archive archive(file.bytes());
+    const bytecode::Archive archive(bytecode::Archive::attached_to(file.bytes()).value_or(file.bytes()));
     if (archive.main_module().empty()) throw bytecode::FormatError("it is a library, with no main/1 to call");
     set_program({&archive, line.file, line.arguments});
     start_ports();
@@ -44,7 +45,8 @@ int run_program(const CommandLine& line) {
 }  // namespace clause
 
 int main(int count, char** words) {
-  const clause::CommandLine line = clause::parse_command_line({words + 1, words + count});
+  const clause::CommandLine line =
+      clause::parse_command_line(clause::with_attached_program({words + 1, words + count}));
   clause::apply_settings(line);
   return clause::run_program(line);
 }

@@ -13,7 +13,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr const char* kLauncher = "clause_launcher";
 constexpr const char* kGeneratedMain = "clause_main";
 constexpr std::string_view kElixirPrefix = "Elixir.";
 
@@ -108,6 +107,7 @@ std::string prepare_entry_point(Program& program, Library& library, const std::s
   }
   const Module& module = package->modules.find(name)->second;
   if (const Package* root = gleam_root(program); root != nullptr && exports(module, "main", 0)) {
+    program.properties["plain_arguments"] = "without_path";
     return add_launcher(program.loose, "gleam", {root->name + "@@main", name}, storage);
   }
   if (!exports(module, "main", 1)) throw std::runtime_error("the module " + name + " does not export main/1");

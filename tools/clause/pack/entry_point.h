@@ -9,6 +9,8 @@
 
 namespace clause::pack {
 
+inline constexpr const char* kLauncher = "clause_launcher";
+
 // Returns the module whose main/1 is to be called, after adding to the program whatever that takes. `requested` may be
 // empty. Throws std::runtime_error if there is no entry point, or no way to choose one.
 std::string prepare_entry_point(Program& program, Library& library, const std::string& requested, Storage& storage);

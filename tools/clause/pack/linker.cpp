@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bytecode/module_image.h"
+#include "tools/clause/pack/entry_point.h"
 
 namespace clause::pack {
 
@@ -18,8 +19,11 @@ bool is_base(std::string_view application) {
          std::end(kBaseApplications);
 }
 
-// The largest of OTP's applications cannot work without its native library, yet common atoms lead to it.
-bool is_only_packed_by_request(std::string_view application) { return application == "wx"; }
+// These need a native library to open windows, and reach half of OTP. Common atoms (i, int, et) name their modules.
+bool is_graphical(std::string_view application) {
+  constexpr std::string_view kNames[] = {"debugger", "et", "observer", "reltool", "wx"};
+  return std::find(std::begin(kNames), std::end(kNames), application) != std::end(kNames);
+}
 
 }  // namespace
 
@@ -44,7 +48,7 @@ bool Linker::need_application(std::string_view name) {
 
 void Linker::need_whole_program() {
   for (const Package& package : program_.packages) {
-    include_dependencies(package);
+    include_application(package.name);
     for (const auto& [name, module] : package.modules) follow_import(name);
   }
   for (const auto& [name, module] : program_.loose.modules) follow_import(name);
@@ -52,7 +56,11 @@ void Linker::need_whole_program() {
 }
 
 bool Linker::include_application(std::string_view name) {
-  if (applications_.contains(name) || program_.application(name) != nullptr) return true;
+  if (applications_.contains(name)) return true;
+  if (const Package* own = program_.application(name)) {
+    if (own_applications_.emplace(name).second) include_dependencies(*own);
+    return true;
+  }
   if (!library_.has_application(name)) return false;
   const Package& package = library_.package(name);
   applications_.emplace(name, &package);
@@ -76,17 +84,20 @@ void Linker::follow_import(std::string_view module) {
 }
 
 void Linker::follow_atom(std::string_view atom) {
-  if (library_.has_application(atom) && !is_only_packed_by_request(atom)) include_application(atom);
+  if (!is_graphical(atom)) include_application(atom);
   const std::string_view application = library_.application_of(atom);
   if (program_.package_of(atom) != nullptr || (!application.empty() && !is_base(application))) follow_import(atom);
 }
 
 // Null if nothing that may be packed has the module.
 const Package* Linker::find_package(std::string_view module) {
-  if (const Package* package = program_.package_of(module)) return package;
+  if (const Package* package = program_.package_of(module)) {
+    include_application(package->name);
+    return package;
+  }
   const std::string_view application = library_.application_of(module);
   if (application.empty() || program_.application(application) != nullptr) return nullptr;
-  if (is_only_packed_by_request(application) && !applications_.contains(application)) return nullptr;
+  if (is_graphical(application) && !applications_.contains(application)) return nullptr;
   include_application(application);
   const Package& package = library_.package(application);
   return package.modules.contains(module) ? &package : nullptr;
@@ -97,7 +108,8 @@ void Linker::visit_pending() {
     const std::string_view name = pending_modules_.back();
     pending_modules_.pop_back();
     const Package* package = find_package(name);
-    if (package == nullptr) continue;
+    // The launcher also serves as erlc, which is no reason to pack the compiler.
+    if (package == nullptr || name == kLauncher) continue;
     const bytecode::ModuleImage image(package->modules.find(name)->second.image);
     for (const bytecode::Import& import : image.imports) {
       const std::string_view imported = image.atoms[import.module];

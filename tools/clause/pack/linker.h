@@ -23,6 +23,8 @@ public:
 
   // The library's packages that are needed so far.
   const std::map<std::string, const Package*, std::less<>>& applications() const { return applications_; }
+  // The names of the modules that have been reached so far, some of which may not exist.
+  std::vector<std::string> modules() const { return {seen_modules_.begin(), seen_modules_.end()}; }
 
 private:
   const Package* find_package(std::string_view module);
@@ -35,6 +37,7 @@ private:
   const Program& program_;
   Library& library_;
   std::map<std::string, const Package*, std::less<>> applications_;
+  std::set<std::string, std::less<>> own_applications_;  // the program's, once their dependencies are in
   std::set<std::string, std::less<>> seen_modules_;
   std::vector<std::string_view> pending_modules_;
 };

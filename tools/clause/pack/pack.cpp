@@ -5,6 +5,7 @@
 
 #include "tools/clause/pack/entry_point.h"
 #include "tools/clause/pack/linker.h"
+#include "tools/clause/pack/support_check.h"
 
 namespace clause::pack {
 
@@ -70,6 +71,7 @@ void pack_program(const Options& options) {
     if (!linker.need_application(name)) throw std::runtime_error("--app " + name + ": no such application");
   }
   linker.need_module(main);
+  warn_of_missing_support(linker.modules(), program, library);
   linker.need_whole_program();
 
   bytecode::ArchiveWriter writer;
@@ -82,6 +84,7 @@ void pack_program(const Options& options) {
   }
   for (const Package& package : program.packages) package.write_to(writer, true);
   program.loose.write_to(writer, true);
+  for (const auto& [name, value] : program.properties) writer.set_property(name, value);
   write_output(writer, options, otp, main);
 }
 

@@ -18,14 +18,13 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-// Of an escript's emulator flags, only `-escript main MODULE` means anything here.
-std::string main_in_flags(std::string_view line) {
+// `-escript main MODULE` names the module to start.
+std::optional<std::string> main_in_flags(std::string_view line) {
   std::istringstream words{std::string(line)};
-  std::string module;
   for (std::string word; words >> word;) {
-    if (word == "-escript" && words >> word && word == "main") words >> module;
+    if (word == "-escript" && words >> word && word == "main" && words >> word) return word;
   }
-  return module;
+  return {};
 }
 
 }  // namespace
@@ -51,11 +50,10 @@ void Program::add_file(const fs::path& path) {
 // After the #! line come up to two comment lines, one of which may hold flags; then an archive, a module or source.
 void Program::add_escript(const fs::path& path, std::string_view text) {
   std::string_view body = text;
-  std::string main_module;
+  std::string_view flags;
   take_line(body);
   for (int line = 0; line < 2 && body.starts_with('%'); ++line) {
-    if (const std::string_view comment = take_line(body); comment.starts_with("%%!"))
-      main_module = main_in_flags(comment);
+    if (const std::string_view comment = take_line(body); comment.starts_with("%%!")) flags = comment.substr(3);
   }
   std::string own_module = path.extension() == ".escript" ? path.stem() : path.filename();
   if (body.starts_with("PK")) {
@@ -65,7 +63,9 @@ void Program::add_escript(const fs::path& path, std::string_view text) {
   } else {
     own_module = sources_.emplace_back(complete_script(path, text)).module;
   }
-  if (declared_main.empty()) declared_main = main_module.empty() ? own_module : main_module;
+  if (!declared_main.empty()) return;
+  declared_main = main_in_flags(flags).value_or(own_module);
+  if (!flags.empty()) properties["flags"] = flags;
 }
 
 // Applications lie in folders of their own; any other module is loose.

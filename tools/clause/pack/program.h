@@ -32,9 +32,10 @@ public:
   // Of two modules with one name, the one in the later package counts; the loose modules come last of all.
   std::deque<Package> packages;
   Package loose;
-  std::string declared_main;               // by an escript
-  std::vector<std::string> named_modules;  // those given as single files, in order
-  std::string mix_environment;             // if mix built the program
+  std::string declared_main;                      // by an escript
+  std::vector<std::string> named_modules;         // those given as single files, in order
+  std::string mix_environment;                    // if mix built the program
+  std::map<std::string, std::string> properties;  // for the archive
 
 private:
   void add_file(const fs::path& path);
