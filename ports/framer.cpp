@@ -54,6 +54,25 @@ std::optional<Frame> Framer::unterminated_rest(std::string_view input) const {
   return line_piece(input, framing_.size);
 }
 
+size_t PayloadCounter::count(std::string_view bytes) {
+  if (header_width_ == 0) return bytes.size();
+  size_t payload = 0;
+  while (!bytes.empty()) {
+    if (header_seen_ < header_width_) {
+      length_ = length_ << 8 | static_cast<uint8_t>(bytes.front());
+      ++header_seen_;
+      bytes.remove_prefix(1);
+    } else {
+      const size_t part = std::min(length_, bytes.size());
+      length_ -= part;
+      payload += part;
+      bytes.remove_prefix(part);
+    }
+    if (header_seen_ == header_width_ && length_ == 0) header_seen_ = 0;
+  }
+  return payload;
+}
+
 std::optional<PacketHeader> PacketHeader::make(size_t width, size_t length) {
   if (width > 0 && length >> (8 * width) != 0) return std::nullopt;
   PacketHeader header;

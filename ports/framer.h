@@ -15,6 +15,8 @@ struct Framing {
   enum class Kind : uint8_t { stream, packet, line };
   Kind kind = Kind::stream;
   size_t size = 0;  // Of a packet's header, or of the longest whole line.
+
+  size_t header_width() const { return kind == Kind::packet ? size : 0; }
 };
 
 enum class LineEnd : uint8_t { none, eol, noeol };
@@ -55,6 +57,19 @@ public:
 private:
   std::array<char, 4> bytes_{};
   size_t width_ = 0;
+};
+
+// Tells payload from packet headers as the bytes are read, which may be long before they are framed.
+class PayloadCounter {
+public:
+  explicit PayloadCounter(size_t header_width = 0) : header_width_(header_width) {}
+  // How many of these next bytes of the input are payload.
+  size_t count(std::string_view bytes);
+
+private:
+  size_t header_width_;
+  size_t header_seen_ = 0;
+  size_t length_ = 0;  // What has been seen of the header; after that, the payload yet to come.
 };
 
 size_t read_big_endian(std::string_view bytes);

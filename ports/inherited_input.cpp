@@ -2,7 +2,7 @@
 //
 // Threads: the I/O thread waits for readiness and reads if that cannot block; any other read is made by the pool.
 // Invariant: at most one wait or read is under way.
-#include <poll.h>
+#include <fcntl.h>
 
 #include <array>
 #include <cerrno>
@@ -106,11 +106,12 @@ private:
 
 std::shared_ptr<Input> open_inherited_input(int descriptor, std::weak_ptr<Waker> waker, int& error) {
   // Asked before anything is opened here, which could otherwise take this very number.
-  pollfd probe{.fd = descriptor};
-  const bool is_open = poll(&probe, 1, 0) < 0 || (probe.revents & POLLNVAL) == 0;
+  const int flags = fcntl(descriptor, F_GETFL);
+  const bool is_readable = flags >= 0 && (flags & O_ACCMODE) != O_WRONLY;
   error = start_reactor();
   if (error != 0) return nullptr;
-  if (!is_open) return std::make_shared<InheritedInput>(-1, nullptr, std::move(waker));
+  // Such a descriptor might never become ready. A read of no descriptor at all fails at once.
+  if (!is_readable) return std::make_shared<InheritedInput>(-1, nullptr, std::move(waker));
 
   std::shared_ptr<Watch> watch;
   if (UniqueDescriptor proxy = system::open_readiness_proxy(descriptor)) {

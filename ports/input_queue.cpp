@@ -6,7 +6,7 @@
 namespace clause::ports {
 
 bool InputQueue::push(std::string_view bytes) {
-  total_read_.fetch_add(bytes.size(), std::memory_order_relaxed);
+  total_read_.fetch_add(counter_.count(bytes), std::memory_order_relaxed);
   const std::lock_guard lock(mutex_);
   incoming_.append(bytes);
   if (incoming_.size() + counted_held_ > kStopAbove) stopped_ = true;

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "ports/byte_queue.h"
+#include "ports/framer.h"
 
 namespace clause::ports {
 
@@ -35,6 +36,8 @@ public:
   // the bound. Returns true if reading had stopped and must now resume.
   bool settle(bool rest_is_incomplete);
 
+  // Called before the first push(), if packets of this framing are to be counted without their headers.
+  void count_packets(size_t header_width) { counter_ = PayloadCounter(header_width); }
   uint64_t total_read() const { return total_read_.load(std::memory_order_relaxed); }
 
 private:
@@ -46,6 +49,8 @@ private:
 
   ByteQueue held_;
   std::optional<int> held_end_;
+
+  PayloadCounter counter_;  // The reader's.
   std::atomic<uint64_t> total_read_{0};
 };
 

@@ -102,6 +102,7 @@ int StreamDriver::open_child(ChildOptions child, const std::weak_ptr<Waker>& wak
 }
 
 void StreamDriver::add_source(std::shared_ptr<Input> input, Kind kind) {
+  input->queue().count_packets(options_.framing.header_width());
   input->resume();
   sources_.push_back({std::move(input), Framer(options_.framing), kind});
 }
@@ -135,7 +136,6 @@ StreamEvent StreamDriver::take(Source& source, const Frame& frame, bool has_room
   if (!options_.active.wants_data()) return {};
   if (!has_room) return {Kind::held_back};
   source.input->queue().consume(frame.length);
-  if (options_.framing.kind == Framing::Kind::packet) header_bytes_read_ += options_.framing.size;
   options_.active.count_message();
   return {source.kind, 0, frame};
 }
@@ -172,8 +172,7 @@ int StreamDriver::write_failure() const {
 
 int StreamDriver::write(std::string_view command) {
   if (!output() || child_input_closed_) return EBADF;
-  const size_t header_width = options_.framing.kind == Framing::Kind::packet ? options_.framing.size : 0;
-  return write_packet(header_width, command) ? 0 : EINVAL;
+  return write_packet(options_.framing.header_width(), command) ? 0 : EINVAL;
 }
 
 void StreamDriver::close_child_input() {
@@ -194,7 +193,7 @@ void StreamDriver::close(QueuedOutput queued, std::function<void()> done) {
 uint64_t StreamDriver::bytes_read() const {
   uint64_t total = 0;
   for (const Source& source : sources_) total += source.input->queue().total_read();
-  return total - header_bytes_read_;
+  return total;
 }
 
 }  // namespace clause::ports

@@ -97,7 +97,6 @@ private:
   StreamOptions options_;
   std::vector<Source> sources_;
   size_t next_source_ = 0;
-  uint64_t header_bytes_read_ = 0;
   std::shared_ptr<Child> child_;
   std::shared_ptr<DoomedGroup> doomed_group_;
   bool child_input_closed_ = false;

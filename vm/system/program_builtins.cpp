@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "ports/doomed_group.h"
 #include "vm/builtins/builtin.h"
 #include "vm/code/library.h"
 #include "vm/files/packed_tree.h"
@@ -37,9 +38,15 @@ Result property(Context& context, Atom name) {
 
 Result root(Context& context) { return string_from_utf8(context.heap, kPackedRoot); }
 
+// Output is dropped, but a child that was opened with kill_on_close is still not left behind.
+[[noreturn]] void exit_without_flushing(int status) {
+  ports::DoomedGroup::end_all_and_wait();
+  _exit(status);
+}
+
 Result halt(Context& /*context*/, Natural status, Boolean flush) {
   if (flush.value) halt_system(static_cast<int>(status.value));
-  _exit(static_cast<int>(status.value));
+  exit_without_flushing(static_cast<int>(status.value));
 }
 
 Result halt_with_message(Context& /*context*/, Binary message) {
@@ -54,7 +61,7 @@ Result abort(Context& /*context*/) { std::abort(); }
 Result limit_halt(Context& /*context*/, Natural milliseconds) {
   std::thread([limit = std::chrono::milliseconds(milliseconds.value)] {
     std::this_thread::sleep_for(limit);
-    _exit(kFlushTimeoutStatus);
+    exit_without_flushing(kFlushTimeoutStatus);
   }).detach();
   return "ok"_atom;
 }

@@ -32,6 +32,7 @@ main(_) ->
     show("env and cd", Stdout),
     show("missing directory", Run(#{cd => "missing"})),
     show("endless output", clause_port:run("yes", [], #{timeout => 20})),
+    show("a descriptor that only writes", until_exit(open_port({fd, 7, 7}, [in]))),
     Descriptor = open_port({fd, 2, 2}, [out]),
     Cat = shell("cat", []),
     show("bad arguments", lists:usort([try Call() catch error:Reason -> Reason end || Call <- [

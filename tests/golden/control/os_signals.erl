@@ -27,6 +27,8 @@ main(["doomed" | Ending]) ->
 main(["endless"]) ->
     io:format("line~n"),
     main(["endless"]);
+main(["unflushed"]) ->
+    erlang:halt(3, [{flush, false}]);
 main([]) ->
     ok.
 

@@ -10,7 +10,7 @@ $PROGRAM blocked 7<> stuck
 echo "with blocked output: status $?"
 
 # The reader of the lifeline ends only when the child that holds it has been killed.
-for ending in "" "signalled TERM" endless; do
+for ending in "" "signalled TERM" endless unflushed; do
     cat lifeline &
     read -ra words <<< "$ending"
     $PROGRAM doomed "${words[@]}" | head -n 1 > /dev/null

@@ -92,6 +92,17 @@ TEST_CASE("Any split of the input gives the same packets, and drops a partial on
   }
 }
 
+TEST_CASE("Input is counted without packet headers, however it is split") {
+  std::mt19937 random(Catch::rngSeed());
+  const std::string input("\0\3abc\0\0\0\1d\1\0ef", 14);
+  for (int round = 0; round < 100; ++round) {
+    InputQueue queue;
+    queue.count_packets(2);
+    for (const std::string& piece : split_randomly(input, random)) queue.push(piece);
+    REQUIRE(queue.total_read() == 6);
+  }
+}
+
 TEST_CASE("A length must fit its header") {
   CHECK(PacketHeader::make(1, 255));
   CHECK_FALSE(PacketHeader::make(1, 256));

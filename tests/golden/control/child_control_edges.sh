@@ -1,0 +1,1 @@
+$PROGRAM 7> >(cat)
