@@ -83,10 +83,10 @@ public:
   bool leads_to(const struct stat& file) const { return file.st_dev == device_ && file.st_ino == inode_; }
   Queue* next() const { return next_; }
 
-  PrintResult print(int descriptor, std::string_view text) {
+  PrintResult print(int descriptor, std::string_view text, bool hears_errors) {
     Notices notices;
     const Lock lock(mutex_);
-    if (text_error_ != 0) return {.error = std::exchange(text_error_, 0)};
+    if (hears_errors && text_error_ != 0) return {.error = std::exchange(text_error_, 0)};
     if (text.empty()) return {};
     if (!can_extend_last(descriptor, nullptr)) entries_.push_back({.descriptor = descriptor});
     entries_.back().bytes.append(text);
@@ -308,7 +308,12 @@ Queue& queue_of(int descriptor) {
 
 PrintResult print_output(int descriptor, std::string_view text) {
   if (descriptor != STDOUT_FILENO) flush_output();
-  return queue_of(descriptor).print(descriptor, text);
+  return queue_of(descriptor).print(descriptor, text, true);
+}
+
+void print_output_regardless(int descriptor, std::string_view text) {
+  if (descriptor != STDOUT_FILENO) flush_output();
+  queue_of(descriptor).print(descriptor, text, false);
 }
 
 void write_output(int descriptor, std::string bytes, std::shared_ptr<OutputObserver> observer) {

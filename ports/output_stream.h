@@ -36,6 +36,9 @@ struct PrintResult {
 // Buffers text from io or erlang:display. If its reader turns out to have gone, the program dies by SIGPIPE.
 PrintResult print_output(int descriptor, std::string_view text);
 
+// The same for a printer that cannot be told of a failure, which is then kept for the next that can.
+void print_output_regardless(int descriptor, std::string_view text);
+
 // Starts writing a port's bytes at once, behind whatever is queued.
 void write_output(int descriptor, std::string bytes, std::shared_ptr<OutputObserver> observer);
 

@@ -16,6 +16,8 @@
 #include "vm/process/messages.h"
 #include "vm/scheduler/system.h"
 #include "vm/term/bitstrings.h"
+#include "vm/term/lists.h"
+#include "vm/term/print.h"
 
 namespace clause {
 namespace {
@@ -48,6 +50,25 @@ Result print_formatted(Context& context, StandardDescriptor descriptor, Term for
   return print_text(context, descriptor.number, text);
 }
 
+// These are for debugging, and so never make their caller wait.
+Result display(Context& context, Term term) {
+  const std::string text = format_term(term) + '\n';
+  context.charge(text.size());
+  ports::print_output_regardless(STDOUT_FILENO, text);
+  return Term::boolean(true);
+}
+
+Result display_string_on(Context& context, Term device, Term string) {
+  const auto text = is_binary(string) ? std::string(Binary(string).text()) : string_to_utf8(string);
+  const bool to_output = device.same_word("stdout"_atom);
+  if (!to_output && !device.same_word("stderr"_atom)) return context.error_with_cause("badarg"_atom, "device"_atom);
+  if (!text) return badarg();
+  ports::print_output_regardless(to_output ? STDOUT_FILENO : STDERR_FILENO, *text);
+  return Term::boolean(true);
+}
+
+Result display_string(Context& context, Term string) { return display_string_on(context, "stderr"_atom, string); }
+
 Result is_terminal(Context& /*context*/, StandardDescriptor descriptor) {
   return Term::boolean(isatty(descriptor.number) == 1);
 }
@@ -79,6 +100,9 @@ Result printable_range(Context& /*context*/) { return "latin1"_atom; }
 constexpr Builtin kBuiltins[] = {
     builtin<print>("clause_stdio", "print"),
     builtin<print_formatted>("clause_stdio", "print_formatted"),
+    builtin<display>("erlang", "display"),
+    builtin<display_string>("erlang", "display_string"),
+    builtin<display_string_on>("erlang", "display_string"),
     builtin<is_terminal>("clause_stdio", "is_terminal"),
     builtin<window_size>("clause_stdio", "window_size"),
     builtin<split_line>("clause_io_protocol", "split_line"),

@@ -12,7 +12,7 @@ main(["print"]) ->
 main(["order"]) ->
     io:format("first~n"),
     io:format(standard_error, "second~n", []),
-    io:format("third~n"),
+    erlang:display({third, "display"}),
     ok = file:write_file("/dev/stdout", "fourth\n");
 main(["busy"]) ->
     io:format("printed while busy~n"),
