@@ -27,26 +27,26 @@ std::string_view aligned_text(Heap& heap, Term& binary) {
 // One needle or several, in memory that something else owns.
 struct Pattern {
   std::string_view needle;
-  const ByteAutomaton* automaton = nullptr;
+  const NeedleSet* several = nullptr;
 
-  size_t longest() const { return automaton != nullptr ? automaton->longest_needle() : needle.size(); }
+  size_t longest() const { return several != nullptr ? several->longest_needle() : needle.size(); }
   ByteMatch find(std::string_view text) const {
-    return automaton != nullptr ? automaton->find(text) : find_bytes(text, needle);
+    return several != nullptr ? several->find(text) : find_bytes(text, needle);
   }
 };
 
 class CompiledPattern final : public Resource {
 public:
   explicit CompiledPattern(const Pattern& pattern) : needle_(pattern.needle) {
-    if (pattern.automaton != nullptr) automaton_ = *pattern.automaton;
-    weight = needle_.size() + (automaton_ ? automaton_->table_size() * sizeof(uint32_t) : 0);
+    if (pattern.several != nullptr) several_ = *pattern.several;
+    weight = sizeof(*this) + needle_.size() + (several_ ? several_->table_size() * sizeof(uint32_t) : 0);
   }
 
-  Pattern pattern() const { return {needle_, automaton_ ? &*automaton_ : nullptr}; }
+  Pattern pattern() const { return {needle_, several_ ? &*several_ : nullptr}; }
 
 private:
   std::string needle_;
-  std::optional<ByteAutomaton> automaton_;
+  std::optional<NeedleSet> several_;
 };
 
 // A builtin's pattern: a binary, a list of them, or the result of compile_pattern/1.
@@ -71,7 +71,7 @@ public:
 
 private:
   static bool is_needle(Term term) { return is_binary(term) && BitView::of(term).size != 0; }
-  Term tag() const { return pattern_.automaton != nullptr ? "ac"_atom : "bm"_atom; }
+  Term tag() const { return pattern_.several != nullptr ? "ac"_atom : "bm"_atom; }
 
   Result read_compiled(Term term) {
     const auto* resource = resource_of<CompiledPattern>(Tuple(term)[1]);
@@ -90,13 +90,13 @@ private:
       if (!is_needle(needle)) return badarg();
       needles.push_back(aligned_text(context.heap, needle));
     }
-    pattern_.automaton = &automaton_.emplace(needles);
-    context.charge(automaton_->table_size() / kBytesPerReduction);
-    return automaton_->too_large() ? system_limit() : list;
+    pattern_.several = &several_.emplace(needles);
+    context.charge(several_->table_size() / kBytesPerReduction);
+    return several_->too_large() ? system_limit() : list;
   }
 
   Pattern pattern_;
-  std::optional<ByteAutomaton> automaton_;
+  std::optional<NeedleSet> several_;
   Term compiled_ = Term::none();
 };
 

@@ -61,6 +61,42 @@ ByteMatch find_bytes(std::string_view text, std::string_view needle) {
   return {static_cast<size_t>(static_cast<const char*>(found) - text.data()), needle.size()};
 }
 
+bool FewNeedles::can_hold(std::span<const std::string_view> needles) {
+  return needles.size() <= kMaxCount &&
+         std::all_of(needles.begin(), needles.end(), [](std::string_view needle) { return needle.size() <= kMaxSize; });
+}
+
+FewNeedles::FewNeedles(std::span<const std::string_view> needles) {
+  for (size_t index = 0; index < needles.size(); ++index) {
+    const std::string_view needle = needles[index];
+    starting_with_[static_cast<uint8_t>(needle.front())] |= static_cast<uint16_t>(1U << index);
+    std::copy(needle.begin(), needle.end(), bytes_[index].begin());
+    sizes_[index] = static_cast<uint8_t>(needle.size());
+  }
+}
+
+ByteMatch FewNeedles::find(std::string_view text) const {
+  for (size_t start = 0; start < text.size(); ++start) {
+    size_t longest = 0;
+    for (unsigned left = starting_with_[static_cast<uint8_t>(text[start])]; left != 0; left &= left - 1) {
+      const auto index = static_cast<size_t>(std::countr_zero(left));
+      const size_t size = sizes_[index];
+      if (size <= longest || size > text.size() - start) continue;
+      size_t same = 1;
+      while (same < size && text[start + same] == bytes_[index][same]) ++same;
+      if (same == size) longest = size;
+    }
+    if (longest != 0) return {start, longest};
+  }
+  return {};
+}
+
+NeedleSet::NeedleSet(std::span<const std::string_view> needles)
+    : method_(FewNeedles::can_hold(needles) ? Method(std::in_place_type<FewNeedles>, needles)
+                                            : Method(std::in_place_type<ByteAutomaton>, needles)) {
+  for (const std::string_view needle : needles) longest_needle_ = std::max(longest_needle_, needle.size());
+}
+
 ByteAutomaton::ByteAutomaton(std::span<const std::string_view> needles) {
   columns_.fill(kFirstColumn);
   size_t most_states = 1;

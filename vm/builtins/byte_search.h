@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace clause {
@@ -20,19 +21,33 @@ struct ByteMatch {
 // The needle is not empty.
 ByteMatch find_bytes(std::string_view text, std::string_view needle);
 
-// An Aho-Corasick automaton with every transition spelled out. Bytes that no needle holds share one column, so a few
-// short needles take little time to prepare.
+// Tries each needle that starts with the byte at hand. Most patterns are a few separators, prepared anew for each short
+// text, and this takes next to no preparing.
+class FewNeedles {
+public:
+  static bool can_hold(std::span<const std::string_view> needles);
+  explicit FewNeedles(std::span<const std::string_view> needles);
+
+  ByteMatch find(std::string_view text) const;
+
+private:
+  static constexpr size_t kMaxCount = 16, kMaxSize = 8;
+
+  std::array<uint16_t, 256> starting_with_{};  // a bit for each needle
+  std::array<std::array<char, kMaxSize>, kMaxCount> bytes_{};
+  std::array<uint8_t, kMaxCount> sizes_{};
+};
+
+// An Aho-Corasick automaton with every transition spelled out. Bytes that no needle holds share one column.
 class ByteAutomaton {
 public:
   // Past this many transitions the needles are refused.
   static constexpr size_t kMaxTableSize = size_t{1} << 30;
 
-  // No needle is empty.
   explicit ByteAutomaton(std::span<const std::string_view> needles);
 
   bool too_large() const { return table_.empty(); }
   size_t table_size() const { return table_.size(); }
-  size_t longest_needle() const { return longest_needle_; }
   ByteMatch find(std::string_view text) const;
 
 private:
@@ -51,6 +66,26 @@ private:
   uint32_t row_size_ = kFirstColumn + 1;
   size_t longest_needle_ = 0;
   std::vector<uint32_t> table_;
+};
+
+// Several needles, none of them empty.
+class NeedleSet {
+public:
+  explicit NeedleSet(std::span<const std::string_view> needles);
+
+  bool too_large() const { return automaton() != nullptr && automaton()->too_large(); }
+  size_t table_size() const { return automaton() != nullptr ? automaton()->table_size() : 0; }
+  size_t longest_needle() const { return longest_needle_; }
+  ByteMatch find(std::string_view text) const {
+    return automaton() != nullptr ? automaton()->find(text) : std::get<FewNeedles>(method_).find(text);
+  }
+
+private:
+  using Method = std::variant<FewNeedles, ByteAutomaton>;
+  const ByteAutomaton* automaton() const { return std::get_if<ByteAutomaton>(&method_); }
+
+  Method method_;
+  size_t longest_needle_ = 0;
 };
 
 }  // namespace clause

@@ -1,7 +1,6 @@
 // vm/builtins/iodata.cpp: measuring and flattening deep lists of bytes and bitstrings.
 //
 // Threads: the one that is running the process.
-#include <cstring>
 #include <string>
 
 #include "vm/builtins/byte_range.h"
@@ -32,12 +31,7 @@ public:
   bool bits(BitView part, Term /*bitstring*/) {
     const size_t count = part.size / 8;
     if ((part.start | part.size) % 8 != 0 || size_ + count > kMaxBytes) return false;
-    const uint8_t* source = part.data + part.start / 8;
-    if (count > 0 && count <= sizeof(uint64_t)) {
-      std::memcpy(&bytes_[size_], source, sizeof(uint64_t));
-    } else {
-      std::memcpy(&bytes_[size_], source, count);
-    }
+    copy_short(&bytes_[size_], part.data + part.start / 8, count);
     size_ += count;
     return true;
   }
@@ -48,7 +42,7 @@ private:
   static constexpr size_t kMaxBytes = 4096;
 
   size_t size_ = 0;
-  std::array<uint8_t, kMaxBytes + kMaxSteps + sizeof(uint64_t)> bytes_;  // each step may add a byte unchecked
+  std::array<uint8_t, kMaxBytes + kMaxSteps> bytes_;  // each step may add a byte unchecked
 };
 
 // The target is a bitstring that nobody else has seen.

@@ -86,6 +86,16 @@ bool has_chardata_shape(Context& context, Term data) {
   }
 }
 
+// Room for whatever one stretch can produce: each step's bytes may double, and the last piece may be a stretch long.
+uint8_t* output_space() {
+  thread_local const auto space = std::make_unique_for_overwrite<uint8_t[]>(4 * kBytesPerStretch + kMaxUtf8Bytes);
+  return space.get();
+}
+
+bool is_character(Term term, bool latin1) {
+  return is_byte(term) || (!latin1 && term.is_small() && is_code_point(term.as_small()));
+}
+
 // Converts one time slice's worth.
 class Converter {
 public:
@@ -106,8 +116,9 @@ public:
     const Term problem = status == Status::done ? ending() : stoppage();
     if (problem.is_none()) return refuse(context_, output_, input_, encoding_);
     if (!earlier_.is_nil()) return deliver(context_, output_, iodata_to_binary(heap_, all_converted()), problem);
-    return with_problem(heap_, output_ == Output::list ? string_from_utf8(heap_, out_) : make_binary(heap_, out_),
-                        problem);
+    return with_problem(
+        heap_, output_ == Output::list ? string_from_utf8(heap_, converted()) : make_binary(heap_, converted()),
+        problem);
   }
 
 private:
@@ -122,9 +133,7 @@ private:
         if (!head.is_integer()) {
           tails_.push(rest_.tail());
           rest_ = head;
-        } else if (add_character(head)) {
-          rest_ = rest_.tail();
-        } else {
+        } else if (!add_characters()) {
           return Status::stopped;
         }
         continue;
@@ -138,21 +147,28 @@ private:
     }
   }
 
-  void put(uint32_t code_point) {
-    if (code_point < 0x80) {
-      out_ += static_cast<char>(code_point);
-      return;
-    }
-    std::array<uint8_t, kMaxUtf8Bytes> bytes;
-    const size_t size = encode_utf8(code_point, bytes.data());
-    out_.append(reinterpret_cast<const char*>(bytes.data()), size);
+  void put(std::string_view text) {
+    copy_short(end_, reinterpret_cast<const uint8_t*>(text.data()), text.size());
+    end_ += text.size();
   }
 
-  bool add_character(Term integer) {
-    const bool valid = latin1_ ? is_byte(integer) : integer.is_small() && is_code_point(integer.as_small());
-    if (!valid || !unfinished_.empty()) return false;
-    put(static_cast<uint32_t>(integer.as_small()));
-    return true;
+  std::string_view converted() const {
+    return {reinterpret_cast<const char*>(start_), static_cast<size_t>(end_ - start_)};
+  }
+
+  // Takes a run of characters from the front of rest_, if there is one.
+  bool add_characters() {
+    if (!unfinished_.empty()) return false;
+    const bool latin1 = latin1_;
+    Term rest = rest_;
+    uint8_t* end = end_;
+    size_t steps = steps_;
+    for (; steps < kStretch && rest.is_cons() && is_character(rest.head(), latin1); rest = rest.tail(), ++steps) {
+      end += encode_utf8(static_cast<uint32_t>(rest.head().as_small()), end);
+    }
+    rest_ = rest;
+    end_ = end;
+    return std::exchange(steps_, steps) != steps;
   }
 
   Status add_binary() {
@@ -169,8 +185,8 @@ private:
 
   size_t add_latin1(std::span<const uint8_t> bytes) {
     const size_t plain = ascii_prefix(bytes.data(), bytes.size());
-    out_.append(reinterpret_cast<const char*>(bytes.data()), plain);
-    for (const uint8_t byte : bytes.subspan(plain)) put(byte);
+    put({reinterpret_cast<const char*>(bytes.data()), plain});
+    for (const uint8_t byte : bytes.subspan(plain)) end_ += encode_utf8(byte, end_);
     return bytes.size();
   }
 
@@ -185,11 +201,11 @@ private:
         return taken;
       }
       if (valid_prefix(joined) == 0) return 0;
-      out_ += joined;
+      put(joined);
       unfinished_.clear();
     }
     const size_t valid = valid_prefix(text.substr(taken));
-    out_ += text.substr(taken, valid);
+    put(text.substr(taken, valid));
     taken += valid;
     if (taken == text.size() || !ends_binary || !is_unfinished_sequence(text.substr(taken))) return taken;
     unfinished_ = text.substr(taken);
@@ -208,7 +224,7 @@ private:
     return heap_.tuple("error"_atom, unfinished_.empty() ? rest : heap_.list(make_binary(heap_, unfinished_), rest));
   }
 
-  Term all_converted() { return heap_.cons(earlier_, make_binary(heap_, out_)); }
+  Term all_converted() { return heap_.cons(earlier_, make_binary(heap_, converted())); }
 
   Result yield() {
     return continue_with<resume, "unicode", "convert_continue">(
@@ -235,7 +251,8 @@ private:
   TailStack tails_;
   size_t steps_ = 0;
   Term earlier_ = Term::nil();  // what earlier time slices converted, as iodata
-  std::string out_;
+  uint8_t* start_ = output_space();
+  uint8_t* end_ = start_;
   std::string unfinished_;  // the start of a character, with which the last binary ended
 };
 
@@ -252,6 +269,14 @@ Result check_binary(Context& context, Binary binary, Term encoding, Natural chec
       context, {binary.term(), encoding, natural(checked.value + valid)});
 }
 
+// Whether it is a flat list of characters, and short enough to check at once.
+bool is_plain_string(Context& context, Term list, bool latin1) {
+  size_t steps = 0;
+  for (; steps < kStretch && list.is_cons() && is_character(list.head(), latin1); list = list.tail()) ++steps;
+  charge_steps(context, steps);
+  return list.is_nil();
+}
+
 template <Output Wanted>
 Result convert(Context& context, Term data, Term encoding) {
   if (data.is_bitstring()) data = stable_bitstring(context.heap, data);
@@ -259,6 +284,7 @@ Result convert(Context& context, Term data, Term encoding) {
     const Term name = Wanted == Output::binary ? "characters_to_binary_int"_atom : "characters_to_list_int"_atom;
     return context.tail_call("unicode"_atom, name, {data, encoding});
   }
+  if (Wanted == Output::list && is_plain_string(context, data, encoding.same_word("latin1"_atom))) return data;
   // Only here does OTP leave the list out of an error's rest.
   if (Wanted == Output::binary && data.is_cons() && data.tail().is_nil() && is_binary(data.head())) data = data.head();
   if (is_binary(data) && BitView::of(data).start % 8 == 0) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -71,9 +72,9 @@ public:
   };
   explicit IodataWalker(Saved saved) : rest_(saved.state.head()), tails_(saved.state.tail()) {}
 
-  // After a pause, the walker is only good for save().
+  // After a pause, the walker is only good for save(). Inlining lets the sink's state stay in registers.
   template <class Sink>
-  Status walk(Sink& sink, size_t step_limit = kNoLimit) {
+  [[gnu::always_inline]] Status walk(Sink& sink, size_t step_limit = kNoLimit) {
     Term rest = rest_;
     size_t steps = 0;
     for (;; rest = tails_.pop()) {
@@ -143,6 +144,23 @@ struct BitCounter {
   bool allows_odd_bits = false;
 };
 
+// As memcpy, but with no call for the few bytes that most pieces of iodata hold.
+inline void copy_short(uint8_t* target, const uint8_t* source, size_t size) {
+  if (size > 16) {
+    std::memcpy(target, source, size);
+  } else if (size >= 8) {
+    std::memcpy(target, source, 8);
+    std::memcpy(target + size - 8, source + size - 8, 8);
+  } else if (size >= 4) {
+    std::memcpy(target, source, 4);
+    std::memcpy(target + size - 4, source + size - 4, 4);
+  } else if (size > 0) {
+    target[0] = source[0];
+    target[size / 2] = source[size / 2];
+    target[size - 1] = source[size - 1];
+  }
+}
+
 // Flattens into memory that is known to be large enough.
 struct BitCopier {
   static constexpr size_t kBitsPerStep = 64;
@@ -156,7 +174,11 @@ struct BitCopier {
     position += 8;
   }
   bool bits(BitView part, Term /*bitstring*/) {
-    copy_bits(target, position, part);
+    if ((position | part.start | part.size) % 8 == 0) {
+      copy_short(target + position / 8, part.data + part.start / 8, part.size / 8);
+    } else {
+      copy_bits(target, position, part);
+    }
     position += part.size;
     return true;
   }
