@@ -341,9 +341,8 @@ Term inflate_term(Heap& heap, std::span<const uint8_t> bytes, size_t& used) {
 }
 
 Term decode_external(Heap& heap, std::span<const uint8_t> bytes, DecodeOptions options) {
-  const size_t version_size = options.has_version ? 1 : 0;
-  if (options.has_version && (bytes.empty() || bytes[0] != kExternalVersion)) return Term::none();
-  bytes = bytes.subspan(version_size);
+  if (bytes.empty() || bytes[0] != kExternalVersion) return Term::none();
+  bytes = bytes.subspan(1);
 
   size_t compressed_size = 0;
   if (is_compressed_term(bytes)) {
@@ -353,7 +352,7 @@ Term decode_external(Heap& heap, std::span<const uint8_t> bytes, DecodeOptions o
   }
   ExternalDecoder decoder(heap, bytes, options.safe);
   if (decoder.run(SIZE_MAX) != ExternalDecoder::Status::finished) return Term::none();
-  if (options.used != nullptr) *options.used = version_size + (compressed_size > 0 ? compressed_size : decoder.used());
+  if (options.used != nullptr) *options.used = 1 + (compressed_size > 0 ? compressed_size : decoder.used());
   return decoder.result();
 }
 

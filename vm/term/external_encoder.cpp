@@ -317,11 +317,4 @@ bool encode_external(std::vector<uint8_t>& output, Term term, EncodeOptions opti
   return true;
 }
 
-std::optional<size_t> external_size(Term term, EncodeOptions options) {
-  ExternalEncoder encoder(options);
-  encoder.start(term);
-  if (encoder.run(SIZE_MAX) != ExternalEncoder::Status::finished) return std::nullopt;
-  return encoder.size();
-}
-
 }  // namespace clause

@@ -3,7 +3,6 @@
 // Threads: the one that owns the heap.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,9 +11,8 @@
 namespace clause {
 
 struct DecodeOptions {
-  bool safe = false;        // refuse to create atoms and exports
-  size_t* used = nullptr;   // if given, gets the number of bytes that the term took
-  bool has_version = true;  // whether the bytes start with the version byte, 131
+  bool safe = false;       // refuse to create atoms and exports
+  size_t* used = nullptr;  // if given, gets the number of bytes that the term took
 };
 
 // Gives none() if the bytes do not start with a well-formed term. The result does not point into them.
@@ -28,8 +26,5 @@ struct EncodeOptions {
 
 // Appends the version byte and the term. Gives false if some part is too large for the format.
 bool encode_external(std::vector<uint8_t>& output, Term term, EncodeOptions options = {});
-
-// The bytes that encode_external() gives without compression; empty if it would fail.
-std::optional<size_t> external_size(Term term, EncodeOptions options = {});
 
 }  // namespace clause
