@@ -1,7 +1,9 @@
 %% These options make OTP 25's compiler emit the instructions of OTP 22, as found in libraries that were built then.
-%% Later compilers ignore them.
+%% Later compilers refuse them.
 -module(older_instructions).
+-if(?OTP_RELEASE =:= 25).
 -compile([no_bs_create_bin, no_make_fun3, no_init_yregs, no_bsm4, no_swap, no_shared_fun_wrappers]).
+-endif.
 -export([main/1, id/1]).
 
 main(_) ->
