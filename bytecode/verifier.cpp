@@ -56,7 +56,7 @@ bool has_valid_segments(const ModuleImage& module, Operands segments) {
   constexpr size_t kSegmentSize = 5;
   for (; !segments.empty(); segments = segments.subspan(kSegmentSize)) {
     if (!is_at_most(segments[0], SegmentType::utf32) || !is_at_most(segments[1], kLargestUnit)) return false;
-    if (!is_at_most(segments[2], kAllFlags)) return false;
+    if (!is_at_most(segments[2], UINT32_MAX)) return false;
     const bool is_string = static_cast<SegmentType>(segments[0].value) == SegmentType::string;
     if (is_string && !is_bitstring_literal(module, segments[3])) return false;
   }

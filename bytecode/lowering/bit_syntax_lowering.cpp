@@ -1,6 +1,7 @@
 // bytecode/lowering/bit_syntax_lowering.cpp: lowers the matching and building of bitstrings.
 #include "bytecode/external_term.h"
 #include "bytecode/lowering/function_lowering.h"
+#include "bytecode/segment_number.h"
 
 namespace clause::bytecode {
 
@@ -192,7 +193,9 @@ bool FunctionLowering::lower_segments() {
     const auto type = segment_type(atom_name(at));
     if (!type) damaged();
     const Operand source = type == SegmentType::string ? string(at + 4, number(at + 5) * 8) : value(at + 4);
-    operands.insert(operands.end(), {count_of(*type), count(at + 2), flags(at + 3), source, value(at + 5)});
+    if (number(at + 1) > kLargestSegmentNumber) damaged();
+    const Operand numbered_flags = count_of(flags(at + 3).value | number(at + 1) << kSegmentNumberShift);
+    operands.insert(operands.end(), {count_of(*type), count(at + 2), numbered_flags, source, value(at + 5)});
   }
   return emit(Opcode::BuildBits, operands);
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "bytecode/segment_number.h"
 #include "vm/term/bit_fields.h"
 #include "vm/term/bit_syntax.h"
 #include "vm/term/bitstrings.h"
@@ -100,7 +101,8 @@ Term type_name(SegmentType type) {
                             size_t problem) {
   const auto error = [&](Term reason, Term cause, Term culprit) {
     if (culprit.is_bitstring()) culprit = stable_bitstring(context.heap, culprit);
-    const Term number = Term::small(static_cast<int64_t>(index + 1));
+    const uint32_t in_source = segment.flags >> bytecode::kSegmentNumberShift;
+    const Term number = Term::small(static_cast<int64_t>(in_source != 0 ? in_source : index + 1));
     return context.error_with_cause(reason, context.heap.tuple(number, type_name(segment.type), cause, culprit));
   };
   switch (problem) {

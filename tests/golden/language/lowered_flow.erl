@@ -10,6 +10,7 @@ main(_) ->
     show([word(<<Prefix/binary, End/binary>>) || End <- [<<"number one">>, <<"number two">>, <<"number six">>, <<>>]]),
     show([skip_character(Text) || Text <- [<<16#E9/utf8, 7>>, <<255, 7>>]]),
     show([wide(Value) || Value <- [(1 bsl 59) - 1, 1 bsl 59, -(1 bsl 59), -(1 bsl 59) - 1, -(1 bsl 64), 1 bsl 100, 0]]),
+    show(failing_segment(?MODULE:id(atom))),
     self() ! first,
     self() ! second,
     show([receive third -> third after 0 -> none end, receive Any -> Any after 0 -> none end]).
@@ -60,6 +61,16 @@ wide(-576460752303423489) -> highest_negative_big;
 wide(-18446744073709551616) -> negative_power;
 wide(1267650600228229401496703205376) -> power;
 wide(_) -> other.
+
+%% The compiler joins the three constants into one segment.
+failing_segment(Value) ->
+    try
+        <<1, 2, 3, Value>>
+    catch
+        error:badarg:Stacktrace ->
+            [{_, _, _, Details} | _] = Stacktrace,
+            maps:get(cause, proplists:get_value(error_info, Details))
+    end.
 
 id(Value) -> Value.
 
