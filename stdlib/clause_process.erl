@@ -2,6 +2,7 @@
 -module(clause_process).
 
 -export([log/1, await_reports/0, pending_reports/0, report_sent/0]).
+-export([get_default/1, set_default/2]).
 -export([spawn_unreachable/5, display_backtrace/1]).
 
 %% How long the VM's end waits for logger to start and take the last reports.
@@ -31,6 +32,13 @@ pending_reports() -> erlang:nif_error(undefined).
 
 -spec report_sent() -> ok.
 report_sent() -> erlang:nif_error(undefined).
+
+%% The value of a process flag that new processes start with.
+-spec get_default(atom()) -> term().
+get_default(_Flag) -> erlang:nif_error(undefined).
+
+-spec set_default(atom(), term()) -> {ok, Old :: term()} | error.
+set_default(_Flag, _Value) -> erlang:nif_error(undefined).
 
 %% No other node can be reached. As in OTP, a local process stands in, so that a link or a monitor hears of it.
 -spec spawn_unreachable(node(), module(), atom(), list(), list()) -> pid() | {pid(), reference()}.

@@ -50,9 +50,10 @@ info(heap_type) -> private;
 info(backtrace_depth) -> clause_system:setting(backtrace_depth);
 info(message_queue_data) -> element(2, default_of(message_queue_data));
 info(Item) when Item =:= min_heap_size; Item =:= min_bin_vheap_size -> default_of(Item);
-info(fullsweep_after) -> lists:keyfind(fullsweep_after, 1, info(garbage_collection));
+info(fullsweep_after) -> default_of(fullsweep_after);
 info(max_heap_size) -> element(2, default_of(max_heap_size));
-info(garbage_collection) -> lists:keydelete(minor_gcs, 1, element(2, default_of(garbage_collection)));
+info(garbage_collection) ->
+    lists:map(fun default_of/1, [max_heap_size, min_bin_vheap_size, min_heap_size, fullsweep_after]);
 info(async_dist) -> false;
 info(creation) -> 0;
 info(dist_ctrl) -> [];
@@ -99,8 +100,7 @@ endian(<<0, 1>>) -> big.
 multi_scheduling(1) -> disabled;
 multi_scheduling(_) -> enabled.
 
-%% The init process changes none of its flags, so it shows what a new process gets.
-default_of(Item) -> process_info(whereis(init), Item).
+default_of(Item) -> {Item, clause_process:get_default(Item)}.
 
 time_source(Clock, Time) ->
     [{function, clock_gettime}, {clock_id, Clock}, {resolution, 1_000_000_000}, {parallel, yes}, {time, Time}].
@@ -120,15 +120,15 @@ system_flag(schedulers_online, Count) when is_integer(Count), Count > 0 ->
         Schedulers when Count < Schedulers -> notsup;
         _ -> error
     end;
+system_flag(Flag, Value) when
+    Flag =:= fullsweep_after; Flag =:= max_heap_size; Flag =:= min_bin_vheap_size; Flag =:= min_heap_size
+->
+    clause_process:set_default(Flag, Value);
 system_flag(Flag, _Value) ->
     Fixed = [
         cpu_topology,
         dirty_cpu_schedulers_online,
-        fullsweep_after,
-        max_heap_size,
         microstate_accounting,
-        min_bin_vheap_size,
-        min_heap_size,
         multi_scheduling,
         scheduler_bind_type,
         system_logger,

@@ -95,6 +95,16 @@ Result process_flag(Process& process, Term flag, Term value) {
   return process.rare_state().settings.set(flag, value) ? old : badarg();
 }
 
+Result get_default(Context& context, Term flag) {
+  const Term value = default_settings().get(context.heap, flag);
+  return value.is_none() ? badarg() : value;
+}
+
+Result set_default(Context& context, Term flag, Term value) {
+  const Term old = change_default(context.heap, flag, value);
+  return old.is_none() ? "error"_atom : context.heap.tuple("ok"_atom, old);
+}
+
 // The callback of a builtin that must raise badarg if the other process is gone replies with `badarg`.
 Result reply_or_badarg(Context& /*context*/, Term reply, Term /*state*/) {
   return reply.same_word("badarg"_atom) ? badarg() : reply;
@@ -233,6 +243,8 @@ constexpr Builtin kBuiltins[] = {
     builtin<suspend_with_options>("erlang", "suspend_process"),
     builtin<resume>("erlang", "resume_process"),
     builtin<process_display>("erlang", "process_display"),
+    builtin<get_default>("clause_process", "get_default"),
+    builtin<set_default>("clause_process", "set_default"),
     builtin<identity>("clause_process", "identity"),
     builtin<reply_or_badarg>("clause_process", "reply_or_badarg"),
 };

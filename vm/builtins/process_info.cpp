@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "vm/builtins/builtin.h"
+#include "vm/exec/frames.h"
 #include "vm/exec/run.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"
@@ -51,6 +52,15 @@ Term backtrace(Subject subject) {
             format_term(parts[3]) + '\n';
   }
   return make_binary(subject.heap, text);
+}
+
+// Catches that are nested within one function count as one.
+Term catch_level(Subject subject) {
+  size_t level = 0;
+  for (Frame frame(subject.process.stack.pointer); !frame.is_bottom(); frame = frame.caller()) {
+    if (frame.has_handler()) ++level;
+  }
+  return number(level);
 }
 
 Term status(Subject subject) {
@@ -189,6 +199,7 @@ constexpr Item kItems[] = {
     {"async_dist", nullptr},
     {"backtrace", backtrace},
     {"binary", binaries},
+    {"catchlevel", catch_level},
     {"current_function", current_function},
     {"current_location", current_location},
     {"current_stacktrace", [](Subject subject) { return stacktrace(subject, backtrace_depth.load()); }},

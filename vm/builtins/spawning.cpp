@@ -80,7 +80,7 @@ bool parse_option(Term option, SpawnOptions& options, bool is_request) {
   for (const Term flag_only : {"error_handler"_atom, "save_calls"_atom, "sensitive"_atom}) {
     if (name.same_word(flag_only)) return false;
   }
-  if (!options.settings) options.settings.emplace();
+  if (!options.settings) options.settings = default_settings();
   return options.settings->set(name, value);
 }
 

@@ -49,6 +49,11 @@ public:
   InterpretedFrame& interpreted() const { return *reinterpret_cast<InterpretedFrame*>(start_); }
   PendingCall& pending() const { return *reinterpret_cast<PendingCall*>(start_); }
 
+  bool has_handler() const {
+    if (is_native()) return site().handler != nullptr;
+    return is_interpreted() && interpreted().step->handler != bytecode::kNoLabel;
+  }
+
   Term* start() const { return start_; }
   Frame caller() const {
     if (is_native()) return Frame(start_ + 1 + site().frame_words);

@@ -161,7 +161,7 @@ private:
     const Exception& exception = machine_.exception;
     const Term raw_trace = exception.raw_trace.is_none() ? capture_raw_trace(context_) : exception.raw_trace;
     Frame frame(context_.stack.pointer);
-    while (!frame.is_bottom() && !has_handler(frame)) frame = frame.caller();
+    while (!frame.is_bottom() && !frame.has_handler()) frame = frame.caller();
     context_.stack.pointer = frame.start();
     if (frame.is_bottom()) {
       outcome_.exception_class = exception.exception_class;
@@ -175,11 +175,6 @@ private:
     if (!frame.is_native()) return interpret_handler(context_);
     ++context_.stack.pointer;
     return jit::enter(machine_, frame.site().handler);
-  }
-
-  static bool has_handler(Frame frame) {
-    if (frame.is_native()) return frame.site().handler != nullptr;
-    return frame.is_interpreted() && frame.interpreted().step->handler != bytecode::kNoLabel;
   }
 
   Context& context_;

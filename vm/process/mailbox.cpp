@@ -22,15 +22,22 @@ Mailbox::~Mailbox() {
   while (first_ != nullptr) std::exchange(first_, first_->next)->destroy();
 }
 
-void Mailbox::append(Signal* message) {
-  Signal** position = end_;
-  if (message->priority) {
-    position = &first_;
-    while (*position != nullptr && (*position)->priority) position = &(*position)->next;
-    // It may land before the cursor or a marker, which would then hide it.
-    markers_.reset();
+// Gives the position after the priority messages that are here already.
+Signal** Mailbox::make_way_for(Signal& priority_message) {
+  Signal** position = &first_;
+  while (*position != nullptr && (*position)->priority) position = &(*position)->next;
+  if (markers_ != nullptr) markers_->slots = {};  // they would hide it
+  if (has_unseen()) {
+    overtaken_ = true;
+    if (cursor_ == position) cursor_ = &priority_message.next;
+  } else {
     rewind();
   }
+  return position;
+}
+
+void Mailbox::append(Signal* message) {
+  Signal** position = message->priority ? make_way_for(*message) : end_;
   message->next = std::exchange(*position, message);
   if (position == end_) end_ = &message->next;
   if (is_root(*message)) ++on_heap_;
@@ -82,19 +89,20 @@ Term Mailbox::reserve_marker() {
   auto& slots = markers_->slots;
   size_t slot = 0;
   while (slot < slots.size() && slots[slot].position != nullptr) ++slot;
-  if (slot == slots.size()) slot = markers_->next_evicted++ % slots.size();
-  slots[slot] = {.position = end_};
-  return Term::small(static_cast<int64_t>(slot));
+  if (slot == slots.size()) slot = static_cast<size_t>(markers_->reserved) % slots.size();
+  slots[slot] = {end_, Term::small(-++markers_->reserved)};
+  return slots[slot].reference_number;
 }
 
 void Mailbox::bind_marker(Term marker, Term reference_number) {
-  if (markers_ == nullptr || !marker.is_small()) return;
-  const auto slot = static_cast<size_t>(marker.as_small());
-  if (slot < markers_->slots.size()) markers_->slots[slot].reference_number = reference_number;
+  if (Marker* reserved = find_marker(marker)) reserved->reference_number = reference_number;
 }
 
 void Mailbox::use_marker(Term reference_number) {
-  if (const Marker* marker = find_marker(reference_number)) cursor_ = marker->position;
+  const Marker* marker = find_marker(reference_number);
+  if (marker == nullptr) return;
+  cursor_ = marker->position;
+  overtaken_ = false;
 }
 
 void Mailbox::clear_marker(Term reference_number) {

@@ -28,10 +28,19 @@ public:
   void append_all(const SignalList& packed_messages);
 
   bool has_unseen() const { return *cursor_ != nullptr; }
-  Term peek(Heap& heap) { return examine(**cursor_, heap); }
-  void skip() { cursor_ = &(*cursor_)->next; }
+  Term peek(Heap& heap) {
+    if (overtaken_) rewind();
+    return examine(**cursor_, heap);
+  }
+  void skip() {
+    cursor_ = &(*cursor_)->next;
+    if (overtaken_) rewind();
+  }
   void remove() { remove_at(cursor_); }
-  void rewind() { cursor_ = &first_; }
+  void rewind() {
+    cursor_ = &first_;
+    overtaken_ = false;
+  }
 
   // Removes the first message of the form {_, Reference, _, _, _}. Gives how many it looked at.
   size_t flush_monitor_message(Term reference_number);
@@ -52,7 +61,7 @@ private:
   };
   struct Markers {
     std::array<Marker, 8> slots;
-    size_t next_evicted = 0;
+    int64_t reserved = 0;  // so far. Until it is bound, a marker holds the negative of this count.
   };
 
   Term examine(Signal& message, Heap& heap) {
@@ -63,6 +72,7 @@ private:
   void add_to_length(uint32_t change) {
     length_.store(length_.load(std::memory_order_relaxed) + change, std::memory_order_relaxed);
   }
+  Signal** make_way_for(Signal& priority_message);
   Marker* find_marker(Term reference_number);
 
   Signal* first_ = nullptr;
@@ -70,7 +80,9 @@ private:
   Signal** cursor_ = &first_;
   std::unique_ptr<Markers> markers_;
   std::atomic<uint32_t> length_{0};
-  uint32_t on_heap_ = 0;  // how many of the messages are roots
+  uint32_t on_heap_ : 31 = 0;  // how many of the messages are roots
+  // A priority message has come in ahead of the cursor, which stays put in case its message is about to be removed.
+  bool overtaken_ : 1 = false;
 };
 
 }  // namespace clause

@@ -3,13 +3,19 @@
 // Threads: the one that is running the process.
 #include "vm/process/settings.h"
 
+#include <mutex>
+
 #include "vm/process/process.h"
+#include "vm/scheduler/epochs.h"
 #include "vm/term/maps.h"
 
 namespace clause {
 namespace {
 
 constexpr size_t kMaxSavedCalls = 10000;
+
+std::mutex defaults_mutex;  // for writers
+constinit std::atomic<const Settings*> defaults{nullptr};
 
 bool read_count(Term value, size_t& count) {
   if (!value.is_small() || value.as_small() < 0) return false;
@@ -91,6 +97,24 @@ bool Settings::set(Term flag, Term value) {
   if (!flag.same_word("message_queue_data"_atom) || !(off_heap || value.same_word("on_heap"_atom))) return false;
   messages_off_heap = off_heap;
   return true;
+}
+
+const Settings* changed_defaults() { return defaults.load(std::memory_order_acquire); }
+
+Settings default_settings() {
+  const Settings* changed = changed_defaults();
+  return changed != nullptr ? *changed : Settings();
+}
+
+Term change_default(Heap& heap, Term flag, Term value) {
+  const std::lock_guard lock(defaults_mutex);
+  const Settings* old = changed_defaults();
+  Settings settings = default_settings();
+  const Term old_value = settings.get(heap, flag);
+  if (!settings.set(flag, value)) return Term::none();
+  defaults.store(new Settings(settings), std::memory_order_release);
+  retire([old] { delete old; });
+  return old_value;
 }
 
 Term error_handler_of(Context& context) {

@@ -42,6 +42,12 @@ struct Settings {
   bool set(Term flag, Term value);
 };
 
+// What a new process starts with, if system_flag/2 has changed that; else null. Valid until the next safe point.
+const Settings* changed_defaults();
+Settings default_settings();
+// Gives the old value, or none() for a bad flag or value.
+Term change_default(Heap& heap, Term flag, Term value);
+
 // The module that handles the process's calls to undefined functions.
 Term error_handler_of(Context& context);
 Term group_leader_of(Context& context);

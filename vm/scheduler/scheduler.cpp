@@ -8,6 +8,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <ctime>
 #include <system_error>
 #include <thread>
@@ -27,7 +28,9 @@ constexpr int64_t kSwitchCost = 8;
 constexpr int64_t kShortestSlice = 200;
 constexpr int64_t kWorkBetweenChores = kTimeSlice - kShortestSlice;
 
-constexpr int64_t kSearchTime = 50'000;  // nanoseconds
+// In nanoseconds.
+constexpr int64_t kSearchTime = 50'000;
+constexpr int64_t kLongestTimedSleep = 86'400 * kNanosecondsPerSecond;
 
 std::atomic<bool> stopping{false};
 
@@ -235,7 +238,7 @@ void Scheduler::sleep() {
     if (deadline == kNever) {
       sem_wait(&wake_up_);
     } else {
-      const timespec until = clock_time_after(std::max<int64_t>(deadline - monotonic_time(), 0));
+      const timespec until = clock_time_after(std::clamp<int64_t>(deadline - monotonic_time(), 0, kLongestTimedSleep));
       sem_clockwait(&wake_up_, CLOCK_MONOTONIC, &until);
     }
   }

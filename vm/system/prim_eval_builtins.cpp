@@ -24,8 +24,6 @@ Result peek(Process& process, Term timeout) {
 template <void (*Step)(Context&)>
 Result after_peek(Process& process) {
   if (!process.mailbox.has_unseen()) return badarg();
-  const Result message = peek_message(process);
-  if (!message.ok()) return message;
   Step(process);
   return "ok"_atom;
 }

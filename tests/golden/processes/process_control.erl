@@ -11,6 +11,7 @@ main(_) ->
     suspension(Dead),
     collection(Dead),
     inspection(),
+    defaults(),
     order_at_exit(),
     text_forms(),
     crash_report().
@@ -66,6 +67,16 @@ inspection() ->
     {reductions, Before} = process_info(self(), reductions),
     ?ID(lists:foldl(fun(N, Sum) -> ?ID(N + Sum) end, 0, lists:seq(1, 50000))),
     ?SHOW("reductions grow", element(2, process_info(self(), reductions)) - Before > 10000).
+
+defaults() ->
+    Old = erlang:system_flag(fullsweep_after, 7),
+    Pid = spawn_opt(fun() -> catch echo() end, [{min_heap_size, 1000}]),
+    ?SHOW("default restored", erlang:system_flag(fullsweep_after, Old)),
+    ?SHOW("default taken", lists:keyfind(fullsweep_after, 1, element(2, process_info(Pid, garbage_collection)))),
+    ?SHOW("bad default", erlang:system_flag(min_heap_size, ?ID(large))),
+    Pid ! {self(), started},
+    started = next(),
+    ?SHOW("catches", process_info(Pid, catchlevel)).
 
 order_at_exit() ->
     process_flag(trap_exit, true),
