@@ -11,7 +11,8 @@
 %% The whole life of a process that the VM makes when it has something to report and logger is not running yet.
 -spec log(tuple()) -> ok.
 log(Event) ->
-    {logger_proxy, node()} ! Event,
+    _ = clause_services:ensure(kernel),
+    {logger, node()} ! Event,
     ?MODULE:report_sent().
 
 -spec await_reports() -> ok.

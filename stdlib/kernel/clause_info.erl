@@ -22,7 +22,7 @@ info(compat_rel) -> list_to_integer(info(otp_release));
 info(machine) -> "BEAM";
 info(system_architecture) -> figure(machine) ++ "-pc-linux-gnu";
 info(system_version) -> system_version();
-info(emu_flavor) -> emu;
+info(emu_flavor) -> figure(flavor);
 info(Item) when Item =:= emu_type; Item =:= build_type -> opt;
 info(debug_compiled) -> false;
 info(dynamic_trace) -> none;
@@ -59,7 +59,7 @@ info(creation) -> 0;
 info(dist_ctrl) -> [];
 info(modified_timing_level) -> undefined;
 info(sequential_tracer) -> {sequential_tracer, false};
-info(system_logger) -> logger;
+info(system_logger) -> once_logger_runs(fun clause_system:system_logger/0);
 info(trace_control_word) -> 0;
 info(halt_flush_timeout) -> infinity;
 info(start_time) -> 0;
@@ -77,7 +77,6 @@ info(Item) when
     Item =:= process_count;
     Item =:= process_limit;
     Item =:= port_limit;
-    Item =:= ets_limit;
     Item =:= scheduler_id;
     Item =:= context_reductions;
     Item =:= logical_processors;
@@ -88,6 +87,11 @@ info(Item) when
 info(_) -> unknown_item.
 
 figure(Name) -> clause_system:figure(Name).
+
+%% Starting logger changes the system logger, so that must not come later.
+once_logger_runs(Action) ->
+    _ = clause_services:ensure(kernel),
+    Action().
 
 system_version() ->
     Schedulers = figure(schedulers),
@@ -112,6 +116,10 @@ system_flag(backtrace_depth, Depth) when is_integer(Depth), Depth >= 0 ->
     {ok, clause_system:swap_setting(backtrace_depth, min(Depth, ?MAX_BACKTRACE_DEPTH))};
 system_flag(scheduler_wall_time, Flag) when is_boolean(Flag) ->
     {ok, clause_system:swap_setting(scheduler_wall_time, map_get(Flag, #{false => 0, true => 1})) =:= 1};
+system_flag(system_logger, Holder) when
+    is_pid(Holder), node(Holder) =:= node(); Holder =:= logger; Holder =:= undefined
+->
+    {ok, once_logger_runs(fun() -> clause_system:swap_system_logger(Holder) end)};
 system_flag(time_offset, finalize) ->
     {ok, final};
 system_flag(schedulers_online, Count) when is_integer(Count), Count > 0 ->
@@ -131,7 +139,6 @@ system_flag(Flag, _Value) ->
         microstate_accounting,
         multi_scheduling,
         scheduler_bind_type,
-        system_logger,
         trace_control_word
     ],
     case lists:member(Flag, Fixed) of

@@ -3,7 +3,7 @@
 
 -export([main_module/0, program_path/0, arguments/0, property/1, root/0, builtins/0]).
 -export([halt/2, halt_with_message/1, abort/0, limit_halt/1]).
--export([figure/1, schedulers/0, swap_setting/2, setting/1]).
+-export([figure/1, schedulers/0, swap_setting/2, setting/1, system_logger/0, swap_system_logger/1]).
 
 -spec main_module() -> module().
 main_module() -> erlang:nif_error(undefined).
@@ -53,3 +53,10 @@ swap_setting(_Name, _Value) -> erlang:nif_error(undefined).
 
 -spec setting(atom()) -> integer().
 setting(_Name) -> erlang:nif_error(undefined).
+
+%% Who gets the VM's own reports.
+-spec system_logger() -> pid() | logger | undefined.
+system_logger() -> erlang:nif_error(undefined).
+
+-spec swap_system_logger(pid() | logger | undefined) -> pid() | logger | undefined.
+swap_system_logger(_Holder) -> erlang:nif_error(undefined).

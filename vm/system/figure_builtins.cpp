@@ -11,6 +11,7 @@
 
 #include "vm/builtins/builtin.h"
 #include "vm/exec/run.h"
+#include "vm/jit/jit.h"
 #include "vm/memory/collector.h"
 #include "vm/scheduler/system.h"
 #include "vm/term/integers.h"
@@ -54,6 +55,13 @@ uint64_t resident_bytes() {
   return bytes;
 }
 
+// Nothing else bounds the number of ports.
+uint64_t descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_max;
+}
+
 struct Figure {
   std::string_view name;
   uint64_t (*read)();
@@ -73,6 +81,7 @@ constexpr Figure kFigures[] = {
     {"logical_processors_available", []() -> uint64_t { return available_cpus(); }},
     {"collections", [] { return collection_totals().collections; }},
     {"words_reclaimed", [] { return collection_totals().words_reclaimed; }},
+    {"port_limit", descriptor_limit},
     {"atom_bytes", atom_bytes},
     {"cpu_milliseconds", cpu_milliseconds},
     {"resident_bytes", resident_bytes},
@@ -87,6 +96,7 @@ Result figure(Context& context, Atom name) {
     uname(&system);
     return string_from_bytes(context.heap, system.machine);
   }
+  if (name.same_word("flavor"_atom)) return jit::settings.enabled ? "jit"_atom : "emu"_atom;
   if (name.same_word("version"_atom)) return string_from_bytes(context.heap, CLAUSE_VERSION);
   return "undefined"_atom;
 }
