@@ -4,14 +4,14 @@
 // Each returns 0 or an errno, which is the one that OTP reports where that differs from the system's.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ports/unique_descriptor.h"
-
-struct stat;
 
 namespace clause::ports {
 

@@ -1,6 +1,6 @@
-%% stdlib/io/prim_tty.erl: what OTP's libraries ask about the terminal. There is no line editor and no terminfo database:
-%% a terminal that is not `dumb` is known only to reset its attributes as ANSI says, and io_ansi uses its own ANSI
-%% sequences for the capabilities that are not known.
+%% stdlib/io/prim_tty.erl: what OTP's libraries ask about the terminal. There is no line editor and no terminfo
+%% database: a terminal that is not `dumb` is known only to reset its attributes as ANSI says, and io_ansi uses its own
+%% ANSI sequences for the capabilities that are not known.
 -module(prim_tty).
 
 -export([load/0, isatty/1, ansi_regexp/0, npwcwidth/1, npwcwidth/2, tigetstr/1, tigetnum/1, tigetflag/1, tputs/2]).

@@ -11,7 +11,8 @@ main(_) ->
 
     ok = file:write_file("m.erl", "-module(m).\n-include_lib(\"kernel/include/file.hrl\").\nf() -> ?MODULE.\n"),
     {ok, Forms} = epp:parse_file("m.erl", []),
-    show("epp", [Name || {attribute, _, record, {Name, _}} <- Forms] ++ [Form || {function, _, _, _, _} = Form <- Forms]),
+    show("epp", [Name || {attribute, _, record, {Name, _}} <- Forms]
+                ++ [Form || {function, _, _, _, _} = Form <- Forms]),
 
     {ok, log} = disk_log:open([{name, log}, {file, "events.log"}]),
     ok = disk_log:log_terms(log, [one, {two}]),
