@@ -1,5 +1,8 @@
 # An object library, so that the linker keeps the files of builtins, which nothing refers to.
 clause_sources(sources vm)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  list(FILTER sources EXCLUDE REGEX "/jit/x86/")
+endif()
 add_library(clause_vm OBJECT ${sources})
 set_property(SOURCE system/figure_builtins.cpp PROPERTY COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(

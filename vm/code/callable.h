@@ -33,6 +33,7 @@ struct Function : Callable {
 
   Module& module;
   uint32_t index;
+  mutable std::atomic<bool> claimed{false};          // by a thread that will compile it, or has found that it cannot
   mutable std::atomic<uint32_t> calls{0};            // in the interpreter; a racy count is good enough
   mutable std::atomic<Routine*> routine{nullptr};    // decoded at its first call
   mutable std::atomic<const void*> native{nullptr};  // once it is hot

@@ -98,11 +98,10 @@ CLAUSE_STEP execute(TailApply, Interpreter& state, const Step* step, Operands) {
 inline const Step* call_guard(Interpreter& state, const Step* step, Operands operands) {
   const Export& guard = *operands[1].import;
   const std::span<const Term> arguments = state.gather(step, 3);
-  for (const Term argument : arguments) note_operand(step, argument);
+  if (!arguments.empty()) note_operands(step, arguments.front(), arguments.back());
   const Result result =
       guard.builtin != nullptr ? guard.builtin->function(state.context, arguments.data()) : fail("undef"_atom);
   if (result.ok()) {
-    if (result.value().is_big()) step->note(Step::kOther);
     state[operands[2]] = result.value();
     return step + 1;
   }
@@ -117,6 +116,7 @@ CLAUSE_STEP execute(Guard, Interpreter& state, const Step* step, Operands operan
     const int64_t right = state[operands[4]].as_small();
     const int64_t value = step->shortcut == Shortcut::add ? left + right : left - right;
     if (Term::fits_small(value)) {
+      step->note(Step::kLeftNotFloat | Step::kRightNotFloat);
       state[operands[2]] = Term::small(value);
       return step + 1;
     }
@@ -155,7 +155,7 @@ CLAUSE_STEP execute(Reraise, Interpreter& state, const Step* step, Operands oper
 
 CLAUSE_STEP execute(RaiseWithClass, Interpreter& state, const Step* step, Operands) {
   const Term* x = state.machine.x;
-  const StepOperand x0{.place = {StepOperand::kRegisters, 0}};
+  const StepOperand x0{.place = {StepOperand::kRegisters, 0, 0}};
   return state.store(step, raise_with_class(state.context, x[0], x[1], x[2]), nullptr, x0);
 }
 

@@ -29,8 +29,7 @@ CLAUSE_STEP execute(IsType, Interpreter& state, const Step* step, Operands opera
 [[gnu::always_inline]] inline int compare_operands(Interpreter& state, const Step* step) {
   const Term left = state[step->operands[1]];
   const Term right = state[step->operands[2]];
-  note_operand(step, left);
-  note_operand(step, right);
+  note_operands(step, left, right);
   return compare(left, right);
 }
 
@@ -132,12 +131,25 @@ CLAUSE_STEP execute(MakeFun, Interpreter& state, const Step* step, Operands oper
   return step + 1;
 }
 
+inline void note_key_positions(const Interpreter& state, const Step* step, Term map, size_t first_key) {
+  if (!jit::settings.enabled || map.kind() != Kind::flat_map) return;
+  const std::span<const Term> keys = Tuple(map.as<FlatMap>().keys).elements();
+  for (size_t nth = 0; nth < Step::kKeysNoted && first_key + 2 * nth < step->operand_count; ++nth) {
+    const Term key = state[step->operands[first_key + 2 * nth]];
+    const auto found = std::find_if(keys.begin(), keys.end(), [&](Term other) { return other.same_word(key); });
+    if (found == keys.end()) continue;
+    step->key_positions[nth].store(static_cast<uint8_t>(found - keys.begin() + 1), std::memory_order_relaxed);
+  }
+}
+
 CLAUSE_STEP execute(PutMap, Interpreter& state, const Step* step, Operands operands) {
+  note_key_positions(state, step, state[operands[0]], 2);
   state[operands[1]] = map_put_many(state.heap, state[operands[0]], state.gather(step, 2));
   return step + 1;
 }
 
 CLAUSE_STEP execute(UpdateMap, Interpreter& state, const Step* step, Operands operands) {
+  note_key_positions(state, step, state[operands[1]], 3);
   const Result updated = update_map(state.context, state[operands[1]], state.gather(step, 3));
   return state.store(step, updated, operands[0].label, operands[2]);
 }
@@ -148,6 +160,7 @@ CLAUSE_STEP scatter(Interpreter& state, const Step* step, std::span<const Term> 
 }
 
 CLAUSE_STEP execute(GetMapValues, Interpreter& state, const Step* step, Operands operands) {
+  note_key_positions(state, step, state[operands[1]], 2);
   const std::span<Term> found = state.gather(step, 2, 2);
   for (Term& term : found) {
     term = map_get(state[operands[1]], term);
@@ -172,7 +185,6 @@ CLAUSE_STEP store_float(Interpreter& state, const Step* step, double value) {
 CLAUSE_STEP execute(FloatLoad, Interpreter& state, const Step* step, Operands operands) {
   const Term number = state[operands[0]];
   if (number.is_float()) return store_float(state, step, number.as_float());
-  step->note(Step::kOther);
   return store_float(state, step, number_to_double(number).value_or(NAN));
 }
 

@@ -17,7 +17,7 @@ namespace {
     state.load_frame();
   }
   while (step != nullptr) {
-    step->note(Step::kReached);
+    step->count_visit();
     switch (step->opcode) {
 #define CLAUSE_EXECUTE(name, ...) \
   case bytecode::Opcode::name: step = steps::execute(steps::name(), state, step, step->operands); break;

@@ -1,5 +1,6 @@
 #include "vm/interpreter/routine.h"
 
+#include <algorithm>
 #include <memory>
 
 #include "vm/code/library.h"
@@ -12,16 +13,22 @@ namespace {
 using bytecode::Opcode;
 using bytecode::OperandKind;
 
-StepOperand place(StepOperand::Bank bank, size_t index) { return {.place = {bank, static_cast<uint32_t>(index)}}; }
+StepOperand place(StepOperand::Bank bank, size_t index, uint32_t hint = 0) {
+  return {.place = {bank, static_cast<uint16_t>(hint <= UINT16_MAX ? hint : 0), static_cast<uint32_t>(index)}};
+}
+
+void cover(uint32_t& count, size_t index) { count = std::max(count, static_cast<uint32_t>(index + 1)); }
 
 StepOperand translate(Routine& routine, const bytecode::Operand& operand) {
   const auto value = static_cast<size_t>(operand.value);
   switch (operand.kind) {
     case OperandKind::none: return {.label = nullptr};
-    case OperandKind::x: return place(StepOperand::kRegisters, value);
-    case OperandKind::y: return place(StepOperand::kSlots, value);
+    case OperandKind::x:
+      cover(routine.register_count, value);
+      return place(StepOperand::kRegisters, value, operand.hint);
+    case OperandKind::y: return place(StepOperand::kSlots, value, operand.hint);
     case OperandKind::label: return {.label = &routine.steps[value]};
-    case OperandKind::floating:
+    case OperandKind::floating: cover(routine.float_count, value); return {.number = value};
     case OperandKind::number: return {.number = value};
     case OperandKind::integer:
     case OperandKind::atom:
@@ -73,6 +80,7 @@ void link(Routine& routine, Step& step, std::span<StepOperand> operands) {
 Routine::Routine(const Function& source) : function(&source) {
   const bytecode::FunctionBody body = source.module.image.decode_function(source.index);
   slot_count = body.slot_count;
+  register_count = std::max(register_count, source.arity);
   steps = std::vector<Step>(body.instructions.size());
   operands.reserve(body.operands.size());
   for (const bytecode::Operand& operand : body.operands) operands.push_back(translate(*this, operand));

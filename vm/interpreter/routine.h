@@ -19,9 +19,11 @@ struct Lambda;
 struct Step;
 
 union StepOperand {
-  enum Bank : uint32_t { kRegisters, kSlots, kConstants };
+  enum Bank : uint16_t { kRegisters, kSlots, kConstants };
   struct {
-    uint32_t bank, index;
+    uint16_t bank;
+    uint16_t hint;  // an index into the module's type hints
+    uint32_t index;
   } place;            // of a Source, Target, Constant or Atom
   const Step* label;  // null if absent
   uint64_t number;    // a Count or a float register
@@ -34,27 +36,37 @@ union StepOperand {
 enum class Shortcut : uint8_t { none, add, subtract };
 
 struct Step {
-  enum Seen : uint8_t {
-    kReached = 1,
-    kFloat = 2,        // a guard or comparison had a float operand
-    kOther = 4,        // ... or an operand or result that was neither float nor small
-    kManyTargets = 8,  // a fun call had more than one target
-  };
+  // About the first two operands of a guard or comparison, and the targets of a fun call.
+  enum Seen : uint8_t { kLeftNotFloat = 1, kRightNotFloat = 2, kNotNumber = 4, kManyTargets = 8 };
+
+  void count_visit() const {
+    const uint8_t count = visits.load(std::memory_order_relaxed);
+    if (count != UINT8_MAX) visits.store(count + 1, std::memory_order_relaxed);
+  }
 
   void note(uint8_t what) const {
     const uint8_t known = seen.load(std::memory_order_relaxed);
     if ((known & what) != what) seen.store(known | what, std::memory_order_relaxed);
   }
 
+  // Where a map step last found its nth key in a flat map; negative if it did not.
+  int64_t key_position(size_t nth) const {
+    return nth < kKeysNoted ? int64_t{key_positions[nth].load(std::memory_order_relaxed)} - 1 : -1;
+  }
+
+  static constexpr size_t kKeysNoted = 8;
+
   bytecode::Opcode opcode;
   Shortcut shortcut = Shortcut::none;
   mutable std::atomic<uint8_t> seen{0};
+  mutable std::atomic<uint8_t> visits{0};
   uint32_t operand_count = 0;
   uint32_t location = 0;
   uint32_t handler = bytecode::kNoLabel;
   const StepOperand* operands = nullptr;
   // A fun call's latest target; for BuildBits, its segments.
   mutable std::atomic<const void*> detail{nullptr};
+  mutable std::atomic<uint8_t> key_positions[kKeysNoted] = {};  // each plus one
 };
 
 struct Routine {
@@ -62,6 +74,8 @@ struct Routine {
 
   const Function* function;
   uint32_t slot_count = 0;
+  uint32_t register_count = 3;  // of X registers; a handler always gets three
+  uint32_t float_count = 0;
   std::vector<Step> steps;
   std::vector<StepOperand> operands;
   std::vector<Term> constants;

@@ -135,8 +135,11 @@ private:
 // For a test, whose first operand is where to go if it does not hold.
 inline const Step* continue_if(bool holds, const Step* step) { return holds ? step + 1 : step->operands[0].label; }
 
-inline void note_operand(const Step* step, Term operand) {
-  if (!operand.is_small()) step->note(operand.is_float() ? Step::kFloat : Step::kOther);
+inline void note_operands(const Step* step, Term left, Term right) {
+  if (left.is_small() && right.is_small()) return step->note(Step::kLeftNotFloat | Step::kRightNotFloat);
+  if (!left.is_float()) step->note(Step::kLeftNotFloat);
+  if (!right.is_float()) step->note(Step::kRightNotFloat);
+  if (!left.is_number() || !right.is_number()) step->note(Step::kNotNumber);
 }
 
 }  // namespace clause

@@ -1,11 +1,70 @@
 #include "vm/jit/jit.h"
 
-extern "C" const char clause_resume_gate[] = "r", clause_call_gate[] = "c";
+#include <cstdio>
+
+#include "vm/exec/frames.h"
+#include "vm/jit/backend.h"
+#include "vm/jit/build/builder.h"
+#include "vm/memory/collector.h"
+#include "vm/support/log.h"
 
 namespace clause::jit {
 
-bool is_supported() { return false; }
-const void* compile(const Function& /*function*/) { return nullptr; }
-Next enter(Machine& /*machine*/, const void* /*address*/) { return Next::kill; }
+const void* compile(const Function& function) {
+  if (function.claimed.exchange(true)) {
+    function.calls.store(0, std::memory_order_relaxed);
+    return nullptr;
+  }
+  Graph graph(function);
+  NativeCode code;
+  if (build_graph(graph)) {
+    analyse(graph);
+    if (settings.dump_ir) std::fputs(print(graph).c_str(), stderr);
+    code = emit(graph);
+  }
+  if (logs_debug()) log_debug((code.entry != nullptr ? "compiled " : "could not compile ") + name_of(function));
+  if (code.entry != nullptr) install_native_code(function, code.entry, code.fun_entry);
+  return code.entry;
+}
+
+Next enter(Machine& machine, const void* address) {
+  Stack& stack = machine.context->stack;
+  stack.reserve(0);  // the red zone must be free
+  const Next next = enter_native_code(machine, address);
+  if (next == Next::act && Frame(stack.pointer).is_native()) {
+    const Site& site = Frame(stack.pointer).site();
+    machine.builtin = site.builtin;
+    machine.builtin_arguments = machine.x;
+    machine.builtin_was_tail_call = site.is_tail_call;
+  }
+  return next;
+}
+
+Result collect_in_slow_path(Machine& machine, Result result) {
+  Context& context = *machine.context;
+  const uint16_t live = Frame(context.stack.pointer).site().registers;
+  for (size_t index = 0; index < Machine::kSavedRegisters; ++index) {
+    if ((live >> index & 1) == 0) machine.saved[index] = Term::nil();
+  }
+  // The result rides in the place of a register that holds no value.
+  Term& carried = machine.saved[std::countr_one(live)];
+  carried = result.value();
+  collect_garbage(context, Collection::needed, machine.saved);
+  return context.survives_collection() ? carried : Context::stop();
+}
+
+Result reserve_in_slow_path(Machine& machine, size_t words) {
+  Heap& heap = machine.context->heap;
+  heap.retract(heap.allocate(words));
+  if (!heap.wants_collection) return Term::nil();
+  const Result result = collect_in_slow_path(machine, Term::nil());
+  heap.retract(heap.allocate(words));
+  return result;
+}
+
+void grow_stack(Machine& machine) {
+  Stack& stack = machine.context->stack;
+  stack.reserve(stack.capacity() - std::min(stack.used(), stack.capacity()) + 1);  // native code checks again
+}
 
 }  // namespace clause::jit

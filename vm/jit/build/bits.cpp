@@ -1,0 +1,303 @@
+// The bit syntax. A context's position is stored whenever it moves, and remembered so that it need not be loaded again.
+#include <algorithm>
+
+#include "vm/jit/build/builder.h"
+#include "vm/jit/helpers.h"
+#include "vm/term/bitstrings.h"
+
+namespace clause::jit {
+namespace {
+
+using bytecode::Opcode;
+using bytecode::SegmentType;
+
+// Wherever they start in a byte, this many bits lie within one word.
+constexpr int64_t kMostInlineBits = 56;
+constexpr int64_t kLongestInlineString = 4 * kMostInlineBits;
+constexpr int64_t kMostBits = int64_t{1} << 56;
+constexpr int64_t kFirstMultibyte = 0x80, kLastCharacter = 0x10ffff;
+
+Type position_type() { return Type::integer(0, kMostBits); }
+
+bool is_little_endian(uint32_t flags) {
+  return (flags & bytecode::kLittleEndian) != 0 ||
+         ((flags & bytecode::kNativeEndian) != 0 && std::endian::native == std::endian::little);
+}
+
+int64_t bits_as_number(const BitView& view, int64_t offset, int64_t bits) {
+  int64_t number = 0;
+  for (auto bit = view.start + static_cast<size_t>(offset); bits-- > 0; ++bit) {
+    number = number << 1 | (view.data[bit / 8] >> (7 - bit % 8) & 1);
+  }
+  return number;
+}
+
+}  // namespace
+
+void Builder::translate_bits() {
+  switch (step().opcode) {
+    case Opcode::StartMatch: start_match(); break;
+    case Opcode::EnsureBits: ensure_bits(); break;
+    case Opcode::EnsureExactBits:
+      require(compare(Condition::SameWord, remaining_bits(term(1)), small(static_cast<int64_t>(operand(2).number))),
+              label());
+      break;
+    case Opcode::MatchInteger: match_integer(); break;
+    case Opcode::MatchFloat:
+      match_by_helper(helpers::match_float, {term(1), term(2), small(count(3)), small(count(4))}, Type::of(kFloat));
+      break;
+    case Opcode::MatchBits:
+      match_by_helper(helpers::match_bits, {term(1), term(2), small(count(3))},
+                      Type::of(count(3) % 8 == 0 ? kBinary : kBinary | kPartialBits));
+      break;
+    case Opcode::SkipBits: skip_bits(); break;
+    case Opcode::MatchUtf: match_utf(); break;
+    case Opcode::MatchString: match_string(); break;
+    case Opcode::MatchValue: {
+      Node* context = term(1);
+      Node* expected = small(static_cast<int64_t>(operand(3).number));
+      require(compare(Condition::SameWord, read_bits(context, 0, count(2)), expected), label());
+      advance(context, small(count(2)));
+      break;
+    }
+    case Opcode::GetRest:
+      write(1, value_of(pure_helper(helpers::get_rest, {term(0)}, Type::of(kBinary | kPartialBits))));
+      break;
+    case Opcode::SkipRest:
+      set_position(term(0), add(Op::Load, {term(0)}, offset_of_word(kSliceEnd), position_type()));
+      break;
+    case Opcode::GetPosition: write(1, value_of(position_of(term(0)))); break;
+    case Opcode::SetPosition: set_position(term(0), term(1)); break;
+    case Opcode::MakeWritable: x(0) = value_of(helper(helpers::make_writable, {term(x(0))}, Type::of(kBinary))); break;
+    case Opcode::BuildBits: build_bits(); break;
+    default: beyond_limits_ = true; break;
+  }
+}
+
+Node* Builder::position_of(Node* context) {
+  if (state_.context != context) {
+    state_.context = context;
+    state_.position = add(Op::Load, {context}, offset_of_word(kSliceStart), position_type());
+  }
+  return state_.position;
+}
+
+void Builder::set_position(Node* context, Node* position) {
+  if (state_.context == context && state_.position == position) return;
+  add(Op::Store, {context, position}, offset_of_word(kSliceStart));
+  state_.context = context;
+  state_.position = position;
+}
+
+void Builder::advance(Node* context, Node* bits) {
+  set_position(context, on_smalls(Op::Add, position_of(context), bits));
+}
+
+Node* Builder::remaining_bits(Node* context) {
+  Node* position = position_of(context);
+  return on_smalls(Op::Subtract, add(Op::Load, {context}, offset_of_word(kSliceEnd), position_type()), position);
+}
+
+void Builder::require_bits(Node* context, Node* bits, const Exit& failure) {
+  require(!compare(Condition::Less, remaining_bits(context), bits), failure);
+}
+
+Node* Builder::read_bits(Node* context, int64_t offset, int64_t bits, uint32_t flags) {
+  if (bits == 0) return small(0);
+  const bool is_signed = (flags & bytecode::kSigned) != 0;
+  const int64_t half = int64_t{1} << (bits - 1);
+  Node* position = on_smalls(Op::Add, position_of(context), small(offset));
+  Node* value = add(Op::ReadBits, {context, position}, bits,
+                    is_signed ? Type::integer(-half, half - 1) : Type::integer(0, 2 * half - 1));
+  value->flags = static_cast<uint8_t>((flags & bytecode::kSigned) |
+                                      (bits > 8 && is_little_endian(flags) ? bytecode::kLittleEndian : 0));
+  return value;
+}
+
+// Of a step whose third and fourth operands are size and unit.
+std::optional<int64_t> Builder::fixed_size() {
+  const Type size = read(2).type;
+  if (!size.is(kSmall) || size.minimum != size.maximum || size.minimum < 0 || size.minimum > INT32_MAX)
+    return std::nullopt;
+  return size.minimum * count(3);
+}
+
+void Builder::match_by_helper(BuiltinFunction function, Nodes inputs, const Type& type) {
+  Node* value = helper(function, inputs, type);
+  if (has_label()) require_value(value, label());
+  state_.context = nullptr;
+  write(step().operand_count - 1, value_of(value));
+}
+
+void Builder::start_match() {
+  Value source = read(1);
+  source.node = term(source);
+  const auto has_kind = [&](Kind kind) {
+    return Predicate{Condition::HasKind, current(source), {}, static_cast<int64_t>(kind)};
+  };
+  const Type context_type = Type::of(kContext);
+  if (source.type.is(kContext)) return write(2, source);
+  const auto start_anew = [&] {
+    if (has_label()) require(is(source, kBitstring), label());
+    Arrivals in_heap;
+    require(has_kind(Kind::slice), in_heap);
+    Node* const header = word(Term::header(Kind::match_context, Slice::kWords - 1).bits());
+    write(2, value_of(add(Op::Rebuild, {source.node, header, nullptr, nullptr, nullptr, nullptr}, Term::kObjectTag,
+                          context_type)));
+    detour(in_heap, false, [&] { write(2, value_of(pure_helper(helpers::start_match, {source.node}, context_type))); });
+  };
+  if (!source.type.may_be(kContext)) return start_anew();
+  Arrivals plain;
+  require(has_kind(Kind::match_context), plain);
+  write(2, {source.node, context_type});
+  detour(plain, false, start_anew);
+}
+
+void Builder::ensure_bits() {
+  const int64_t unit = count(3);
+  Node* const bits = small(static_cast<int64_t>(operand(2).number));
+  Node* const remaining = remaining_bits(term(1));
+  if (bits->immediate != 0) require(!compare(Condition::Less, remaining, bits), label());
+  if (unit <= 1) return;
+  Node* rest = bits->constant().as_small() % unit == 0 ? remaining : on_smalls(Op::Subtract, remaining, bits);
+  if (std::has_single_bit(count(3))) {
+    require(!Predicate{Condition::AnyBits, value_of(rest), {}, static_cast<int64_t>(Term::small(unit - 1).bits())},
+            label());
+  } else {
+    require(compare(Condition::SameWord, on_smalls(Op::Remainder, rest, small(unit)), small(0)), label());
+  }
+}
+
+void Builder::match_integer() {
+  Node* const context = term(1);
+  const std::optional<int64_t> bits = fixed_size();
+  if (!bits || *bits > kMostInlineBits || (*bits % 8 != 0 && *bits > 8 && is_little_endian(count(4)))) {
+    return match_by_helper(helpers::match_integer, {context, term(2), small(count(3)), small(count(4))},
+                           Type::of(kInteger));
+  }
+  if (has_label()) require_bits(context, small(*bits), label());
+  Node* value = read_bits(context, 0, *bits, count(4));
+  advance(context, small(*bits));
+  write(5, value_of(value));
+}
+
+void Builder::skip_bits() {
+  Node* const context = term(1);
+  const std::optional<int64_t> fixed = fixed_size();
+  Node* bits = fixed ? small(*fixed) : term(2);
+  if (!fixed) {
+    if (has_label()) {
+      require(is(read(2), kSmall), label());
+      require(compare(Condition::Below, bits, small(kMostBits >> 9)), label());  // so that no unit makes it overflow
+    }
+    bits = on_smalls(Op::Multiply, bits, small(count(3)));
+  }
+  if (has_label()) require_bits(context, bits, label());
+  advance(context, bits);
+}
+
+void Builder::match_utf() {
+  Node* const context = term(1);
+  const auto in_general = [&] {
+    match_by_helper(helpers::match_utf, {context, small(count(2)), small(count(3))}, Type::integer(0, kLastCharacter));
+  };
+  if (count(2) != 8) return in_general();
+  require_bits(context, small(8), label());
+  Node* byte = read_bits(context, 0, 8);
+  Arrivals multibyte;
+  require(compare(Condition::Below, byte, small(kFirstMultibyte)), multibyte);
+  advance(context, small(8));
+  write(4, {byte, Type::integer(0, kFirstMultibyte - 1)});
+  detour(multibyte, true, in_general);
+}
+
+void Builder::match_string() {
+  Node* const context = term(1);
+  const BitView text = BitView::of(term(2)->constant());
+  const auto size = static_cast<int64_t>(text.size);
+  if (size > kLongestInlineString) {
+    require_value(helper(helpers::match_string, {context, term(2)}), label());
+    state_.context = nullptr;
+    return;
+  }
+  require_bits(context, small(size), label());
+  for (int64_t offset = 0; offset < size; offset += kMostInlineBits) {
+    const int64_t bits = std::min(size - offset, kMostInlineBits);
+    require(compare(Condition::SameWord, read_bits(context, offset, bits), small(bits_as_number(text, offset, bits))),
+            label());
+  }
+  advance(context, small(size));
+}
+
+void Builder::build_bits() {
+  constexpr size_t kOperandsEach = 5;
+  const std::span segments(static_cast<const Segment*>(step().detail.load(std::memory_order_relaxed)),
+                           (step().operand_count - 2) / kOperandsEach);
+  const auto in_general = [&] {
+    std::vector<Node*> inputs = {small(std::ssize(segments)), word(Term::from_pointer(segments.data()).bits())};
+    for (size_t index = 2; index < step().operand_count; index += kOperandsEach) {
+      inputs.insert(inputs.end(), {term(index + 3), term(index + 4)});
+    }
+    write(1, value_of(may_fail(helper(helpers::build_bits, inputs, Type::of(kBinary | kPartialBits)))));
+  };
+  Arrivals otherwise;
+  if (!append_in_place(segments, otherwise)) return in_general();
+  detour(otherwise, true, in_general);
+}
+
+// Handles a few bytes of integers and text that are appended to a binary, if that is what the step does.
+bool Builder::append_in_place(std::span<const Segment> segments, const Exit& failure) {
+  if (segments.size() < 2 || segments[0].unit > 8 || 8 % std::max(segments[0].unit, 1U) != 0) return false;
+  if (segments[0].type != SegmentType::append && segments[0].type != SegmentType::private_append) return false;
+  const auto value_at = [&](size_t index) { return read(5 + 5 * index); };
+  std::vector<int64_t> sizes(segments.size());
+  int64_t total = 0;
+  for (size_t index = 1; index < segments.size(); ++index) {
+    const Segment& segment = segments[index];
+    const Type size = read(6 + 5 * index).type;
+    if (segment.type == SegmentType::utf8) {
+      sizes[index] = 8;
+    } else if (segment.type == SegmentType::string) {
+      sizes[index] = static_cast<int64_t>(BitView::of(value_at(index).node->constant()).size);
+    } else if (segment.type == SegmentType::integer && size.is(kSmall) && size.minimum == size.maximum &&
+               size.minimum > 0 && size.minimum <= kMostInlineBits) {
+      sizes[index] = size.minimum * segment.unit;
+      if (sizes[index] > 8 && is_little_endian(segment.flags)) return false;
+    } else {
+      return false;
+    }
+    total += sizes[index];
+  }
+  if (total == 0 || total > kMostInlineBits || total % 8 != 0) return false;
+
+  Node* number = nullptr;
+  for (size_t index = 1; index < segments.size(); ++index) {
+    Node* part = term(value_at(index));
+    if (segments[index].type == SegmentType::string) {
+      part = small(bits_as_number(BitView::of(part->constant()), 0, sizes[index]));
+    } else {
+      require(is(value_at(index), kSmall), failure);
+      if (segments[index].type == SegmentType::utf8) {
+        require({Condition::Below, value_at(index), value_of(small(kFirstMultibyte))}, failure);
+      } else if (number != nullptr) {  // the excess of the first is shifted out
+        part = on_smalls(Op::And, part, small((int64_t{1} << sizes[index]) - 1));
+      }
+    }
+    number = number == nullptr ? part : on_smalls(Op::Or, on_smalls(Op::ShiftLeft, number, small(sizes[index])), part);
+  }
+  Node* const slice = term(value_at(0));
+  require({Condition::HasKind, value_at(0), {}, static_cast<int64_t>(Kind::slice)}, failure);
+  Node* end = add(Op::AppendBits, {slice, number}, total, position_type());
+  end->edge = leave(failure, state_);
+  if (segments[0].type == SegmentType::private_append) {
+    add(Op::Store, {slice, end}, offset_of_word(kSliceEnd));
+    write(1, {slice, Type::of(kBinary)});
+  } else {
+    Node* const header = word(Term::header(Kind::slice, Slice::kWords - 1).bits());
+    write(1, value_of(add(Op::Rebuild, {slice, header, end, nullptr, nullptr, nullptr}, Term::kObjectTag,
+                          Type::of(kBinary))));
+  }
+  return true;
+}
+
+}  // namespace clause::jit

@@ -1,0 +1,243 @@
+// Calls, and inlining them.
+#include <algorithm>
+
+#include "vm/jit/build/builder.h"
+#include "vm/jit/helpers.h"
+#include "vm/jit/jit.h"
+
+namespace clause::jit {
+namespace {
+
+using bytecode::Opcode;
+
+// In the units of Outline::common_weight.
+constexpr uint32_t kTinyWeight = 6;  // no more than the call itself costs, so inlined wherever it is not rare
+constexpr uint32_t kSmallWeight = 28;
+constexpr uint32_t kMostRareWeight = 40;
+constexpr uint32_t kInliningBudget = 120;
+constexpr size_t kDeepestInlining = 4;
+
+bool never_returns(const Export& builtin) {
+  if (!builtin.module_name.same_word("erlang"_atom)) return false;
+  return builtin.name.same_word("error"_atom) || builtin.name.same_word("throw"_atom) ||
+         (builtin.name.same_word("exit"_atom) && builtin.arity == 1);
+}
+
+// The target of a fun that was made here or is a constant.
+const Callable* known_target(const Node& fun) {
+  if (!fun.type.is(kFun)) return nullptr;
+  if (fun.is_constant()) return fun.constant().as<Fun>().target;
+  return fun.op == Op::Build ? fun.inputs[kFunTarget]->constant().as_pointer<const Callable>() : nullptr;
+}
+
+}  // namespace
+
+void Builder::translate_call() {
+  switch (step().opcode) {
+    case Opcode::Call:
+    case Opcode::TailCall: call_function(*operand(0).function, x_values(operand(0).function->arity)); break;
+    case Opcode::CallImport:
+    case Opcode::TailCallImport: call_export(*operand(0).import, x_values(operand(0).import->arity)); break;
+    case Opcode::CallFun:
+    case Opcode::TailCallFun: {
+      const Value fun = read(1);
+      call_fun(fun, x_values(count(0)));
+      break;
+    }
+    case Opcode::Apply:
+    case Opcode::TailApply: apply(count(0)); break;
+    default: {
+      std::vector<Value> arguments;
+      for (size_t index = 3; index < step().operand_count; ++index) arguments.push_back(read(index));
+      const Export& guard = *operand(1).import;
+      if (guard.builtin == nullptr) {
+        beyond_limits_ = true;
+      } else if (!try_intrinsic(guard, arguments)) {
+        call_generically(guard, arguments);
+      }
+    }
+  }
+}
+
+bool Builder::is_tail_call() const {
+  const Opcode opcode = step().opcode;
+  return opcode == Opcode::TailCall || opcode == Opcode::TailCallImport || opcode == Opcode::TailCallFun ||
+         opcode == Opcode::TailApply;
+}
+
+// Gives the current guard or call its result.
+void Builder::deliver(const Value& result) {
+  if (block_ == nullptr) return;
+  if (step().opcode == Opcode::Guard) return write(2, result);
+  if (is_tail_call()) return return_value(result);
+  const Value kept = result;
+  clobber(*here_.scope, state_);
+  x(0) = kept;
+}
+
+void Builder::return_value(const Value& result) {
+  const Position to = here_.scope->return_to;
+  if (to.scope == nullptr) {
+    add(Op::Return, {term(result)});
+    block_ = nullptr;
+    return;
+  }
+  state_.values[to.scope->base] = result;
+  state_.values.resize(to.scope->end());
+  next_ = to;
+}
+
+void Builder::emit_call(const Callable* callee, std::span<Node* const> inputs, bool through_address) {
+  const bool leaves = is_tail_call() && here_.scope->return_to.scope == nullptr;
+  Node* call = add(leaves ? Op::TailCall : Op::Call, inputs, through_address ? 1 : 0);
+  call->callee = callee;
+  if (leaves) {
+    block_ = nullptr;
+    return;
+  }
+  // An inlined function that ends in a call has left the stack by then.
+  if (is_tail_call()) call->origin = here_.scope->caller;
+  state_.context = nullptr;
+  for (Value& value : state_.values) value.unboxed = nullptr;
+  deliver(value_of(may_raise(call)));
+}
+
+void Builder::call_builtin(const Export& builtin, Values arguments) {
+  const bool leaves = is_tail_call() && here_.scope->return_to.scope == nullptr;
+  Node* call = helper(builtin.builtin->function, terms(arguments));
+  call->builtin = &builtin;
+  if (never_returns(builtin)) return raise_by(call);
+  call->op = leaves ? Op::TailBuiltin : Op::CallBuiltin;
+  if (leaves) {
+    block_ = nullptr;
+    return;
+  }
+  for (Value& value : state_.values) value.unboxed = nullptr;
+  deliver(value_of(may_raise(call)));
+}
+
+void Builder::call_function(const Function& callee, Values arguments) {
+  if (should_inline(callee)) return inline_call(callee, arguments);
+  emit_call(&callee, terms(arguments));
+}
+
+void Builder::call_export(const Export& callee, Values arguments) {
+  if (callee.builtin != nullptr) {
+    if (!try_intrinsic(callee, arguments)) call_builtin(callee, arguments);
+    return;
+  }
+  const Function* function = callee.function.load(std::memory_order_acquire);
+  if (function == nullptr || !should_inline(*function)) return emit_call(&callee, terms(arguments));
+  Arrivals replaced;
+  require_current(function->module, replaced);
+  detour(replaced, true, [&] { emit_call(&callee, terms(arguments)); });
+  inline_call(*function, arguments);
+}
+
+void Builder::require_current(const Module& module, const Exit& failure) {
+  require(!Predicate{Condition::FlagSet, {}, {}, reinterpret_cast<int64_t>(&module.superseded)}, failure);
+}
+
+void Builder::call_fun(const Value& fun, std::vector<Value> arguments) {
+  const auto arity = std::ssize(arguments);
+  Arrivals unfit;
+  require({Condition::FunOf, fun, {}, arity}, unfit);
+  detour(unfit, true, [&] {
+    std::vector<Node*> inputs = terms(arguments);
+    inputs.insert(inputs.begin(), {small(arity), term(fun)});
+    raise_by(helper(helpers::bad_fun, inputs));
+  });
+  if (block_ == nullptr) return;
+  const auto call_unknown = [&] {
+    std::vector<Node*> inputs = terms(arguments);
+    inputs.push_back(fun.node);
+    emit_call(nullptr, inputs);
+  };
+  const Callable* target = known_target(*fun.node);
+  if (target != nullptr && target->type == Callable::Type::exported) {
+    return call_export(static_cast<const Export&>(*target), arguments);
+  }
+  if (target != nullptr) return call_lambda(static_cast<const Lambda&>(*target), fun, std::move(arguments));
+
+  target = static_cast<const Callable*>(step().detail.load(std::memory_order_acquire));
+  const bool has_one_lambda = target != nullptr && target->type == Callable::Type::lambda && target->arity == arity &&
+                              (step().seen.load(std::memory_order_relaxed) & Step::kManyTargets) == 0;
+  const Function* body = has_one_lambda ? static_cast<const Lambda*>(target)->function : nullptr;
+  // A library's loop serves every caller, whichever of them came first.
+  if (body == nullptr || &body->module != &graph_.function.module || !should_inline(*body)) return call_unknown();
+  Arrivals other;
+  require(compare(Condition::SameWord, load(fun, kFunTarget).node, word(Term::from_pointer(target).bits())), other);
+  detour(other, false, call_unknown);
+  call_lambda(static_cast<const Lambda&>(*target), fun, std::move(arguments));
+}
+
+void Builder::call_lambda(const Lambda& lambda, const Value& fun, std::vector<Value> arguments) {
+  for (size_t index = 0; index < lambda.free_count; ++index) arguments.push_back(load(fun, kFunEnvironment + index));
+  call_function(*lambda.function, arguments);
+}
+
+void Builder::apply(size_t arity) {
+  std::vector<Node*> inputs = terms(x_values(arity + 2));
+  Node* const module = inputs[arity];
+  Node* const name = inputs[arity + 1];
+  inputs.resize(arity);
+  Arrivals unknown;
+  Node* address = helper(helpers::find_export, {module, name, small(static_cast<int64_t>(arity))});
+  require_value(address, unknown);
+  detour(unknown, true, [&] {
+    const Value arguments[] = {value_of(module), value_of(name), make_list(inputs)};
+    call_builtin(export_of("erlang"_atom, "apply"_atom, 3), arguments);
+  });
+  inputs.push_back(address);
+  emit_call(nullptr, inputs, true);
+}
+
+const Outline& Builder::outline_of(const Routine& routine) {
+  return outlines_.try_emplace(&routine, routine).first->second;
+}
+
+bool Builder::should_inline(const Function& callee) {
+  constexpr size_t kMostSteps = 200;
+  if (block_ == nullptr || block_->cold) return false;
+  // When everything is compiled at once there is no profile, and inlining all that is small exercises it.
+  const Routine* routine =
+      settings.threshold == 0 ? &routine_of(callee) : callee.routine.load(std::memory_order_acquire);
+  if (routine == nullptr || routine->steps.size() > kMostSteps) return false;
+  size_t depth = 0;
+  size_t copies = 0;
+  for (const Scope* scope = here_.scope; scope != nullptr; scope = scope->outer) {
+    ++depth;
+    if (&scope->routine == routine) ++copies;
+  }
+  if (depth > kDeepestInlining || copies > 1 || (copies == 1 && is_tail_call())) return false;
+  const Outline& outline = outline_of(*routine);
+  if (outline.has_loop || outline.calls_itself_last) return false;
+  const bool frequent = 4 * visits_of(step()) >= visits_of(here_.scope->routine.steps[0]) || visits_of(step()) == 0;
+  const uint32_t weight = outline.common_weight;
+  const uint32_t rare_weight = outline.total_weight - weight;
+  return weight <= (frequent ? kSmallWeight : kTinyWeight) && rare_weight <= kMostRareWeight &&
+         inlined_weight_ + weight + rare_weight / 2 <= kInliningBudget;
+}
+
+void Builder::inline_call(const Function& callee, Values arguments) {
+  if (block_ == nullptr) return;
+  const Routine& routine = routine_of(callee);
+  const Scope& outer = *here_.scope;
+  Scope& scope = scopes_.emplace_back(Scope{routine, outline_of(routine), outer.end(), &outer});
+  inlined_weight_ += (scope.outline.common_weight + scope.outline.total_weight) / 2;
+  scope.return_to = is_tail_call() ? outer.return_to : here_.following();
+  scope.caller = is_tail_call() ? outer.caller : origin();
+  scope.handler = step().handler != bytecode::kNoLabel ? here_.with_step(step().handler) : outer.handler;
+
+  std::vector<Value> passed;
+  for (const Value& argument : arguments) passed.push_back(current(argument));
+  clobber(outer, state_);
+  state_.values.resize(scope.end());
+  std::copy(passed.begin(), passed.end(), state_.values.begin() + static_cast<ptrdiff_t>(scope.base));
+  const Position call = here_;
+  next_ = {&scope};
+  run(scope);
+  here_ = call;
+}
+
+}  // namespace clause::jit

@@ -1,0 +1,156 @@
+#include <algorithm>
+
+#include "vm/jit/ir/graph.h"
+
+namespace clause::jit {
+namespace {
+
+template <class Visit>
+void each_edge(const Node& node, Visit visit) {
+  if (node.edge != nullptr) visit(*node.edge);
+  for (const Case& item : node.cases) visit(*item.edge);
+}
+
+void drop_unneeded(Graph& graph) {
+  std::vector<Node*> work;
+  const auto need = [&](Node* node) {
+    if (node != nullptr && !std::exchange(node->needed, true)) work.push_back(node);
+  };
+  for (const Block* block : graph.blocks) {
+    for (Node* node : block->nodes) {
+      if (!node->has(kPure) || node->edge != nullptr || node->raises) need(node);
+    }
+  }
+  while (!work.empty()) {
+    const Node* node = work.back();
+    work.pop_back();
+    for (Node* input : node->inputs) need(input);
+    if (node->op != Op::Parameter) continue;
+    for (const Edge* edge : node->owner->incoming) need(edge->arguments[static_cast<size_t>(node->immediate)]);
+  }
+  for (Block* block : graph.blocks) std::erase_if(block->nodes, [](const Node* node) { return !node->needed; });
+}
+
+int64_t words_built(const Node& node) {
+  if (node.op == Op::Build) return std::ssize(node.inputs);
+  if (node.op == Op::Rebuild) return std::ssize(node.inputs) - 1;
+  return 0;
+}
+
+// Arithmetic that has no slow path does not allocate after all.
+bool disturbs_heap(const Node& node) {
+  const bool is_arithmetic = node.op >= Op::Add && node.op <= Op::ShiftRight;
+  return node.has(kAllocates) && (!is_arithmetic || node.helper != nullptr);
+}
+
+// One check serves every Build up to the next node that allocates by itself.
+void reserve_heap(Graph& graph, Block& block) {
+  Node* reservation = nullptr;
+  for (size_t index = 0; index < block.nodes.size(); ++index) {
+    const Node& node = *block.nodes[index];
+    if (disturbs_heap(node)) reservation = nullptr;
+    if (words_built(node) == 0) continue;
+    if (reservation == nullptr) {
+      reservation = graph.make_node(Op::Reserve);
+      reservation->origin = node.origin;
+      block.nodes.insert(block.nodes.begin() + static_cast<ptrdiff_t>(index++), reservation);
+    }
+    reservation->immediate += words_built(node);
+  }
+}
+
+class Liveness {
+public:
+  explicit Liveness(Graph& graph) : graph_(graph) {}
+
+  // Gives whether more is live on entry than was known.
+  bool visit(Block& block) {
+    ++stamp_;
+    live_.clear();
+    block.reaches_call = false;
+    for (size_t index = block.nodes.size(); index-- > 0;) visit(block, *block.nodes[index]);
+    for (Node* parameter : block.parameters) remove(parameter);
+    const bool grew = live_.size() > block.live_in.size();
+    block.live_in = graph_.copy<Node*>(live_);
+    return grew;
+  }
+
+private:
+  void visit(Block& block, Node& node) {
+    node.unused = !remove(&node);
+    if (node.has(kClobbers)) {
+      block.reaches_call = block.reaches_call || node.op == Op::Call || !live_.empty();
+      // These will be in the frame, whatever register they are wanted in afterwards.
+      for (Node* value : live_) value->preferred_argument = kNoPreference;
+    }
+    size_t before = live_.size();
+    each_edge(node, [&](const Edge& edge) { follow(block, edge); });
+    node.last_edge_uses = added_since(before);
+    before = live_.size();
+    for (Node* input : node.inputs) add(input);
+    node.last_uses = added_since(before);
+    note_preferences(block, node);
+    graph_.most_live = std::max(graph_.most_live, live_.size() + 1);
+  }
+
+  void follow(Block& block, const Edge& edge) {
+    const auto add_unless_caught = [&](Node* value) {
+      if (std::find(edge.caught.begin(), edge.caught.end(), value) == edge.caught.end()) add(value);
+    };
+    for (Node* value : edge.target->live_in) add_unless_caught(value);
+    for (size_t index = 0; index < edge.arguments.size(); ++index) {
+      const Node* parameter = edge.target->parameters[index];
+      if (!parameter->needed) continue;
+      add_unless_caught(edge.arguments[index]);
+      prefer(edge.arguments[index], parameter->preferred_argument, false);
+    }
+    if (edge.target->reaches_call && !edge.target->cold) block.reaches_call = true;
+    graph_.most_live = std::max(graph_.most_live, edge.target->live_in.size() + edge.arguments.size());
+  }
+
+  static void prefer(Node* value, size_t argument, bool insists) {
+    if (argument < kArgumentRegisters && (insists || value->preferred_argument == kNoPreference)) {
+      value->preferred_argument = static_cast<uint8_t>(argument);
+    }
+  }
+
+  static void note_preferences(const Block& block, const Node& node) {
+    if (node.op != Op::Call && node.op != Op::TailCall && node.op != Op::Return) return;
+    for (size_t index = 0; index < node.inputs.size(); ++index) prefer(node.inputs[index], index, !block.cold);
+  }
+
+  std::span<Node*> added_since(size_t count) { return graph_.copy<Node*>(std::span(live_).subspan(count)); }
+
+  void add(Node* value) {
+    if (value == nullptr || value->is_constant() || value->mark == stamp_) return;
+    value->mark = stamp_;
+    live_.push_back(value);
+  }
+
+  bool remove(Node* value) {
+    if (value->mark != stamp_) return false;
+    value->mark = 0;
+    *std::find(live_.rbegin(), live_.rend(), value) = live_.back();
+    live_.pop_back();
+    return true;
+  }
+
+  Graph& graph_;
+  std::vector<Node*> live_;
+  uint32_t stamp_ = 0;
+};
+
+}  // namespace
+
+void analyse(Graph& graph) {
+  drop_unneeded(graph);
+  for (Block* block : graph.blocks) reserve_heap(graph, *block);
+  Liveness liveness(graph);
+  for (bool again = true; again;) {
+    bool grew = false;
+    for (size_t index = graph.blocks.size(); index-- > 0;) grew = liveness.visit(*graph.blocks[index]) || grew;
+    again = grew && graph.has_loop;
+  }
+}
+
+}  // namespace clause::jit

@@ -1,0 +1,57 @@
+// vm/jit/ir/type.h: what the JIT knows about a term at one point of a function.
+#pragma once
+
+#include <optional>
+
+#include "bytecode/function_body.h"
+#include "vm/term/term.h"
+
+namespace clause::jit {
+
+// Sets of these say what a term may be.
+using Kinds = uint32_t;
+inline constexpr Kinds kSmall = 1 << 0, kBig = 1 << 1, kFloat = 1 << 2, kTrue = 1 << 3, kFalse = 1 << 4,
+                       kOtherAtom = 1 << 5, kNil = 1 << 6, kCons = 1 << 7, kTuple = 1 << 8, kMap = 1 << 9,
+                       kFun = 1 << 10, kBinary = 1 << 11, kPartialBits = 1 << 12, kContext = 1 << 13, kPid = 1 << 14,
+                       kPort = 1 << 15, kReference = 1 << 16, kRecord = 1 << 17;
+inline constexpr Kinds kAnything = (1 << 18) - 1;
+inline constexpr Kinds kInteger = kSmall | kBig, kNumber = kInteger | kFloat;
+inline constexpr Kinds kBoolean = kTrue | kFalse, kAtom = kBoolean | kOtherAtom;
+inline constexpr Kinds kBitstring = kBinary | kPartialBits | kContext;
+inline constexpr Kinds kImmediate = kSmall | kAtom | kNil;
+inline constexpr Kinds kObject = kBig | kTuple | kMap | kFun | kBitstring | kReference | kRecord;
+
+inline bool within(Kinds kinds, Kinds allowed) { return (kinds & ~allowed) == 0; }
+
+// The kinds that may pass the test. For `binary`, a match context still has to be measured.
+Kinds kinds_of(bytecode::TypeTest test);
+
+struct Type {
+  static constexpr int64_t kNoMinimum = INT64_MIN, kNoMaximum = INT64_MAX;
+
+  static Type of(Kinds kinds);
+  static Type of(Term constant);
+  static Type of(const bytecode::TypeHint& hint);
+  static Type integer(__int128 minimum, __int128 maximum);
+  static Type shaped(Kinds tuple_or_fun, size_t arity, Term tag = Term::none());
+
+  bool is(Kinds allowed) const { return within(kinds, allowed); }
+  bool may_be(Kinds wanted) const { return (kinds & wanted) != 0; }
+  bool is_bounded() const { return minimum != kNoMinimum && maximum != kNoMaximum; }
+  // Whether the term is of these kinds, if that is certain either way.
+  std::optional<bool> decide(Kinds wanted) const;
+
+  Type either(const Type& other) const;
+  Type both(const Type& other) const;
+  Type without(Kinds excluded) const { return both(of(kAnything & ~excluded)); }
+  // If the term is an integer, it is in this range too.
+  Type limited(__int128 low, __int128 high) const;
+
+  Kinds kinds = kAnything;
+  int32_t arity = -1;            // of what is certainly a tuple, or certainly a fun
+  int64_t minimum = kNoMinimum;  // if the term is an integer
+  int64_t maximum = kNoMaximum;
+  Term tag = Term::none();  // the atom that a tuple starts with
+};
+
+}  // namespace clause::jit
