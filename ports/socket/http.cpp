@@ -113,11 +113,12 @@ std::optional<HttpHeader> parse_http_header(std::string_view line) {
 HttpTarget parse_http_target(std::string_view target) {
   using Form = HttpTarget::Form;
   if (target == "*") return {Form::asterisk};
+  if (target.size() == 1 || target.starts_with('/')) return {Form::path, target};
   Scanner scanner(target);
   if (scanner.skip_in_any_case("http://")) return parse_absolute_target(Form::http, scanner);
   if (scanner.skip_in_any_case("https://")) return parse_absolute_target(Form::https, scanner);
-  const size_t colon = target.starts_with('/') ? std::string_view::npos : target.find(':');
-  if (colon == std::string_view::npos) return {Form::path, target};
+  const size_t colon = target.find(':');
+  if (colon == std::string_view::npos) return {Form::other, target};
   return {Form::other_scheme, target.substr(colon + 1), target.substr(0, colon)};
 }
 

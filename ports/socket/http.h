@@ -25,7 +25,7 @@ struct HttpHeader {
 };
 
 struct HttpTarget {
-  enum class Form : uint8_t { asterisk, path, http, https, other_scheme };
+  enum class Form : uint8_t { asterisk, path, http, https, other_scheme, other };
 
   Form form;
   std::string_view rest;  // The path, or what follows another scheme.

@@ -113,7 +113,8 @@ PacketExtent http(const PacketRules& rules, std::string_view input) {
     if (rules.type == PacketType::http || without_line_end(input.substr(0, length)).empty())
       return whole(input, length);
     if (length == input.size()) return kIncomplete;
-    if (input[length] != ' ' && input[length] != '\t') return whole(input, length);
+    const bool continues = length > 2 && (input[length] == ' ' || input[length] == '\t');
+    if (!continues) return whole(input, length);
   }
 }
 

@@ -60,7 +60,7 @@ std::string capitalise(std::string_view name) {
   bool starts_word = true;
   for (char& letter : result) {
     letter = static_cast<char>(starts_word ? std::toupper(letter) : std::tolower(letter));
-    starts_word = letter == '-';
+    starts_word = !starts_word && letter == '-';
   }
   return result;
 }
@@ -97,6 +97,7 @@ private:
   Term target(const ports::HttpTarget& parsed) {
     using Form = ports::HttpTarget::Form;
     if (parsed.form == Form::asterisk) return "*"_atom;
+    if (parsed.form == Form::other) return text(parsed.rest);
     if (parsed.form == Form::path) return heap_.tuple("abs_path"_atom, text(parsed.rest));
     if (parsed.form == Form::other_scheme) return heap_.tuple("scheme"_atom, text(parsed.host), text(parsed.rest));
     return heap_.tuple("absoluteURI"_atom, parsed.form == Form::http ? "http"_atom : "https"_atom, text(parsed.host),
