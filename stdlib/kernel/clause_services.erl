@@ -47,11 +47,19 @@ ensure(Service) ->
 
 may_be_part_of(Service) when Service =:= code_server; Service =:= standard_error ->
     false;
-may_be_part_of(_) ->
+may_be_part_of(Service) ->
     Leader = group_leader(),
-    Leader =:= whereis(init) orelse
-        (ets:whereis(ac_tab) =/= undefined andalso
-            ets:lookup(ac_tab, {application_master, kernel}) =:= [{{application_master, kernel}, Leader}]).
+    {parent, Parent} = process_info(self(), parent),
+    Leader =:= whereis(init) orelse leads_kernel(Leader) orelse
+        (Service =:= kernel andalso (is_controller(self()) orelse is_controller(Parent))).
+
+leads_kernel(Leader) ->
+    Key = {application_master, kernel},
+    ets:whereis(ac_tab) =/= undefined andalso ets:lookup(ac_tab, Key) =:= [{Key, Leader}].
+
+%% The controller takes `user` for its group leader as soon as kernel runs, and then spawns a process to start stdlib.
+is_controller(Pid) ->
+    is_pid(Pid) andalso process_info(Pid, registered_name) =:= {registered_name, application_controller}.
 
 -spec stop_applications(state()) -> ok.
 stop_applications(#{kernel := {Keeper, _}}) ->
