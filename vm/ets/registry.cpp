@@ -115,13 +115,6 @@ void process_exited(Context& context, Term /*reason*/) {
   }
 }
 
-std::vector<Table*> all_tables() {
-  const std::lock_guard lock(registry().mutex);
-  std::vector<Table*> tables;
-  for (const auto& [number, entry] : registry().entries) tables.push_back(entry.table);
-  return tables;
-}
-
 }  // namespace
 
 Table* find_named_table(Term name) {
@@ -209,23 +202,10 @@ Fixation fixation_of(const Table& table) {
 }
 
 Term list_tables(Heap& heap) {
-  ListBuilder identifiers(heap);
-  for (Table* table : all_tables()) identifiers.push(table->identifier(heap));
-  return identifiers.finish();
-}
-
-size_t table_count() {
   const std::lock_guard lock(registry().mutex);
-  return registry().entries.size();
-}
-
-size_t table_bytes(Context& context) {
-  size_t words = 0;
-  for (Table* table : all_tables()) {
-    Access access(context, *table, Access::Mode::inspect);
-    if (access.lock_all()) words += table->words();
-  }
-  return words * sizeof(Term);
+  ListBuilder identifiers(heap);
+  for (const auto& [number, entry] : registry().entries) identifiers.push(entry.table->identifier(heap));
+  return identifiers.finish();
 }
 
 }  // namespace clause::ets

@@ -8,10 +8,6 @@
 
 #include "vm/memory/parcel.h"
 
-namespace clause {
-class Context;
-}
-
 namespace clause::ets {
 
 class Garbage;
@@ -51,9 +47,5 @@ Fixation fixation_of(const Table& table);
 
 // The names of the named tables and the references of the rest, oldest first.
 Term list_tables(Heap& heap);
-
-// For erlang:system_info/1 and erlang:memory/0.
-size_t table_count();
-size_t table_bytes(Context& context);
 
 }  // namespace clause::ets
