@@ -59,6 +59,7 @@ packed_file(Module) ->
     case ?MODULE:origin(Module) of
         none -> non_existing;
         {own, []} -> preloaded;
+        {_, "lib/erts-" ++ _} -> preloaded;
         {program, []} -> lists:concat([code:root_dir(), "/", Module, ".beam"]);
         {_, Folder} -> lists:concat([code:root_dir(), "/", Folder, "/ebin/", Module, ".beam"])
     end.

@@ -3,6 +3,7 @@
 
 -export([start/1, start/2, stop/0, get_state/0, nodename/0, longnames/0, epmd_module/0]).
 -export([connect_node/1, hidden_connect_node/1, disconnect/1, allow/1, allowed/0, monitor_nodes/1, monitor_nodes/2]).
+-export([async_disconnect/1]).
 -export([get_net_ticktime/0, set_net_ticktime/1, set_net_ticktime/2, getopts/2, setopts/2]).
 
 -spec start(list()) -> {error, notsup}.
@@ -34,6 +35,9 @@ hidden_connect_node(Node) when is_atom(Node) -> ignored.
 
 -spec disconnect(node()) -> ignored.
 disconnect(_Node) -> ignored.
+
+-spec async_disconnect(node()) -> ok.
+async_disconnect(_Node) -> ok.
 
 -spec allow([node()]) -> ignored.
 allow(_Nodes) -> ignored.

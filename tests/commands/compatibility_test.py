@@ -11,6 +11,7 @@ from pathlib import Path
 PROGRAMS = Path(__file__).parent / "compatibility"
 PAGE = Path(__file__).parents[2] / "docs" / "compatibility.md"
 NEWEST_RELEASE = "29"
+OLDER_RELEASES_ONLY = {"code:set_primary_archive/*"}
 
 
 def output_of(*command: str | Path) -> str:
@@ -44,5 +45,6 @@ class CompatibilityTest(unittest.TestCase):
 
         release = output_of("erl", "-noshell", "-eval", "io:put_chars(erlang:system_info(otp_release)), halt().")
         if release == NEWEST_RELEASE:
-            stale = [pattern for pattern in sorted(listed) if not any(fnmatchcase(name, pattern) for name in missing)]
+            current = sorted(listed - OLDER_RELEASES_ONLY)
+            stale = [pattern for pattern in current if not any(fnmatchcase(name, pattern) for name in missing)]
             self.assertEqual(stale, [], "the page lists these, but Clause has them")

@@ -66,6 +66,11 @@ Result md5(Context& context, Binary beam) {
   }
 }
 
+// OTP 25's erl_features reads a chunk this way.
+Result beamfile_chunk(Context& context, Term beam, Term name) {
+  return context.tail_call("code"_atom, "get_chunk"_atom, {beam, name});
+}
+
 Result has_on_load(Context& /*context*/, Prepared prepared) {
   return Term::boolean(prepared.code.module.image.on_load != bytecode::kNoFunction);
 }
@@ -184,6 +189,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<packed_beam>("clause_code", "packed_beam"),
     builtin<applications>("clause_code", "applications"),
     builtin<loaded_bytes>("clause_code", "loaded_bytes"),
+    builtin<beamfile_chunk>("erts_internal", "beamfile_chunk"),
     builtin<check_old_code>("erlang", "check_old_code"),
 };
 const BuiltinTable table(kBuiltins);

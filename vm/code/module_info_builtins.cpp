@@ -93,7 +93,8 @@ Result loaded(Context& context) {
 Result pre_loaded(Context& context) {
   ListBuilder names(context.heap);
   for (const std::string_view name : own_library().module_names()) {
-    if (!program().archive->application_of(name)) names.push(intern(name));
+    const auto application = program().archive->application_of(name);
+    if (!application || application->name == "erts") names.push(intern(name));
   }
   return names.finish();
 }

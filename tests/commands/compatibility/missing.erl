@@ -1,5 +1,5 @@
-%% Runs on OTP, reads the output of provided.erl, and prints each function that Clause lacks as `KIND MODULE NAME/ARITY`.
-%% KIND is `documented` (releases that hold their documentation in their modules) or `imported` (by OTP's libraries).
+%% Runs on OTP, reads the output of provided.erl, and prints each function that Clause lacks: `KIND MODULE NAME/ARITY`.
+%% KIND is `documented` (from OTP 27, whose modules hold their documentation) or `imported` (by OTP's libraries).
 -module(missing).
 -export([main/1]).
 
@@ -9,11 +9,10 @@
 
 main([File]) ->
     {ok, [Own, Provided]} = file:consult(File),
-    Replaced = Own ++ [Module || {Module, _} <- beams(erts, "*")],
     Have = sets:from_list(Provided, [{version, 2}]),
     Lacks = fun({Module, Name, Arity} = Function) ->
         not sets:is_element(Function, Have) andalso
-            (lists:member(Module, Replaced) orelse erlang:is_builtin(Module, Name, Arity))
+            (lists:member(Module, Own) orelse erlang:is_builtin(Module, Name, Arity))
     end,
     Documented = [Function || App <- ?DOCUMENTED, {Module, _} <- beams(App, "*"), Function <- documented(Module)],
     Importers = beams(kernel, ?SERVICES) ++ [Beam || App <- ?LIBRARIES, Beam <- beams(App, "*")],
