@@ -3,8 +3,11 @@
 // Threads: the scheduler that is running the process.
 #include "vm/process/process.h"
 
+#include <algorithm>
+
 #include "vm/exec/run.h"
 #include "vm/memory/collector.h"
+#include "vm/scheduler/scheduler.h"
 
 namespace clause {
 namespace {
@@ -15,6 +18,17 @@ size_t live_words(const Process& process) {
   const size_t words = process.heap.young_words() + process.heap.old_words() + process.stack.used();
   if (!process.settings().heap_limit.include_shared_binaries) return words;
   return words + process.heap.shared_bytes() / sizeof(Term);
+}
+
+// Processes that take turns push each other's nurseries out of the cache anyway, so they share one allowance. Each may
+// still have enough to pay for looking through what it holds.
+size_t fair_nursery(const Process& process) {
+  constexpr size_t kSharedWords = size_t{1} << 20, kLeastWords = 2048;
+  const size_t rivals = Scheduler::current()->queued_processes();
+  if (rivals == 0) return SIZE_MAX;
+  const size_t held = process.heap.old_words() / 4 + process.stack.used() + process.mailbox.length() +
+                      process.dictionary.slots().size_bytes() / sizeof(Term);
+  return std::max({kLeastWords, std::bit_floor(kSharedWords / rivals), std::bit_ceil(held)});
 }
 
 void log_heap_limit(Process& process) {
@@ -64,9 +78,9 @@ void Process::visit_roots(RootVisitor& visitor) {
 
 Context::NurseryBounds Process::nursery_bounds() const {
   const Settings& current = settings();
-  const size_t maximum = current.heap_limit.words == 0 ? SIZE_MAX : current.heap_limit.words / 4;
+  const size_t limit = current.heap_limit.words == 0 ? SIZE_MAX : current.heap_limit.words / 4;
   const size_t minimum = current.min_heap_size > Settings::kDefaultMinHeapSize ? current.min_heap_size : 0;
-  return {std::min(minimum, maximum), maximum};
+  return {std::min(minimum, limit), std::min(std::max(minimum, fair_nursery(*this)), limit)};
 }
 
 bool Process::exceeds_heap_limit() const {

@@ -36,6 +36,7 @@ public:
   void rouse();
 
   uint16_t index() const { return index_; }
+  size_t queued_processes() const { return queue_.processes(); }
   SchedulerFigures figures() const;
 
 private:
