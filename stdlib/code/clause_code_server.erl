@@ -5,6 +5,7 @@
 -module(clause_code_server).
 
 -export([read/1, call/1, run/0]).
+-export([system_continue/3, system_terminate/4]).
 
 -type caller() :: {pid(), reference()}.
 -type load() :: {module(), File :: term(), clause_code:prepared()}.
@@ -50,8 +51,15 @@ loop(State) ->
     receive
         {{Pid, _} = Caller, Request} when is_pid(Pid) -> loop(handle(Request, Caller, State));
         {{on_load, Module}, _, process, _, Result} -> loop(finish_on_load(Module, Result, State));
+        {system, From, Request} -> sys:handle_system_msg(Request, From, whereis(init), ?MODULE, [], State);
         _ -> loop(State)
     end.
+
+-spec system_continue(pid(), list(), #state{}) -> no_return().
+system_continue(_Parent, _Debug, State) -> loop(State).
+
+-spec system_terminate(term(), pid(), list(), #state{}) -> no_return().
+system_terminate(Reason, _Parent, _Debug, _State) -> exit(Reason).
 
 answer(path, #state{path = default}) -> clause_code:default_path();
 answer(path, #state{path = Path}) -> Path;

@@ -67,8 +67,8 @@ public:
   Term chunk(Term position, Term pending) {
     Heap& heap = context_.heap;
     if (state_.count > state_.limit) move_elements(heap, state_.count - state_.limit, state_.found, pending);
-    Term results = Term::nil();
-    move_elements(heap, state_.limit, state_.found, results);
+    Term results = table_.ordered() ? Term::nil() : state_.found;
+    if (table_.ordered()) move_elements(heap, state_.limit, state_.found, results);
     if (position.is_nil() && pending.is_nil()) {
       return results.is_nil() ? "$end_of_table"_atom : heap.tuple(results, "$end_of_table"_atom);
     }
@@ -149,7 +149,7 @@ private:
     return fits ? Row::create(value) : row;
   }
 
-  // Whichever way the result is built, a key's objects come out in the order of their insertion.
+  // A key's objects come out in the order of their insertion. Chunks take the newest first: Elixir relies on that.
   void select(Row* ring) {
     ListBuilder in_order(context_.heap);
     for (const Row* row : Ring(ring)) {
@@ -158,11 +158,7 @@ private:
       if (value.is_none()) continue;
       context_.charge(row->words() / 32);
       ++state_.count;
-      if (builds_from_end()) {
-        in_order.push(value);
-      } else {
-        state_.found = context_.heap.cons(value, state_.found);
-      }
+      in_order.push(value);
     }
     state_.found = in_order.finish(state_.found);
   }
