@@ -25,7 +25,7 @@ class PackingCase(unittest.TestCase):
 
     def execute(self, *command: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(command, cwd=self.folder, env=self.environment, stdin=subprocess.DEVNULL,
-                              capture_output=True, text=True, errors="replace", timeout=300)
+                              capture_output=True, text=True, errors="replace", timeout=120)
 
     def output(self, *command: str, status: int = 0) -> str:
         done = self.execute(*command)

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "tools/clause/pack/entry_point.h"
+#include "tools/clause/pack/executable.h"
 #include "tools/clause/pack/linker.h"
 #include "tools/clause/pack/support_check.h"
 
@@ -44,7 +45,8 @@ void write_output(bytecode::ArchiveWriter& writer, const Options& options, const
   const std::vector<uint8_t> archive = writer.finish();
   if (options.standalone) {
     const bytecode::MappedFile vm(own_executable().parent_path() / "clause-vm");
-    replace_file(options.output, {vm.bytes(), archive, bytecode::ArchiveWriter::trailer(archive.size())}, true);
+    replace_file(options.output, {loadable_part(vm.bytes()), archive, bytecode::ArchiveWriter::trailer(archive.size())},
+                 true);
   } else {
     replace_file(options.output, {bytecode::as_bytes(options.shebang ? kShebang : ""), archive}, options.shebang);
   }
