@@ -63,6 +63,12 @@ class PackTest(PackingCase):
         self.pack("--main", "other", "lib")
         self.assertEqual(self.output(VM, "out.cbc"), "")
 
+    def test_an_erlang_module_with_an_elixir_name_needs_no_elixir(self) -> None:
+        self.module("tool", "'Elixir.Kit':greet()")
+        self.write("Elixir.Kit.erl", "-module('Elixir.Kit').\n-export([greet/0]).\ngreet() -> io:put_chars(\"hi\").\n")
+        self.pack("tool.erl", "Elixir.Kit.erl")
+        self.assertEqual(self.output(VM, "out.cbc"), "hi")
+
     def test_escripts_of_each_kind(self) -> None:
         self.write("bare", "#!/usr/bin/env escript\nmain(_Args) ->\n" + ECHO + ", 3 = ?LINE.\n")
         self.write("named.escript", "#!/usr/bin/env escript\r\n%% -module(no).\r\n-module(yes).\r\nmain(_Args) -> "

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "bytecode/module_image.h"
 #include "tools/clause/pack/entry_point.h"
 #include "tools/clause/pack/executable.h"
 #include "tools/clause/pack/linker.h"
@@ -14,9 +15,14 @@ namespace {
 
 constexpr std::string_view kShebang = "#!/usr/bin/env clause-vm\n";
 
+// The name alone does not tell: Erlang libraries name their wrappers for Elixir that way too.
 bool has_elixir_modules(const Package& package) {
   const auto first = package.modules.lower_bound(std::string_view("Elixir."));
-  return first != package.modules.end() && first->first.starts_with("Elixir.");
+  for (auto entry = first; entry != package.modules.end() && entry->first.starts_with("Elixir."); ++entry) {
+    const std::vector<std::string_view> atoms = bytecode::ModuleImage(entry->second.image).atoms;
+    if (std::find(atoms.begin(), atoms.end(), "__info__") != atoms.end()) return true;
+  }
+  return false;
 }
 
 // In order of precedence. Elixir's applications have common names (logger, mix), so only Elixir programs see them.
