@@ -9,6 +9,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 set(CLAUSE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
+# The hot code is generated at run time, so -O3 would mostly lengthen the build.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fno-strict-aliasing)
 include_directories(${PROJECT_SOURCE_DIR})
 include(cmake/dependencies.cmake)

@@ -12,6 +12,7 @@
 #include "vm/interpreter/interpreter.h"
 #include "vm/jit/jit.h"
 #include "vm/memory/collector.h"
+#include "vm/memory/literal_retirement.h"
 #include "vm/support/address_space.h"
 
 namespace clause {
@@ -206,6 +207,9 @@ Result restart_with_call(Context& context, Term module, Term function, Term argu
   return Result::action(Result::Action::pause);
 }
 
-Outcome run(Context& context) { return Dispatcher(context).run(); }
+Outcome run(Context& context) {
+  const LiteralSharing sharing;
+  return Dispatcher(context).run();
+}
 
 }  // namespace clause

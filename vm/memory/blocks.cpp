@@ -1,16 +1,93 @@
+// Small blocks come from malloc. Large ones are mappings, of which a few are kept when freed: touching a fresh page
+// costs far more than filling it, and remapping a kept block to any size brings its pages along.
 #include "vm/memory/blocks.h"
 
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <mutex>
+#include <utility>
 
 #include "vm/support/address_space.h"
 
 namespace clause {
+namespace {
 
-void* allocate_block(size_t bytes) { return allocate_bytes(bytes + sizeof(uint64_t)); }
+constexpr size_t kPadding = sizeof(uint64_t);
+constexpr size_t kSmallestMapping = size_t{96} << 10;
+constexpr size_t kGranule = size_t{64} << 10;  // a whole number of pages on any system
+constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kMostKeptBytes = size_t{48} << 20;
 
-void shrink_block(void* /*block*/, size_t /*bytes*/, size_t /*new_bytes*/) {}
+struct Mapping {
+  void* start = nullptr;
+  size_t bytes = 0;
+};
 
-void free_block(void* block, size_t /*bytes*/) { std::free(block); }
+std::mutex kept_mutex;
+std::array<Mapping, 12> kept;
+size_t kept_bytes = 0;
+
+// Large mappings are whole huge pages, which has the system align them.
+size_t mapped_size(size_t bytes) {
+  const size_t unit = bytes >= kHugePage ? kHugePage : kGranule;
+  return (bytes + kPadding + unit - 1) / unit * unit;
+}
+
+// The nearest in size, unless it is so much larger that most of it would be thrown away.
+Mapping take_kept(size_t bytes) {
+  const auto misfit = [&](const Mapping& mapping) {
+    if (mapping.bytes == 0 || mapping.bytes > 4 * bytes || bytes > 16 * mapping.bytes) return SIZE_MAX;
+    return std::max(mapping.bytes, bytes) - std::min(mapping.bytes, bytes);
+  };
+  const std::lock_guard lock(kept_mutex);
+  Mapping& best = *std::min_element(kept.begin(), kept.end(), [&](const Mapping& left, const Mapping& right) {
+    return misfit(left) < misfit(right);
+  });
+  if (misfit(best) == SIZE_MAX) return {};
+  kept_bytes -= best.bytes;
+  return std::exchange(best, {});
+}
+
+// Gives the mapping that has to go instead, if any.
+Mapping keep(Mapping mapping) {
+  static size_t turn = 0;
+  const std::lock_guard lock(kept_mutex);
+  auto* place = std::find_if(kept.begin(), kept.end(), [](const Mapping& held) { return held.bytes == 0; });
+  if (place == kept.end() || kept_bytes + mapping.bytes > kMostKeptBytes) place = &kept[turn++ % kept.size()];
+  if (kept_bytes - place->bytes + mapping.bytes > kMostKeptBytes) return mapping;
+  kept_bytes += mapping.bytes - place->bytes;
+  return std::exchange(*place, mapping);
+}
+
+}  // namespace
+
+void* allocate_block(size_t bytes) {
+  if (bytes < kSmallestMapping) return allocate_bytes(bytes + kPadding);
+  const size_t size = mapped_size(bytes);
+  const Mapping old = take_kept(size);
+  if (old.bytes == size) return old.start;
+  void* start = old.bytes == 0 ? reserve_address_space(size) : mremap(old.start, old.bytes, size, MREMAP_MAYMOVE);
+  if (start == MAP_FAILED) out_of_memory(size);
+  if (size >= kHugePage) madvise(start, size, MADV_HUGEPAGE);
+  return start;
+}
+
+size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes) {
+  if (bytes < kSmallestMapping) return wanted_bytes;
+  wanted_bytes = std::max(wanted_bytes, kSmallestMapping);
+  const size_t size = mapped_size(wanted_bytes);
+  if (size < mapped_size(bytes)) munmap(static_cast<char*>(block) + size, mapped_size(bytes) - size);
+  return wanted_bytes;
+}
+
+void free_block(void* block, size_t bytes) {
+  if (bytes < kSmallestMapping) return std::free(block);
+  const Mapping unwanted = keep({block, mapped_size(bytes)});
+  if (unwanted.bytes != 0) munmap(unwanted.start, unwanted.bytes);
+}
 
 }  // namespace clause

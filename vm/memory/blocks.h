@@ -7,8 +7,8 @@ namespace clause {
 
 // Padded, so that a word can be read from any byte of it.
 void* allocate_block(size_t bytes);
-// The block stays where it is, and is later freed with its new size.
-void shrink_block(void* block, size_t bytes, size_t new_bytes);
+// The block stays where it is. Gives its new size, which may be more than was wanted.
+size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes);
 void free_block(void* block, size_t bytes);
 
 }  // namespace clause

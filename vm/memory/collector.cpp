@@ -12,7 +12,9 @@
 #include "vm/exec/context.h"
 #include "vm/exec/frames.h"
 #include "vm/memory/blocks.h"
+#include "vm/memory/literal_retirement.h"
 #include "vm/memory/literals.h"
+#include "vm/scheduler/system.h"
 
 namespace clause {
 
@@ -29,6 +31,13 @@ constexpr int64_t kSharedAllowance = int64_t{4} << 20;
 
 std::atomic<uint64_t> total_collections{0};
 std::atomic<uint64_t> total_reclaimed{0};
+
+// Processes that take turns on a scheduler evict each other's nurseries from the cache, so large ones would only cost
+// memory.
+size_t fair_nursery_size() {
+  const size_t rivals = current_scheduler() == 0 ? 0 : scheduler_figures(current_scheduler() - 1).queued;
+  return std::max(std::bit_floor(kLargestNursery / (rivals + 1)), kRestingNursery);
+}
 
 // Copies what is reachable to `top`, breadth first, except for literals and what lies in the kept range.
 class Evacuator final : public RootVisitor {
@@ -141,6 +150,8 @@ public:
     total_reclaimed.fetch_add(old + young - heap_.old_words(), std::memory_order_relaxed);
   }
 
+  static std::span<Term> old_space(Heap& heap) { return {heap.old_start_, heap.old_top_}; }
+
   size_t first_block_words() const {
     const Heap::Block* block = heap_.young_;
     while (block != nullptr && block->previous != nullptr) block = block->previous;
@@ -203,8 +214,8 @@ private:
     if (capacity > 2 * wanted && heap_.old_words() < kSmallOldSpace) {
       collect_all(wanted);
     } else {
-      shrink_block(heap_.old_start_, capacity * sizeof(Term), wanted * sizeof(Term));
-      heap_.old_end_ = heap_.old_start_ + wanted;
+      const size_t bytes = shrink_block(heap_.old_start_, capacity * sizeof(Term), wanted * sizeof(Term));
+      heap_.old_end_ = heap_.old_start_ + bytes / sizeof(Term);
     }
   }
 
@@ -224,6 +235,7 @@ private:
     } else if (survived < size / 256) {
       size = std::max(size / 2, kCacheNursery);
     }
+    if (size > kRestingNursery) size = std::min(size, fair_nursery_size());
     const Context::NurseryBounds bounds = context_.nursery_bounds();
     size = std::max({size, kSmallestNursery, bounds.minimum});
     if (size < root_words_) size = std::bit_ceil(root_words_);
@@ -256,6 +268,8 @@ private:
 void collect_garbage(Context& context, Collection collection, std::span<Term> extra_roots) {
   Collector(context, extra_roots).collect(collection, false);
 }
+
+std::span<Term> old_space_of(Heap& heap) { return Collector::old_space(heap); }
 
 bool note_waiting(Context& context) {
   Heap& heap = context.heap;

@@ -5,6 +5,7 @@
 #include <new>
 #include <vector>
 
+#include "vm/memory/literal_retirement.h"
 #include "vm/memory/literals.h"
 #include "vm/support/address_space.h"
 
@@ -15,7 +16,7 @@ bool is_handle(Term header) { return header.header_kind() == Kind::handle || hea
 bool holds_terms(Term header) { return header.header_kind() < Kind::heap_bits; }
 
 bool needs_copy(Term term, Literals literals) {
-  return !term.is_immediate() && (literals == Literals::copy || !is_literal(term));
+  return !term.is_immediate() && (literals == Literals::copy || !is_literal(term) || !LiteralSharing::allowed());
 }
 
 // Copies breadth first, with the copy itself as the queue. `on_handle` is given each new handle, already counted.
