@@ -42,6 +42,7 @@ loop(Main, Output, Services) ->
 -spec run_main() -> no_return().
 run_main() ->
     Module = clause_system:main_module(),
+    clause_system:property(flags) =:= [] orelse extend_code_path(),
     try
         Module:main(decode(clause_system:arguments()))
     of
@@ -51,6 +52,10 @@ run_main() ->
             clause_exit:report_exception(Class, Reason, Stacktrace),
             erlang:halt(?UNCAUGHT_EXCEPTION_STATUS)
     end.
+
+extend_code_path() ->
+    Flags = script_flags(),
+    [code:add_pathsa(Folders) || {pa, Folders} <- Flags] ++ [code:add_pathsz(Folders) || {pz, Folders} <- Flags].
 
 decode(Arguments) ->
     [unicode:characters_to_list(Argument, file:native_name_encoding()) || Argument <- Arguments].
@@ -66,7 +71,7 @@ get_arguments() ->
     Home = [{home, [Folder]} || Folder <- [os:getenv("HOME")], Folder =/= false],
     [{root, [code:root_dir()]}, {progname, ["clause-vm"]} | Home] ++ [{noshell, []} | script_flags()].
 
-%% From the %%! line of a packed escript. Flags with a plus sign are for OTP's emulator.
+%% From the %%! line of an escript. Flags with a plus sign are for OTP's emulator.
 script_flags() ->
     case clause_system:property(flags) of
         [] -> [];

@@ -12,6 +12,9 @@ constexpr int kUsageStatus = 2;
 void describe(CLI::App& app, CommandLine& line) {
   app.footer("Calls main/1 of the program in FILE with the ARGUMENTS, which are all the program's own.");
   app.set_version_flag("--version", "clause-vm " CLAUSE_VERSION);
+  app.add_option("-e", "Evaluate this in place of a FILE, with the arguments in Args, and print the value")
+      ->type_name("EXPRESSION")
+      ->expected(1);
   app.add_option("--schedulers", line.schedulers, "Scheduler threads (default: one for each CPU)")
       ->check(CLI::Range(1, 1024));
   CLI::Option* no_jit = app.add_flag("--no-jit", line.no_jit, "Only interpret");
@@ -28,10 +31,11 @@ void describe(CLI::App& app, CommandLine& line) {
       ->group(group);
 }
 
-// How many of the words are the VM's flags and their values.
+// How many of the words are the VM's flags and their values. Like a file, -e ends them.
 size_t count_flags(const CLI::App& app, const std::vector<std::string>& words) {
   size_t count = 0;
   while (count < words.size() && words[count].starts_with('-') && words[count] != "--") {
+    if (words[count] == "-e") break;
     const CLI::Option* option = app.get_option_no_throw(words[count]);
     count += option != nullptr && option->get_expected_min() > 0 ? 2 : 1;
   }
@@ -44,15 +48,18 @@ CommandLine parse_command_line(std::vector<std::string> words) {
   CommandLine line;
   // Most runs give no flag, and building the parser would be a tenth of their start-up.
   if (words.empty() || words[0].starts_with('-')) {
-    CLI::App app("Runs an Erlang, Elixir or Gleam program that `clause pack` has packed.", "clause-vm");
+    CLI::App app("Runs an Erlang, Elixir or Gleam program.", "clause-vm");
     describe(app, line);
-    app.add_option("FILE", line.file, "A .cbc file")->required();
+    app.add_option("FILE", line.file, "A .cbc file, Erlang source, an escript or a .beam file")->required();
     app.add_option("ARGUMENTS", line.arguments);
     size_t count = count_flags(app, words);
+    line.evaluates = count < words.size() && words[count] == "-e";
     if (count < words.size() && words[count] == "--") ++count;
     const auto end = words.begin() + static_cast<ptrdiff_t>(std::min(count + 1, words.size()));
+    std::vector<std::string> reversed(std::make_reverse_iterator(end), words.rend());
+    if (line.evaluates && end != words.end()) reversed.insert(reversed.begin() + 1, "--");
     try {
-      app.parse(std::vector<std::string>(std::make_reverse_iterator(end), words.rend()));
+      app.parse(reversed);
     } catch (const CLI::Success& done) {
       std::exit(app.exit(done));
     } catch (const CLI::ParseError& error) {

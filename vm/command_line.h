@@ -15,6 +15,7 @@ struct CommandLine {
   bool perf_map = false;
   bool collect_always = false;
   std::string log_level = "warning";
+  bool evaluates = false;  // -e: there is no file, and the first argument is the expression
   std::string file;
   std::vector<std::string> arguments;
 };

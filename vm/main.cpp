@@ -1,6 +1,5 @@
 // vm/main.cpp: clause-vm. Maps the program, then becomes the first scheduler.
 #include <cstdio>
-#include <system_error>
 
 #include "vm/code/library.h"
 #include "vm/command_line.h"
@@ -8,11 +7,14 @@
 #include "vm/memory/collector.h"
 #include "vm/port/lifetime.h"
 #include "vm/scheduler/system.h"
+#include "vm/script/script.h"
 #include "vm/standalone.h"
 #include "vm/support/log.h"
 
 namespace clause {
 namespace {
+
+constexpr int kCompileErrorStatus = 127;  // as escript's
 
 void apply_settings(const CommandLine& line) {
   set_log_level(line.log_level);
@@ -24,18 +26,32 @@ void apply_settings(const CommandLine& line) {
   jit::settings.perf_map = line.perf_map;
 }
 
+// A script is compiled before this, so the flags do not apply to its compiler.
+[[noreturn]] void boot(Program program, const CommandLine& line) {
+  apply_settings(line);
+  program.path = line.file;
+  program.arguments = line.arguments;
+  set_program(std::move(program));
+  start_ports();
+  Heap scratch;
+  run_system({.schedulers = line.schedulers}, "init"_atom, "boot"_atom, Parcel(scratch.list(Term::nil())));
+}
+
 int run_program(const CommandLine& line) {
   try {
+    if (line.evaluates) boot(open_own_program("clause_eval"), line);
     const bytecode::MappedFile file(line.file);
-    const bytecode::Archive archive(bytecode::Archive::attached_to(file.bytes()).value_or(file.bytes()));
+    const bytecode::Bytes contents = bytecode::Archive::attached_to(file.bytes()).value_or(file.bytes());
+    if (is_script(line.file, contents)) {
+      if (const std::optional<Program> script = open_script(line.file, contents)) boot(*script, line);
+      return kCompileErrorStatus;
+    }
+    const bytecode::Archive archive(contents);
     if (archive.main_module().empty()) throw bytecode::FormatError("it is a library, with no main/1 to call");
-    set_program({&archive, line.file, line.arguments});
-    start_ports();
-    Heap scratch;
-    run_system({.schedulers = line.schedulers}, "init"_atom, "boot"_atom, Parcel(scratch.list(Term::nil())));
+    boot({&archive}, line);
   } catch (const bytecode::FormatError& error) {
     std::fprintf(stderr, "clause-vm: %s: %s\n", line.file.c_str(), error.what());
-  } catch (const std::system_error& error) {
+  } catch (const std::runtime_error& error) {
     std::fprintf(stderr, "clause-vm: %s\n", error.what());
   }
   return 1;
@@ -47,6 +63,5 @@ int run_program(const CommandLine& line) {
 int main(int count, char** words) {
   const clause::CommandLine line =
       clause::parse_command_line(clause::with_attached_program({words + 1, words + count}));
-  clause::apply_settings(line);
   return clause::run_program(line);
 }

@@ -17,6 +17,7 @@
 #include "tools/clause/golden_case.h"
 #include "tools/clause/golden_command.h"
 #include "tools/clause/golden_report.h"
+#include "tools/clause/pack/otp.h"
 
 namespace clause::golden {
 namespace {
@@ -92,8 +93,14 @@ public:
     if (cases_.empty()) throw std::runtime_error("no case's name contains " + options.filter);
     if (!options.oracle && !fs::exists(vm_)) throw std::runtime_error(vm_.string() + " is missing");
     for (const std::string& mode : modes_) mode_flags_.push_back(split_words(mode));
-    const char* ask = "io:put_chars(erlang:system_info(otp_release)), halt().";
-    release_ = std::atoi(run_tool({"erl", "-noshell", "-eval", ask}).c_str());
+    if (options.oracle) {
+      const char* ask = "io:put_chars(erlang:system_info(otp_release)), halt().";
+      release_ = std::atoi(run_tool({"erl", "-noshell", "-eval", ask}).c_str());
+    } else {
+      const pack::Otp otp = pack::choose_otp("", 0);
+      release_ = otp.release;
+      if (otp.is_packed) compiler_ = {vm_, otp.path};
+    }
   }
 
   std::vector<Result> run() {
@@ -114,7 +121,11 @@ public:
 private:
   // Mirrors the source tree, since cases in different folders may share a name.
   std::string beam_folder(const Case& test) const { return beams_.path() + test.folder; }
-  Words compiler_for(const Case& test) const { return {"erlc", "-W0", "-o", beam_folder(test)}; }
+  Words compiler_for(const Case& test) const {
+    Words words = compiler_;
+    words.insert(words.end(), {"-W0", "-o", beam_folder(test)});
+    return words;
+  }
 
   std::string reason_to_skip(const Case& test) const {
     if (test.oldest_release > release_) return "needs OTP " + std::to_string(test.oldest_release);
@@ -221,6 +232,7 @@ private:
   const fs::path clause_;
   const fs::path vm_;
   const TemporaryFolder beams_;
+  Words compiler_ = {"erlc"};
   int release_ = 0;
 };
 

@@ -133,7 +133,7 @@ Result is_loaded_from_archive(Context& /*context*/, Atom name) {
 }
 
 Result origin(Context& context, Atom name) {
-  const bytecode::Archive& archive = *program().archive;
+  const bytecode::Archive& archive = program().home_of(atom_text(name));
   const bool is_own = own_library().has_module(atom_text(name));
   if (!is_own && !archive.has_module(atom_text(name))) return "none"_atom;
   const auto application = archive.application_of(atom_text(name));
@@ -143,14 +143,15 @@ Result origin(Context& context, Atom name) {
 
 Result packed_modules(Context& context) {
   ListBuilder names(context.heap);
-  for (const bytecode::Archive* archive : {&own_library(), program().archive}) {
+  for (const bytecode::Archive* archive : {&own_library(), program().archive, program().script}) {
+    if (archive == nullptr) continue;
     for (const std::string_view name : archive->module_names()) names.push(string_from_utf8(context.heap, name));
   }
   return names.finish();
 }
 
 Result packed_beam(Context& context, Atom name) {
-  const auto beam = program().archive->find_beam(atom_text(name));
+  const auto beam = program().home_of(atom_text(name)).find_beam(atom_text(name));
   return beam ? make_binary(context.heap, *beam) : "none"_atom;
 }
 

@@ -16,6 +16,15 @@ Program& the_program() {
 
 }  // namespace
 
+const bytecode::Archive& Program::home_of(std::string_view module) const {
+  return script != nullptr && script->has_module(module) ? *script : *archive;
+}
+
+std::string_view Program::property(std::string_view name) const {
+  const std::string_view own = script != nullptr ? script->property(name) : std::string_view();
+  return own.empty() ? archive->property(name) : own;
+}
+
 void set_program(Program program) { the_program() = std::move(program); }
 
 const Program& program() { return the_program(); }

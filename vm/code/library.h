@@ -1,4 +1,4 @@
-// vm/code/library.h: the two archives that modules come from.
+// vm/code/library.h: the archives that modules come from.
 //
 // Threads: any, after set_program(), which comes before the first process.
 #pragma once
@@ -14,6 +14,12 @@ struct Program {
   const bytecode::Archive* archive = nullptr;
   std::string path;                    // as the user gave it
   std::vector<std::string> arguments;  // what followed it
+  // A script's own module and properties, which win over those of `archive`: that is then all of OTP.
+  const bytecode::Archive* script = nullptr;
+
+  // The archive to ask about a module.
+  const bytecode::Archive& home_of(std::string_view module) const;
+  std::string_view property(std::string_view name) const;
 };
 
 void set_program(Program program);

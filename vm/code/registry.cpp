@@ -66,7 +66,7 @@ void make_current(Versions& versions, Module& module) {
 
 std::optional<bytecode::Bytes> find_packed(Term name) {
   const std::optional<bytecode::Bytes> own = own_library().find_module(atom_text(name));
-  return own || program().archive == nullptr ? own : program().archive->find_module(atom_text(name));
+  return own || program().archive == nullptr ? own : program().home_of(atom_text(name)).find_module(atom_text(name));
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kBeamSuffix = ".beam";
 
 std::string folder_of_module(std::string_view module) {
-  const auto application = program().archive->application_of(module);
+  const auto application = program().home_of(module).application_of(module);
   return application ? std::string(application->folder) + "/ebin" : "";
 }
 
@@ -25,7 +25,7 @@ std::optional<bytecode::PackedFile> find_file(std::string_view path) {
   if (!path.ends_with(kBeamSuffix)) return std::nullopt;
   const size_t name_start = path.rfind('/') + 1;  // zero if there is no slash
   const std::string_view module = path.substr(name_start, path.size() - name_start - kBeamSuffix.size());
-  const auto beam = program().archive->find_beam(module);
+  const auto beam = program().home_of(module).find_beam(module);
   if (!beam || path.substr(0, std::max<size_t>(name_start, 1) - 1) != folder_of_module(module)) return std::nullopt;
   return bytecode::PackedFile{*beam, false};
 }

@@ -22,7 +22,7 @@ namespace {
 constexpr int kMessageStatus = 1;
 constexpr int kFlushTimeoutStatus = 255;
 
-Result main_module(Context& /*context*/) { return intern(program().archive->main_module()); }
+Result main_module(Context& /*context*/) { return intern(program().property("main")); }
 
 Result program_path(Context& context) { return make_binary(context.heap, program().path); }
 
@@ -33,7 +33,7 @@ Result arguments(Context& context) {
 }
 
 Result property(Context& context, Atom name) {
-  return string_from_utf8(context.heap, program().archive->property(atom_text(name)));
+  return string_from_utf8(context.heap, program().property(atom_text(name)));
 }
 
 Result root(Context& context) { return string_from_utf8(context.heap, kPackedRoot); }

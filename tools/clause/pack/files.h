@@ -18,6 +18,7 @@ using bytecode::Bytes;
 class Storage {
 public:
   Bytes read(const fs::path& path);
+  Bytes keep(bytecode::MappedFile file) { return files_.emplace_back(std::move(file)).bytes(); }
   Bytes keep(std::vector<uint8_t> bytes) { return buffers_.emplace_back(std::move(bytes)); }
 
 private:

@@ -1,8 +1,7 @@
 // tools/clause/pack/package_cache.h: keeps lowered library applications under the user's cache folder.
 //
-// Each entry is an archive of one application, valid while neither its files nor this program have changed. Entries
-// are replaced atomically, so any number of packers can share the cache. A cache that is damaged, full or missing
-// costs time and nothing else.
+// Each entry is an archive of one application, valid while neither its files nor this program have changed.
+// A damaged entry costs time and nothing else.
 #pragma once
 
 #include "tools/clause/pack/package.h"

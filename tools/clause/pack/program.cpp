@@ -5,18 +5,13 @@
 #include <sstream>
 
 #include "bytecode/beam/beam_file.h"
+#include "bytecode/escript.h"
 #include "tools/clause/pack/compiler.h"
 #include "tools/clause/pack/zip.h"
 
 namespace clause::pack {
 
 namespace {
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
 
 // `-escript main MODULE` names the module to start.
 std::optional<std::string> main_in_flags(std::string_view line) {
@@ -38,7 +33,7 @@ void Program::add_file(const fs::path& path) {
   if (bytecode::Archive::has_signature(bytes)) throw std::runtime_error(path.string() + ": already a .cbc file");
   if (path.extension() == ".beam" || bytecode::BeamFile::has_signature(bytes)) {
     named_modules.push_back(loose.add_beam(bytes, path, storage_));
-  } else if (text.starts_with("#!") || path.extension() == ".escript") {
+  } else if (text.starts_with("#!") || text.starts_with("PK") || path.extension() == ".escript") {
     add_escript(path, text);
   } else if (path.extension() == ".erl") {
     named_modules.push_back(sources_.emplace_back(Source{path, {}, path.stem()}).module);
@@ -47,18 +42,12 @@ void Program::add_file(const fs::path& path) {
   }
 }
 
-// After the #! line come up to two comment lines, one of which may hold flags; then an archive, a module or source.
 void Program::add_escript(const fs::path& path, std::string_view text) {
-  std::string_view body = text;
-  std::string_view flags;
-  take_line(body);
-  for (int line = 0; line < 2 && body.starts_with('%'); ++line) {
-    if (const std::string_view comment = take_line(body); comment.starts_with("%%!")) flags = comment.substr(3);
-  }
+  const auto [kind, has_shebang, flags, body] = bytecode::Escript(text);
   std::string own_module = path.extension() == ".escript" ? path.stem() : path.filename();
-  if (body.starts_with("PK")) {
+  if (kind == bytecode::Escript::Kind::archive) {
     add_escript_archive(path, bytecode::as_bytes(body));
-  } else if (bytecode::BeamFile::has_signature(bytecode::as_bytes(body))) {
+  } else if (kind == bytecode::Escript::Kind::beam) {
     own_module = loose.add_beam(bytecode::as_bytes(body), path, storage_);
   } else {
     own_module = sources_.emplace_back(complete_script(path, text)).module;

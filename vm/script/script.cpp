@@ -1,0 +1,143 @@
+// vm/script/script.cpp: finds the library, and keeps translated scripts in the user's cache.
+#include "vm/script/script.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <climits>
+#include <cstdio>
+#include <system_error>
+#include <variant>
+
+#include "vm/script/translation.h"
+#include "vm/support/user_cache.h"
+
+namespace clause {
+namespace {
+
+using bytecode::Archive, bytecode::Escript, bytecode::MappedFile;
+
+constexpr const char* kOwnExecutable = "/proc/self/exe";
+
+// An archive with the bytes under it. Those that a program uses are never freed.
+struct OwnedArchive {
+  explicit OwnedArchive(MappedFile file) : bytes(std::move(file)), archive(std::get<MappedFile>(bytes).bytes()) {}
+  explicit OwnedArchive(std::vector<uint8_t> made) : bytes(std::move(made)), archive(std::get<1>(bytes)) {}
+
+  std::variant<MappedFile, std::vector<uint8_t>> bytes;
+  Archive archive;
+};
+
+template <class Storage>
+const Archive& keep(Storage storage) {
+  static auto* const kept = new std::vector<const OwnedArchive*>;
+  return kept->emplace_back(new OwnedArchive(std::move(storage)))->archive;
+}
+
+// Paths are taken from the executable's, so that an installation can be moved.
+struct Installation {
+  Installation() {
+    char path[PATH_MAX];
+    const ssize_t size = readlink(kOwnExecutable, path, sizeof path);
+    if (size < 0) throw std::system_error(errno, std::generic_category(), kOwnExecutable);
+    std::string folder(path, static_cast<size_t>(size));
+    folder.resize(folder.rfind('/'));
+    packer = folder + "/clause";
+    library = folder.substr(0, folder.rfind('/')) + "/lib/clause/otp.cbc";
+  }
+
+  const Archive& open_library() const {
+    try {
+      return keep(MappedFile(library));
+    } catch (const bytecode::FormatError& error) {
+      throw std::runtime_error(library + ": " + error.what());
+    } catch (const std::system_error& error) {
+      throw std::runtime_error(std::string("scripts need OTP's libraries: ") + error.what());
+    }
+  }
+
+  std::string packer;
+  std::string library;
+};
+
+// The path counts because it is in ?FILE and in stack traces. The VM and the library are too large to hash at each
+// start, so each is known by its file's identity, which any new build or installation changes.
+std::string cache_key(const std::string& path, std::string_view contents, const Installation& installation) {
+  std::string input = path + '\0';
+  for (const char* file : {kOwnExecutable, installation.library.c_str()}) {
+    struct stat status{};
+    stat(file, &status);
+    const int64_t identity[] = {static_cast<int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec,
+                                status.st_mtim.tv_nsec};
+    input.append(reinterpret_cast<const char*>(identity), sizeof identity);
+  }
+  input += contents;
+  const XXH128_hash_t hash = XXH3_128bits(input.data(), input.size());
+  return std::to_string(hash.high64) + '-' + std::to_string(hash.low64) + ".cbc";
+}
+
+// Reads every property and the main module, which checks them, and compares the included files with those of today.
+bool is_current(bytecode::Bytes entry) {
+  try {
+    const Archive archive(entry);
+    for (const std::string_view name : archive.names(bytecode::Section::properties)) {
+      const std::string_view value = archive.property(name);
+      if (!name.starts_with(kInputPrefix)) continue;
+      const MappedFile input(std::string(name.substr(kInputPrefix.size())));
+      if (bytecode::as_text(input.bytes()) != value) return false;
+    }
+    static_cast<void>(archive.find_beam(archive.main_module()));
+    return archive.find_module(archive.main_module()).has_value();
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+// Null if the translation fails.
+template <class Translate>
+const Archive* through_cache(const std::string& key, Translate translate) {
+  const UserCache cache("scripts");
+  if (auto entry = cache.find(key); entry && is_current(entry->bytes())) return &keep(std::move(*entry));
+  std::vector<uint8_t> bytes = translate();
+  if (bytes.empty()) return nullptr;
+  if (Archive(bytes).property(kUncacheable).empty()) cache.store(key, bytes);
+  return &keep(std::move(bytes));
+}
+
+}  // namespace
+
+bool is_script(const std::string& path, bytecode::Bytes contents) {
+  if (Archive::has_signature(contents) || path.ends_with(".cbc")) return false;
+  const Escript script(bytecode::as_text(contents));
+  return script.kind != Escript::Kind::source || script.body.find('\0') == std::string_view::npos ||
+         path.ends_with(".beam");
+}
+
+std::optional<Program> open_script(const std::string& path, bytecode::Bytes contents) {
+  // A copy, so that what is compiled is what was hashed, even if the file is being saved.
+  const std::string text(bytecode::as_text(contents));
+  const Escript script(text);
+  const Installation installation;
+  const Archive& library = installation.open_library();
+  if (script.kind == Escript::Kind::beam || path.ends_with(".beam")) {
+    return Program{.archive = &library, .script = &keep(translate_beam(script, library))};
+  }
+  const std::string key = cache_key(path, text, installation);
+  if (script.kind == Escript::Kind::archive) {
+    const Archive* packed =
+        through_cache(key, [&] { return translate_archive(path, installation.packer, installation.library); });
+    return packed == nullptr ? std::nullopt : std::optional(Program{.archive = packed});
+  }
+  const Archive* compiled = through_cache(key, [&] { return translate_source(path, script, library); });
+  if (compiled == nullptr) return {};
+  const std::string_view warnings = compiled->property(kWarnings);
+  if (!warnings.empty()) static_cast<void>(std::fwrite(warnings.data(), 1, warnings.size(), stderr));
+  return Program{.archive = &library, .script = compiled};
+}
+
+Program open_own_program(std::string_view module) {
+  return {.archive = &Installation().open_library(), .script = &keep(archive_starting(module))};
+}
+
+}  // namespace clause

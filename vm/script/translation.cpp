@@ -1,0 +1,136 @@
+// vm/script/translation.cpp: starts the compiler or the packer, and has the builtin by which the compiler answers.
+//
+// Threads: the builtin runs on a scheduler of the helper process, whose only job it ends; so it may block.
+#include "vm/script/translation.h"
+
+#include <sys/mman.h>
+
+#include <system_error>
+
+#include "bytecode/archive_writer.h"
+#include "bytecode/beam/beam_file.h"
+#include "bytecode/module_image.h"
+#include "vm/builtins/builtin.h"
+#include "vm/jit/jit.h"
+#include "vm/port/lifetime.h"
+#include "vm/scheduler/system.h"
+#include "vm/script/helper_process.h"
+#include "vm/support/descriptors.h"
+#include "vm/term/bitstrings.h"
+#include "vm/term/lists.h"
+
+namespace clause {
+namespace {
+
+using bytecode::ArchiveWriter, bytecode::FormatError;
+
+constinit int result_descriptor = -1;  // in a helper process only
+
+std::string path_of_descriptor(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
+
+bool exports_main(const bytecode::ModuleImage& image) {
+  for (const bytecode::FunctionHead& function : image.functions) {
+    if (function.exported && function.arity == 1 && image.atoms[function.name] == "main") return true;
+  }
+  return false;
+}
+
+std::vector<uint8_t> finish_with_module(ArchiveWriter& writer, bytecode::Bytes beam, std::string_view flags) {
+  const std::vector<uint8_t> bytes = bytecode::lower_beam(beam);
+  const bytecode::ModuleImage image(bytes);
+  const std::string name(image.atoms[0]);
+  if (!exports_main(image)) throw FormatError("the module " + name + " does not export main/1");
+  if (own_library().has_module(name)) throw FormatError("the module name " + name + " is taken by the runtime");
+  writer.add_module(name, bytes);
+  writer.add_beam(name, beam);
+  writer.set_property("main", name);
+  writer.set_property("flags", flags);
+  return writer.finish();
+}
+
+// A string that spans lines must not depend on the editor that saved it.
+std::string without_carriage_returns(std::string_view text) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text.substr(i, 2) != "\r\n") result += text[i];
+  }
+  return result;
+}
+
+// The preprocessor reads only files, and the script's own may be a pipe, or have changed by now.
+std::string file_in_memory(std::string_view text) {
+  const int descriptor = memfd_create("script", MFD_CLOEXEC);
+  if (descriptor < 0 || !write_fully(descriptor, bytecode::as_bytes(text))) {
+    throw std::system_error(errno, std::generic_category(), "cannot make a file in memory");
+  }
+  return path_of_descriptor(descriptor);
+}
+
+// Properties is a list of binaries: a name, its value, a name, and so on.
+Result deliver(Context& /*context*/, Binary beam, List properties) {
+  if (result_descriptor < 0 || list_length(properties).value_or(1) % 2 != 0) return badarg();
+  std::vector<std::string> words;
+  for (const Term word : ListElements(properties)) {
+    if (!Binary::accepts(word)) return badarg();
+    words.emplace_back(bytecode::as_text(Binary(word).bytes()));
+  }
+  try {
+    ArchiveWriter writer;
+    for (size_t i = 0; i < words.size(); i += 2) writer.set_property(words[i], words[i + 1]);
+    const std::vector<uint8_t> archive = finish_with_module(writer, beam.bytes(), program().property("flags"));
+    halt_system(write_fully(result_descriptor, archive) ? 0 : 1);
+  } catch (const FormatError& error) {
+    halt_on_damage(error);
+  }
+}
+
+constexpr Builtin kBuiltins[] = {builtin<deliver>("clause_compile", "deliver")};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+
+std::vector<uint8_t> archive_starting(std::string_view module, std::string_view flags) {
+  ArchiveWriter writer;
+  writer.set_property("main", module);
+  writer.set_property("flags", flags);
+  return writer.finish();
+}
+
+std::vector<uint8_t> translate_beam(const bytecode::Escript& script, const bytecode::Archive& library) {
+  const bytecode::Bytes beam = bytecode::as_bytes(script.body);
+  const int release = bytecode::BeamFile(beam).otp_release();
+  const std::string own_release(library.otp_release());
+  if (release > std::stoi(own_release)) {
+    throw FormatError("it was compiled by OTP " + std::to_string(release) + ", and Clause has the libraries of OTP " +
+                      own_release + "; use `clause pack --otp`");
+  }
+  ArchiveWriter writer;
+  return finish_with_module(writer, beam, script.flags);
+}
+
+std::vector<uint8_t> translate_source(const std::string& path, const bytecode::Escript& script,
+                                      const bytecode::Archive& library) {
+  return run_in_helper_process([&](int result) {
+    result_descriptor = result;
+    const std::vector<uint8_t> bytes = archive_starting("clause_compile", script.flags);
+    const bytecode::Archive compiler(bytes);
+    const std::string text = file_in_memory(without_carriage_returns(script.body));
+    set_program({&library, path, {text, script.has_shebang ? "2" : "1"}, &compiler});
+    jit::settings.enabled = jit::is_supported();
+    start_ports();
+    Heap scratch;
+    run_system({.schedulers = 1}, "init"_atom, "boot"_atom, Parcel(scratch.list(Term::nil())));
+  });
+}
+
+std::vector<uint8_t> translate_archive(const std::string& path, const std::string& packer, const std::string& library) {
+  return run_in_helper_process([&](int result) {
+    unsetenv("ERL_LIBS");  // The result is cached by the script's contents alone.
+    const std::string output = path_of_descriptor(result);
+    execl(packer.c_str(), "clause", "pack", "--otp", library.c_str(), "-o", output.c_str(), "--", path.c_str(),
+          nullptr);
+    throw std::system_error(errno, std::generic_category(), packer);
+  });
+}
+
+}  // namespace clause

@@ -1,0 +1,32 @@
+// vm/support/user_cache.h: one folder of entries under $XDG_CACHE_HOME/clause, private to the user and bounded.
+//
+// Entries are replaced atomically, so any number of programs can share the folder. One that is missing, full or open
+// to other users costs time and nothing else: it holds no entries and takes none.
+// Threads: any.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "bytecode/mapped_file.h"
+
+namespace clause {
+
+class UserCache {
+public:
+  explicit UserCache(std::string_view name);
+
+  // The contents may be damaged.
+  std::optional<bytecode::MappedFile> find(const std::string& key) const;
+  // Makes room by dropping the entries that were used longest ago.
+  void store(const std::string& key, bytecode::Bytes contents) const;
+
+private:
+  bool is_private() const;
+  void make_folders() const;
+  void prune() const;
+
+  std::string folder_;  // empty if the user has no place for one
+};
+
+}  // namespace clause
