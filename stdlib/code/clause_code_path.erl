@@ -60,7 +60,7 @@ application_folder(Name, Path) ->
             {error, bad_name}
     end.
 
--spec normal_name(atom() | string()) -> string().
+-spec normal_name(file:name_all()) -> file:filename_all().
 normal_name(Folder) -> filename:join([filename:flatten(Folder)]).
 
 -spec checked_folder(term()) -> {ok, string()} | error.

@@ -4,7 +4,7 @@
 %% It starts with the first change. Until then, read/1 answers from the initial state, in the caller.
 -module(clause_code_server).
 
--export([read/1, call/1, run/0]).
+-export([read/1, call/1, run/0, run_on_load/2]).
 -export([system_continue/3, system_terminate/4]).
 
 -type caller() :: {pid(), reference()}.
@@ -135,7 +135,7 @@ obstacles(Module, #state{on_loads = OnLoads} = State) ->
     lists:sublist([Why || {Why, true} <- Checks], 1).
 
 start_on_load({Module, _, Prepared} = Load, Caller, #state{on_loads = OnLoads} = State) ->
-    {Runner, _} = spawn_opt(fun() -> run_on_load(Module, Prepared) end, [{monitor, [{tag, {on_load, Module}}]}]),
+    {Runner, _} = spawn_opt(?MODULE, run_on_load, [Module, Prepared], [{monitor, [{tag, {on_load, Module}}]}]),
     State#state{on_loads = OnLoads#{Module => #on_load{runner = Runner, load = Load, caller = Caller}}}.
 
 -spec run_on_load(module(), clause_code:prepared()) -> no_return().
@@ -172,10 +172,8 @@ is_sticky_by_default(Module) ->
         {own, _} ->
             true;
         {program, Folder} ->
-            lists:any(
-                fun({Name, Candidate}) -> Candidate =:= Folder andalso lists:member(Name, [kernel, stdlib, compiler]) end,
-                clause_code:applications()
-            );
+            Applications = clause_code:applications(),
+            lists:any(fun(Name) -> lists:member({Name, Folder}, Applications) end, [kernel, stdlib, compiler]);
         none ->
             false
     end.

@@ -69,6 +69,15 @@ class PackTest(PackingCase):
         self.pack("tool.erl", "Elixir.Kit.erl")
         self.assertEqual(self.output(VM, "out.cbc"), "hi")
 
+    def test_a_damaged_beam_is_reported_when_it_is_asked_for(self) -> None:
+        self.module("tool", "code:get_object_code(tool)")
+        self.pack("tool.erl")
+        packed = self.folder / "out.cbc"
+        packed.write_bytes(packed.read_bytes().replace(b"BEAMAtU8", b"BEAMAtU9"))
+        done = subprocess.run([VM, packed], capture_output=True, text=True, timeout=60)
+        self.assertEqual((done.returncode, done.stderr.count("\n")), (1, 1), done.stderr)
+        self.assertIn("damaged", done.stderr)
+
     def test_escripts_of_each_kind(self) -> None:
         self.write("bare", "#!/usr/bin/env escript\nmain(_Args) ->\n" + ECHO + ", 3 = ?LINE.\n")
         self.write("named.escript", "#!/usr/bin/env escript\r\n%% -module(no).\r\n-module(yes).\r\nmain(_Args) -> "

@@ -3,8 +3,7 @@
 // Threads: any scheduler.
 #include <mutex>
 
-#include "vm/builtins/builtin.h"
-#include "vm/code/library.h"
+#include "vm/code/archive_builtin.h"
 #include "vm/code/module.h"
 #include "vm/process/hooks.h"
 #include "vm/process/messages.h"
@@ -185,10 +184,10 @@ constexpr Builtin kBuiltins[] = {
     builtin<runs_old_code>("clause_code", "runs_old_code"),
     builtin<processes_in_old_code>("clause_code", "processes_in_old_code"),
     builtin<is_loaded_from_archive>("clause_code", "is_loaded_from_archive"),
-    builtin<origin>("clause_code", "origin"),
-    builtin<packed_modules>("clause_code", "packed_modules"),
-    builtin<packed_beam>("clause_code", "packed_beam"),
-    builtin<applications>("clause_code", "applications"),
+    archive_builtin<origin>("clause_code", "origin"),
+    archive_builtin<packed_modules>("clause_code", "packed_modules"),
+    archive_builtin<packed_beam>("clause_code", "packed_beam"),
+    archive_builtin<applications>("clause_code", "applications"),
     builtin<loaded_bytes>("clause_code", "loaded_bytes"),
     builtin<beamfile_chunk>("erts_internal", "beamfile_chunk"),
     builtin<check_old_code>("erlang", "check_old_code"),

@@ -3,8 +3,7 @@
 // Threads: any scheduler.
 #include <algorithm>
 
-#include "vm/builtins/builtin.h"
-#include "vm/code/library.h"
+#include "vm/code/archive_builtin.h"
 #include "vm/code/module.h"
 #include "vm/code/services.h"
 #include "vm/term/bitstrings.h"
@@ -166,7 +165,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<module_loaded>("erlang", "module_loaded"),
     builtin<function_exported>("erlang", "function_exported"),
     builtin<loaded>("erlang", "loaded"),
-    builtin<pre_loaded>("erlang", "pre_loaded"),
+    archive_builtin<pre_loaded>("erlang", "pre_loaded"),
     builtin<get_module_info>("erlang", "get_module_info"),
     builtin<get_module_item>("erlang", "get_module_info"),
     builtin<all_builtins>("clause_system", "builtins"),

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "vm/builtins/builtin.h"
+#include "vm/code/library.h"
 #include "vm/code/module.h"
 #include "vm/term/lists.h"
 
@@ -156,7 +157,11 @@ Module* waiting_module(Term name) {
   const Trigger* trigger = find_pending(kModules, name);
   if (trigger == nullptr) return nullptr;
   Module*& module = waiting_modules[static_cast<size_t>(trigger - kModules)];
-  if (module == nullptr) module = prepare_packed_module(name);
+  try {
+    if (module == nullptr) module = prepare_packed_module(name);
+  } catch (const bytecode::FormatError& error) {
+    halt_on_damage(error);
+  }
   return module;
 }
 

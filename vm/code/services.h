@@ -15,7 +15,7 @@ class Module;
 // up tail-calls clause_services:start_then(Name, Module, Function, Arguments), which calls that builtin again.
 bool is_service_name(Term name);
 
-// The code of a module for which needs_service() holds, without publishing it; else null. Throws FormatError.
+// The code of a module for which needs_service() holds, without publishing it; else null.
 Module* waiting_module(Term name);
 
 }  // namespace clause

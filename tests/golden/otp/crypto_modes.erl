@@ -30,7 +30,8 @@ main(_) ->
      || Cipher <- [aes_gcm, aes_256_ccm, chacha20_poly1305], Text <- ["text", ""]
     ],
     ?SHOW("no tag", crypto:crypto_one_time_aead(aes_256_gcm, Key, Nonce, "text", "", <<>>, false)),
-    ?SHOW("sizes", [lists:sort(maps:to_list(Info)) || Info <- [crypto:hash_info(sha), crypto:cipher_info(aes_128_gcm)]]),
+    Descriptions = [crypto:hash_info(sha), crypto:cipher_info(aes_128_gcm)],
+    ?SHOW("sizes", [lists:sort(maps:to_list(Description)) || Description <- Descriptions]),
     ?SHOW("mod_pow", [crypto:mod_pow(2, 10, 1000), crypto:mod_pow(<<2>>, 10, 1024)]),
     ?SHOW("every value of a range", lists:usort([rand_in(5) || _ <- lists:seq(1, 1000)])),
     ?SHOW("errors", [
