@@ -1,5 +1,6 @@
 """`clause pack` and `clause inspect`, on single files, escripts and applications."""
 
+import subprocess
 import zipfile
 from pathlib import Path
 
