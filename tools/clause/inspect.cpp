@@ -91,7 +91,8 @@ void inspect_archive(const Archive& archive, const Options& options) {
     if (!image) throw bytecode::FormatError("there is no module " + std::string(module_of(target)));
     print_target(ModuleImage(*image), target);
   }
-  if (options.targets.empty() && !options.verify && !options.list_modules && !options.list_files) print_summary(archive);
+  if (options.targets.empty() && !options.verify && !options.list_modules && !options.list_files)
+    print_summary(archive);
 }
 
 }  // namespace

@@ -59,7 +59,8 @@ CLI::App* add_golden(CLI::App& app, golden::Options& options) {
   command->add_option("--otp", options.otp, "The Erlang/OTP that compiles the cases")->type_name("DIR");
   command->add_option("--junit", options.junit, "Write a JUnit XML report")->type_name("FILE");
   command->add_option("-j,--jobs", options.jobs, "Cases to run at once (default: one for each CPU)");
-  command->add_option("--timeout-scale", options.timeout_scale, "Multiply every time limit")->check(CLI::PositiveNumber);
+  command->add_option("--timeout-scale", options.timeout_scale, "Multiply every time limit")
+      ->check(CLI::PositiveNumber);
   command->add_flag("--update", options.update, "Write each transcript from what the case prints");
   command->add_flag("--oracle", options.oracle, "Run the cases on Erlang/OTP instead");
   return command;

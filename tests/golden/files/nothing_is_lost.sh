@@ -1,7 +1,7 @@
 $PROGRAM
 $PROGRAM hold log
 cat log
-$PROGRAM print 2>&1 >/dev/full
+{ $PROGRAM print >/dev/full; } 2>&1
 echo "status: $?"
 $PROGRAM order 2>&1 | cat
 
