@@ -100,6 +100,12 @@ Result call_fun(Context& context, Term fun, uint32_t arity) {
   return Result::action(Result::Action::tail_call);
 }
 
+Result call_missing_lambda(Context& context, const Lambda& lambda, Term fun) {
+  if (current_module(lambda.module_name) != nullptr) return context.error(context.heap.tuple("badfun"_atom, fun));
+  const Term arguments = context.heap.list_of({context.machine->x, lambda.arity});
+  return context.tail_call(error_handler_of(context), "undefined_lambda"_atom, {lambda.module_name, fun, arguments});
+}
+
 Result call_undefined(Context& context, Term module, Term function, uint32_t arity) {
   const Term arguments = context.heap.list_of({context.machine->x, arity});
   return context.tail_call(error_handler_of(context), "undefined_function"_atom, {module, function, arguments});

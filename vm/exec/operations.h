@@ -8,6 +8,8 @@
 
 namespace clause {
 
+struct Lambda;
+
 // Whether a term passes an IsType instruction.
 bool has_type(Term term, bytecode::TypeTest test);
 
@@ -31,6 +33,7 @@ Result update_map(Context& context, Term map, std::span<const Term> keys_and_val
 // These take the arguments in the X registers, and give a tail call or an error.
 Result call_fun(Context& context, Term fun, uint32_t arity);
 Result call_by_name(Context& context, Term module, Term function, uint32_t arity);
+Result call_missing_lambda(Context& context, const Lambda& lambda, Term fun);
 Result call_undefined(Context& context, Term module, Term function, uint32_t arity);
 
 }  // namespace clause

@@ -102,7 +102,7 @@ private:
 
   Next call_lambda(const Lambda& lambda) {
     if (lambda.function == nullptr || lambda.function->module.purged.load(std::memory_order_relaxed)) {
-      return finish_builtin(context_.error(context_.heap.tuple("badfun"_atom, machine_.fun)), nullptr);
+      return finish_builtin(call_missing_lambda(context_, lambda, machine_.fun), nullptr);
     }
     const std::span<const Term> environment = machine_.fun.as<Fun>().environment();
     std::copy(environment.begin(), environment.end(), machine_.x + lambda.arity);

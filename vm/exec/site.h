@@ -9,11 +9,12 @@ namespace clause {
 
 struct Export;
 struct Function;
+struct Step;
 
 // A place in the source. Inlined code has one for each function that it is within.
 struct Origin {
   const Function* function;
-  uint32_t location;
+  const Step* step;
   const Origin* caller;  // null if the function was not inlined, or only in tail position
 };
 

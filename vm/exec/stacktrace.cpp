@@ -39,15 +39,15 @@ public:
     for (Frame frame(stack.pointer); !frame.is_bottom() && wants_more(); frame = frame.caller()) {
       if (frame.is_native()) {
         for (const Origin* origin = frame.site().origin; origin != nullptr; origin = origin->caller) {
-          add(origin->function, origin->location);
+          add(origin->function, origin->step);
         }
       } else if (frame.is_interpreted()) {
-        add(frame.interpreted().routine->function, frame.interpreted().step->location);
+        add(frame.interpreted().routine->function, frame.interpreted().step);
       } else {
         const Callable* target = frame.pending().target;
         const Function* body =
             target->type == Callable::Type::lambda ? static_cast<const Lambda*>(target)->function : nullptr;
-        add(body != nullptr ? body : target, 0);
+        add(body != nullptr ? body : target, nullptr);
       }
     }
   }
@@ -68,15 +68,17 @@ public:
 private:
   bool wants_more() const { return next_ != end_ && repeats_ < kMostRepeatsSearched; }
 
-  void add(const Callable* function, uint32_t location) {
+  // Two calls on one line are two entries, so it is the step that must repeat.
+  void add(const Callable* function, const Step* step) {
     if (next_ == end_) return;
     const Term address = Term::from_pointer(function);
-    if (count_ >= merge_from_ && next_[-2].same_word(address) && next_[-1].as_small() == location) {
+    if (count_ >= merge_from_ && next_[-2].same_word(address) && step == latest_step_) {
       ++repeats_;
       return;
     }
     *next_++ = address;
-    *next_++ = Term::small(location);
+    *next_++ = Term::small(step != nullptr ? step->location : 0);
+    latest_step_ = step;
     ++count_;
   }
 
@@ -84,6 +86,7 @@ private:
   Term* words_;
   Term* next_;
   Term* end_;
+  const Step* latest_step_ = nullptr;
   size_t count_ = 0;
   size_t merge_from_ = 1;
   size_t repeats_ = 0;

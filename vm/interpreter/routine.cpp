@@ -48,9 +48,9 @@ Shortcut shortcut_for(const Export& guard) {
 std::vector<Segment> segments_of(std::span<const StepOperand> operands) {
   std::vector<Segment> segments;
   for (size_t index = 2; index < operands.size(); index += 5) {
-    segments.push_back({static_cast<bytecode::SegmentType>(operands[index].number),
-                        static_cast<uint32_t>(operands[index + 1].number),
-                        static_cast<uint32_t>(operands[index + 2].number)});
+    segments.push_back(
+        {static_cast<bytecode::SegmentType>(operands[index].number), static_cast<uint32_t>(operands[index + 1].number),
+         static_cast<uint32_t>(operands[index + 2].number), operands[index + 4].place.bank == StepOperand::kConstants});
   }
   return segments;
 }

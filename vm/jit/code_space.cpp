@@ -60,7 +60,7 @@ private:
     if (origin == nullptr) return nullptr;
     if (const auto found = copies.find(origin); found != copies.end()) return found->second;
     const Origin* caller = keep(origin->caller, copies);
-    return copies[origin] = &origins_.emplace_back(Origin{origin->function, origin->location, caller});
+    return copies[origin] = &origins_.emplace_back(Origin{origin->function, origin->step, caller});
   }
 
   std::mutex mutex_;

@@ -32,7 +32,7 @@ enum Measure : size_t {
 };
 
 bool takes_whole_value(const Segment& segment, Term size) {
-  return segment.type != SegmentType::binary || size.same_word("all"_atom);
+  return segment.type != SegmentType::binary || (segment.has_constant_size && size.same_word("all"_atom));
 }
 
 size_t measure_size(const Segment& segment, Term size) {

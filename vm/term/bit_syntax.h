@@ -33,6 +33,7 @@ Term make_writable(Heap& heap, Term size_hint);
 struct Segment {
   bytecode::SegmentType type;
   uint32_t unit, flags;
+  bool has_constant_size;  // only then does the atom `all` stand for the whole value
 };
 
 // Takes two terms for each segment. On failure the error's cause is {SegmentNumber, Type, Cause, Value}.

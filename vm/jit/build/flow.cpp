@@ -74,8 +74,13 @@ void Builder::merge(Arrivals& arrivals, bool cold, Scope::Loop* loop) {
     bool all_unboxed = true;
     for (const Arrival& arrival : arrivals) {
       const Value& other = arrival.state.values[index];
-      if (other.node == nullptr) value = {};
-      if (value.node == nullptr) break;
+      // A register that only some paths set may still be read: compilers let a call that never returns run on into
+      // whatever comes next, such as its handler.
+      if (other.node == nullptr) {
+        differs = true;
+        continue;
+      }
+      if (value.node == nullptr) value = other;
       differs = differs || (other.node != value.node && !(other.node->is_constant() && value.node->is_constant() &&
                                                           other.node->is_float == value.node->is_float &&
                                                           other.node->immediate == value.node->immediate));
@@ -127,8 +132,9 @@ void Builder::connect(Arrival& arrival, Block& target, std::span<const size_t> v
   std::vector<Node*> arguments;
   for (const size_t index : values) {
     Node* argument = arrival.state.values[index].node;
-    if (argument == nullptr) argument = constant(Term::nil()).node;
-    if (argument->is_float && !target.parameters[arguments.size()]->is_float) {
+    const bool takes_float = target.parameters[arguments.size()]->is_float;
+    if (argument == nullptr) argument = takes_float ? float_constant(0) : constant(Term::nil()).node;
+    if (argument->is_float && !takes_float) {
       if (boxing == nullptr) boxing = graph_.add_block(edge->cold || target.cold);
       argument = boxing->nodes.emplace_back(graph_.make_node(Op::Box, {&argument, 1}));
       argument->origin = origin();

@@ -107,9 +107,8 @@ void Builder::append_terms(std::vector<Node*>& nodes, size_t first_operand) {
 }
 
 const Origin* Builder::origin() {
-  const Origin wanted{here_.scope->routine.function, step().location, here_.scope->caller};
-  if (origin_ == nullptr || origin_->function != wanted.function || origin_->location != wanted.location ||
-      origin_->caller != wanted.caller) {
+  const Origin wanted{here_.scope->routine.function, &step(), here_.scope->caller};
+  if (origin_ == nullptr || origin_->step != wanted.step || origin_->caller != wanted.caller) {
     origin_ = graph_.make<Origin>(wanted);
   }
   return origin_;
