@@ -17,7 +17,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(asmjit CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
-foreach(library gmp libpcre2-8 zlib libzstd libcrypto libxxhash)
+foreach(library gmp libpcre2-8 zlib libzstd libcrypto libxxhash libedit tinfo libbsd libmd)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 

@@ -2,6 +2,8 @@ clause_sources(sources tools/clause)
 add_executable(clause clause/main.cpp ${sources})
 # The VM is linked in for its tables of builtins, against which `clause pack` checks a program.
 target_link_libraries(clause PRIVATE clause_vm CLI11::CLI11)
+# A static libedit needs the libraries under it named too.
+target_link_libraries(clause PRIVATE PkgConfig::libedit PkgConfig::tinfo PkgConfig::libbsd PkgConfig::libmd)
 set_source_files_properties(clause/main.cpp PROPERTIES COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
 
 # The launcher is the one Erlang module that `clause` carries.
@@ -15,7 +17,7 @@ add_custom_command(
 clause_embed(clause_launcher ${launcher})
 target_link_libraries(clause PRIVATE clause_launcher)
 
-# OTP's libraries, for packing programs where no Erlang is installed, or only an older one.
+# OTP's libraries, for scripts, and for packing programs where no Erlang is installed, or only an older one.
 set(otp_library ${PROJECT_BINARY_DIR}/lib/clause/otp.cbc)
 file(REAL_PATH ${CLAUSE_ERLC} erlc)
 cmake_path(GET erlc PARENT_PATH otp)

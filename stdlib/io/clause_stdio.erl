@@ -4,8 +4,8 @@
 %% output. This module is on the path of every program's start, so it calls others only when it must.
 -module(clause_stdio).
 
--export([start/0, start_named/1, put_chars/4]).
--export([print/2, print_formatted/3, is_terminal/1, window_size/1]).
+-export([start/0, start_named/1, read_through/1, put_chars/4]).
+-export([print/2, print_formatted/3, await_written/1, is_terminal/1, window_size/1]).
 
 -define(STDIN, 0).
 -define(STDOUT, 1).
@@ -40,6 +40,12 @@ start_named(Name) ->
             whereis(Name)
     end.
 
+%% Has `user` pass requests for input on to another process, which must do what clause_stdin does.
+-spec read_through(pid()) -> ok.
+read_through(Reader) ->
+    user ! {read_through, Reader},
+    ok.
+
 loop(#device{descriptor = Descriptor, encoding = Encoding} = Device) ->
     receive
         {io_request, From, Tag, {put_chars, Given, Chars}} when is_pid(From) ->
@@ -54,6 +60,8 @@ loop(#device{descriptor = Descriptor, encoding = Encoding} = Device) ->
                     From ! {io_reply, Tag, Reply},
                     loop(Next)
             end;
+        {read_through, Reader} ->
+            loop(configure_reader(Device#device{reader = Reader}));
         {clause_stdin, not_unicode} ->
             loop(Device#device{encoding = latin1});
         _ ->
@@ -202,6 +210,10 @@ print(_Descriptor, _Bytes) -> erlang:nif_error(undefined).
 %% Prints what io_lib:format/2 would give, as UTF-8, if the format is one of the plain ones.
 -spec print_formatted(?STDOUT | ?STDERR, term(), term()) -> printed() | unsupported.
 print_formatted(_Descriptor, _Format, _Arguments) -> erlang:nif_error(undefined).
+
+%% Returns once all that has been printed is out.
+-spec await_written(?STDOUT | ?STDERR) -> ok.
+await_written(_Descriptor) -> erlang:nif_error(undefined).
 
 -spec is_terminal(?STDIN..?STDERR) -> boolean().
 is_terminal(_Descriptor) -> erlang:nif_error(undefined).

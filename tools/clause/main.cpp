@@ -5,6 +5,7 @@
 #include "tools/clause/golden.h"
 #include "tools/clause/inspect.h"
 #include "tools/clause/pack/pack.h"
+#include "tools/clause/repl.h"
 
 namespace clause {
 namespace {
@@ -78,6 +79,7 @@ int run(int argc, char** argv) {
   add_pack_otp(app, pack_options)->callback([&] { pack::pack_library(pack_options); });
   add_inspect(app, inspect_options)->callback([&] { inspect::inspect(inspect_options); });
   add_golden(app, golden_options)->callback([&] { status = golden::run_golden(golden_options); });
+  app.add_subcommand("repl", "Start an interactive Erlang shell")->callback([&] { status = repl::run_repl(); });
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -30,14 +30,17 @@ struct StandardDescriptor {
   int number;
 };
 
+Result await_written(Context& context, StandardDescriptor descriptor) {
+  ports::when_output_written(descriptor.number, [printer = context.id] { reply_to(printer, "ok"_atom); });
+  return await_reply(context);
+}
+
 // A printer that is far ahead of its reader waits here, which bounds the memory that output takes.
 Result print_text(Context& context, int descriptor, std::string_view text) {
   context.charge(text.size() / kBytesPerReduction);
   const ports::PrintResult result = ports::print_output(descriptor, text);
   if (result.error != 0) return error_tuple(context.heap, result.error);
-  if (!result.crowded) return "ok"_atom;
-  ports::when_output_written(descriptor, [printer = context.id] { reply_to(printer, "ok"_atom); });
-  return await_reply(context);
+  return result.crowded ? await_written(context, StandardDescriptor(Term::small(descriptor))) : "ok"_atom;
 }
 
 Result print(Context& context, StandardDescriptor descriptor, Binary bytes) {
@@ -100,6 +103,7 @@ Result printable_range(Context& /*context*/) { return "latin1"_atom; }
 constexpr Builtin kBuiltins[] = {
     builtin<print>("clause_stdio", "print"),
     builtin<print_formatted>("clause_stdio", "print_formatted"),
+    builtin<await_written>("clause_stdio", "await_written"),
     builtin<display>("erlang", "display"),
     builtin<display_string>("erlang", "display_string"),
     builtin<display_string_on>("erlang", "display_string"),
