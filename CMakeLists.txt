@@ -30,3 +30,5 @@ foreach(folder bytecode ports tools stdlib vm tests)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/install.cmake)

@@ -60,6 +60,7 @@ CommandLine parse_command_line(std::vector<std::string> words) {
     if (line.evaluates && end != words.end()) reversed.insert(reversed.begin() + 1, "--");
     try {
       app.parse(reversed);
+      if (app.count("-e") != 0 && !line.evaluates) throw CLI::ValidationError("-e must be a word of its own");
     } catch (const CLI::Success& done) {
       std::exit(app.exit(done));
     } catch (const CLI::ParseError& error) {

@@ -77,6 +77,12 @@ class InputTest(ScriptCase):
         self.write("s", "#!x\n%%! -pa lib\nmain(A) -> helper:main(A).")
         self.assertEqual(self.output(VM, "s"), "found")
 
+    def test_pack_takes_the_same_source(self) -> None:
+        self.write("bare.erl", "\ufeffmain(_) -> io:format(\"~w\", [{?LINE, marked:line()}]).\r\n")
+        self.write("marked.erl", "\ufeff-module(marked).\r\n-export([line/0]).\r\nline() -> ?LINE.\r\n")
+        self.pack("bare.erl", "marked.erl")
+        self.assertEqual(self.output(VM, "out.cbc"), "{1,3}")
+
     def test_pack_and_golden_compile_without_erlang(self) -> None:
         self.module("case1", 'io:put_chars("hi")')
         self.write("case1.out", "hi")
@@ -210,5 +216,6 @@ class ExpressionTest(ScriptCase):
         for text, message in [("1 +* 2", "-e:1:4: syntax error"), ("1,\n X", "-e:2:2: variable 'X' is unbound"),
                               ('"open', "unterminated string"), ("1 / 0", "arithmetic"), ("", "syntax error")]:
             self.assertIn(message, self.errors(VM, "-e", text, status=127))
-        self.assertIn("--help", self.errors(VM, "-e", status=2))
+        for words in (["-e"], ["-e1", "file"]):
+            self.assertIn("--help", self.errors(VM, *words, status=2))
         self.errors(VM, "-e", "halt(3)", status=3)

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "bytecode/escript.h"
 #include "bytecode/literal_text.h"
 #include "tools/clause/golden_command.h"
 
@@ -36,11 +37,16 @@ std::optional<ModuleAttribute> find_module_attribute(std::string_view text) {
   return {};
 }
 
+std::string file_attribute(const fs::path& path) {
+  return "-file(" + bytecode::quoted_text(path.filename().native(), '"') + ", 1). ";
+}
+
 }  // namespace
 
 Source complete_script(const fs::path& path, std::string_view text) {
   constexpr std::string_view kExport = " -export([main/1]). ";
-  std::string script(text.substr(std::min(text.find('\n'), text.size())));
+  const bytecode::Escript parts(text);
+  std::string script = (parts.has_shebang ? "\n" : "") + std::string(parts.body);
   std::string module = path.stem();
   if (const auto attribute = find_module_attribute(script)) {
     module = attribute->name;
@@ -49,8 +55,14 @@ Source complete_script(const fs::path& path, std::string_view text) {
     module += "__escript";
     script.insert(0, "-module(" + bytecode::quoted_text(module, '\'') + ")." + std::string(kExport));
   }
-  script.insert(0, "-file(" + bytecode::quoted_text(path.filename().native(), '"') + ", 1). ");
-  return {path, script, module};
+  return {path, file_attribute(path) + script, module};
+}
+
+Source module_source(const fs::path& path, std::string_view text) {
+  const std::string_view body = bytecode::Escript(text).body;
+  if (!find_module_attribute(body) && body.find("main(") != std::string_view::npos) return complete_script(path, text);
+  // The compiler does not take a byte order mark.
+  return {path, body.size() == text.size() ? "" : file_attribute(path) + std::string(body), path.stem()};
 }
 
 std::vector<Bytes> compile(const std::vector<Source>& sources, const Otp& otp, Storage& storage) {

@@ -36,7 +36,7 @@ void Program::add_file(const fs::path& path) {
   } else if (text.starts_with("#!") || text.starts_with("PK") || path.extension() == ".escript") {
     add_escript(path, text);
   } else if (path.extension() == ".erl") {
-    named_modules.push_back(sources_.emplace_back(Source{path, {}, path.stem()}).module);
+    named_modules.push_back(sources_.emplace_back(module_source(path, bytecode::as_text(bytes))).module);
   } else {
     throw std::runtime_error(path.string() + ": not a .beam file, an .erl file or an escript");
   }
