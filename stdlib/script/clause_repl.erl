@@ -118,6 +118,6 @@ names_in(<<>>) ->
     [unicode:characters_to_binary([Name, $:]) || {Name, _, _} <- code:all_available()];
 names_in(Name) ->
     case code:ensure_loaded(binary_to_atom(Name, latin1)) of
-        {module, Module} -> [<<(atom_to_binary(Function))/binary, "(">> || {Function, _} <- Module:module_info(exports)];
+        {module, Module} -> [<<(atom_to_binary(Export))/binary, "(">> || {Export, _} <- Module:module_info(exports)];
         {error, _} -> []
     end.
