@@ -1,13 +1,14 @@
 #include "vm/jit/code_space.h"
 
-#include <asmjit/core.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <deque>
 #include <mutex>
 #include <unordered_map>
+#include <utility>
 
 #include "vm/support/address_space.h"
 #include "vm/support/log.h"
@@ -22,12 +23,12 @@ constexpr size_t kMostSites = kCodeBytes / 5;  // each follows a call instructio
 class CodeSpace {
 public:
   CodeSpace() {
-    if (asmjit::VirtMem::allocDualMapping(&mapping_, kCodeBytes, asmjit::VirtMem::MemoryFlags::kAccessRWX) != 0) {
+    if (!map_twice()) {
       log_debug("the system gives no executable memory, so everything is interpreted");
       used_ = kCodeBytes;
       return;
     }
-    site_table.code_start = reinterpret_cast<uint64_t>(mapping_.rx);
+    site_table.code_start = reinterpret_cast<uint64_t>(executable_);
     site_table.index_by_granule =
         static_cast<uint32_t*>(reserve_address_space(kCodeBytes / SiteTable::kGranuleBytes * sizeof(uint32_t)));
     site_table.sites = static_cast<Site*>(reserve_address_space(kMostSites * sizeof(Site)));
@@ -38,7 +39,7 @@ public:
     bytes = (bytes + kAlignment) / kAlignment * kAlignment;
     if (kCodeBytes - used_ < bytes) return {};
     const size_t offset = std::exchange(used_, used_ + bytes);
-    return {static_cast<uint8_t*>(mapping_.rw) + offset, static_cast<const uint8_t*>(mapping_.rx) + offset};
+    return {static_cast<uint8_t*>(writable_) + offset, static_cast<const uint8_t*>(executable_) + offset};
   }
 
   void add(std::span<const std::pair<const void*, Site>> sites) {
@@ -55,6 +56,14 @@ public:
 private:
   using Copies = std::unordered_map<const Origin*, const Origin*>;
 
+  // Anonymous memory, unlike the file behind asmjit's dual mapping, needs no descriptor and can be named for perf.
+  bool map_twice() {
+    writable_ = mmap(nullptr, kCodeBytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (writable_ == MAP_FAILED) return false;
+    executable_ = mremap(writable_, 0, kCodeBytes, MREMAP_MAYMOVE);  // from a size of zero, it maps the same pages again
+    return executable_ != MAP_FAILED && mprotect(executable_, kCodeBytes, PROT_READ | PROT_EXEC) == 0;
+  }
+
   // Recurses only as deep as inlining goes.
   const Origin* keep(const Origin* origin, Copies& copies) {
     if (origin == nullptr) return nullptr;
@@ -64,7 +73,8 @@ private:
   }
 
   std::mutex mutex_;
-  asmjit::VirtMem::DualMapping mapping_{};
+  void* writable_ = nullptr;
+  void* executable_ = nullptr;
   size_t used_ = 0;
   uint32_t site_count_ = 0;
   std::deque<Origin> origins_;
