@@ -1,6 +1,7 @@
 // vm/builtins/lists.cpp: the builtins of `lists`, and the list operations of `erlang`.
 #include "vm/term/lists.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "vm/builtins/yielding.h"
@@ -25,7 +26,7 @@ Result length(Context& context, Term list) {
 
 // Calls `visit` on the elements of one stretch, until it gives false. Gives the rest of the list from there.
 template <class Visit>
-Term walk_stretch(Context& context, Term list, Visit visit, size_t steps_each = 1) {
+[[gnu::always_inline]] inline Term walk_stretch(Context& context, Term list, Visit visit, size_t steps_each = 1) {
   size_t steps = 0;
   for (; list.is_cons() && steps < kStretch && visit(list.head()); list = list.tail()) steps += steps_each;
   charge_steps(context, steps);
@@ -36,10 +37,31 @@ Term skip_stretch(Context& context, Term list) {
   return walk_stretch(context, list, [](Term /*element*/) { return true; });
 }
 
-Term reverse_stretch(Context& context, Term list, Term& reversed) {
-  return walk_stretch(context, list, [&heap = context.heap, &reversed](Term element) {
-    reversed = heap.cons(element, reversed);
-    return true;
+// Calls `fill` with each element of one stretch and a fresh cell, keeping the heap's top in a register meanwhile.
+template <class Fill>
+[[gnu::always_inline]] inline Term fill_cells(Context& context, Term list, Fill fill) {
+  Heap& heap = context.heap;
+  size_t steps = 0;
+  while (list.is_cons() && steps < kStretch) {
+    Term* cell = heap.allocate(2);
+    const size_t room = std::min(static_cast<size_t>(heap.limit - cell) / 2, kStretch - steps);
+    const Term* const first = cell;
+    for (const Term* const end = cell + 2 * room; list.is_cons() && cell != end; cell += 2) {
+      const Term element = list.head();
+      list = list.tail();
+      fill(element, cell);
+    }
+    steps += static_cast<size_t>(cell - first) / 2;
+    heap.retract(cell);
+  }
+  charge_steps(context, steps);
+  return list;
+}
+
+[[gnu::always_inline]] inline Term reverse_stretch(Context& context, Term list, Term& reversed) {
+  return fill_cells(context, list, [&reversed](Term element, Term* cell) {
+    cell[0] = element;
+    cell[1] = std::exchange(reversed, Term::cons(cell));
   });
 }
 
@@ -58,12 +80,14 @@ Result reverse(Context& context, Term list, Term onto) {
 
 // Copies one stretch in front of `tail`, and moves `list` past it.
 Term copy_stretch(Context& context, Term& list, Term tail) {
-  ListBuilder copy(context.heap);
-  list = walk_stretch(context, list, [&copy](Term element) {
-    copy.push(element);
-    return true;
+  Term first;
+  Term* link = &first;
+  list = fill_cells(context, list, [&link](Term element, Term* cell) {
+    cell[0] = element;
+    *std::exchange(link, cell + 1) = Term::cons(cell);
   });
-  return copy.finish(tail);
+  *link = tail;
+  return first;
 }
 
 // A cell must not point to a younger one, so a long list is copied from its last stretch to its first.
@@ -189,7 +213,7 @@ Result subtract(Context& context, Term left, Term right) {
 
 // Looks through one stretch for an element that passes the test, and moves `list` past what it has seen.
 template <class Test>
-Term find_in_stretch(Context& context, Term& list, Test test) {
+[[gnu::always_inline]] inline Term find_in_stretch(Context& context, Term& list, Test test) {
   Term found = Term::none();
   list = walk_stretch(context, list, [&](Term element) {
     if (!test(element)) return true;
@@ -210,13 +234,20 @@ Result member_from(Context& context, Term wanted, Term list, Term rest) {
 
 Result member(Context& context, Term wanted, Term list) { return member_from(context, wanted, list, list); }
 
-Term find_keyed(Context& context, Term key, size_t position, Term& list) {
+[[gnu::always_inline]] inline Term find_keyed(Context& context, Term key, size_t position, Term& list) {
   const auto has_position = [position](Term element) {
     return element.is_tuple() && Tuple(element).arity() >= position;
   };
   if (key.is_atom()) {
     return find_in_stretch(
         context, list, [=](Term element) { return has_position(element) && element.words()[position].same_word(key); });
+  }
+  if (key.is_small()) {
+    return find_in_stretch(context, list, [=](Term element) {
+      if (!has_position(element)) return false;
+      const Term other = element.words()[position];
+      return other.is_small() ? other.same_word(key) : other.is_float() && equal_slow(key, other);
+    });
   }
   return find_in_stretch(context, list,
                          [=](Term element) { return has_position(element) && equal(key, element.words()[position]); });

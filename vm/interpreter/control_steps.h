@@ -89,7 +89,9 @@ CLAUSE_STEP execute(TailCallFun, Interpreter& state, const Step* step, Operands)
 CLAUSE_STEP apply_step(Interpreter& state, const Step* step, bool is_tail_call) {
   const auto arity = static_cast<uint32_t>(step->operands[0].number);
   const Term* names = state.machine.x + arity;
-  return finish_call(state, step, call_by_name(state.context, names[0], names[1], arity), is_tail_call);
+  // A call that is sure to fail keeps its caller, to show in the trace.
+  const bool leaves = is_tail_call && names[0].is_atom() && names[1].is_atom();
+  return finish_call(state, step, call_by_name(state.context, names[0], names[1], arity), leaves);
 }
 
 CLAUSE_STEP execute(Apply, Interpreter& state, const Step* step, Operands) { return apply_step(state, step, false); }

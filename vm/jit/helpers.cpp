@@ -7,6 +7,7 @@
 #include "vm/exec/receive.h"
 #include "vm/exec/stacktrace.h"
 #include "vm/term/bit_syntax.h"
+#include "vm/term/context_parts.h"
 #include "vm/term/integers.h"
 #include "vm/term/maps.h"
 #include "vm/term/records.h"
@@ -123,8 +124,6 @@ Result clear_marker(Context& context, const Term* arguments) {
   return Term::nil();
 }
 
-Result start_match(Context& context, const Term* arguments) { return clause::start_match(context.heap, arguments[0]); }
-
 Result match_integer(Context& context, const Term* arguments) {
   return match_sized(arguments, [&](size_t bits) {
     return clause::match_integer(context.heap, arguments[0], bits, number(arguments[3]));
@@ -137,10 +136,6 @@ Result match_float(Context& context, const Term* arguments) {
   });
 }
 
-Result match_bits(Context& context, const Term* arguments) {
-  return match_sized(arguments, [&](size_t bits) { return clause::match_bits(context.heap, arguments[0], bits); });
-}
-
 Result match_utf(Context&, const Term* arguments) {
   return clause::match_utf(arguments[0], number(arguments[1]), number(arguments[2]));
 }
@@ -149,7 +144,10 @@ Result match_string(Context&, const Term* arguments) {
   return true_or_none(clause::match_string(arguments[0], arguments[1]));
 }
 
-Result get_rest(Context& context, const Term* arguments) { return clause::get_rest(context.heap, arguments[0]); }
+Result part_of(Context& context, const Term* arguments) {
+  return part_of_context(context.heap, arguments[0], static_cast<size_t>(arguments[1].as_small()),
+                         static_cast<size_t>(arguments[2].as_small()));
+}
 
 Result make_writable(Context& context, const Term* arguments) {
   return clause::make_writable(context.heap, arguments[0]);

@@ -36,13 +36,11 @@ Result use_marker(Context& context, const Term* arguments);    // reference
 Result clear_marker(Context& context, const Term* arguments);  // reference
 
 // A match that fails gives none().
-Result start_match(Context& context, const Term* arguments);    // bitstring
 Result match_integer(Context& context, const Term* arguments);  // context, size, unit, flags
 Result match_float(Context& context, const Term* arguments);    // context, size, unit, flags
-Result match_bits(Context& context, const Term* arguments);     // context, size, unit
 Result match_utf(Context& context, const Term* arguments);      // context, width, flags
 Result match_string(Context& context, const Term* arguments);   // context, bitstring
-Result get_rest(Context& context, const Term* arguments);       // context
+Result part_of(Context& context, const Term* arguments);        // context, start, end
 Result make_writable(Context& context, const Term* arguments);  // size hint
 Result build_bits(Context& context, const Term* arguments);     // count, address of the segments, values and sizes...
 

@@ -1,20 +1,23 @@
 #include "vm/jit/jit.h"
 
+#include <algorithm>
 #include <cstdio>
+#include <deque>
+#include <mutex>
 
 #include "vm/exec/frames.h"
 #include "vm/jit/backend.h"
 #include "vm/jit/build/builder.h"
 #include "vm/memory/collector.h"
+#include "vm/scheduler/port_task.h"
 #include "vm/support/log.h"
 
 namespace clause::jit {
 
-const void* compile(const Function& function) {
-  if (function.claimed.exchange(true)) {
-    function.calls.store(0, std::memory_order_relaxed);
-    return nullptr;
-  }
+namespace {
+
+const void* compile_now(const Function& function) {
+  if (function.claimed.exchange(true)) return nullptr;
   Graph graph(function);
   NativeCode code;
   if (build_graph(graph)) {
@@ -25,6 +28,51 @@ const void* compile(const Function& function) {
   if (logs_debug()) log_debug((code.entry != nullptr ? "compiled " : "could not compile ") + name_of(function));
   if (code.entry != nullptr) install_native_code(function, code.entry, code.fun_entry);
   return code.entry;
+}
+
+// Compiles on a scheduler that has nothing else to do, one function at each turn.
+class Backlog final : public PortTask {
+public:
+  // Gives false if every scheduler is busy, or the function is waiting here already.
+  bool add(const Function& function) {
+    const std::lock_guard lock(mutex_);
+    if (std::find(functions_.begin(), functions_.end(), &function) != functions_.end()) return false;
+    if (!is_scheduled_ && !schedule_on_idle_scheduler()) return false;
+    is_scheduled_ = true;
+    functions_.push_back(&function);
+    return true;
+  }
+
+private:
+  bool run() override {
+    if (const Function* function = take()) compile_now(*function);
+    const std::lock_guard lock(mutex_);
+    is_scheduled_ = !functions_.empty();
+    return is_scheduled_;
+  }
+
+  const Function* take() {
+    const std::lock_guard lock(mutex_);
+    if (functions_.empty()) return nullptr;
+    const Function* function = functions_.front();
+    functions_.pop_front();
+    return function;
+  }
+
+  std::mutex mutex_;
+  std::deque<const Function*> functions_;
+  bool is_scheduled_ = false;
+};
+
+}  // namespace
+
+const void* compile(const Function& function) {
+  static auto* const backlog = new Backlog;
+  // It comes here again if it gets hot a second time, and is then worth waiting for.
+  function.calls.store(0, std::memory_order_relaxed);
+  if (function.claimed.load(std::memory_order_relaxed)) return nullptr;
+  if (settings.threshold != 0 && backlog->add(function)) return nullptr;
+  return compile_now(function);
 }
 
 Next enter(Machine& machine, const void* address) {

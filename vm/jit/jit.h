@@ -1,6 +1,6 @@
 // vm/jit/jit.h: the native tier, as the rest of the VM sees it.
 //
-// Threads: any scheduler compiles what it finds hot; others go on interpreting that function meanwhile.
+// Threads: an idle scheduler compiles what is hot, or else the one that found it; it is interpreted meanwhile.
 #pragma once
 
 #include "vm/code/callable.h"
@@ -23,10 +23,11 @@ inline Settings settings;
 bool is_supported();
 
 inline bool is_hot(const Function& function) {
-  return settings.enabled && function.calls.load(std::memory_order_relaxed) >= settings.threshold;
+  return settings.enabled && (function.calls.load(std::memory_order_relaxed) >= settings.threshold ||
+                              function.native.load(std::memory_order_relaxed) != nullptr);
 }
 
-// Compiles a function and points its callers at the result. Gives null if it is to be interpreted for now.
+// Has a function compiled, and its callers pointed at the result. Gives null if it is to be interpreted for now.
 const void* compile(const Function& function);
 
 // Jumps into native code, with the X registers as its arguments or result.

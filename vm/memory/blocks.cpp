@@ -1,5 +1,5 @@
 // Small blocks come from malloc. Large ones are mappings, of which a few are kept when freed: touching a fresh page
-// costs far more than filling it, and remapping a kept block to any size brings its pages along.
+// costs far more than filling it, and remapping a kept block to a larger size brings its pages along.
 #include "vm/memory/blocks.h"
 
 #include <sys/mman.h>
@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <mutex>
+#include <new>
 #include <utility>
 
 #include "vm/support/address_space.h"
@@ -27,6 +28,11 @@ struct Mapping {
   size_t bytes = 0;
 };
 
+// Starts a mapping that is in use, which may be larger than its block.
+struct alignas(64) Prefix {
+  size_t mapped_bytes;
+};
+
 std::mutex kept_mutex;
 std::array<Mapping, 12> kept;
 size_t kept_bytes = 0;
@@ -34,10 +40,10 @@ size_t kept_bytes = 0;
 // Large mappings are whole huge pages, which has the system align them.
 size_t mapped_size(size_t bytes) {
   const size_t unit = bytes >= kHugePage ? kHugePage : kGranule;
-  return (bytes + kPadding + unit - 1) / unit * unit;
+  return (sizeof(Prefix) + bytes + kPadding + unit - 1) / unit * unit;
 }
 
-// The nearest in size, unless it is so much larger that most of it would be thrown away.
+// The nearest in size, unless it is so much larger that most of it would lie idle.
 Mapping take_kept(size_t bytes) {
   const auto misfit = [&](const Mapping& mapping) {
     if (mapping.bytes == 0 || mapping.bytes > 4 * bytes || bytes > 16 * mapping.bytes) return SIZE_MAX;
@@ -68,25 +74,31 @@ Mapping keep(Mapping mapping) {
 void* allocate_block(size_t bytes) {
   if (bytes < kSmallestMapping) return allocate_bytes(bytes + kPadding);
   const size_t size = mapped_size(bytes);
-  const Mapping old = take_kept(size);
-  if (old.bytes == size) return old.start;
-  void* start = old.bytes == 0 ? reserve_address_space(size) : mremap(old.start, old.bytes, size, MREMAP_MAYMOVE);
-  if (start == MAP_FAILED) out_of_memory(size);
-  if (size >= kHugePage) madvise(start, size, MADV_HUGEPAGE);
-  return start;
+  Mapping mapping = take_kept(size);
+  if (mapping.bytes < size) {
+    void* start =
+        mapping.bytes == 0 ? reserve_address_space(size) : mremap(mapping.start, mapping.bytes, size, MREMAP_MAYMOVE);
+    if (start == MAP_FAILED) out_of_memory(size);
+    if (size >= kHugePage) madvise(start, size, MADV_HUGEPAGE);
+    mapping = {start, size};
+  }
+  return new (mapping.start) Prefix{mapping.bytes} + 1;
 }
 
 size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes) {
   if (bytes < kSmallestMapping) return wanted_bytes;
   wanted_bytes = std::max(wanted_bytes, kSmallestMapping);
+  Prefix* prefix = static_cast<Prefix*>(block) - 1;
   const size_t size = mapped_size(wanted_bytes);
-  if (size < mapped_size(bytes)) munmap(static_cast<char*>(block) + size, mapped_size(bytes) - size);
+  if (size < prefix->mapped_bytes) munmap(reinterpret_cast<char*>(prefix) + size, prefix->mapped_bytes - size);
+  prefix->mapped_bytes = size;
   return wanted_bytes;
 }
 
 void free_block(void* block, size_t bytes) {
   if (bytes < kSmallestMapping) return std::free(block);
-  const Mapping unwanted = keep({block, mapped_size(bytes)});
+  Prefix* prefix = static_cast<Prefix*>(block) - 1;
+  const Mapping unwanted = keep({prefix, prefix->mapped_bytes});
   if (unwanted.bytes != 0) munmap(unwanted.start, unwanted.bytes);
 }
 

@@ -11,6 +11,8 @@ class PortTask : public Shared {
 public:
   // Makes sure that a run() begins after this call. Cheap if the task is queued already; never runs it here.
   void schedule();
+  // The same, for work that is worth doing only beside the caller's. Gives false if no other scheduler is idle.
+  bool schedule_on_idle_scheduler();
 
 protected:
   // Does a time slice's worth of work. Gives true to go to the back of the queue.
@@ -20,6 +22,8 @@ private:
   friend class Scheduler;
   friend class RunQueue;
   enum class State : uint8_t { idle, queued, running, running_and_wanted };
+
+  bool mark_wanted();
 
   std::atomic<State> state_{State::idle};
   uint16_t last_scheduler_ = 0;

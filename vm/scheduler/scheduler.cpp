@@ -49,16 +49,26 @@ timespec clock_time_after(int64_t nanoseconds) {
 
 }  // namespace
 
-void PortTask::schedule() {
+// Gives true if the caller must queue it.
+bool PortTask::mark_wanted() {
   State state = state_.load(std::memory_order_relaxed);
   State wanted{};
   // Even a state that stays as it is gets written, so that the coming run() sees what the caller has done.
   do {
     wanted = state == State::idle || state == State::queued ? State::queued : State::running_and_wanted;
   } while (!state_.compare_exchange_weak(state, wanted, std::memory_order_acq_rel));
-  if (state != State::idle) return;
-  retain();
-  Scheduler::wake(*this);
+  if (state == State::idle) retain();
+  return state == State::idle;
+}
+
+void PortTask::schedule() {
+  if (mark_wanted()) Scheduler::wake(*this);
+}
+
+bool PortTask::schedule_on_idle_scheduler() {
+  Scheduler* idle = Scheduler::find_idle();
+  if (idle != nullptr && mark_wanted()) idle->adopt(*this);
+  return idle != nullptr;
 }
 
 void Scheduler::create_all(size_t count) {
@@ -88,6 +98,21 @@ void Scheduler::wake(PortTask& task) {
   Scheduler& scheduler = current_ != nullptr ? *current_ : all_[task.last_scheduler_];
   scheduler.queue_.push(task);
   if (current_ == nullptr) scheduler.rouse();
+}
+
+Scheduler* Scheduler::find_idle() {
+  for (Scheduler& other : all_) {
+    State state = other.state_.load(std::memory_order_relaxed);
+    if (&other == current_ || state == State::working) continue;
+    if (state != State::not_started) return &other;
+    if (other.state_.compare_exchange_strong(state, State::searching) && other.start_thread()) return &other;
+  }
+  return nullptr;
+}
+
+void Scheduler::adopt(PortTask& task) {
+  queue_.push(task);
+  rouse();
 }
 
 void Scheduler::rouse() {
@@ -187,13 +212,15 @@ void Scheduler::offer_work() {
   }
 }
 
-void Scheduler::start_thread() {
+bool Scheduler::start_thread() {
   try {
     std::thread([this] { run(); }).detach();
   } catch (const std::system_error&) {
     // The others carry on without it. It looks busy to them, and nothing is ever put in its queue.
     state_ = State::working;
+    return false;
   }
+  return true;
 }
 
 bool Scheduler::look_for_work(int64_t now) {

@@ -28,6 +28,8 @@ public:
   // Queue a process that was asleep, or a task: on this thread if it is a scheduler, else where it last ran.
   static void wake(Process& process, uint16_t last_scheduler);
   static void wake(PortTask& task);
+  static Scheduler* find_idle();
+  void adopt(PortTask& task);
 
   [[noreturn]] void run();
   void enqueue(Process& process) { queue_.push(process); }
@@ -47,7 +49,7 @@ private:
   void do_chores();
   void fire_own_timers();
   void offer_work();
-  void start_thread();
+  bool start_thread();
   void find_work();
   bool look_for_work(int64_t now);
   void sleep();

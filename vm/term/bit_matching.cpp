@@ -6,6 +6,7 @@
 #include "vm/term/bit_fields.h"
 #include "vm/term/bit_syntax.h"
 #include "vm/term/bitstrings.h"
+#include "vm/term/context_parts.h"
 #include "vm/term/limbs.h"
 #include "vm/term/utf8.h"
 
@@ -98,7 +99,8 @@ Term match_float(Heap& heap, Term context, size_t bits, uint32_t flags) {
 
 Term match_bits(Heap& heap, Term context, size_t bits) {
   if (bits > BitView::of(context).size) return Term::none();
-  return advance(context, bits, sub_bitstring(heap, context, 0, bits));
+  const size_t start = BitView::of(context).start;
+  return advance(context, bits, part_of_context(heap, context, start, start + bits));
 }
 
 Term match_utf(Term context, uint32_t width, uint32_t flags) {
@@ -130,9 +132,8 @@ bool match_string(Term context, Term bitstring) {
 }
 
 Term get_rest(Heap& heap, Term context) {
-  const auto& match = context.as<Slice>();
-  if (match.start.as_small() == 0 && match.owner.kind() == Kind::heap_bits) return match.owner;
-  return sub_bitstring(heap, context, 0, BitView::of(context).size);
+  const BitView rest = BitView::of(context);
+  return part_of_context(heap, context, rest.start, rest.start + rest.size);
 }
 
 }  // namespace clause

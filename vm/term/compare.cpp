@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "vm/code/callable.h"
+#include "vm/term/bit_fields.h"
 #include "vm/term/bitstrings.h"
 #include "vm/term/external_identities.h"
 #include "vm/term/integers.h"
@@ -21,6 +22,25 @@ int order_of(Number left, Number right) {
 }
 
 int order_of_atoms(Term left, Term right) { return left.same_word(right) ? 0 : compare_atoms(left, right); }
+
+// Short bitstrings are compared a word at a time, which the padding after a term's bytes allows.
+int order_of_bits(Term left, Term right) {
+  const BitView one = BitView::of(left);
+  const BitView other = BitView::of(right);
+  const size_t common = std::min(one.size, other.size);
+  if (common > HeapBits::kMaxBytes * 8 || (one.start | other.start) % 8 != 0) return compare_bits(one, other);
+  for (size_t done = 0; done < common; done += 64) {
+    const size_t excess = 64 - std::min<size_t>(common - done, 64);
+    const uint64_t first = load_big_endian(one.data + (one.start + done) / 8) >> excess;
+    const uint64_t second = load_big_endian(other.data + (other.start + done) / 8) >> excess;
+    if (first != second) return first < second ? -1 : 1;
+  }
+  return order_of(one.size, other.size);
+}
+
+bool same_bits(Term left, Term right) {
+  return BitView::of(left).size == BitView::of(right).size && order_of_bits(left, right) == 0;
+}
 
 // Ignores the environment. Two loads of one module have different lambdas, which are equal nonetheless.
 int compare_fun_targets(const Callable& left, const Callable& right) {
@@ -52,7 +72,7 @@ bool same_shell(Term left, Term right, Runs& rest) {
   switch (header.header_kind()) {
     case Kind::slice:
     case Kind::match_context:
-    case Kind::heap_bits: return right.is_bitstring() && equal_bits(BitView::of(left), BitView::of(right));
+    case Kind::heap_bits: return right.is_bitstring() && same_bits(left, right);
     case Kind::reference:
     case Kind::resource: return right.is_local_reference() && reference_number(left).same_word(reference_number(right));
     case Kind::big:
@@ -251,7 +271,7 @@ private:
     switch (rank) {
       case Rank::number: return as_keys ? compare_number_keys(left, right) : compare_numbers(left, right);
       case Rank::atom: return compare_atoms(left, right);
-      case Rank::bitstring: return compare_bits(BitView::of(left), BitView::of(right));
+      case Rank::bitstring: return order_of_bits(left, right);
       case Rank::tuple: return visit_words(left, right, 0, as_keys);
       case Rank::fun:
         if (const int order = compare_fun_targets(*left.as<Fun>().target, *right.as<Fun>().target)) return order;
@@ -322,7 +342,7 @@ int compare_terms(const Term whole_left, const Term whole_right, bool as_keys) {
       left = left.words()[index];
       right = right.words()[index];
     } else if (left.is_bitstring() && right.is_bitstring()) {
-      const int order = compare_bits(BitView::of(left), BitView::of(right));
+      const int order = order_of_bits(left, right);
       if (order != 0 || left.same_word(whole_left)) return order;
       break;
     } else if (left.is_immediate_float() && left.as_float() != right.as_float()) {
@@ -371,7 +391,7 @@ bool same_slow(Term left, Term right) {
     }
     return !one->is_immediate() && same_in_full({one, other, static_cast<size_t>(end - one)});
   }
-  if (left.is_bitstring()) return right.is_bitstring() && equal_bits(BitView::of(left), BitView::of(right));
+  if (left.is_bitstring()) return right.is_bitstring() && same_bits(left, right);
   while (left.is_cons() && right.is_cons() && left.head().is_immediate() && !left.same_word(right)) {
     if (!left.head().same_word(right.head())) return false;
     left = left.tail();
@@ -384,7 +404,7 @@ bool same_slow(Term left, Term right) {
 
 bool equal_slow(Term left, Term right) {
   if (left.is_nil() || right.is_nil() || right.is_atom()) return left.same_word(right);
-  if (left.is_bitstring()) return right.is_bitstring() && equal_bits(BitView::of(left), BitView::of(right));
+  if (left.is_bitstring()) return right.is_bitstring() && same_bits(left, right);
   return compare_terms(left, right, false) == 0;
 }
 

@@ -27,14 +27,35 @@ size_t position_of(std::span<const Term> keys, Term key) {
   return static_cast<size_t>(std::partition_point(keys.begin(), keys.end(), is_before) - keys.begin());
 }
 
+// Of immediates alone, so that it is the same as another only word for word.
+bool is_plain_tuple(Term term) {
+  if (!term.is_tuple()) return false;
+  const std::span<const Term> elements = Tuple(term).elements();
+  return std::all_of(elements.begin(), elements.end(), [](Term element) { return element.is_immediate(); });
+}
+
+size_t find_plain_tuple(std::span<const Term> keys, Term key) {
+  const Term* wanted = key.words();
+  for (size_t index = 0; index < keys.size(); ++index) {
+    if (!keys[index].is_object() || !keys[index].words()->same_word(*wanted)) continue;
+    // From the end, since a tag at the front is usually common to all.
+    size_t word = wanted->header_size();
+    while (word > 0 && keys[index].words()[word].same_word(wanted[word])) --word;
+    if (word == 0) return index;
+  }
+  return kAbsent;
+}
+
 size_t find_object_key(std::span<const Term> keys, Term key) {
   if (key.is_bitstring()) {
-    const BitView bits = BitView::of(key);
+    const size_t bits = BitView::of(key).size;
     for (size_t index = 0; index < keys.size(); ++index) {
-      if (keys[index].is_bitstring() && equal_bits(BitView::of(keys[index]), bits)) return index;
+      const Term other = keys[index];
+      if (other.is_bitstring() && BitView::of(other).size == bits && same(other, key)) return index;
     }
     return kAbsent;
   }
+  if (is_plain_tuple(key)) return find_plain_tuple(keys, key);
   const size_t position = position_of(keys, key);
   return position < keys.size() && same(keys[position], key) ? position : kAbsent;
 }

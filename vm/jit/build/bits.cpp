@@ -46,10 +46,12 @@ void Builder::translate_bits() {
     case Opcode::MatchFloat:
       match_by_helper(helpers::match_float, {term(1), term(2), small(count(3)), small(count(4))}, Type::of(kFloat));
       break;
-    case Opcode::MatchBits:
-      match_by_helper(helpers::match_bits, {term(1), term(2), small(count(3))},
-                      Type::of(count(3) % 8 == 0 ? kBinary : kBinary | kPartialBits));
+    case Opcode::MatchBits: {
+      Node* const start = position_of(term(1));
+      skip_bits();
+      write(4, part_of(term(1), start, position_of(term(1)), count(3) % 8 == 0 ? kBinary : kBinary | kPartialBits));
       break;
+    }
     case Opcode::SkipBits: skip_bits(); break;
     case Opcode::MatchUtf: match_utf(); break;
     case Opcode::MatchString: match_string(); break;
@@ -61,11 +63,9 @@ void Builder::translate_bits() {
       break;
     }
     case Opcode::GetRest:
-      write(1, value_of(pure_helper(helpers::get_rest, {term(0)}, Type::of(kBinary | kPartialBits))));
+      write(1, part_of(term(0), position_of(term(0)), end_of(term(0)), kBinary | kPartialBits));
       break;
-    case Opcode::SkipRest:
-      set_position(term(0), add(Op::Load, {term(0)}, offset_of_word(kSliceEnd), position_type()));
-      break;
+    case Opcode::SkipRest: set_position(term(0), end_of(term(0))); break;
     case Opcode::GetPosition: write(1, value_of(position_of(term(0)))); break;
     case Opcode::SetPosition: set_position(term(0), term(1)); break;
     case Opcode::MakeWritable: x(0) = value_of(helper(helpers::make_writable, {term(x(0))}, Type::of(kBinary))); break;
@@ -93,9 +93,17 @@ void Builder::advance(Node* context, Node* bits) {
   set_position(context, on_smalls(Op::Add, position_of(context), bits));
 }
 
+Node* Builder::end_of(Node* context) { return add(Op::Load, {context}, offset_of_word(kSliceEnd), position_type()); }
+
 Node* Builder::remaining_bits(Node* context) {
   Node* position = position_of(context);
-  return on_smalls(Op::Subtract, add(Op::Load, {context}, offset_of_word(kSliceEnd), position_type()), position);
+  return on_smalls(Op::Subtract, end_of(context), position);
+}
+
+Value Builder::part_of(Node* context, Node* start, Node* end, Kinds kinds) {
+  Node* part = pure_helper(helpers::part_of, {context, start, end}, Type::of(kinds));
+  part->is_movable = true;
+  return value_of(part);
 }
 
 void Builder::require_bits(Node* context, Node* bits, const Exit& failure) {
@@ -144,7 +152,13 @@ void Builder::start_match() {
     Node* const header = word(Term::header(Kind::match_context, Slice::kWords - 1).bits());
     write(2, value_of(add(Op::Rebuild, {source.node, header, nullptr, nullptr, nullptr, nullptr}, Term::kObjectTag,
                           context_type)));
-    detour(in_heap, false, [&] { write(2, value_of(pure_helper(helpers::start_match, {source.node}, context_type))); });
+    detour(in_heap, false, [&] {
+      Node* const size = add(Op::Load, {source.node}, offset_of_word(kSliceEnd));
+      Node* const context =
+          add(Op::Build, {header, size, small(0), small(0), source.node}, Term::kObjectTag, context_type);
+      add(Op::AimContext, {context});
+      write(2, value_of(context));
+    });
   };
   if (!source.type.may_be(kContext)) return start_anew();
   Arrivals plain;

@@ -243,7 +243,9 @@ private:
   void translate_bits();
   Node* position_of(Node* context);
   void set_position(Node* context, Node* position);
+  Node* end_of(Node* context);
   Node* remaining_bits(Node* context);
+  Value part_of(Node* context, Node* start, Node* end, Kinds kinds);
   void require_bits(Node* context, Node* bits, const Exit& failure);
   Node* read_bits(Node* context, int64_t offset, int64_t bits, uint32_t flags = 0);
   void advance(Node* context, Node* bits);

@@ -65,7 +65,7 @@ public:
 
   // Gives whether more is live on entry than was known.
   bool visit(Block& block) {
-    ++stamp_;
+    stamp_ = ++graph_.latest_mark;
     live_.clear();
     block.reaches_call = false;
     for (size_t index = block.nodes.size(); index-- > 0;) visit(block, *block.nodes[index]);
@@ -140,17 +140,63 @@ private:
   uint32_t stamp_ = 0;
 };
 
-}  // namespace
-
-void analyse(Graph& graph) {
-  drop_unneeded(graph);
-  for (Block* block : graph.blocks) reserve_heap(graph, *block);
+void find_liveness(Graph& graph) {
   Liveness liveness(graph);
   for (bool again = true; again;) {
     bool grew = false;
     for (size_t index = graph.blocks.size(); index-- > 0;) grew = liveness.visit(*graph.blocks[index]) || grew;
     again = grew && graph.has_loop;
   }
+}
+
+bool contains(std::span<Node* const> values, const Node* value) {
+  return std::find(values.begin(), values.end(), value) != values.end();
+}
+
+// Moves a node down to the first place that needs it, into a block if only that block's edge does. A pattern such as
+// <<Part:Size/binary, $", Rest/binary>> would otherwise copy Part before it looks for the quote.
+void sink(Block& block, size_t index) {
+  Node* const value = block.nodes[index];
+  for (; index + 1 < block.nodes.size(); ++index) {
+    const Node& next = *block.nodes[index + 1];
+    if (next.has(kClobbers) || !next.cases.empty() || contains(next.inputs, value)) return;
+    const Edge* edge = next.edge;
+    if (edge != nullptr && contains(edge->arguments, value)) return;
+    if (edge != nullptr && contains(edge->target->live_in, value)) {
+      if (next.raises || edge->target->incoming.size() != 1 || !contains(next.last_edge_uses, value)) return;
+      block.nodes.erase(block.nodes.begin() + static_cast<ptrdiff_t>(index));
+      edge->target->nodes.insert(edge->target->nodes.begin(), value);
+      return;
+    }
+    if (next.has(kEnds)) return;
+    std::swap(block.nodes[index], block.nodes[index + 1]);
+  }
+}
+
+// Only nodes that read no other such node, so that the liveness from before the first move holds for all.
+void sink_all(Graph& graph) {
+  const auto may_sink = [](const Node* node) { return node != nullptr && node->is_movable; };
+  const auto holds_any = [&](const Block* block) {
+    return std::any_of(block->nodes.begin(), block->nodes.end(), may_sink);
+  };
+  if (std::none_of(graph.blocks.begin(), graph.blocks.end(), holds_any)) return;
+  find_liveness(graph);
+  for (Block* block : graph.blocks) {
+    for (size_t index = block->nodes.size(); index-- > 0;) {
+      const Node* node = block->nodes[index];
+      if (may_sink(node) && std::none_of(node->inputs.begin(), node->inputs.end(), may_sink)) sink(*block, index);
+    }
+  }
+  for (Block* block : graph.blocks) block->live_in = {};
+}
+
+}  // namespace
+
+void analyse(Graph& graph) {
+  drop_unneeded(graph);
+  sink_all(graph);
+  for (Block* block : graph.blocks) reserve_heap(graph, *block);
+  find_liveness(graph);
 }
 
 }  // namespace clause::jit

@@ -68,6 +68,7 @@ enum Trait : uint8_t {
   X(FloatAbsolute, kSimple)                                                                                           \
   X(FloatRoot,     kSimple)                                                                                           \
   X(ReadBits,      kSimple)                      /* context, position; `immediate` bits, as `flags` say */            \
+  X(AimContext,    kInRegisters)                 /* points a new context at the bytes of its owner, a HeapBits */     \
   X(AppendBits,    kYields | kInRegisters)       /* bitstring, small; `immediate` bits in place, or takes the edge */ \
   X(MapGet,        kSimple)                      /* map, key; takes the edge if it is absent */                       \
   X(MapPosition,   kSimple)                      /* map, immediate key; takes the edge unless a flat map has it */    \
@@ -157,7 +158,8 @@ struct Node {
   Condition condition = Condition::OfKinds;
   bool leaves_if = false;
   bool is_float = false;
-  bool raises = false;  // on failure; its edge, if any, then leads to a handler
+  bool raises = false;      // on failure; its edge, if any, then leads to a handler
+  bool is_movable = false;  // costly, pure, and reads nothing that changes
   bool may_overflow = false;
   bool may_be_negative = true;  // the first input
   uint8_t flags = 0;
@@ -233,6 +235,7 @@ public:
   const Function& function;
   std::vector<Block*> blocks;
   uint32_t node_count = 0;
+  uint32_t latest_mark = 0;
   bool has_loop = false;
   size_t most_live = 0;  // values at any one time; filled in by analyse()
 };

@@ -249,6 +249,11 @@ void Emitter::emit_operation(const Node& node) {
     case Op::Unbox: emit_unbox(node); break;
     case Op::Box: emit_box(); break;
     case Op::ReadBits: emit_read_bits(node); break;
+    case Op::AimContext:
+      a_.mov(rax, word_of(input(0, rcx), kSliceOwner));
+      a_.add(rax, sizeof(HeapBits) - Term::kObjectTag);
+      a_.mov(word_of(input(0, rcx), kSliceData), rax);
+      break;
     case Op::AppendBits: emit_append_bits(node); break;
     case Op::MapGet: emit_map_get(node); break;
     case Op::MapPosition: emit_map_position(node); break;
