@@ -10,7 +10,7 @@
 %% Gone from later releases, but zip in OTP 25 and 26 needs them.
 -export([crc32/1, crc32/2, crc32/3]).
 %% Private builtins.
--export([start_deflating/5, start_inflating/3, set_parameters/3, hold_output/2, step/4]).
+-export([start_deflating/5, start_inflating/3, set_parameters/3, hold_output/2, step/4, running_checksum/1]).
 
 -export_type([zstream/0, zflush/0, zlevel/0, zwindowbits/0, zmemlevel/0, zstrategy/0]).
 
@@ -129,6 +129,10 @@ inflate(Stream, Data, Options) ->
 -spec safeInflate(zstream(), iodata()) -> progress().
 safeInflate(Stream, Data) -> ?MODULE:step(Stream, inflate, Data, flush(none)).
 
+%% Not itself a builtin: erl_lint would then refuse the source of a zlib that declares it removed.
+-spec crc32(zstream()) -> non_neg_integer().
+crc32(Stream) -> ?MODULE:running_checksum(Stream).
+
 -spec crc32(zstream(), iodata()) -> non_neg_integer().
 crc32(Stream, Data) -> crc32(Stream, 0, Data).
 
@@ -202,8 +206,8 @@ inflateReset(_Stream) -> erlang:nif_error(undefined).
 inflateEnd(_Stream) -> erlang:nif_error(undefined).
 
 %% Of the plain bytes so far.
--spec crc32(zstream()) -> non_neg_integer().
-crc32(_Stream) -> erlang:nif_error(undefined).
+-spec running_checksum(zstream()) -> non_neg_integer().
+running_checksum(_Stream) -> erlang:nif_error(undefined).
 
 -spec start_deflating(zstream(), -1..9, zwindowbits(), zmemlevel(), 0..3) -> ok.
 start_deflating(_Stream, _Level, _WindowBits, _MemoryLevel, _Strategy) -> erlang:nif_error(undefined).

@@ -266,7 +266,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<set_dictionary<State::deflating>>("zlib", "deflateSetDictionary"),
     builtin<set_dictionary<State::inflating>>("zlib", "inflateSetDictionary"),
     builtin<get_dictionary>("zlib", "inflateGetDictionary"),
-    builtin<running_checksum>("zlib", "crc32"),
+    builtin<running_checksum>("zlib", "running_checksum"),
     builtin<start_deflating>("zlib", "start_deflating"),
     builtin<start_inflating>("zlib", "start_inflating"),
     builtin<set_parameters>("zlib", "set_parameters"),
