@@ -119,7 +119,7 @@ keep(Service) ->
 %% Logger and the application controller need each other, so they start together.
 start(kernel) ->
     {ok, _} = logger_server:start_link(),
-    {ok, _} = application_controller:start(kernel),
+    {ok, _} = application_controller:start(clause_application:specification(kernel)),
     ok = application:load(stdlib),
     ok = application:start_boot(kernel, permanent),
     ok = application:start_boot(stdlib, permanent);
