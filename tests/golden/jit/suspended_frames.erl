@@ -18,7 +18,8 @@ rotate(0, A, B, C, D, E, F, G, H, I, J, K, L) -> {A, B, C, D, E, F, G, H, I, J, 
 rotate(N, A, B, C, D, E, F, G, H, I, J, K, _) when N rem 3 =:= 0 -> rotate(N - 1, B, C, D, E, F, G, H, I, J, K, A, [N]);
 rotate(N, A, B, C, D, E, F, G, H, I, J, K, L) when N rem 3 =:= 1 ->
     (list_to_existing_atom("suspended_frames")):rotate(N - 1, K, J, I, H, G, F, E, D, C, B, A, L);
-rotate(N, A, B, C, D, E, F, G, H, I, J, K, L) -> apply(fun ?MODULE:rotate/13, [N - 1, B, A, D, C, F, E, H, G, J, I, K, L]).
+rotate(N, A, B, C, D, E, F, G, H, I, J, K, L) ->
+    apply(fun ?MODULE:rotate/13, [N - 1, B, A, D, C, F, E, H, G, J, I, K, L]).
 
 closures(0, _, _, Sum) -> Sum;
 closures(N, Float, List, Sum) ->
