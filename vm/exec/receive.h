@@ -20,6 +20,7 @@ void remove_message(Context& context);
 
 // Called each time that a receive with `after` runs out of messages. Gives true, having ended the receive, if the time
 // is up; false, with the timer running, if the process should wait; or, having ended it, fails with timeout_value.
+// Only the first call of a receive looks at the timeout: it may be in an X register, which waiting does not keep.
 Result receive_timed_out(Context& context, Term timeout);
 
 // Receive markers let a receive on a fresh reference skip older messages. A marker is an immediate.

@@ -82,12 +82,17 @@ void remove_message(Context& context) {
 
 Result receive_timed_out(Context& context, Term timeout) {
   Process& process = Process::of(context);
+  if (process.timeout_running && !process.timed_out) return Term::boolean(false);
   if (process.timed_out || timeout.same_word(Term::small(0))) {
     if (!process.timed_out) process.polled_in_vain.store(true, std::memory_order_relaxed);
     end_receive(process);
     return Term::boolean(true);
   }
-  if (process.timeout_running || timeout.same_word("infinity"_atom)) return Term::boolean(false);
+  if (timeout.same_word("infinity"_atom)) {
+    if (process.alarm != nullptr) process.alarm->receive_deadline = kNever;
+    process.timeout_running = true;
+    return Term::boolean(false);
+  }
   if (!timeout.is_small() || timeout.as_small() < 0 || timeout.as_small() > kMaxTimeout) {
     end_receive(process);
     return fail("timeout_value"_atom);
