@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 
 namespace clause {
@@ -9,18 +10,41 @@ namespace {
 
 constexpr int kUsageStatus = 2;
 
+constexpr size_t kLeastMemory = size_t{32} << 20, kMostMemory = size_t{1} << 60;
+
+// These two give a complaint, or nothing. The library alone would let a number wrap around.
+std::string to_bytes(std::string& text) {
+  size_t bytes = 0;
+  const bool valid = CLI::AsSizeValue(false)(text).empty() && CLI::detail::lexical_cast(text, bytes);
+  return valid && bytes >= kLeastMemory && bytes <= kMostMemory ? "" : "expected a size of at least 32M";
+}
+
+std::string check_seed(const std::string& text) {
+  uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  return error == std::errc() && end == text.data() + text.size() ? "" : "expected a whole number below 2^64";
+}
+
 void describe(CLI::App& app, CommandLine& line) {
   app.footer("Calls main/1 of the program in FILE with the ARGUMENTS, which are all the program's own.");
   app.set_version_flag("--version", "clause-vm " CLAUSE_VERSION);
   app.add_option("-e", "Evaluate this in place of a FILE, with the arguments in Args, and print the value")
       ->type_name("EXPRESSION")
       ->expected(1);
-  app.add_option("--schedulers", line.schedulers, "Scheduler threads (default: one for each CPU)")
-      ->check(CLI::Range(1, 1024));
+  CLI::Option* schedulers =
+      app.add_option("--schedulers", line.schedulers, "Scheduler threads (default: one for each CPU)")
+          ->check(CLI::Range(1, 1024));
+  app.add_option("--max-memory", line.max_memory, "Kill a runaway process at this size, such as 500M (default: 85%)")
+      ->transform(CLI::Validator(to_bytes, ""))
+      ->type_name("SIZE");
+  CLI::Option* seed = app.add_option("--seed", line.seed, "Make the run repeatable: one scheduler, a virtual clock")
+                          ->check(CLI::Validator(check_seed, ""))
+                          ->excludes(schedulers);
+  app.add_option("--profile", line.profile, "Write where the time went, as folded stacks")->type_name("FILE");
   CLI::Option* no_jit = app.add_flag("--no-jit", line.no_jit, "Only interpret");
   const std::string group = "For work on the VM";
   app.add_flag("--jit-all", line.jit_all, "Compile each function before its first call")
-      ->excludes(no_jit)
+      ->excludes(no_jit, seed)
       ->group(group);
   app.add_flag("--dump-ir", line.dump_ir, "Print the JIT's IR on standard error")->group(group);
   app.add_flag("--dump-asm", line.dump_assembly, "Print the JIT's assembly on standard error")->group(group);

@@ -1,6 +1,8 @@
 // vm/command_line.h: clause-vm's arguments. Main thread only.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +10,9 @@ namespace clause {
 
 struct CommandLine {
   size_t schedulers = 0;
+  size_t max_memory = 0;  // bytes; zero for the default
+  std::optional<uint64_t> seed;
+  std::string profile;
   bool no_jit = false;
   bool jit_all = false;
   bool dump_ir = false;

@@ -5,7 +5,12 @@
 #include "vm/command_line.h"
 #include "vm/jit/jit.h"
 #include "vm/memory/collector.h"
+#include "vm/observe/memory_limit.h"
+#include "vm/observe/profiler.h"
+#include "vm/observe/state_report.h"
 #include "vm/port/lifetime.h"
+#include "vm/port/port_table.h"
+#include "vm/scheduler/seeded.h"
 #include "vm/scheduler/system.h"
 #include "vm/script/script.h"
 #include "vm/standalone.h"
@@ -15,11 +20,20 @@ namespace clause {
 namespace {
 
 constexpr int kCompileErrorStatus = 127;  // as escript's
+constexpr int kDeadlockStatus = 70;
+
+void end_in_deadlock() {
+  report_state("deadlock: every process waits, and no timer or port is left", [] { halt_system(kDeadlockStatus); });
+}
 
 void apply_settings(const CommandLine& line) {
   set_log_level(line.log_level);
   collect_at_every_allocation = line.collect_always;
-  jit::settings.enabled = !line.no_jit && jit::is_supported();
+  set_memory_limit(line.max_memory);
+  if (!line.profile.empty()) start_profiler(line.profile);
+  if (line.seed) seed_run({*line.seed, [] { return port_count() != 0; }, end_in_deadlock});
+  // Native code counts reductions in its own way, so it would be preempted at other points.
+  jit::settings.enabled = !line.no_jit && !line.seed && jit::is_supported();
   if (line.jit_all) jit::settings.threshold = 0;
   jit::settings.dump_ir = line.dump_ir;
   jit::settings.dump_assembly = line.dump_assembly;
@@ -34,7 +48,8 @@ void apply_settings(const CommandLine& line) {
   set_program(std::move(program));
   start_ports();
   Heap scratch;
-  run_system({.schedulers = line.schedulers}, "init"_atom, "boot"_atom, Parcel(scratch.list(Term::nil())));
+  run_system({.schedulers = line.seed ? 1 : line.schedulers}, "init"_atom, "boot"_atom,
+             Parcel(scratch.list(Term::nil())));
 }
 
 int run_program(const CommandLine& line) {

@@ -6,6 +6,7 @@
 
 #include "vm/builtins/byte_range.h"
 #include "vm/builtins/yielding.h"
+#include "vm/observe/memory_limit.h"
 #include "vm/term/bit_fields.h"
 #include "vm/term/bitstrings.h"
 #include "vm/term/integers.h"
@@ -126,6 +127,7 @@ Result copy_times(Context& context, AnyBinary binary, Term times) {
   if (!count) return badarg();
   size_t bits = 0;
   if (__builtin_mul_overflow(binary.size, *count, &bits) || bits > kMaxBitstringBits) return system_limit();
+  if (!allocation_fits(bits / 8)) return kill_for_allocation(context, bits / 8);
   return fill_with_copies(context, binary, AnyBinary(allocate_bitstring(context.heap, bits).term), Natural(natural(0)));
 }
 

@@ -5,6 +5,7 @@
 
 #include "vm/builtins/byte_range.h"
 #include "vm/builtins/yielding.h"
+#include "vm/observe/memory_limit.h"
 #include "vm/term/iodata_walker.h"
 #include "vm/term/lists.h"
 
@@ -85,6 +86,7 @@ Result measure(Context& context, Caller caller, Term input, IodataWalker walker,
   }
   if (caller == Caller::iolist_size) return natural(counter.count / 8);
   if (counter.count > kMaxBitstringBits) return system_limit();
+  if (!allocation_fits(counter.count / 8)) return kill_for_allocation(context, counter.count / 8);
   IodataWalker again(input);
   return copy_into(context, again, Bitstring(allocate_bitstring(context.heap, counter.count).term), 0);
 }

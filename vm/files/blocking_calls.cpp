@@ -8,18 +8,21 @@
 #include "vm/builtins/posix_error.h"
 #include "vm/process/hooks.h"
 #include "vm/process/messages.h"
+#include "vm/scheduler/seeded.h"
 
 namespace clause {
 namespace {
 
 class Call final : public ports::BlockingJob {
 public:
-  Call(Term caller, BlockingWork work) : caller_(caller), work_(std::move(work)) {}
+  Call(Term caller, BlockingWork work, OutsideCall::Token token)
+      : token_(std::move(token)), caller_(caller), work_(std::move(work)) {}
   void run() override { result_ = work_(heap_); }
   void finish() override { reply_to(caller_, result_); }
   void refuse() override { reply_to(caller_, error_tuple(heap_, EAGAIN)); }
 
 private:
+  OutsideCall::Token token_;  // first, so that it is dropped last
   Term caller_;
   BlockingWork work_;
   Heap heap_;
@@ -42,7 +45,9 @@ Result run_blocking(Context& context, BlockingWork work) {
   if (!slot) slot = std::make_unique<LatestCall>();
   // The call may wait for somebody who has yet to see a prompt.
   ports::flush_output();
-  static_cast<LatestCall&>(*slot).job = ports::submit_blocking_job(std::make_unique<Call>(context.id, std::move(work)));
+  OutsideCall outside;
+  static_cast<LatestCall&>(*slot).job =
+      ports::submit_blocking_job(std::make_unique<Call>(context.id, std::move(work), outside.take_token()));
   return await_reply(context);
 }
 

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <vector>
 
+#include "vm/observe/memory_limit.h"
 #include "vm/term/bitstrings.h"
 #include "vm/term/integers.h"
 #include "vm/term/utf8.h"
@@ -98,6 +99,7 @@ int BinaryReader::read(ports::OpenFile& file, ports::Patience patience) {
       const size_t expected = limit_ <= kTrustedLimit ? limit_ : file.initial_size() + 1;
       const size_t capacity = std::min(limit_, std::max({expected, 2 * capacity_, kLeastCapacity}));
       if (patience == ports::Patience::none && capacity > kTrustedLimit) return ports::kWouldBlock;
+      if (!allocation_fits(capacity)) return ENOMEM;
       reserve(capacity);
     }
     const std::span<uint8_t> out(buffer_->data(), capacity_);

@@ -10,6 +10,7 @@
 #include "ports/open_file.h"
 #include "vm/files/blocking_calls.h"
 #include "vm/files/owned_bytes.h"
+#include "vm/scheduler/seeded.h"
 
 namespace clause {
 
@@ -29,7 +30,8 @@ template <class Work>
 Result attempt(Context& context, Work work) {
   // About what a system call costs.
   context.charge(100);
-  const Term result = work(context.heap, ports::Patience::none);
+  // Whether it succeeds depends on the system's caches, which a seeded run must not.
+  const Term result = run_is_seeded ? Term::none() : work(context.heap, ports::Patience::none);
   if (!result.is_none()) return result;
   return run_blocking(context,
                       [work = std::move(work)](Heap& heap) mutable { return work(heap, ports::Patience::wait); });

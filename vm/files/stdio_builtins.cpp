@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <future>
 
 #include "ports/open_file.h"
 #include "ports/output_stream.h"
@@ -14,6 +15,7 @@
 #include "vm/files/blocking_calls.h"
 #include "vm/files/plain_format.h"
 #include "vm/process/messages.h"
+#include "vm/scheduler/seeded.h"
 #include "vm/scheduler/system.h"
 #include "vm/term/bitstrings.h"
 #include "vm/term/lists.h"
@@ -30,7 +32,17 @@ struct StandardDescriptor {
   int number;
 };
 
+// Holds up the scheduler, so that no process can tell how fast the reader is.
+Term wait_for_reader(int descriptor) {
+  const auto written = std::make_shared<std::promise<void>>();
+  const std::future<void> done = written->get_future();
+  ports::when_output_written(descriptor, [written] { written->set_value(); });
+  done.wait();
+  return "ok"_atom;
+}
+
 Result await_written(Context& context, StandardDescriptor descriptor) {
+  if (run_is_seeded) return wait_for_reader(descriptor.number);
   ports::when_output_written(descriptor.number, [printer = context.id] { reply_to(printer, "ok"_atom); });
   return await_reply(context);
 }

@@ -6,6 +6,7 @@
 #include "vm/exec/receive.h"
 #include "vm/exec/stacktrace.h"
 #include "vm/interpreter/state.h"
+#include "vm/scheduler/seeded.h"
 #include "vm/term/compare.h"
 
 namespace clause::steps {
@@ -44,7 +45,11 @@ CLAUSE_STEP call_import(Interpreter& state, const Step* step, bool is_tail_call)
   }
   state.frame().step = step;
   --state.context.reductions;
-  const Result result = import.builtin->function(state.context, state.machine.x);
+  Result result = import.builtin->function(state.context, state.machine.x);
+  if (run_is_seeded && result.ok() && state.context.reductions <= 0) [[unlikely]] {
+    // Another scheduler could act between any two builtins, so a seeded run must be able to switch there too.
+    result = state.context.tail_call("clause_process"_atom, "resume_with"_atom, {result.value()});
+  }
   if (!result.ok()) return state.act_on_builtin(result, &import, state.machine.x, is_tail_call);
   state.machine.x[0] = result.value();
   if (is_tail_call) state.pop_frame();

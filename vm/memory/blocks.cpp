@@ -102,4 +102,12 @@ void free_block(void* block, size_t bytes) {
   if (unwanted.bytes != 0) munmap(unwanted.start, unwanted.bytes);
 }
 
+void release_kept_blocks() {
+  const std::lock_guard lock(kept_mutex);
+  for (const Mapping mapping : std::exchange(kept, {})) {
+    if (mapping.bytes != 0) munmap(mapping.start, mapping.bytes);
+  }
+  kept_bytes = 0;
+}
+
 }  // namespace clause

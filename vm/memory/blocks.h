@@ -10,5 +10,7 @@ void* allocate_block(size_t bytes);
 // The block stays where it is. Gives its new size, which may be more than was wanted.
 size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes);
 void free_block(void* block, size_t bytes);
+// Gives the system back the freed blocks that are being kept for reuse.
+void release_kept_blocks();
 
 }  // namespace clause

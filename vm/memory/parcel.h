@@ -31,6 +31,7 @@ public:
 
   Term term() const { return root_; }
   size_t words() const { return words_; }
+  const Handle* handles() const { return handles_; }
   Term copy_to(Heap& heap) const;
   Term move_to(Heap& heap);  // cheaper; afterwards this may only be destroyed
 

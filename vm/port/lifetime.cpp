@@ -15,6 +15,7 @@
 #include "ports/output_stream.h"
 #include "ports/signals_blocked.h"
 #include "vm/builtins/builtin.h"
+#include "vm/observe/state_report.h"
 #include "vm/port/port.h"
 #include "vm/port/port_table.h"
 #include "vm/port/signal_target.h"
@@ -66,6 +67,8 @@ void on_signal(int signal) {
     if (server.is_local_pid()) send_message(server, scratch.tuple("notify"_atom, intern(ports::signal_name(signal))));
   } else if (ends_in_order(signal)) {
     end_by_signal(signal);
+  } else if (signal == SIGQUIT) {
+    report_state("SIGQUIT: these are the processes and ports");
   }
 }
 
@@ -85,7 +88,8 @@ Result set_signal_action(Context& context, Atom name, Term option) {
   } else if (ignore) {
     ports::set_signal_action(*signal, SignalAction::ignore);
   } else {
-    ports::set_signal_action(*signal, handle || ends_in_order(*signal) ? SignalAction::report : SignalAction::system);
+    const bool reported = handle || ends_in_order(*signal) || *signal == SIGQUIT;
+    ports::set_signal_action(*signal, reported ? SignalAction::report : SignalAction::system);
   }
   return "ok"_atom;
 }
@@ -107,6 +111,7 @@ void start_ports() {
   ports::start_signal_thread(on_signal);
   ports::set_signal_action(SIGINT, SignalAction::report);
   ports::set_signal_action(SIGTERM, SignalAction::report);
+  ports::set_signal_action(SIGQUIT, SignalAction::report);
   if (!ports::is_signal_ignored(SIGHUP)) ports::set_signal_action(SIGHUP, SignalAction::report);  // As under nohup.
 }
 

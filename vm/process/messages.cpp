@@ -143,7 +143,10 @@ Result take_reply_then_call(Process& process, Atom module, Atom function, Term s
   return reply.ok() ? process.tail_call(module, function, {reply.value(), state}) : reply;
 }
 
+Result resume_with(Context& /*context*/, Term result) { return result; }
+
 constexpr Builtin kBuiltins[] = {
+    builtin<resume_with>("clause_process", "resume_with"),
     builtin<send>("erlang", "send"),
     builtin<send>("erlang", "!"),
     builtin<send_with_options>("erlang", "send"),

@@ -7,6 +7,7 @@
 
 #include "vm/exec/run.h"
 #include "vm/memory/collector.h"
+#include "vm/observe/profiler.h"
 #include "vm/scheduler/scheduler.h"
 
 namespace clause {
@@ -156,7 +157,7 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
     reductions_granted += budget;
     reductions = budget;
     const int64_t used_before = reductions_granted - reductions;
-    const Outcome outcome = run(*this);
+    const Outcome outcome = profiler_is_on ? run_and_sample(*this) : run(*this);
     budget -= reductions_granted - reductions - used_before;
     if (outcome.stop == Stop::finished && !killed) {
       const Term reason = exit_reason(*this, outcome);

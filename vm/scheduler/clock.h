@@ -20,4 +20,8 @@ int64_t time_offset();
 // Since 1970, by the operating system's clock, which may jump.
 int64_t os_system_time();
 
+// For a repeatable run: all these clocks start from that system time, and move only when the one scheduler says so.
+void use_virtual_clock(int64_t system_start);
+void advance_virtual_clock(int64_t nanoseconds);
+
 }  // namespace clause

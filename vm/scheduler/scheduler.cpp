@@ -14,9 +14,11 @@
 #include <thread>
 
 #include "ports/output_stream.h"
+#include "vm/observe/memory_limit.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/safe_points.h"
+#include "vm/scheduler/seeded.h"
 #include "vm/scheduler/system.h"
 #include "vm/scheduler/timers.h"
 
@@ -125,6 +127,7 @@ void Scheduler::rouse() {
 void Scheduler::run() {
   current_ = this;
   pass_safe_point(index_);
+  if (run_is_seeded) run_seeded();
   for (;;) {
     const bool ran_task = run_port_task();
     if (!run_processes() && !ran_task) {
@@ -152,10 +155,14 @@ bool Scheduler::run_processes() {
   }
   if (next_ != nullptr) queue_.push(*std::exchange(next_, nullptr));
   if (runnable) queue_.push(*process);
-  work_since_chores_ += kTimeSlice - budget;
-  add(reductions_, static_cast<uint64_t>(kTimeSlice - budget));
-  add(context_switches_, switches);
+  count_work(kTimeSlice - budget, switches);
   return true;
+}
+
+void Scheduler::count_work(int64_t reductions, uint64_t switches) {
+  work_since_chores_ += reductions;
+  add(reductions_, static_cast<uint64_t>(reductions));
+  add(context_switches_, switches);
 }
 
 bool Scheduler::run_port_task() {
@@ -179,8 +186,8 @@ bool Scheduler::run_port_task() {
 
 void Scheduler::do_chores() {
   if (stopping.load(std::memory_order_relaxed)) sleep_for_ever();
-  work_since_chores_ = 0;
   pass_safe_point(index_);
+  watch_memory(std::exchange(work_since_chores_, 0));
   fire_own_timers();
   offer_work();
   ports::flush_stale_output();

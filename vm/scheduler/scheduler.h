@@ -53,6 +53,12 @@ private:
   void find_work();
   bool look_for_work(int64_t now);
   void sleep();
+  void count_work(int64_t reductions, uint64_t switches);
+
+  // In seeded.cpp.
+  [[noreturn]] void run_seeded();
+  void run_chosen_process();
+  void pass_idle_time();
 
   static inline constinit std::span<Scheduler> all_;
   static inline constinit thread_local Scheduler* current_ = nullptr;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "vm/memory/parcel.h"
+#include "vm/support/machine_resources.h"
 
 namespace clause {
 
@@ -35,7 +36,6 @@ void fail_halt();
 void add_idle_hook(void (*hook)());
 
 size_t scheduler_count();    // started or not
-size_t available_cpus();     //
 size_t current_scheduler();  // from one; zero on any other thread
 size_t process_count();
 size_t process_limit();

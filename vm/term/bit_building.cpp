@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "bytecode/segment_number.h"
+#include "vm/observe/memory_limit.h"
 #include "vm/term/bit_fields.h"
 #include "vm/term/bit_syntax.h"
 #include "vm/term/bitstrings.h"
@@ -282,8 +283,9 @@ Result build_bits(Context& context, std::span<const Segment> segments, const Ter
     return Term::object(start);
   }
 
-  // Most first appends are the only one, so a buffer doubles only once it has been outgrown.
   const size_t bytes = bytes_for(bits);
+  if (!allocation_fits(bytes)) return kill_for_allocation(context, bytes);
+  // Most first appends are the only one, so a buffer doubles only once it has been outgrown.
   const size_t capacity = std::max(kMinimumAppendCapacity, bytes + (growing ? bytes : bytes / 8));
   const Term result = appends ? writable_slice(heap, bits, capacity) : allocate_bitstring(heap, bits).term;
   SegmentWriter(result.as<Slice>().data, 0).write(segments, values_and_sizes);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "vm/code/module.h"
+#include "vm/observe/memory_limit.h"
 #include "vm/term/bitstrings.h"
 #include "vm/term/external_format.h"
 #include "vm/term/external_identities.h"
@@ -328,7 +329,7 @@ Term inflate_term(Heap& heap, std::span<const uint8_t> bytes, size_t& used) {
   if (bytes.size() < kHeadBytes) return Term::none();
   size_t size = 0;
   for (size_t index = 1; index < kHeadBytes; ++index) size = size << 8 | bytes[index];
-  if (size / kMaxDeflateRatio > bytes.size()) return Term::none();
+  if (size / kMaxDeflateRatio > bytes.size() || !allocation_fits(size)) return Term::none();
 
   const NewBitstring plain = allocate_binary(heap, size);
   uLongf written = size;

@@ -1,0 +1,22 @@
+// vm/observe/profiler.h: samples the Erlang stacks of running processes, and writes them in the folded format.
+//
+// Threads: started before any process runs. Each scheduler takes its own samples, and the halting thread writes them.
+#pragma once
+
+#include <string>
+
+#include "vm/exec/run.h"
+
+namespace clause {
+
+class Process;
+
+// Throws std::system_error if the file cannot be made.
+void start_profiler(const std::string& path);
+
+inline constinit bool profiler_is_on = false;
+
+// Does what run() does, and stops at the same point.
+Outcome run_and_sample(Process& process);
+
+}  // namespace clause
