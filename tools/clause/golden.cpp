@@ -94,6 +94,7 @@ public:
     if (!options.oracle && !fs::exists(vm_)) throw std::runtime_error(vm_.string() + " is missing");
     for (const std::string& mode : modes_) mode_flags_.push_back(split_words(mode));
     if (options.oracle) {
+      if (std::all_of(cases_.begin(), cases_.end(), [](const Case& test) { return test.packed; })) return;
       const char* ask = "io:put_chars(erlang:system_info(otp_release)), halt().";
       release_ = std::atoi(run_tool({"erl", "-noshell", "-eval", ask}).c_str());
     } else {
@@ -136,7 +137,7 @@ private:
     std::vector<Words> batches;
     const Case* previous = nullptr;
     for (const Case& test : cases_) {
-      if (!reason_to_skip(test).empty()) continue;
+      if (test.packed || !reason_to_skip(test).empty()) continue;
       if (!previous || previous->folder != test.folder || batches.back().size() >= kBatchSize) {
         fs::create_directories(beam_folder(test));
         batches.push_back(compiler_for(test));
@@ -149,6 +150,7 @@ private:
 
   // Returns the file that the runtime takes.
   std::string build(const Case& test, const std::string& folder) const {
+    if (test.packed) return test.program();
     std::string beam = beam_folder(test) + "/" + test.module + ".beam";
     if (!fs::exists(beam)) {
       Words compiler = compiler_for(test);
@@ -161,10 +163,10 @@ private:
     return image;
   }
 
-  Outcome execute(const Case& test, size_t mode, const std::string& image, const std::string& folder) const {
+  Outcome execute(const Case& test, const Words& flags, const std::string& image, const std::string& folder) const {
     const std::string launcher = folder + "/program";
     std::string script = "#!/bin/sh\nexec " + shell_quoted(options_.oracle ? "escript" : vm_.string());
-    for (const std::string& flag : mode_flags_[mode]) script += " " + shell_quoted(flag);
+    for (const std::string& flag : flags) script += " " + shell_quoted(flag);
     write_text(launcher, script + " " + shell_quoted(image) + " \"$@\"\n");
 
     Words words = fs::exists(test.file(".sh")) ? Words{"bash", test.file(".sh")} : Words{"sh", launcher};
@@ -177,8 +179,8 @@ private:
                         .timeout_seconds = test.timeout_seconds * options_.timeout_scale});
   }
 
-  // Empty if the outcome is the expected one. Only the first mode may update; the others must then agree with it.
-  std::string judge(const Case& test, size_t mode, const Outcome& outcome) const {
+  // Empty if the outcome is the expected one. Only the first run may update; the others must then agree with it.
+  std::string judge(const Case& test, bool is_first_run, const Outcome& outcome) const {
     std::string faults;
     if (!outcome.abnormal_end.empty()) {
       faults = outcome.abnormal_end + "\n";
@@ -187,7 +189,7 @@ private:
     }
     const std::optional<std::string> expected = read_text(test.file(".out"));
     if (expected != outcome.output) {
-      if (options_.update && mode == 0 && faults.empty()) {
+      if (options_.update && is_first_run && faults.empty()) {
         write_text(test.file(".out"), outcome.output);
         std::printf("UPDATED %s\n", test.name().c_str());
       } else {
@@ -195,6 +197,24 @@ private:
       }
     }
     return faults.empty() ? faults : faults + excerpt(outcome.errors, "  stderr: ");
+  }
+
+  // Gives the faults. Of several seeds, only the first that fails is reported.
+  std::string run_mode(const Case& test, size_t mode, const std::string& image, const std::string& folder) const {
+    if (options_.seeds == 0) return judge(test, mode == 0, execute(test, mode_flags_[mode], image, folder));
+    for (unsigned seed = 1; seed <= options_.seeds && !interrupted(); ++seed) {
+      Words flags = mode_flags_[mode];
+      flags.insert(flags.end(), {"--seed", std::to_string(seed)});
+      const std::string faults = judge(test, mode == 0 && seed == 1, execute(test, flags, image, folder));
+      if (!faults.empty()) return "seed " + std::to_string(seed) + ": " + faults + replay_line(test, mode, seed);
+    }
+    return {};
+  }
+
+  std::string replay_line(const Case& test, size_t mode, unsigned seed) const {
+    const std::string flags = modes_[mode] + (modes_[mode].empty() ? "" : " ") + "--seed " + std::to_string(seed);
+    return "  replay: clause golden " + (options_.otp.empty() ? "" : "--otp " + shell_quoted(options_.otp) + " ") +
+           "--vm-flags=" + shell_quoted(flags) + " " + shell_quoted(fs::proximate(test.program())) + "\n";
   }
 
   void run_case(const Case& test, Result* results) const {
@@ -209,7 +229,7 @@ private:
       try {
         if (image.empty()) image = build(test, folder.emplace().path());
         const auto start = std::chrono::steady_clock::now();
-        result.detail = judge(test, mode, execute(test, mode, image, folder->path()));
+        result.detail = run_mode(test, mode, image, folder->path());
         result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
       } catch (const std::runtime_error& error) {
         result.detail = error.what();

@@ -15,6 +15,7 @@ struct Options {
   std::string otp;                    // The folder of erl and erlc; empty for those on PATH.
   std::string junit;                  // Where to write a JUnit XML report, if anywhere.
   unsigned jobs = 0;                  // Zero for one on each CPU.
+  unsigned seeds = 0;                 // If not zero, each mode runs with every --seed from one to this.
   double timeout_scale = 1;
   bool update = false;
   bool oracle = false;

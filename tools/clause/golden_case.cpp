@@ -58,7 +58,10 @@ void read_header(Case& test) {
 
 void add_sources(const std::string& path, std::set<fs::path>& sources) {
   const auto add_if_source = [&](const fs::path& file) {
-    if (file.extension() != ".erl" || !fs::is_regular_file(file)) return false;
+    // A packed file beside its source is no second case.
+    const bool packed =
+        file.extension() == ".cbc" && (file == path || !fs::exists(fs::path(file).replace_extension(".erl")));
+    if ((file.extension() != ".erl" && !packed) || !fs::is_regular_file(file)) return false;
     sources.insert(fs::absolute(file).lexically_normal());
     return true;
   };
@@ -66,7 +69,7 @@ void add_sources(const std::string& path, std::set<fs::path>& sources) {
   if (fs::is_directory(path)) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) found |= add_if_source(entry);
   }
-  if (!found) throw std::runtime_error(path + " is neither an .erl file nor a folder that holds one");
+  if (!found) throw std::runtime_error(path + " is neither an .erl or .cbc file nor a folder that holds one");
 }
 
 }  // namespace
@@ -78,7 +81,8 @@ std::vector<Case> find_cases(const std::vector<std::string>& paths, std::string_
   for (const fs::path& source : sources) {
     Case test{.folder = source.parent_path(), .module = source.stem()};
     if (test.name().find(filter) == std::string::npos) continue;
-    read_header(test);
+    test.packed = test.clause_only = source.extension() == ".cbc";
+    if (!test.packed) read_header(test);
     cases.push_back(std::move(test));
   }
   return cases;

@@ -18,9 +18,11 @@ struct Case {
   int oldest_release = 0;
   double timeout_seconds = 30;
   bool clause_only = false;
+  bool packed = false;  // The program is a .cbc file, which has no header lines.
 
   std::string group() const { return folder.substr(folder.rfind('/') + 1); }
   std::string name() const { return group() + "/" + module; }
+  std::string program() const { return file(packed ? ".cbc" : ".erl"); }
   std::string file(std::string_view suffix) const { return folder + "/" + module + std::string(suffix); }
 };
 

@@ -62,8 +62,11 @@ CLI::App* add_golden(CLI::App& app, golden::Options& options) {
   command->add_option("-j,--jobs", options.jobs, "Cases to run at once (default: one for each CPU)");
   command->add_option("--timeout-scale", options.timeout_scale, "Multiply every time limit")
       ->check(CLI::PositiveNumber);
+  CLI::Option* seeds =
+      command->add_option("--seeds", options.seeds, "Run each case with --seed 1, 2 and so on up to this")
+          ->check(CLI::Range(1, 1'000'000'000));
   command->add_flag("--update", options.update, "Write each transcript from what the case prints");
-  command->add_flag("--oracle", options.oracle, "Run the cases on Erlang/OTP instead");
+  command->add_flag("--oracle", options.oracle, "Run the cases on Erlang/OTP instead")->excludes(seeds);
   return command;
 }
 

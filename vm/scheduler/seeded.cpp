@@ -12,6 +12,7 @@
 #include "ports/exit_delay.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/clock.h"
+#include "vm/scheduler/epochs.h"
 #include "vm/scheduler/safe_points.h"
 #include "vm/scheduler/scheduler.h"
 #include "vm/scheduler/timers.h"
@@ -29,9 +30,9 @@ struct RunState {
 
   const SeededRun run;
   std::mt19937_64 generator;  // the standard fixes its output, though not that of the distributions
-  std::mutex mutex;
-  std::condition_variable call_ended;
-  std::atomic<size_t> outside_calls{0};
+  size_t late_calls = 0;
+  std::mutex mutex;  // guards the progress of each outside call
+  std::condition_variable call_answered;
 };
 
 RunState* shared = nullptr;
@@ -42,13 +43,6 @@ uint64_t choose_below(uint64_t bound) { return shared->generator() % bound; }
 int64_t choose_slice() {
   const uint64_t magnitude = choose_below(std::bit_width(uint64_t{kTimeSlice}));
   return 1 + static_cast<int64_t>(choose_below(uint64_t{2} << magnitude));
-}
-
-void end_outside_call(RunState* /*same*/) {
-  const std::lock_guard lock(shared->mutex);
-  --shared->outside_calls;
-  shared->call_ended.notify_all();
-  Scheduler::all().front().rouse();
 }
 
 }  // namespace
@@ -62,15 +56,22 @@ void seed_run(const SeededRun& run) {
 
 OutsideCall::OutsideCall() {
   if (!run_is_seeded) return;
-  ++shared->outside_calls;
-  progress_ = token_ = Token(shared, end_outside_call);
+  progress_ = std::make_shared<Progress>(Progress::awaited);
+  token_ = Token(nullptr, [progress = progress_](void* /*nothing*/) {
+    const std::lock_guard lock(shared->mutex);
+    if (std::exchange(*progress, Progress::answered) == Progress::late) retire([] { --shared->late_calls; });
+    shared->call_answered.notify_all();
+  });
 }
 
 OutsideCall::~OutsideCall() {
   if (!run_is_seeded) return;
   token_.reset();
   std::unique_lock lock(shared->mutex);
-  shared->call_ended.wait_for(lock, kPatienceWithOutsideCall, [this] { return progress_.expired(); });
+  const auto is_answered = [this] { return *progress_ == Progress::answered; };
+  if (shared->call_answered.wait_for(lock, kPatienceWithOutsideCall, is_answered)) return;
+  *progress_ = Progress::late;
+  ++shared->late_calls;
 }
 
 void Scheduler::run_seeded() {
@@ -101,12 +102,10 @@ void Scheduler::run_chosen_process() {
 
 void Scheduler::pass_idle_time() {
   run_idle_hooks();
-  // Read before the queue, since a call wakes its process before it ends.
-  const bool awaits_outside = shared->outside_calls != 0 || shared->run.has_open_ports();
   const auto has_work = [this] { return next_ != nullptr || queue_.size() != 0 || has_ripe_actions(); };
   if (has_work()) return;
   const int64_t deadline = next_deadline(index_);
-  if (awaits_outside) {
+  if (shared->late_calls != 0 || shared->run.has_open_ports()) {
     const auto start = std::chrono::steady_clock::now();
     sleep();
     state_ = State::working;

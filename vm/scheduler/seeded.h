@@ -36,8 +36,10 @@ public:
   Token take_token() { return std::move(token_); }
 
 private:
+  enum class Progress : uint8_t { awaited, late, answered };
+
   Token token_;
-  std::weak_ptr<void> progress_;
+  std::shared_ptr<Progress> progress_;
 };
 
 }  // namespace clause
