@@ -93,8 +93,8 @@ public:
     if (cases_.empty()) throw std::runtime_error("no case's name contains " + options.filter);
     if (!options.oracle && !fs::exists(vm_)) throw std::runtime_error(vm_.string() + " is missing");
     for (const std::string& mode : modes_) mode_flags_.push_back(split_words(mode));
+    if (std::all_of(cases_.begin(), cases_.end(), [](const Case& test) { return test.packed; })) return;
     if (options.oracle) {
-      if (std::all_of(cases_.begin(), cases_.end(), [](const Case& test) { return test.packed; })) return;
       const char* ask = "io:put_chars(erlang:system_info(otp_release)), halt().";
       release_ = std::atoi(run_tool({"erl", "-noshell", "-eval", ask}).c_str());
     } else {

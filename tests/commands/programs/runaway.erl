@@ -39,10 +39,17 @@ run("huge_iolist", Any) -> iolist_to_binary(lists:duplicate(100000, <<Any:800000
 run("mailbox", Any) -> flood(fun() -> lists:seq(1, Any) end);
 run("binary_mailbox", Any) -> flood(fun() -> <<Any:80000>> end);
 run("table", Any) -> fill(ets:new(rows, []), lists:seq(1, 10 * Any));
+run("inflating", _) -> inflate_all(lists:duplicate(2000, zlib:gzip(<<0:8000000>>)));
 run("spawning", _) -> forever(fun(List) -> spawn(fun() -> hold(List) end), List end, lists:seq(1, 1000));
 run("garbage", Any) -> lists:foreach(fun(_) -> lists:seq(Any, 500000) end, lists:seq(1, 40));
 run("endless_file", _) -> file:read_file("/dev/zero");
 run("compressed_term", _) -> reason(fun binary_to_term/1, <<131, 80, (1 bsl 30):32, 0:(1 bsl 24)>>).
+
+%% Several members, each of a megabyte, in one stream.
+inflate_all(Members) ->
+    Stream = zlib:open(),
+    zlib:inflateInit(Stream, 31, reset),
+    zlib:inflate(Stream, Members).
 
 reason(Function, Argument) ->
     try
