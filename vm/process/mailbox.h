@@ -36,6 +36,7 @@ public:
     cursor_ = &(*cursor_)->next;
     if (overtaken_) rewind();
   }
+  void skip_all() { cursor_ = end_; }
   void remove() { remove_at(cursor_); }
   void rewind() {
     cursor_ = &first_;

@@ -165,6 +165,7 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
       return false;
     }
     if (outcome.stop == Stop::waiting) {
+      mailbox.skip_all();  // a receive without patterns has looked at none, and must not be woken for them
       awaiting.store(Awaiting::receive, std::memory_order_relaxed);
     } else if (awaiting.load(std::memory_order_relaxed) == Awaiting::wake_up && !is_ready()) {
       collect(Collection::compact);
