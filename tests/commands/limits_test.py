@@ -1,5 +1,6 @@
 """Each limit of docs/limits.md gets its answer, and `--max-memory` kills only the process that runs away."""
 
+import unittest
 from pathlib import Path
 
 from packing import VM, PackingCase
@@ -8,8 +9,11 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 LIMIT = 128  # megabytes
 RUNAWAYS = ["recursion", "list", "binary", "binaries", "doubling", "huge", "huge_guard", "huge_copy", "huge_iolist",
             "mailbox", "binary_mailbox", "table", "inflating"]
+SANITIZED = any(name in Path(VM).read_bytes() for name in [b"__asan_init", b"__tsan_init"])
+skip_if_sanitized = unittest.skipIf(SANITIZED, "a sanitizer multiplies the memory in use")
 
 
+@skip_if_sanitized
 class MemoryLimitTest(PackingCase):
     def setUp(self) -> None:
         super().setUp()
@@ -58,9 +62,11 @@ class FixedLimitsTest(PackingCase):
             "atom ok system_limit", "integer ok system_limit", "tuple ok badarg", "arity ok system_limit",
             "bitstring ok system_limit", "timeout ok timeout_value", "atomics ok system_limit", "compressed ok badarg"])
 
+    @skip_if_sanitized
     def test_atoms(self) -> None:
         self.assertEqual(self.output(VM, "out.cbc", "atoms"), "16777216 system_limit\n")
 
+    @skip_if_sanitized
     def test_processes(self) -> None:
         self.assertEqual(self.output(VM, "out.cbc", "processes"), "system_limit 1048576\n")
 

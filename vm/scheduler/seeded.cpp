@@ -30,6 +30,7 @@ struct RunState {
 
   const SeededRun run;
   std::mt19937_64 generator;  // the standard fixes its output, though not that of the distributions
+  const uint64_t slice_magnitudes = 1 + generator() % std::bit_width(uint64_t{kTimeSlice});
   size_t late_calls = 0;
   std::mutex mutex;  // guards the progress of each outside call
   std::condition_variable call_answered;
@@ -39,9 +40,10 @@ RunState* shared = nullptr;
 
 uint64_t choose_below(uint64_t bound) { return shared->generator() % bound; }
 
-// Every order of magnitude is as likely as any other: races need short slices, and progress long ones.
+// Every order of magnitude is as likely as any other, both for a run's longest slice and for each slice: some races
+// need a switch at every step, and others a process that gets far ahead.
 int64_t choose_slice() {
-  const uint64_t magnitude = choose_below(std::bit_width(uint64_t{kTimeSlice}));
+  const uint64_t magnitude = choose_below(shared->slice_magnitudes);
   return 1 + static_cast<int64_t>(choose_below(uint64_t{2} << magnitude));
 }
 
