@@ -25,7 +25,7 @@ main(["busy"]) ->
     timer:sleep(20),
     io:format("woken~n");
 main(["child"]) ->
-    Port = open_port({spawn, "sleep 0.2; echo late"}, []),
+    Port = open_port({spawn, "sh -c 'sleep 0.2; echo late'"}, []),
     receive
         {Port, {data, Text}} -> io:put_chars(Text)
     after 60000 -> io:format("the clock jumped~n")
