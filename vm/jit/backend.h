@@ -13,6 +13,10 @@ struct NativeCode {
 
 NativeCode emit(const Graph& graph);
 
+// Native code acquires other native code by loading its entry, which ThreadSanitizer cannot see. In such a build the
+// gates read this instead, whenever they come back to C++.
+inline std::atomic<uint32_t> publications{0};
+
 // Only after emit() has succeeded once.
 Next enter_native_code(Machine& machine, const void* address);
 

@@ -26,6 +26,7 @@ const void* compile_now(const Function& function) {
     code = emit(graph);
   }
   if (logs_debug()) log_debug((code.entry != nullptr ? "compiled " : "could not compile ") + name_of(function));
+  publications.fetch_add(1, std::memory_order_release);
   if (code.entry != nullptr) install_native_code(function, code.entry, code.fun_entry);
   return code.entry;
 }

@@ -88,7 +88,18 @@ private:
     a_.mov(CLAUSE_IN_CONTEXT(stack.pointer), rsp);
     a_.mov(CLAUSE_IN_CONTEXT(heap.top), kHeapTop);
     a_.mov(CLAUSE_IN_CONTEXT(reductions), kReductions);
+    switch_stack();
+  }
+
+  void switch_stack() {
     a_.mov(rsp, CLAUSE_IN_MACHINE(native_stack));
+#ifdef __SANITIZE_THREAD__
+    constexpr Gp kInUse[] = {rax, rcx, rdx, rdi};
+    for (const Gp& kept : kInUse) a_.push(kept);
+    a_.mov(rax, Imm(+[] { return publications.load(std::memory_order_acquire); }));
+    a_.call(rax);
+    for (size_t index = std::size(kInUse); index-- > 0;) a_.pop(kInUse[index]);
+#endif
   }
 
   // With the context in rdi.
@@ -241,7 +252,7 @@ private:
     constexpr Gp kClobbered[] = {rsi, rdi, r8, r9, r10, r11, rsp};
     const size_t start = begin();
     for (const Gp& kept : kClobbered) a_.mov(saved(kept.id()), kept);
-    a_.mov(rsp, CLAUSE_IN_MACHINE(native_stack));
+    switch_stack();
     a_.mov(rdi, rax);
     a_.mov(rsi, rdx);
     a_.call(rcx);
