@@ -34,7 +34,8 @@ void describe(CLI::App& app, CommandLine& line) {
   CLI::Option* schedulers =
       app.add_option("--schedulers", line.schedulers, "Scheduler threads (default: one for each CPU)")
           ->check(CLI::Range(1, 1024));
-  app.add_option("--max-memory", line.max_memory, "Kill a runaway process at this size, such as 500M (default: 85%)")
+  app.add_option("--max-memory", line.max_memory,
+                 "Kill a runaway process at this size, such as 500M (default: 85% of memory)")
       ->transform(CLI::Validator(to_bytes, ""))
       ->type_name("SIZE");
   CLI::Option* seed = app.add_option("--seed", line.seed, "Make the run repeatable: one scheduler, a virtual clock")

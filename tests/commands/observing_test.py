@@ -31,8 +31,8 @@ class ObservingTest(PackingCase):
         self.assertRegex(report, r'#Port<0.\d+> "cat" waits for input\n    owner: <0.\d+.0>')
 
     def test_the_profile_has_folded_stacks_in_both_tiers(self) -> None:
-        for flags in [[], ["--no-jit"]]:
-            self.assertEqual(self.output(VM, *flags, "--profile", "stacks", "out.cbc", "compute"), "3\n")
+        for flags in ["", "--no-jit"]:
+            self.assertEqual(self.output(VM, *flags.split(), "--profile", "stacks", "out.cbc", "compute"), "3\n")
             lines = [line.rsplit(" ", 1) for line in (self.folder / "stacks").read_text().splitlines()]
             weights = {stack: int(weight) for stack, weight in lines}
             self.assertGreater(weights["init:run_main/0;observed:main/1;observed:heavy/1;observed:count/1"], 0)

@@ -21,8 +21,8 @@ class SeedTest(PackingCase):
         orders = set()
         for seed in range(6):
             first = self.run_seeded(seed, "mixture")
-            for flags in [[], ["--no-jit"], ["--profile", "profile"]]:
-                self.assertEqual(self.run_seeded(seed, "mixture", *flags), first)
+            for flags in ["", "--no-jit", "--profile stacks"]:
+                self.assertEqual(self.run_seeded(seed, "mixture", *flags.split()), first)
             orders.add("".join(line[2] for line in first.splitlines() if line.startswith('{"')))
         self.assertEqual(len(orders), 6)
         self.assertEqual(len({self.run_seeded(seed, "random") for seed in range(6)}), 6)
@@ -38,6 +38,11 @@ class SeedTest(PackingCase):
         self.assertEqual(self.run_seeded(1, "hour"), "{messages,[half]} true\n3600\n")
         self.assertEqual(self.run_seeded(1, "busy"), "woken\n")
         self.assertEqual(self.run_seeded(1, "child"), "late\n")
+
+    def test_a_deadlock_is_not_declared_until_slow_input_has_come(self) -> None:
+        self.pack(str(HERE / "programs" / "seeded.erl"))
+        done = self.execute("sh", "-c", '(sleep 2.5; echo late) | "$0" --seed 1 out.cbc input', VM)
+        self.assertEqual((done.returncode, done.stdout), (70, "late\n"))
 
     def test_a_deadlock_is_reported(self) -> None:
         self.pack(str(HERE / "programs" / "seeded.erl"))

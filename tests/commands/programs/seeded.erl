@@ -38,6 +38,9 @@ main(["flood"]) ->
     receive
         {'DOWN', Monitor, _, _, _} -> ok
     end;
+main(["input"]) ->
+    io:put_chars(io:get_line("")),
+    await_turn();
 main(["deadlock"]) ->
     io:format("before~n"),
     register(left, self()),
