@@ -236,6 +236,7 @@ void Builder::select() {
   struct Arm {
     Predicate predicate;
     const Step* label;
+    uint32_t visits;  // read once, since other threads go on counting during the sort
   };
   const bool by_arity = step().opcode == Opcode::SelectArity;
   Value value = read(1);
@@ -245,10 +246,11 @@ void Builder::select() {
   for (size_t index = 2; index < step().operand_count; index += 2) {
     const Predicate predicate = by_arity ? Predicate{Condition::TupleOf, current(value), {}, count(index)}
                                          : Predicate{Condition::Same, value, read(index)};
-    if (decide(predicate) != false) arms.push_back({predicate, operand(index + 1).label});
+    const Step* target = operand(index + 1).label;
+    if (decide(predicate) != false) arms.push_back({predicate, target, visits_of(*target)});
   }
   std::stable_sort(arms.begin(), arms.end(),
-                   [](const Arm& left, const Arm& right) { return visits_of(*left.label) > visits_of(*right.label); });
+                   [](const Arm& left, const Arm& right) { return left.visits > right.visits; });
 
   // Arms that are few or frequent, or whose key is not one word, are tested in turn.
   uint32_t visits_left = visits_of(step());
@@ -259,7 +261,7 @@ void Builder::select() {
   for (const Arm& arm : arms) arms_by_label[arm.label].push_back(&arm);
   for (const Arm& arm : arms) {
     std::vector<const Arm*>& sharing = arms_by_label[arm.label];
-    const uint32_t visits = std::min(visits_of(*arm.label), visits_left);
+    const uint32_t visits = std::min(arm.visits, visits_left);
     const bool frequent = chained < kMostChained && sharing.size() == 1 && 3 * visits > visits_left;
     if (!few && !frequent && (by_arity || arm.predicate.right.node->constant().is_immediate())) continue;
     require(!Predicate{arm.predicate.condition, current(value), arm.predicate.right, arm.predicate.immediate},

@@ -160,6 +160,7 @@ void sink(Block& block, size_t index) {
   for (; index + 1 < block.nodes.size(); ++index) {
     const Node& next = *block.nodes[index + 1];
     if (next.has(kClobbers) || !next.cases.empty() || contains(next.inputs, value)) return;
+    if (next.op == Op::Clone) return;  // what is stored into the copy must not be younger than it
     const Edge* edge = next.edge;
     if (edge != nullptr && contains(edge->arguments, value)) return;
     if (edge != nullptr && contains(edge->target->live_in, value)) {
