@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "vm/builtins/builtin.h"
+#include "vm/term/atom_limit.h"
 #include "vm/term/bitstrings.h"
 #include "vm/term/lists.h"
 #include "vm/term/utf8.h"
@@ -20,7 +21,7 @@ struct Encoding {
 enum class Creation : uint8_t { allowed, refused };
 
 Result atom_named(std::string_view text, Creation creation) {
-  const Term atom = creation == Creation::allowed ? intern(text) : find_atom(text);
+  const Term atom = creation == Creation::allowed ? intern_within_limit(text) : find_atom(text);
   if (!atom.is_none()) return atom;
   return creation == Creation::allowed ? system_limit() : badarg();
 }

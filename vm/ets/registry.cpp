@@ -13,6 +13,7 @@
 #include "vm/process/messages.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/epochs.h"
+#include "vm/term/atom_limit.h"
 #include "vm/term/lists.h"
 
 namespace clause::ets {
@@ -21,7 +22,7 @@ namespace {
 // Named tables, by the index of the name's atom. Pages are added as needed and never removed.
 constexpr size_t kPageSize = 1024;
 using Page = std::atomic<Table*>;
-std::atomic<Page*> pages[kMaxAtoms / kPageSize];
+std::atomic<Page*> pages[(kMaxAtoms + kSpareAtoms) / kPageSize];
 
 // Tables are known by their reference numbers, which also orders them by age.
 using TableNumber = int64_t;

@@ -16,28 +16,29 @@
 namespace clause::jit {
 namespace {
 
-constexpr size_t kCodeBytes = size_t{1} << 29;
+constexpr size_t kMostCodeBytes = size_t{1} << 29;
 constexpr size_t kAlignment = 32;
-constexpr size_t kMostSites = kCodeBytes / 5;  // each follows a call instruction
+constexpr size_t kBytesPerSite = 5;                                         // at least: each follows a call instruction
+constexpr size_t kAddressesPerCodeByte = 3 + sizeof(Site) / kBytesPerSite;  // two mappings, the index, and the sites
 
 class CodeSpace {
 public:
   CodeSpace() {
     if (!map_twice()) {
       log_debug("the system gives no executable memory, so everything is interpreted");
-      used_ = kCodeBytes;
+      used_ = size_;
       return;
     }
     site_table.code_start = reinterpret_cast<uint64_t>(executable_);
     site_table.index_by_granule =
-        static_cast<uint32_t*>(reserve_address_space(kCodeBytes / SiteTable::kGranuleBytes * sizeof(uint32_t)));
-    site_table.sites = static_cast<Site*>(reserve_address_space(kMostSites * sizeof(Site)));
+        static_cast<uint32_t*>(reserve_address_space(size_ / SiteTable::kGranuleBytes * sizeof(uint32_t)));
+    site_table.sites = static_cast<Site*>(reserve_address_space(size_ / kBytesPerSite * sizeof(Site)));
   }
 
   CodeBlock allocate(size_t bytes) {
     const std::lock_guard lock(mutex_);
     bytes = (bytes + kAlignment) / kAlignment * kAlignment;
-    if (kCodeBytes - used_ < bytes) return {};
+    if (size_ - used_ < bytes) return {};
     const size_t offset = std::exchange(used_, used_ + bytes);
     return {static_cast<uint8_t*>(writable_) + offset, static_cast<const uint8_t*>(executable_) + offset};
   }
@@ -58,10 +59,10 @@ private:
 
   // Anonymous memory, unlike the file behind asmjit's dual mapping, needs no descriptor and can be named for perf.
   bool map_twice() {
-    writable_ = mmap(nullptr, kCodeBytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    writable_ = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (writable_ == MAP_FAILED) return false;
-    executable_ = mremap(writable_, 0, kCodeBytes, MREMAP_MAYMOVE);  // from a size of zero, it maps the same pages again
-    return executable_ != MAP_FAILED && mprotect(executable_, kCodeBytes, PROT_READ | PROT_EXEC) == 0;
+    executable_ = mremap(writable_, 0, size_, MREMAP_MAYMOVE);  // from a size of zero, it maps the same pages again
+    return executable_ != MAP_FAILED && mprotect(executable_, size_, PROT_READ | PROT_EXEC) == 0;
   }
 
   // Recurses only as deep as inlining goes.
@@ -72,6 +73,7 @@ private:
     return copies[origin] = &origins_.emplace_back(Origin{origin->function, origin->step, caller});
   }
 
+  const size_t size_ = affordable_count(kMostCodeBytes, kAddressesPerCodeByte, 8);
   std::mutex mutex_;
   void* writable_ = nullptr;
   void* executable_ = nullptr;

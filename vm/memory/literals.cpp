@@ -25,7 +25,7 @@ LiteralRange literal_range;
 
 namespace {
 
-constexpr size_t kRangeBytes = size_t{16} << 30;
+constexpr size_t kLargestRangeBytes = size_t{16} << 30;
 
 // A batch visits every process, so it waits until it would free enough.
 constexpr size_t kBatchBytes = size_t{2} << 20;
@@ -48,7 +48,8 @@ Space& space() {
 }
 
 [[maybe_unused]] const bool kRangeReserved = [] {
-  literal_range = {reinterpret_cast<uint64_t>(reserve_address_space(kRangeBytes)), kRangeBytes};
+  const size_t bytes = affordable_count(kLargestRangeBytes, 1, 10);
+  literal_range = {reinterpret_cast<uint64_t>(reserve_address_space(bytes)), bytes};
   return true;
 }();
 
@@ -69,7 +70,7 @@ void* allocate_in_range(size_t bytes) {
     found->second.pop_back();
     return block;
   }
-  if (kRangeBytes - all.used_bytes <= bytes) out_of_memory(bytes);
+  if (literal_range.size - all.used_bytes <= bytes) out_of_memory(bytes);
   return reinterpret_cast<void*>(literal_range.start + std::exchange(all.used_bytes, all.used_bytes + bytes));
 }
 

@@ -12,6 +12,7 @@
 #include "vm/process/sparse_array.h"
 #include "vm/scheduler/scheduler.h"
 #include "vm/scheduler/system.h"
+#include "vm/support/address_space.h"
 
 namespace clause {
 namespace {
@@ -103,6 +104,7 @@ Term claim_pid(uint32_t slot) {
 }  // namespace
 
 void create_process_table(size_t limit) {
+  limit = affordable_count(limit, sizeof(Slot), 8);
   table.limit = limit;
   table.pid_mask = std::bit_ceil(limit) - 1;
   table.slot_of_pid = sparse_array<std::atomic<uint32_t>>(table.pid_mask + 1);

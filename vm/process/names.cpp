@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "vm/process/sparse_array.h"
+#include "vm/term/atom_limit.h"
 #include "vm/term/atoms.h"
 
 namespace clause {
@@ -14,7 +15,7 @@ namespace {
 constexpr uint64_t kFree = 0;
 
 std::atomic<uint64_t>& holder_of(uint32_t atom_index) {
-  static auto* const holders = sparse_array<std::atomic<uint64_t>>(kMaxAtoms);
+  static auto* const holders = sparse_array<std::atomic<uint64_t>>(atom_limit() + kSpareAtoms);
   return holders[atom_index];
 }
 

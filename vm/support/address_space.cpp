@@ -1,18 +1,34 @@
 #include "vm/support/address_space.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 
 namespace clause {
 
+constexpr rlim_t kRoomForArenas = rlim_t{64} << 30;
+
 void* reserve_address_space(size_t bytes) {
   void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) out_of_memory(bytes);
   return start;
+}
+
+size_t affordable_count(size_t wanted, size_t element_bytes, size_t percent) {
+  static const rlim_t limit = [] {
+    rlimit found{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &found);
+    // Each further arena of malloc would reserve 64 MB.
+    if (found.rlim_cur < kRoomForArenas) mallopt(M_ARENA_MAX, 1 + static_cast<int>(found.rlim_cur >> 30));
+    return found.rlim_cur;
+  }();
+  return std::min<size_t>(wanted, limit / 100 * percent / element_bytes);
 }
 
 void discard_pages(void* start, size_t bytes) {

@@ -14,6 +14,7 @@
 #include "vm/jit/jit.h"
 #include "vm/memory/collector.h"
 #include "vm/scheduler/system.h"
+#include "vm/term/atom_limit.h"
 #include "vm/term/integers.h"
 #include "vm/term/lists.h"
 
@@ -69,7 +70,7 @@ struct Figure {
 
 constexpr Figure kFigures[] = {
     {"atom_count", []() -> uint64_t { return atom_count(); }},
-    {"atom_limit", []() -> uint64_t { return kMaxAtoms; }},
+    {"atom_limit", []() -> uint64_t { return atom_limit(); }},
     {"process_count", []() -> uint64_t { return process_count(); }},
     {"process_limit", []() -> uint64_t { return process_limit(); }},
     {"schedulers", []() -> uint64_t { return scheduler_count(); }},

@@ -9,6 +9,7 @@
 
 #include "vm/support/address_space.h"
 #include "vm/support/insert_only_index.h"
+#include "vm/term/atom_limit.h"
 
 namespace clause {
 
@@ -48,7 +49,7 @@ const char* store_text(std::string_view text) {
 
 Term add(std::string_view text, uint32_t hash) {
   const uint32_t index = count.load(std::memory_order_relaxed);
-  if (index == kMaxAtoms) return Term::none();
+  if (index == atom_limit() + kSpareAtoms) return Term::none();
   uint64_t prefix = 0;
   for (size_t position = 0; position < std::min(text.size(), sizeof prefix); ++position) {
     prefix |= uint64_t{static_cast<uint8_t>(text[position])} << (56 - 8 * position);
@@ -61,6 +62,8 @@ Term add(std::string_view text, uint32_t hash) {
 
 }  // namespace
 
+size_t atom_limit() { return affordable_count(kMaxAtoms, sizeof(AtomEntry), 2); }
+
 Term find_atom(std::string_view text) { return find(text, hash_of(text)); }
 
 Term intern(std::string_view text) {
@@ -68,13 +71,15 @@ Term intern(std::string_view text) {
   if (const Term found = find(text, hash); !found.is_none()) return found;
   const std::lock_guard lock(insertion_mutex);
   if (atom_entries == nullptr) {
-    atom_entries = static_cast<AtomEntry*>(reserve_address_space(kMaxAtoms * sizeof(AtomEntry)));
+    atom_entries = static_cast<AtomEntry*>(reserve_address_space((atom_limit() + kSpareAtoms) * sizeof(AtomEntry)));
     add("false", hash_of("false"));  // Term::boolean() relies on these two indexes
     add("true", hash_of("true"));
   }
   const Term found = find(text, hash);
   return found.is_none() ? add(text, hash) : found;
 }
+
+Term intern_within_limit(std::string_view text) { return atom_count() < atom_limit() ? intern(text) : find_atom(text); }
 
 size_t atom_count() { return count.load(std::memory_order_acquire); }
 

@@ -8,6 +8,7 @@
 
 #include "vm/code/module.h"
 #include "vm/observe/memory_limit.h"
+#include "vm/term/atom_limit.h"
 #include "vm/term/bitstrings.h"
 #include "vm/term/external_format.h"
 #include "vm/term/external_identities.h"
@@ -165,7 +166,7 @@ Term ExternalDecoder::read_atom(Tag tag) {
   } else if (is_latin1 || !is_atom_text(bytes)) {
     return refuse();
   }
-  const Term atom = safe_ ? find_atom(text) : intern(text);
+  const Term atom = safe_ ? find_atom(text) : intern_within_limit(text);
   return atom.is_none() ? refuse() : atom;
 }
 
