@@ -103,7 +103,7 @@ PacketExtent line(const PacketRules& rules, std::string_view input) {
 // A header goes on for as long as the next line starts with white space, so its end shows only in the byte after it.
 PacketExtent http(const PacketRules& rules, std::string_view input) {
   const auto too_long = [&](size_t length) {
-    return exceeds(length, rules.largest_body) || exceeds(length, rules.longest_line);
+    return exceeds(length, rules.largest_body != 0 ? rules.largest_body : rules.longest_line);
   };
   for (size_t length = 0;;) {
     const size_t line_feed = input.find('\n', length);

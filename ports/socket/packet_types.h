@@ -35,7 +35,7 @@ constexpr size_t header_width(PacketType type) {
 struct PacketRules {
   PacketType type = PacketType::raw;
   size_t largest_body = 0;  // Zero means no limit, here and below.
-  size_t longest_line = 0;  // A longer line is cut into pieces; a longer line of HTTP is invalid.
+  size_t longest_line = 0;  // A longer line is cut into pieces; one of HTTP is invalid, unless largest_body is set.
   char delimiter = '\n';
 };
 

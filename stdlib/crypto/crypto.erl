@@ -200,12 +200,17 @@ cipher_options(Encrypt, _, Padding) when is_boolean(Encrypt) ->
 cipher_options([], Encrypt, Padding) ->
     {Encrypt, Padding};
 cipher_options([{encrypt, Encrypt} | Rest], _, Padding) when is_boolean(Encrypt) ->
+    refuse_another(encrypt, Rest),
     cipher_options(Rest, Encrypt, Padding);
 cipher_options([{padding, Padding} | Rest], Encrypt, _) ->
     lists:member(Padding, [undefined, none, zero, random, pkcs_padding]) orelse ?FAIL(badarg, "Bad padding option"),
+    refuse_another(padding, Rest),
     cipher_options(Rest, Encrypt, Padding);
 cipher_options(_, _, _) ->
     ?FAIL(badarg, "Bad option").
+
+refuse_another(Name, Options) ->
+    lists:keymember(Name, 1, Options) andalso ?FAIL(badarg, "An option is given twice").
 
 explained(unknown_cipher) -> ?FAIL(badarg, "Unknown cipher");
 explained(needs_tag) -> ?FAIL(badarg, "Missing arguments for this cipher");
