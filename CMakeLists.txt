@@ -8,6 +8,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 set(CLAUSE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+option(CLAUSE_FUZZ "Build the fuzz targets with libFuzzer; needs clang" OFF)
+if(CLAUSE_FUZZ)
+  set(CLAUSE_SANITIZE address,undefined,fuzzer-no-link)
+endif()
 
 # The hot code is generated at run time, so -O3 would mostly lengthen the build.
 string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")

@@ -12,3 +12,16 @@ foreach(folder bytecode ports vm)
     add_dependencies(unit-tests unit-${folder})
   endif()
 endforeach()
+
+# The fuzz targets: unit-vm runs them on seeded mutations, and CLAUSE_FUZZ makes a libFuzzer program of each.
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL fuzz/targets.cpp)
+target_link_libraries(unit-vm PRIVATE fuzz_targets)
+set_property(SOURCE unit/vm/fuzz_test.cpp PROPERTY COMPILE_DEFINITIONS
+                                                   CLAUSE_LIBRARY_BEAMS="${PROJECT_BINARY_DIR}/stdlib/ebin")
+if(CLAUSE_FUZZ)
+  foreach(target beam cbc external_term packets match_spec)
+    add_executable(fuzz-${target} fuzz/entry.cpp)
+    target_compile_definitions(fuzz-${target} PRIVATE CLAUSE_FUZZ_TARGET=${target})
+    target_link_libraries(fuzz-${target} PRIVATE fuzz_targets clause_vm -fsanitize=fuzzer)
+  endforeach()
+endif()

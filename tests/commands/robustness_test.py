@@ -1,0 +1,79 @@
+"""Quick slices of the long runs, and what the VM does when the system has no more of something to give."""
+
+import ctypes
+import os
+import subprocess
+import unittest
+from pathlib import Path
+
+from packing import VM, PackingCase
+
+TESTS = Path(__file__).resolve().parents[1]
+SANITIZED = any(name in Path(VM).read_bytes() for name in (b"__asan_init", b"__tsan_init"))
+PR_SET_MDWE = 65  # from Linux 6.3: no mapping may become executable
+
+HOT_LOOP = "sum(0, Sum) -> Sum; sum(N, Sum) -> sum(N - 1, Sum + N)."
+
+needs_jit = unittest.skipUnless("avx2" in Path("/proc/cpuinfo").read_text(), "this processor has no JIT")
+
+
+class SliceTest(PackingCase):
+    def test_builtins_answer_as_otp_does(self) -> None:
+        report = self.output(str(TESTS / "differential/builtins/run"), str(Path(VM).parent), "10000")
+        self.assertEqual(report.splitlines()[-1], "10000 passed, 0 failed")
+
+    def test_soak(self) -> None:
+        self.pack(str(TESTS / "soak/soak.erl"))
+        self.environment["ASAN_OPTIONS"] = "quarantine_size_mb=4"  # or freed memory would look like a leak
+        self.assertRegex(self.output(VM, "--schedulers", "8", "out.cbc", "1", "1"), r"^\d+ rounds")
+
+
+@unittest.skipIf(SANITIZED, "a sanitizer's runtime needs terabytes of addresses, and threads of its own")
+class ExhaustionTest(PackingCase):
+    def run_limited(self, program: str, limits: str, *flags: str) -> subprocess.CompletedProcess[str]:
+        self.pack(str(TESTS / "commands/exhaustion" / f"{program}.erl"))
+        return self.execute("bash", "-c", f'{limits} && exec "$@"', "-", VM, *flags, "out.cbc")
+
+    def assert_prints(self, done: subprocess.CompletedProcess[str], *lines: str) -> None:
+        self.assertEqual((done.returncode, done.stderr, tuple(done.stdout.splitlines())), (0, "", lines))
+
+    def test_addresses(self) -> None:
+        for kilobytes in (2000000, 400000):
+            done = self.run_limited("addresses", f"ulimit -v {kilobytes}", "--schedulers", "4")
+            self.assert_prints(done, "sum 5000050000", "processes system_limit", "atoms system_limit")
+
+    def test_descriptors(self) -> None:
+        done = self.run_limited("descriptors", "ulimit -n 40")
+        self.assert_prints(done, "file emfile", "socket emfile", "child emfile", "file ok", "socket ok", "child ok")
+
+    def test_threads(self) -> None:
+        # A thread's stack is as large as this limit, so there is room for only the first.
+        done = self.run_limited("threads", "ulimit -v 2000000 -s 900000", "--schedulers", "8")
+        self.assert_prints(done, "workers 50", "child eagain", "file ok")
+
+    def test_disk_space(self) -> None:
+        done = self.run_limited("disk", "ulimit -f 1")
+        self.assert_prints(done, "whole enospc", "raw enospc", "delayed enospc", "compressed enospc", "copy enospc",
+                           "limit efbig")
+
+    @needs_jit
+    def test_executable_memory(self) -> None:
+        def forbid() -> None:
+            if ctypes.CDLL(None).prctl(PR_SET_MDWE, 1, 0, 0, 0) != 0:
+                os._exit(0)
+
+        self.module("hot", 'io:format("~p~n", [sum(100000, 0)])', HOT_LOOP)
+        self.pack("hot.erl")
+        done = subprocess.run([VM, "--jit-all", "--log-level", "debug", "out.cbc"], cwd=self.folder, preexec_fn=forbid,
+                              capture_output=True, text=True, timeout=120)
+        if (done.returncode, done.stdout, done.stderr) == (0, "", ""):
+            self.skipTest("this kernel cannot forbid executable memory")
+        self.assertEqual((done.returncode, done.stdout), (0, "5000050000\n"))
+        self.assertIn("no executable memory", done.stderr)
+
+    @needs_jit
+    def test_room_for_native_code(self) -> None:
+        # The limit leaves less room than the compiler's native code takes.
+        done = self.run_limited("code_space", "ulimit -v 200000", "--jit-all", "--schedulers=1", "--log-level=debug")
+        self.assertEqual((done.returncode, done.stdout), (0, "42\n"))
+        self.assertIn("could not compile", done.stderr.splitlines()[-1])

@@ -1,0 +1,115 @@
+%% tests/differential/builtins/call_differences.erl: where Clause is known to differ from OTP 29, and why it may.
+-module(call_differences).
+-export([is_known/3]).
+
+is_known(Call, {{_, _} = Expected, _}, {{_, _} = Actual, _}) -> known(Call, Expected, Actual);
+is_known(_, _, _) -> false.
+
+%% Both refuse. For a call with several faults they name different ones, and crypto has its own ways to say "bad".
+known({Module, _, _}, {error, _}, {error, Reason}) when Module =:= crypto; Module =:= zlib ->
+    Reason =/= undef;
+%% OTP negates the amount in Erlang.
+known({_, Name, _}, {error, badarith}, {error, badarg}) when Name =:= sub; Name =:= sub_get ->
+    true;
+%% The order of a hash table is not defined.
+known({ets, Name, [{'$make', {table, [Type | _], _}} | Rest]}, {returned, _}, {returned, _})
+  when Type =/= ordered_set, Name =/= test_ms ->
+    lists:member(Name, [first, last, next, prev, first_lookup, last_lookup, next_lookup, prev_lookup]) orelse
+        (length(Rest) =:= 2 andalso lists:member(Name, [match, match_object, select, select_reverse]));
+%% Complaints are worded differently, and PCRE2's releases put an error at different offsets.
+known({_, Name, _}, {returned, {error, _}}, {returned, {error, _}}) when Name =:= test_ms; Name =:= match_spec_test ->
+    true;
+known({re, compile, _}, {returned, {error, {Text, _}}}, {returned, {error, {Text, _}}}) ->
+    true;
+%% Tracing is out of scope.
+known({erlang, match_spec_test, [_, _, trace]}, _, {error, notsup}) ->
+    true;
+%% OTP takes an empty key to mean that it comes later, and no tag at all as a fault rather than a forgery.
+known({crypto, crypto_one_time_aead, [_, Key | _]}, {returned, _}, {error, _}) when Key =:= <<>>; Key =:= [] ->
+    true;
+known({crypto, crypto_one_time_aead, _}, {error, _}, {returned, error}) ->
+    true;
+known({crypto, crypto_one_time, Arguments}, {returned, _}, {returned, _}) ->
+    lists:member({padding, random}, lists:last(Arguments));
+%% The releases of libcrypto disagree on these two.
+known({crypto, hash_info, [Hash]}, {returned, _}, {returned, _}) ->
+    Hash =:= shake128 orelse Hash =:= shake256;
+%% What is absent, as the manual says.
+known({crypto, _, [First, Second | _]}, _, {error, _}) when First =:= hmac; First =:= cmac ->
+    is_absent(Second);
+known({crypto, Name, [First | _]}, {returned, _}, {error, _}) ->
+    %% Also, OTP gives <<>> for more output from a hash that has none, and takes negative numbers for mod_pow/3.
+    is_absent(First) orelse Name =:= hash_final_xof orelse Name =:= mod_pow;
+known({crypto, mod_pow, _}, {error, badarg}, {returned, error}) ->
+    true;
+%% Items about OTP's own parts are refused, and `local` gives the ordinary format.
+known({erlang, system_info, _}, {returned, _}, {error, badarg}) ->
+    true;
+known({erlang, term_to_binary, [_, Options]}, {returned, _}, {returned, _}) ->
+    lists:member(local, Options);
+%% Which atoms exist depends on the VM.
+known({erlang, Name, _}, _, _) when Name =:= binary_to_existing_atom; Name =:= list_to_existing_atom ->
+    true;
+%% The insides of an opaque value, made up.
+known({Module, Name, _}, _, _) when {Module, Name} =:= {erlang, processes_next}; {Module, Name} =:= {re, import};
+                                    {Module, Name} =:= {erlang, list_to_ref} ->
+    true;
+%% OTP refuses the earliest years, and Clause those beyond the C library's range. Near that, they differ by a day.
+known({erlang, _, [{{Year, _, _}, {_, _, _}} | _]}, {error, badarg}, {returned, _}) ->
+    Year < 1902;
+known({erlang, _, [{{Year, _, _}, {_, _, _}} | _]}, {returned, _}, {error, badarg}) ->
+    Year >= 1 bsl 31;
+known({erlang, posixtime_to_universaltime, [Seconds]}, {returned, _}, _) ->
+    abs(Seconds) > 1 bsl 52;
+%% OTP overlooks a wrong argument that it turns out not to need, and the tail of a list of options.
+known({erlang, port_info, _}, {returned, undefined}, {error, badarg}) ->
+    true;
+known({re, run, [_, _, Options]}, {returned, _}, {error, badarg}) ->
+    is_repeated(capture, Options) orelse has_large_count(Options);
+known({binary, _, [_, _, Options]}, {returned, _}, {error, badarg}) ->
+    try length(Options) of _ -> false catch error:badarg -> true end;
+%% Clause lets the last of several heirs count.
+known({ets, setopts, [_, [_, _ | _] = Options]}, {error, badarg}, {returned, true}) ->
+    is_repeated(heir, Options);
+%% OTP checks only one of several options of a kind.
+known({erlang, garbage_collect, [_, Options]}, {returned, _}, {error, badarg}) ->
+    is_repeated(type, Options);
+known({erlang, spawn_opt, Arguments}, {Expected, _}, {Actual, _}) when Expected =/= Actual ->
+    is_repeated(max_heap_size, lists:last(Arguments));
+%% OTP lets these faults through, or trips over them in its Erlang code.
+known({erlang, spawn_request, Arguments}, {returned, _}, {error, badarg}) ->
+    is_atom(lists:last(Arguments));
+known({Module, Name, _}, {error, Reason}, _) when {Module, Name, Reason} =:= {erlang, memory, function_clause};
+                                                  {Module, Name, element(1, Reason)} =:= {zlib, inflate, case_clause} ->
+    true;
+%% The same data, in other pieces.
+known({unicode, _, _}, {returned, {error, Done, Expected}}, {returned, {error, Done, Actual}}) ->
+    leaves(Expected) =:= leaves(Actual);
+known({zlib, safeInflate, _}, {returned, {continue, Output}}, {returned, {finished, Output}}) ->
+    true;
+%% Each VM has its own bound on a count or a position. OTP also cuts some down to 32 bits.
+known({Module, Name, Arguments}, {Expected, _}, {Actual, _}) when Expected =/= Actual ->
+    Takes = lists:member(Module, [ets, re]) orelse
+        lists:member(Name, [bump_reductions, is_record, keyfind, keymember, keysearch]),
+    Takes andalso has_large_count(Arguments);
+known(_, _, _) ->
+    false.
+
+has_large_count(Integer) when is_integer(Integer) -> Integer >= 1 bsl 31 andalso Integer < 1 bsl 60;
+has_large_count({Name, Value}) when is_atom(Name), Name =/= '$make' -> has_large_count(Value);
+has_large_count([Head | Tail]) -> has_large_count(Head) orelse has_large_count(Tail);
+has_large_count(_) -> false.
+
+is_repeated(Name, Options) -> length([Option || Option <- Options, element(1, Option) =:= Name]) > 1.
+
+leaves([Head | Tail]) -> leaves(Head) ++ leaves(Tail);
+leaves([]) -> [];
+leaves(Bytes) when is_binary(Bytes) -> binary_to_list(Bytes);
+leaves(Other) -> [Other].
+
+%% Left out on purpose, or absent from libcrypto 3.0.
+is_absent(Algorithm) when Algorithm =:= sm4_ccm; Algorithm =:= sm4_gcm ->
+    true;
+is_absent(Algorithm) ->
+    is_atom(Algorithm) andalso
+        lists:member(hd(string:split(atom_to_list(Algorithm), "_")), ["md4", "des", "rc2", "rc4", "blowfish"]).

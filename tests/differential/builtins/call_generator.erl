@@ -1,0 +1,152 @@
+%% tests/differential/builtins/call_generator.erl: makes calls from the -spec of each function in the running OTP.
+%% Most arguments are of their declared type, and any part of one may be replaced by any value.
+-module(call_generator).
+-export([calls/2]).
+-import(call_values, [pick/1, chance/1, some/1, any/0, any/1, fixture/1]).
+
+-define(DEEPEST, 7).
+-define(WRONG_PERCENT, 5).
+-define(LARGEST_SIZE, 2000).
+
+calls(Seed, Count) ->
+    rand:seed(exsss, Seed),
+    Functions = list_to_tuple([{{Module, Name, Arity}, Clauses} || Module <- call_rules:modules(),
+                               {{Name, Arity}, Clauses} <- specs(Module), call_rules:is_called({Module, Name, Arity})]),
+    [call(element(Number rem tuple_size(Functions) + 1, Functions)) || Number <- lists:seq(1, Count)].
+
+specs(Module) ->
+    Specs = maps:from_list([{local(Name), Clauses} || {attribute, _, spec, {Name, Clauses}} <- forms(Module)]),
+    [{{Name, Arity}, maps:get({Name, Arity}, Specs, [untyped(Arity)])}
+     || {Name, Arity} <- lists:sort(Module:module_info(exports)), Name =/= module_info,
+        is_map_key({Name, Arity}, Specs) orelse erlang:is_builtin(Module, Name, Arity)].
+
+local({_Module, Name, Arity}) -> {Name, Arity};
+local(Function) -> Function.
+
+untyped(Arity) -> {type, 0, 'fun', [{type, 0, product, lists:duplicate(Arity, {type, 0, term, []})}, any]}.
+
+forms(Module) ->
+    File = case code:which(Module) of
+               preloaded -> filename:join([code:lib_dir(erts), "ebin", Module]);
+               Path -> Path
+           end,
+    {ok, {_, [{abstract_code, {_, Forms}}]}} = beam_lib:chunks(File, [abstract_code]),
+    Forms.
+
+definition(Module, Name, Arity) ->
+    get({types, Module}) =:= undefined andalso
+        put({types, Module}, maps:from_list([{{Type, length(Parameters)}, {Parameters, Body}}
+                                             || {attribute, _, Kind, {Type, Body, Parameters}} <- forms(Module),
+                                                lists:member(Kind, [type, opaque, nominal])])),
+    maps:get({Name, Arity}, get({types, Module})).
+
+call({{Module, Name, _} = Function, Clauses}) ->
+    {Types, Bounds} = signature(pick(Clauses)),
+    Scope = #{module => Module, function => Name, variables => Bounds, depth => 0},
+    Arguments = [value(Type, Scope) || Type <- Types],
+    case call_rules:is_sized(Function) of
+        true -> {Module, Name, shrink(Arguments)};
+        false -> {Module, Name, Arguments}
+    end.
+
+signature({type, _, bounded_fun, [Function, Constraints]}) ->
+    {Types, _} = signature(Function),
+    {Types, maps:from_list([{Name, Type} || {type, _, constraint, [_, [{var, _, Name}, Type]]} <- Constraints])};
+signature({type, _, 'fun', [{type, _, product, Types}, _]}) ->
+    {Types, #{}}.
+
+shrink(Integer) when is_integer(Integer) -> Integer rem ?LARGEST_SIZE;
+shrink([Head | Tail]) -> [shrink(Head) | shrink(Tail)];
+shrink(Tuple) when is_tuple(Tuple) -> list_to_tuple(shrink(tuple_to_list(Tuple)));
+shrink(Other) -> Other.
+
+value(_, #{depth := ?DEEPEST}) ->
+    any(0);
+value(Type, #{depth := Depth} = Scope) ->
+    case chance(?WRONG_PERCENT) of
+        true -> any();
+        false -> typed(Type, Scope#{depth := Depth + 1})
+    end.
+
+typed({var, _, Name}, #{module := Module, variables := Variables} = Scope) ->
+    case {special(Module, Name), Variables} of
+        {none, #{Name := Type}} -> typed(Type, Scope#{variables := maps:remove(Name, Variables)});
+        {none, _} -> any();
+        {Make, _} -> Make()
+    end;
+typed({ann_type, _, [{var, _, Name} = Variable, Type]}, #{variables := Variables} = Scope) ->
+    typed(Variable, Scope#{variables := Variables#{Name => Type}});
+typed({remote_type, _, [{atom, _, Module}, {atom, _, Name}, Arguments]}, Scope) ->
+    typed({user_type, 0, Name, Arguments}, Scope#{module := Module});
+typed({user_type, _, Name, Arguments}, #{module := Module, variables := Variables} = Scope) ->
+    case special(Module, Name) of
+        none ->
+            {Parameters, Body} = definition(Module, Name, length(Arguments)),
+            Bound = maps:from_list(lists:zip([Variable || {var, _, Variable} <- Parameters], Arguments)),
+            typed(Body, Scope#{variables := maps:merge(Variables, Bound)});
+        Make ->
+            Make()
+    end;
+typed({type, _, union, Types}, Scope) -> typed(pick(Types), Scope);
+typed({type, _, range, Ends}, Scope) ->
+    [Low, High] = [typed(End, Scope) || End <- Ends],
+    pick([Low - 1, Low, High, High + 1 | [Low + rand:uniform(min(High - Low, 40) + 1) - 1 || _ <- "four"]]);
+typed({type, _, tuple, any}, _) -> call_values:row();
+typed({type, _, tuple, Types}, Scope) -> list_to_tuple([value(Type, Scope) || Type <- Types]);
+typed({type, _, map, any}, _) -> call_values:map(fun call_values:key/0, fun() -> any(1) end);
+typed({type, _, map, Fields}, Scope) ->
+    maps:from_list([{typed(Key, Scope), value(Value, Scope)}
+                    || {type, _, _, [Key, Value]} <- Fields, _ <- some(fun() -> 1 end)]);
+typed({type, _, 'fun', [{type, _, product, Types}, Result]}, Scope) ->
+    fixture({function, length(Types), value(Result, Scope)});
+typed({type, _, Name, [Element | _]}, Scope) when Name =:= list; Name =:= nonempty_list; Name =:= maybe_improper_list ->
+    some(fun() -> value(Element, Scope) end) ++ pick([a | lists:duplicate(30, [])]);
+typed({type, _, Name, _}, _) -> basic(Name);
+typed(Constant, _) -> element(2, erl_eval:expr(Constant, [])).
+
+basic(Name) when Name =:= integer; Name =:= timeout -> call_values:integer();
+basic(Name) when Name =:= non_neg_integer; Name =:= pos_integer -> abs(call_values:integer());
+basic(Name) when Name =:= atom; Name =:= node; Name =:= module -> call_values:atom();
+basic(Name) when Name =:= byte; Name =:= char; Name =:= arity -> pick([0, 1, 2, $a, 200, 255, 256]);
+basic(Name) when Name =:= string; Name =:= nonempty_string -> call_values:text();
+basic(Name) when Name =:= binary; Name =:= nonempty_binary -> call_values:binary();
+basic(Name) when Name =:= iodata; Name =:= iolist -> call_values:iodata();
+basic(Name) when Name =:= function; Name =:= 'fun' -> fixture({function, pick([0, 0, 1]), ok});
+basic(neg_integer) -> -abs(call_values:integer());
+basic(float) -> call_values:float();
+basic(number) -> basic(pick([integer, float]));
+basic(boolean) -> chance(50);
+basic(bitstring) -> call_values:bits();
+basic(nil) -> [];
+basic(list) -> some(fun() -> any(1) end);
+basic(pid) -> call_values:pid();
+basic(reference) -> call_values:reference();
+basic(_) -> pick([any(), call_values:key(), call_values:integer()]).
+
+%% By the name of a type or a variable: what a type alone would seldom get right.
+special(ets, Name) when Name =:= table; Name =:= tab; Name =:= tid -> fun call_values:table/0;
+special(ets, 'Key') -> fun call_values:key/0;
+special(ets, match_pattern) -> fun call_values:pattern/0;
+special(Module, Name) when Module =:= ets, Name =:= match_spec; Name =:= 'MatchSpec' -> fun call_values:match_spec/0;
+special(ets, Name) when Name =:= comp_match_spec; Name =:= compiled_match_spec ->
+    made(ets, match_spec_compile, fun() -> [call_values:match_spec()] end);
+special(ets, continuation) -> fun() -> pick(['$end_of_table', fixture({continuation, call_values:table()})]) end;
+special(maps, 'Key') -> fun call_values:key/0;
+special(maps, iterator) -> made(maps, iterator, fun() -> [#{call_values:key() => 1}] end);
+special(binary, cp) -> made(binary, compile_pattern, fun() -> [[<<"a">>, <<"bc">>]] end);
+special(re, Name) when Name =:= 'RE'; Name =:= 'Regexp' ->
+    fun() -> pick([call_values:regex(), call_values:regex(), fixture({regex, call_values:regex()})]) end;
+special(re, mp) -> fun() -> fixture({regex, call_values:regex()}) end;
+special(zlib, zstream) ->
+    fun() -> fixture({zlib, pick([none, deflateInit, deflateInit, inflateInit, inflateInit])}) end;
+special(atomics, atomics_ref) -> made(atomics, new, fun() -> [4, [{signed, chance(50)}]] end);
+special(counters, counters_ref) -> made(counters, new, fun() -> [4, [pick([atomics, write_concurrency])]] end);
+special(crypto, hash_state) -> made(crypto, hash_init, fun() -> [pick([md5, sha256, sha3_256])] end);
+special(crypto, mac_state) -> made(crypto, mac_init, fun() -> [hmac, sha, <<"key">>] end);
+special(crypto, crypto_state) ->
+    made(crypto, crypto_init, fun() -> [pick([aes_128_cbc, aes_128_ctr]), <<1:128>>, <<2:128>>, chance(50)] end);
+special(crypto, Name) when Name =:= 'Key'; Name =:= 'IV' ->
+    fun() -> rand:bytes(pick([0, 8, 12, 16, 16, 16, 24, 32])) end;
+special(_, _) -> none.
+
+made(Module, Name, Arguments) -> fun() -> fixture({call, Module, Name, Arguments()}) end.

@@ -1,0 +1,20 @@
+// tests/fuzz/targets.h: each function feeds any bytes to one parser, and aborts if a promise of the parser is broken.
+// It says whether the input was accepted.
+//
+// Threads: one at a time.
+#pragma once
+
+#include "bytecode/bytes.h"
+
+namespace clause::fuzz {
+
+bool beam(bytecode::Bytes input);
+// An archive, or else one module's image: hardly any change would get past an archive's checksums.
+bool cbc(bytecode::Bytes input);
+bool external_term(bytecode::Bytes input);
+// The first two bytes choose the framing.
+bool packets(bytecode::Bytes input);
+// The bytes are the choices of a grammar, which makes a specification and the objects to run it on.
+bool match_spec(bytecode::Bytes input);
+
+}  // namespace clause::fuzz
