@@ -70,7 +70,7 @@ ciphers() ->
         chacha20 => 'ChaCha20',
         chacha20_poly1305 => 'ChaCha20-Poly1305',
         des_ede3_cbc => 'DES-EDE3-CBC',
-        des_ede3_cfb => 'DES-EDE3-CFB8',
+        des_ede3_cfb => 'DES-EDE3-CFB',
         sm4_cbc => 'SM4-CBC',
         sm4_cfb => 'SM4-CFB',
         sm4_ctr => 'SM4-CTR',

@@ -98,7 +98,8 @@ hash_update(State, Data) ->
 hash_final(State) -> checked(clause_crypto:digest_finish(State)).
 
 -spec hash_final_xof(hash_state(), Bits :: non_neg_integer()) -> binary().
-hash_final_xof(State, Bits) when is_integer(Bits) -> checked(clause_crypto:digest_extend(State, Bits div 8)).
+hash_final_xof(State, Bits) when is_integer(Bits), Bits >= 0 ->
+    checked(clause_crypto:digest_extend(State, Bits div 8)).
 
 -spec hash_info(atom()) -> #{type | size | block_size := integer()}.
 hash_info(Hash) ->

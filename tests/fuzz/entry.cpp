@@ -1,10 +1,6 @@
 // tests/fuzz/entry.cpp: libFuzzer's way into a target. It is compiled once for each.
 #include "tests/fuzz/targets.h"
 
-#ifndef CLAUSE_FUZZ_TARGET
-#define CLAUSE_FUZZ_TARGET beam  // for tools that read this file alone
-#endif
-
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chose the name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   clause::fuzz::CLAUSE_FUZZ_TARGET({data, size});

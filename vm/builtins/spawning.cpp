@@ -144,7 +144,7 @@ Result spawn_function(Process& parent, Term module, Term function, Term argument
 
 template <Tie How>
 Result spawn_fun_on(Process& parent, Atom node, Term fun) {
-  if (!(How == Tie::monitor ? is_thunk(fun) : is_spawnable(fun))) return badarg();
+  if (!(How == Tie::none ? is_spawnable(fun) : is_thunk(fun))) return badarg();
   const Call call = call_of_fun(parent.heap, fun);
   return spawn_function_on<How>(parent, node, call.module, call.function, call.arguments);
 }
@@ -167,7 +167,7 @@ Result spawn_opt_function(Process& parent, Term module, Term function, Term argu
 }
 
 Result spawn_opt_fun_on(Process& parent, Atom node, Term fun, Term option_list) {
-  if (!(node.same_word(local_node()) ? is_spawnable(fun) : is_thunk(fun))) return badarg();
+  if (!(fun.is_fun() && !node.same_word(local_node()) ? is_thunk(fun) : is_spawnable(fun))) return badarg();
   const Call call = call_of_fun(parent.heap, fun);
   return spawn_opt_function_on(parent, node, call.module, call.function, call.arguments, option_list);
 }

@@ -13,7 +13,7 @@ constexpr uint32_t kNoGroup = UINT32_MAX;
 
 bool is_group_name_or_number(Term term) {
   if (term.is_small()) return term.as_small() >= 0 && term.as_small() <= INT32_MAX;
-  return term.is_atom() || iodata_size(term).has_value();
+  return term.is_atom() || (!term.is_nil() && iodata_size(term).has_value());
 }
 
 // \C can cut a character in two, which is reported as unicode:characters_to_list/1 would.

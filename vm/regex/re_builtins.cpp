@@ -127,8 +127,10 @@ private:
 
   void record(int count) {
     found_ = context_.heap.cons(captures_.build(context_.heap, static_cast<uint32_t>(count)), found_);
+    // With notempty_atstart, the next search cannot find the same empty match again, and so needs no special care.
+    const bool moves_on = (options_.match_flags & PCRE2_NOTEMPTY_ATSTART) != 0 && pattern_.offsets()[1] > offset_;
     offset_ = pattern_.offsets()[1];
-    after_empty_match_ = pattern_.offsets()[0] >= offset_;
+    after_empty_match_ = pattern_.offsets()[0] >= offset_ && !moves_on;
   }
 
   // After an empty match, a longer one may start at the same place; failing that, the search moves on a character.

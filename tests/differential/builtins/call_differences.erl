@@ -2,7 +2,11 @@
 -module(call_differences).
 -export([is_known/3]).
 
-is_known(Call, {{_, _} = Expected, _}, {{_, _} = Actual, _}) -> known(Call, Expected, Actual);
+is_known(Call, {{_, _} = Expected, _}, {{_, _} = Actual, _}) ->
+    %% An argument of another shape than a rule expects is not what the rule is about.
+    try known(Call, Expected, Actual) catch error:_ -> false end;
+%% Heaps have other sizes, so a tiny limit is passed at another moment.
+is_known({erlang, process_flag, [max_heap_size, _]}, {died, killed}, {{returned, _}, _}) -> true;
 is_known(_, _, _) -> false.
 
 %% Both refuse. For a call with several faults they name different ones, and crypto has its own ways to say "bad".
@@ -21,12 +25,14 @@ known({_, Name, _}, {returned, {error, _}}, {returned, {error, _}}) when Name =:
     true;
 known({re, compile, _}, {returned, {error, {Text, _}}}, {returned, {error, {Text, _}}}) ->
     true;
+known({re, run, _}, {returned, {error, {compile, {Text, _}}}}, {returned, {error, {compile, {Text, _}}}}) ->
+    true;
 %% Tracing is out of scope.
 known({erlang, match_spec_test, [_, _, trace]}, _, {error, notsup}) ->
     true;
-%% OTP takes an empty key to mean that it comes later, and no tag at all as a fault rather than a forgery.
-known({crypto, crypto_one_time_aead, [_, Key | _]}, {returned, _}, {error, _}) when Key =:= <<>>; Key =:= [] ->
-    true;
+%% OTP does not check the size of this key. It takes an empty tag as a fault rather than a forgery.
+known({crypto, crypto_one_time_aead, [chacha20_poly1305, Key | _]}, {returned, _}, {error, _}) ->
+    iolist_size(Key) =/= 32;
 known({crypto, crypto_one_time_aead, _}, {error, _}, {returned, error}) ->
     true;
 known({crypto, crypto_one_time, Arguments}, {returned, _}, {returned, _}) ->
@@ -45,8 +51,20 @@ known({crypto, mod_pow, _}, {error, badarg}, {returned, error}) ->
 %% Items about OTP's own parts are refused, and `local` gives the ordinary format.
 known({erlang, system_info, _}, {returned, _}, {error, badarg}) ->
     true;
-known({erlang, term_to_binary, [_, Options]}, {returned, _}, {returned, _}) ->
-    lists:member(local, Options);
+known({erlang, term_to_binary, [Term, Options]}, {returned, _}, {returned, _}) ->
+    lists:member(local, Options) orelse (has_large_map(Term) andalso not lists:member(deterministic, Options));
+%% The order of a large map is not defined.
+known({erlang, term_to_binary, [Term]}, {returned, Expected}, {returned, Actual}) ->
+    has_large_map(Term) andalso binary_to_term(Expected) =:= binary_to_term(Actual);
+%% With {decimals, 0}, OTP's `compact` drops zeros before the point too: 1.0e22 becomes "1".
+known({erlang, Name, [_, Options]}, {returned, _}, {returned, _})
+  when Name =:= float_to_list; Name =:= float_to_binary ->
+    lists:member(compact, Options) andalso lists:member({decimals, 0}, Options);
+%% No data ever has such a checksum. OTP reduces it even when nothing is added.
+known({erlang, adler32, [Sum, Data]}, {returned, _}, {returned, Sum}) ->
+    iolist_size(Data) =:= 0 andalso max(Sum bsr 16, Sum band 16#FFFF) >= 65521;
+known({erlang, apply, [_, Arguments]}, {error, {badarity, _}}, {error, system_limit}) ->
+    length(Arguments) > 255;
 %% Which atoms exist depends on the VM.
 known({erlang, Name, _}, _, _) when Name =:= binary_to_existing_atom; Name =:= list_to_existing_atom ->
     true;
@@ -64,10 +82,11 @@ known({erlang, posixtime_to_universaltime, [Seconds]}, {returned, _}, _) ->
 %% OTP overlooks a wrong argument that it turns out not to need, and the tail of a list of options.
 known({erlang, port_info, _}, {returned, undefined}, {error, badarg}) ->
     true;
-known({re, run, [_, _, Options]}, {returned, _}, {error, badarg}) ->
-    is_repeated(capture, Options) orelse has_large_count(Options);
+known({re, run, [_, _, Options]}, {returned, Result}, {error, badarg}) ->
+    (Result =:= nomatch andalso lists:member(global, Options)) orelse is_repeated(capture, Options) orelse
+        has_large_count(Options);
 known({binary, _, [_, _, Options]}, {returned, _}, {error, badarg}) ->
-    try length(Options) of _ -> false catch error:badarg -> true end;
+    is_improper(Options);
 %% Clause lets the last of several heirs count.
 known({ets, setopts, [_, [_, _ | _] = Options]}, {error, badarg}, {returned, true}) ->
     is_repeated(heir, Options);
@@ -78,7 +97,7 @@ known({erlang, spawn_opt, Arguments}, {Expected, _}, {Actual, _}) when Expected 
     is_repeated(max_heap_size, lists:last(Arguments));
 %% OTP lets these faults through, or trips over them in its Erlang code.
 known({erlang, spawn_request, Arguments}, {returned, _}, {error, badarg}) ->
-    is_atom(lists:last(Arguments));
+    is_improper(lists:last(Arguments));
 known({Module, Name, _}, {error, Reason}, _) when {Module, Name, Reason} =:= {erlang, memory, function_clause};
                                                   {Module, Name, element(1, Reason)} =:= {zlib, inflate, case_clause} ->
     true;
@@ -99,6 +118,14 @@ has_large_count(Integer) when is_integer(Integer) -> Integer >= 1 bsl 31 andalso
 has_large_count({Name, Value}) when is_atom(Name), Name =/= '$make' -> has_large_count(Value);
 has_large_count([Head | Tail]) -> has_large_count(Head) orelse has_large_count(Tail);
 has_large_count(_) -> false.
+
+has_large_map(Map) when is_map(Map) -> map_size(Map) > 32 orelse has_large_map(maps:to_list(Map));
+has_large_map(Tuple) when is_tuple(Tuple) -> has_large_map(tuple_to_list(Tuple));
+has_large_map([Head | Tail]) -> has_large_map(Head) orelse has_large_map(Tail);
+has_large_map(_) -> false.
+
+is_improper(List) when length(List) >= 0 -> false;
+is_improper(_) -> true.
 
 is_repeated(Name, Options) -> length([Option || Option <- Options, element(1, Option) =:= Name]) > 1.
 
