@@ -40,6 +40,9 @@ known({crypto, crypto_one_time, Arguments}, {returned, _}, {returned, _}) ->
 %% The releases of libcrypto disagree on these two.
 known({crypto, hash_info, [Hash]}, {returned, _}, {returned, _}) ->
     Hash =:= shake128 orelse Hash =:= shake256;
+%% OTP lets this one atom through.
+known({crypto, bytes_to_integer, [undefined]}, {returned, undefined}, {error, badarg}) ->
+    true;
 %% What is absent, as the manual says.
 known({crypto, _, [First, Second | _]}, _, {error, _}) when First =:= hmac; First =:= cmac ->
     is_absent(Second);
@@ -94,12 +97,20 @@ known({ets, setopts, [_, [_, _ | _] = Options]}, {error, badarg}, {returned, tru
 known({erlang, garbage_collect, [_, Options]}, {returned, _}, {error, badarg}) ->
     is_repeated(type, Options);
 known({erlang, spawn_opt, Arguments}, {Expected, _}, {Actual, _}) when Expected =/= Actual ->
-    is_repeated(max_heap_size, lists:last(Arguments));
+    is_repeated(max_heap_size, lists:last(Arguments)) orelse has_large_count(lists:last(Arguments));
 %% OTP lets these faults through, or trips over them in its Erlang code.
-known({erlang, spawn_request, Arguments}, {returned, _}, {error, badarg}) ->
-    is_improper(lists:last(Arguments));
+known({erlang, Name, Arguments}, {returned, _}, {error, badarg}) when Name =:= spawn_request; Name =:= spawn_monitor ->
+    is_improper(lists:last(Arguments)) orelse (length(Arguments) =:= 5 andalso is_improper(lists:nth(4, Arguments)));
+known({erlang, system_info, _}, {error, function_clause}, {error, badarg}) ->
+    true;
 known({Module, Name, _}, {error, Reason}, _) when {Module, Name, Reason} =:= {erlang, memory, function_clause};
                                                   {Module, Name, element(1, Reason)} =:= {zlib, inflate, case_clause} ->
+    true;
+%% These integers are small only in Clause, and OTP stops checking the types in a text at a big one.
+known({unicode, _, [Text | _]}, {returned, {error, _, _}}, {error, badarg}) ->
+    lists:any(fun(Leaf) -> is_integer(Leaf) andalso abs(Leaf) bsr 59 =:= 1 end, leaves(Text));
+%% PCRE2 10.42 can miss a match of a pattern that opens with a lookahead, unless no_start_optimize is given.
+known({re, run, [_, <<"(?=a)", _/binary>> | _]}, {returned, {match, _}}, {returned, nomatch}) ->
     true;
 %% The same data, in other pieces.
 known({unicode, _, _}, {returned, {error, Done, Expected}}, {returned, {error, Done, Actual}}) ->
@@ -109,13 +120,14 @@ known({zlib, safeInflate, _}, {returned, {continue, Output}}, {returned, {finish
 %% Each VM has its own bound on a count or a position. OTP also cuts some down to 32 bits.
 known({Module, Name, Arguments}, {Expected, _}, {Actual, _}) when Expected =/= Actual ->
     Takes = lists:member(Module, [ets, re]) orelse
-        lists:member(Name, [bump_reductions, is_record, keyfind, keymember, keysearch]),
+        lists:member(Name, [bump_reductions, is_record, keyfind, keymember, keysearch, process_flag]),
     Takes andalso has_large_count(Arguments);
 known(_, _, _) ->
     false.
 
 has_large_count(Integer) when is_integer(Integer) -> Integer >= 1 bsl 31 andalso Integer < 1 bsl 60;
 has_large_count({Name, Value}) when is_atom(Name), Name =/= '$make' -> has_large_count(Value);
+has_large_count(#{size := Size}) -> has_large_count(Size);
 has_large_count([Head | Tail]) -> has_large_count(Head) orelse has_large_count(Tail);
 has_large_count(_) -> false.
 
