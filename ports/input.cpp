@@ -7,22 +7,41 @@
 #include <array>
 #include <cerrno>
 
+#include "ports/expected_input.h"
+
 namespace clause::ports {
 namespace {
 
 // A peer that writes this much without reading what is queued for it is taken to be one that never will.
 constexpr size_t kDiscardLimit = size_t{256} * 1024 * 1024;
 
+thread_local std::weak_ptr<OwnedInput> expected;
+
 }  // namespace
+
+void OwnedInput::expect() { expected = weak_from_this(); }
+
+void forget_expected_input() { expected.reset(); }
+
+void read_expected_input() {
+  const std::shared_ptr<OwnedInput> input = expected.lock();
+  if (!input) return;
+  std::unique_lock lock(input->mutex_, std::try_to_lock);
+  if (!lock || !input->armed_ || input->full_ || input->read_once() == OwnedInput::Progress::nothing) return;
+  lock.unlock();
+  input->wake_port();
+}
 
 void OwnedInput::resume() {
   const std::lock_guard lock(mutex_);
+  full_ = false;
   arm();
 }
 
 void OwnedInput::discard() {
   const std::lock_guard lock(mutex_);
   discardable_bytes_ = kDiscardLimit;
+  full_ = false;
   arm();
 }
 
@@ -53,12 +72,14 @@ void OwnedInput::end_after_available() {
 void OwnedInput::ready() {
   std::unique_lock lock(mutex_);
   armed_ = false;
+  if (full_) return;
   const Progress progress = read_once();
   const bool has_news = progress != Progress::nothing && !discardable_bytes_;
   lock.unlock();
   // Waking comes first: the task then runs while this thread is busy with the next wait.
   if (has_news) wake_port();
-  if (progress == Progress::nothing || progress == Progress::more) resume();
+  lock.lock();
+  if (!full_) arm();
 }
 
 OwnedInput::Progress OwnedInput::read_once() {
@@ -80,6 +101,7 @@ OwnedInput::Progress OwnedInput::read_once() {
     finish(0);
     return Progress::ended;
   }
+  full_ = !has_room;
   return has_room ? Progress::more : Progress::full;
 }
 

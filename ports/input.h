@@ -25,6 +25,8 @@ public:
 
   // Starts reading, at first and after the bound stopped it.
   virtual void resume() = 0;
+  // Says that this thread has just written something to which an answer may come: see read_expected_input().
+  virtual void expect() {}
   // From now on, throws away what arrives, so that a peer that answers as it reads can go on reading.
   virtual void discard() {}
   // Stops for good and lets go of the descriptor. Any thread may call this.
@@ -45,6 +47,7 @@ public:
       : Input(std::move(waker)), watch_(std::move(watch)) {}
 
   void resume() override;
+  void expect() override;
   void discard() override;
   void stop() override;
 
@@ -54,6 +57,7 @@ public:
   void end_after_available();
 
 private:
+  friend void read_expected_input();
   enum class Progress : uint8_t { nothing, more, full, ended };
 
   void ready() override;
@@ -64,6 +68,7 @@ private:
   std::mutex mutex_;              // Guards the members below, and is held across a (non-blocking) read.
   std::shared_ptr<Watch> watch_;  // Null once the input has ended or was stopped.
   bool armed_ = false;
+  bool full_ = false;  // Until resume().
   std::optional<size_t> bytes_until_end_;
   std::optional<size_t> discardable_bytes_;
 };

@@ -19,30 +19,15 @@
 namespace clause::ports {
 namespace {
 
-// A reply often follows its request within microseconds, and finding it by polling is cheaper than being woken.
-constexpr std::chrono::microseconds kPollingTime{50};
-
 // Never destroyed: the thread is still waiting on it when the program exits.
 std::atomic<asio::io_context*> running_context{nullptr};
 
 asio::io_context& context() { return *running_context.load(std::memory_order_acquire); }
 
-void poll_until_quiet(asio::io_context& io) {
-  using Clock = std::chrono::steady_clock;
-  auto deadline = Clock::now() + kPollingTime;
-  do {
-    if (io.poll() > 0) deadline = Clock::now() + kPollingTime;
-    std::this_thread::yield();
-  } while (Clock::now() < deadline);
-}
-
 [[noreturn]] void serve(asio::io_context& io) {
   pthread_setname_np(pthread_self(), "clause-io");
   io.get_executor().on_work_started();
-  for (;;) {
-    io.run_one();
-    poll_until_quiet(io);
-  }
+  for (;;) io.run();
 }
 
 class AsioWatch final : public Watch {

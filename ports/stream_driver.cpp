@@ -172,6 +172,7 @@ int StreamDriver::write_failure() const {
 
 int StreamDriver::write(std::string_view command) {
   if (!output() || child_input_closed_) return EBADF;
+  if (!sources_.empty()) sources_.front().input->expect();
   return write_packet(options_.framing.header_width(), command) ? 0 : EINVAL;
 }
 

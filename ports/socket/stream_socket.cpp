@@ -136,6 +136,7 @@ int StreamSocket::write(std::string_view command) {
   const size_t width = header_width(settings().packet);
   if (!write_packet(width, command)) return EMSGSIZE;
   count_sent(width + command.size());
+  if (input_) input_->expect();
   return write_failure();
 }
 

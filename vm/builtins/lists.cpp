@@ -192,7 +192,35 @@ private:
   size_t left_;
 };
 
+// The usual subtraction: a few immediates, from a short list. Which elements go is hard to predict, so no branch depends
+// on it. Gives none() for any other.
+Term subtract_few(Context& context, Term left, Term right) {
+  constexpr size_t kMostUnwanted = 16, kLongest = 64;
+  Term unwanted[kMostUnwanted];
+  size_t count = 0;
+  for (; right.is_cons() && count < kMostUnwanted && right.head().is_immediate(); right = right.tail()) {
+    unwanted[count++] = right.head();
+  }
+  if (!right.is_nil()) return Term::none();
+
+  Term kept[kLongest];
+  size_t length = 0;
+  uint32_t remaining = (uint32_t{1} << count) - 1;
+  for (size_t seen = 0; left.is_cons() && seen < kLongest; left = left.tail(), ++seen) {
+    uint32_t matches = 0;
+    for (size_t index = 0; index < count; ++index) matches = 2 * matches + unwanted[index].same_word(left.head());
+    matches &= remaining;
+    remaining ^= matches & (0 - matches);
+    kept[length] = left.head();
+    length += matches == 0;
+  }
+  if (!left.is_nil()) return Term::none();
+  charge_steps(context, length * count);
+  return context.heap.list_of({kept, length});
+}
+
 Result subtract(Context& context, Term left, Term right) {
+  if (const Term difference = subtract_few(context, left, right); !difference.is_none()) return difference;
   size_t length = 0;
   const Term right_rest = walk_stretch(context, right, [&length](Term /*element*/) { return ++length > 0; });
   const Term left_rest = skip_stretch(context, left);

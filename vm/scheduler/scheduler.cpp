@@ -13,6 +13,7 @@
 #include <system_error>
 #include <thread>
 
+#include "ports/expected_input.h"
 #include "ports/output_stream.h"
 #include "vm/observe/memory_limit.h"
 #include "vm/process/process.h"
@@ -253,9 +254,11 @@ void Scheduler::find_work() {
   int64_t now = start;
   for (int64_t give_up = now + kSearchTime; !look_for_work(now);) {
     if (now < give_up) {
-      sched_yield();
+      ports::read_expected_input();
+      if (queue_.size() == 0) sched_yield();
       now = monotonic_time();
     } else {
+      ports::forget_expected_input();
       sleep();
       now = monotonic_time();
       give_up = now + kSearchTime;
