@@ -1,4 +1,6 @@
 // vm/main.cpp: clause-vm. Maps the program, then becomes the first scheduler.
+#include <malloc.h>
+
 #include <cstdio>
 
 #include "vm/code/library.h"
@@ -26,7 +28,15 @@ void end_in_deadlock() {
   report_state("deadlock: every process waits, and no timer or port is left", [] { halt_system(kDeadlockStatus); });
 }
 
+// By default malloc gives memory back so eagerly that buffers which come and go fault their pages in every time.
+void tune_malloc() {
+  constexpr int kMegabyte = 1 << 20;
+  mallopt(M_MMAP_THRESHOLD, 4 * kMegabyte);
+  mallopt(M_TRIM_THRESHOLD, 8 * kMegabyte);
+}
+
 void apply_settings(const CommandLine& line) {
+  tune_malloc();
   set_log_level(line.log_level);
   collect_at_every_allocation = line.collect_always;
   set_memory_limit(line.max_memory);

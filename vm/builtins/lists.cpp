@@ -192,8 +192,8 @@ private:
   size_t left_;
 };
 
-// The usual subtraction: a few immediates, from a short list. Which elements go is hard to predict, so no branch depends
-// on it. Gives none() for any other.
+// The usual subtraction: a few immediates, from a short list. Which elements go is hard to predict, so no branch
+// depends on it. Gives none() for any other.
 Term subtract_few(Context& context, Term left, Term right) {
   constexpr size_t kMostUnwanted = 16, kLongest = 64;
   Term unwanted[kMostUnwanted];

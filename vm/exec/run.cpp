@@ -167,7 +167,8 @@ private:
     if (frame.is_bottom()) {
       outcome_.exception_class = exception.exception_class;
       outcome_.reason = exception.reason;
-      outcome_.stacktrace = build_stacktrace(context_.heap, raw_trace);
+      const bool is_exit = exception.exception_class.same_word("exit"_atom);  // whose reason carries no trace
+      outcome_.stacktrace = is_exit ? Term::nil() : build_stacktrace(context_.heap, raw_trace);
       return stop(Stop::finished);
     }
     machine_.x[0] = exception.exception_class;

@@ -12,6 +12,7 @@
 #include <new>
 #include <utility>
 
+#include "vm/memory/small_blocks.h"
 #include "vm/support/address_space.h"
 
 namespace clause {
@@ -34,7 +35,7 @@ struct alignas(64) Prefix {
 };
 
 std::mutex kept_mutex;
-std::array<Mapping, 12> kept;
+std::array<Mapping, 48> kept;
 size_t kept_bytes = 0;
 
 // Large mappings are whole huge pages, which has the system align them.
@@ -72,7 +73,7 @@ Mapping keep(Mapping mapping) {
 }  // namespace
 
 void* allocate_block(size_t bytes) {
-  if (bytes < kSmallestMapping) return allocate_bytes(bytes + kPadding);
+  if (bytes < kSmallestMapping) return SmallBlocks::allocate(bytes + kPadding);
   const size_t size = mapped_size(bytes);
   Mapping mapping = take_kept(size);
   if (mapping.bytes < size) {
@@ -86,7 +87,7 @@ void* allocate_block(size_t bytes) {
 }
 
 size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes) {
-  if (bytes < kSmallestMapping) return wanted_bytes;
+  if (bytes < kSmallestMapping) return std::min(bytes, std::max(wanted_bytes, SmallBlocks::kMostBytes));
   wanted_bytes = std::max(wanted_bytes, kSmallestMapping);
   Prefix* prefix = static_cast<Prefix*>(block) - 1;
   const size_t size = mapped_size(wanted_bytes);
@@ -96,7 +97,7 @@ size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes) {
 }
 
 void free_block(void* block, size_t bytes) {
-  if (bytes < kSmallestMapping) return std::free(block);
+  if (bytes < kSmallestMapping) return SmallBlocks::free(block, bytes + kPadding);
   Prefix* prefix = static_cast<Prefix*>(block) - 1;
   const Mapping unwanted = keep({prefix, prefix->mapped_bytes});
   if (unwanted.bytes != 0) munmap(unwanted.start, unwanted.bytes);

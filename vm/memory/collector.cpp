@@ -14,7 +14,6 @@
 #include "vm/memory/blocks.h"
 #include "vm/memory/literal_retirement.h"
 #include "vm/memory/literals.h"
-#include "vm/scheduler/system.h"
 
 namespace clause {
 
@@ -31,13 +30,6 @@ constexpr int64_t kSharedAllowance = int64_t{4} << 20;
 
 std::atomic<uint64_t> total_collections{0};
 std::atomic<uint64_t> total_reclaimed{0};
-
-// Processes that take turns on a scheduler evict each other's nurseries from the cache, so large ones would only cost
-// memory.
-size_t fair_nursery_size() {
-  const size_t rivals = current_scheduler() == 0 ? 0 : scheduler_figures(current_scheduler() - 1).queued;
-  return std::max(std::bit_floor(kLargestNursery / (rivals + 1)), kRestingNursery);
-}
 
 // Copies what is reachable to `top`, breadth first, except for literals and what lies in the kept range.
 class Evacuator final : public RootVisitor {
@@ -235,7 +227,6 @@ private:
     } else if (survived < size / 256) {
       size = std::max(size / 2, kCacheNursery);
     }
-    if (size > kRestingNursery) size = std::min(size, fair_nursery_size());
     const Context::NurseryBounds bounds = context_.nursery_bounds();
     size = std::max({size, kSmallestNursery, bounds.minimum});
     if (size < root_words_) size = std::bit_ceil(root_words_);

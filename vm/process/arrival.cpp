@@ -2,6 +2,7 @@
 //
 // Threads: the scheduler that is running the process.
 #include "vm/process/process.h"
+#include "vm/scheduler/scheduler.h"
 
 namespace clause {
 namespace {
@@ -23,6 +24,7 @@ void Process::handle_news() {
     const LockedInbox locked(inbox);
     signals = std::exchange(inbox.signals, {});
     alarm_time = std::exchange(inbox.alarm_time, 0);
+    inbox.last_scheduler = Scheduler::current()->index();
     inbox.urgent = false;
     inbox.has_news.store(false, std::memory_order_relaxed);
   }

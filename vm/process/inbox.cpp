@@ -162,6 +162,7 @@ void LockedInbox::announce(bool urgent) {
   inbox.has_news.store(true, std::memory_order_relaxed);
   inbox.urgent |= urgent;
   const bool wakes = urgent && std::exchange(inbox.asleep, false);
+  Scheduler::note_signal_to(inbox.last_scheduler);
   inbox.lock.unlock();
   // Whoever ends the sleep has the process to itself until it is queued.
   if (wakes) Scheduler::wake(*inbox.process, inbox.last_scheduler);

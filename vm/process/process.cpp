@@ -25,7 +25,9 @@ size_t live_words(const Process& process) {
 // still have enough to pay for looking through what it holds.
 size_t fair_nursery(const Process& process) {
   constexpr size_t kSharedWords = size_t{1} << 20, kLeastWords = 2048;
-  const size_t rivals = Scheduler::current()->queued_processes();
+  // A scheduler that lives by stealing has a short queue, but as many processes pass through it.
+  size_t rivals = 0;
+  for (const Scheduler& scheduler : Scheduler::all()) rivals = std::max(rivals, scheduler.queued_processes());
   if (rivals == 0) return SIZE_MAX;
   const size_t held = process.heap.old_words() / 4 + process.stack.used() + process.mailbox.length() +
                       process.dictionary.slots().size_bytes() / sizeof(Term);

@@ -1,41 +1,22 @@
 // vm/process/signal.cpp: making and freeing signals.
 //
-// Threads: any. Each scheduler keeps the small blocks that it frees for its own next signals.
+// Threads: any.
 #include "vm/process/signal.h"
 
-#include "vm/scheduler/scheduler.h"
+#include "vm/memory/small_blocks.h"
 
 namespace clause {
 namespace {
 
 constexpr size_t kClassBytes = 32;
-constexpr size_t kSizeClasses = 16;
 constexpr uint8_t kUncached = 0;
-
-#ifdef __SANITIZE_ADDRESS__
-constexpr size_t kMaxSpareBytes = 0;  // so that the sanitizer sees every free
-#else
-constexpr size_t kMaxSpareBytes = size_t{1} << 20;
-#endif
-
-struct SpareSignals {
-  Signal* first[kSizeClasses];
-  size_t bytes;
-};
-constinit thread_local SpareSignals spare{};
 
 Signal* allocate(size_t extra_bytes) {
   const size_t bytes = sizeof(Signal) + extra_bytes;
   const size_t size_class = (bytes + kClassBytes - 1) / kClassBytes;
-  if (size_class >= kSizeClasses) return new (::operator new(bytes)) Signal{.size_class = kUncached};
-  void* block = spare.first[size_class];
-  if (block != nullptr) {
-    spare.first[size_class] = spare.first[size_class]->next;
-    spare.bytes -= size_class * kClassBytes;
-  } else {
-    block = ::operator new(size_class * kClassBytes);
-  }
-  return new (block) Signal{.size_class = static_cast<uint8_t>(size_class)};
+  if (size_class * kClassBytes > SmallBlocks::kMostBytes)
+    return new (allocate_bytes(bytes)) Signal{.size_class = kUncached};
+  return new (SmallBlocks::allocate(size_class * kClassBytes)) Signal{.size_class = static_cast<uint8_t>(size_class)};
 }
 
 Signal* address(Signal* signal, Signal::Kind kind, Term from, Term number) {
@@ -73,13 +54,7 @@ Signal* Signal::with_callback(Callback callback) {
 void Signal::destroy() {
   if (packed) packed_term().~PackedTerm();
   if (kind == Kind::callback) callback().~Callback();
-  // Other threads come and go, and would leak what they kept.
-  if (size_class == kUncached || spare.bytes >= kMaxSpareBytes || Scheduler::current() == nullptr) {
-    ::operator delete(this);
-    return;
-  }
-  next = std::exchange(spare.first[size_class], this);
-  spare.bytes += size_class * kClassBytes;
+  size_class == kUncached ? std::free(this) : SmallBlocks::free(this, size_class * kClassBytes);
 }
 
 }  // namespace clause

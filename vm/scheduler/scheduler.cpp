@@ -15,6 +15,7 @@
 
 #include "ports/expected_input.h"
 #include "ports/output_stream.h"
+#include "vm/memory/small_blocks.h"
 #include "vm/observe/memory_limit.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/clock.h"
@@ -127,6 +128,7 @@ void Scheduler::rouse() {
 
 void Scheduler::run() {
   current_ = this;
+  SmallBlocks::keep_on_this_thread();
   pass_safe_point(index_);
   if (run_is_seeded) run_seeded();
   for (;;) {
@@ -190,6 +192,7 @@ void Scheduler::do_chores() {
   pass_safe_point(index_);
   watch_memory(std::exchange(work_since_chores_, 0));
   fire_own_timers();
+  if (crosstalk_.has_sample()) avoid_crosstalk();
   offer_work();
   ports::flush_stale_output();
 }
@@ -201,12 +204,29 @@ void Scheduler::fire_own_timers() {
   if (deadline <= now) fire_timers(now);
 }
 
+void Scheduler::avoid_crosstalk() {
+  const int64_t now = monotonic_time();
+  const int64_t pause = crosstalk_.judge(now - idle_time_.load(std::memory_order_relaxed));
+  if (pause == 0) return;
+  // Of two that would each leave the work to the other, at least one sees that, and carries on.
+  Scheduler& peer = all_[crosstalk_.peer()];
+  aloof_until_ = now + pause;
+  if (peer.aloof_until_ != 0) {
+    aloof_until_ = 0;
+    return;
+  }
+  if (next_ != nullptr) peer.queue_.push(*std::exchange(next_, nullptr));
+  while (Process* process = queue_.pop_process()) peer.queue_.push(*process);
+  peer.rouse();
+}
+
 void Scheduler::offer_work() {
   const bool surplus = queue_.size() + (next_ != nullptr ? 1 : 0) > 1;
   if (offering_.load(std::memory_order_relaxed) != surplus) offering_.store(surplus, std::memory_order_relaxed);
   if (!surplus) return;
   Scheduler* idle = nullptr;
   for (Scheduler& other : all_) {
+    if (other.aloof_until_.load(std::memory_order_relaxed) != 0) continue;
     const State state = other.state_.load(std::memory_order_relaxed);
     if (state == State::searching) return;
     if (idle == nullptr && state != State::working) idle = &other;
@@ -233,6 +253,10 @@ bool Scheduler::start_thread() {
 
 bool Scheduler::look_for_work(int64_t now) {
   if (queue_.size() != 0 || next_deadline(index_) <= now || has_ripe_actions()) return true;
+  if (const int64_t aloof_until = aloof_until_.load(std::memory_order_relaxed); aloof_until != 0) {
+    if (now < aloof_until) return false;
+    aloof_until_ = 0;
+  }
   for (size_t step = 1; step < all_.size(); ++step) {
     Scheduler& other = all_[(index_ + step) % all_.size()];
     if (other.offering_.load(std::memory_order_relaxed) && other.queue_.size() != 0 &&
@@ -271,7 +295,8 @@ void Scheduler::find_work() {
 void Scheduler::sleep() {
   state_.exchange(State::sleeping);
   if (queue_.size() == 0 && !has_ripe_actions()) {
-    const int64_t deadline = next_deadline(index_);
+    const int64_t aloof_until = aloof_until_.load(std::memory_order_relaxed);
+    const int64_t deadline = std::min(next_deadline(index_), aloof_until != 0 ? aloof_until : kNever);
     if (deadline == kNever) {
       sem_wait(&wake_up_);
     } else {

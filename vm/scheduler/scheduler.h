@@ -7,6 +7,7 @@
 
 #include <span>
 
+#include "vm/scheduler/crosstalk.h"
 #include "vm/scheduler/run_queue.h"
 
 namespace clause {
@@ -31,6 +32,10 @@ public:
   static Scheduler* find_idle();
   void adopt(PortTask& task);
 
+  static void note_signal_to(uint16_t scheduler) {
+    if (current_ != nullptr && current_->index_ != scheduler) current_->crosstalk_.note_signal_to(scheduler);
+  }
+
   [[noreturn]] void run();
   void enqueue(Process& process) { queue_.push(process); }
 
@@ -49,6 +54,7 @@ private:
   void do_chores();
   void fire_own_timers();
   void offer_work();
+  void avoid_crosstalk();
   bool start_thread();
   void find_work();
   bool look_for_work(int64_t now);
@@ -67,6 +73,7 @@ private:
   Process* next_ = nullptr;  // woken by the running process, and to run in the rest of its slice
   int64_t work_since_chores_ = 0;
   uint16_t index_ = 0;
+  Crosstalk crosstalk_;
   std::atomic<uint64_t> reductions_{0};
   std::atomic<uint64_t> context_switches_{0};
   std::atomic<int64_t> idle_time_{0};
@@ -77,6 +84,7 @@ private:
   // Polled by the schedulers that are searching.
   alignas(kCacheLineBytes) std::atomic<bool> offering_{false};
   std::atomic<State> state_{State::not_started};
+  std::atomic<int64_t> aloof_until_{0};  // it takes no work from others until then; zero if it does
   sem_t wake_up_{};
 };
 
