@@ -3,6 +3,7 @@
 // Threads: any. A site is complete before its code is published, and never changes.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 namespace clause {
@@ -40,9 +41,10 @@ struct Site {
 // Sites are found through a table that shadows the code: no two return addresses share a granule.
 struct SiteTable {
   static constexpr uint64_t kGranuleBytes = 4;
-  uint64_t code_start = 0;
-  uint32_t* index_by_granule = nullptr;
-  Site* sites = nullptr;
+  // Set at the first compilation. Atomic so that a compiler does not read them before it knows that a frame is native.
+  std::atomic<uint64_t> code_start{0};
+  std::atomic<uint32_t*> index_by_granule{nullptr};
+  std::atomic<Site*> sites{nullptr};
 };
 
 inline SiteTable site_table;

@@ -222,7 +222,7 @@ private:
   bool expects_float(const Value& value, Step::Seen not_float) const;
   bool can_guess() const { return !here_.generic && visits_of(step()) > 0 && !here_.scope->outline.has_loop; }
   Position generic_copy();
-  Node* unbox(const Value& value, bool accepts_small, const Exit& failure);
+  Node* unbox(const Value& given, bool accepts_small, const Exit& failure);
   bool try_float_operation(Op op, const Export& builtin, const Value& left, const Value& right);
   void require_finite(Node* number, const Exit& failure);
   std::optional<Predicate> float_comparison(const Predicate& less);
