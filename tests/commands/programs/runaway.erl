@@ -58,8 +58,12 @@ reason(Function, Argument) ->
         error:Reason -> Reason
     end.
 
-recurse(0) -> 0;
-recurse(Depth) -> 1 + recurse(Depth + 1).
+%% A compiler that can see that it never returns makes a loop of it.
+recurse(Depth) ->
+    case get(depth) of
+        Depth -> 0;
+        _ -> 1 + recurse(Depth + 1)
+    end.
 
 forever(Step, State) -> forever(Step, Step(State)).
 
