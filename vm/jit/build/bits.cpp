@@ -1,38 +1,15 @@
-// The bit syntax. A context's position is stored whenever it moves, and remembered so that it need not be loaded again.
+// Matching bitstrings. A context's position is stored whenever it moves, and remembered so that it need not be loaded
+// again.
 #include <algorithm>
 
+#include "vm/jit/build/bit_fields.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/helpers.h"
 #include "vm/term/bitstrings.h"
 
 namespace clause::jit {
-namespace {
 
 using bytecode::Opcode;
-using bytecode::SegmentType;
-
-// Wherever they start in a byte, this many bits lie within one word.
-constexpr int64_t kMostInlineBits = 56;
-constexpr int64_t kLongestInlineString = 4 * kMostInlineBits;
-constexpr int64_t kMostBits = int64_t{1} << 56;
-constexpr int64_t kFirstMultibyte = 0x80, kLastCharacter = 0x10ffff;
-
-Type position_type() { return Type::integer(0, kMostBits); }
-
-bool is_little_endian(uint32_t flags) {
-  return (flags & bytecode::kLittleEndian) != 0 ||
-         ((flags & bytecode::kNativeEndian) != 0 && std::endian::native == std::endian::little);
-}
-
-int64_t bits_as_number(const BitView& view, int64_t offset, int64_t bits) {
-  int64_t number = 0;
-  for (auto bit = view.start + static_cast<size_t>(offset); bits-- > 0; ++bit) {
-    number = number << 1 | (view.data[bit / 8] >> (7 - bit % 8) & 1);
-  }
-  return number;
-}
-
-}  // namespace
 
 void Builder::translate_bits() {
   switch (step().opcode) {
@@ -241,77 +218,6 @@ void Builder::match_string() {
             label());
   }
   advance(context, small(size));
-}
-
-void Builder::build_bits() {
-  constexpr size_t kOperandsEach = 5;
-  const std::span segments(static_cast<const Segment*>(step().detail.load(std::memory_order_relaxed)),
-                           (step().operand_count - 2) / kOperandsEach);
-  const auto in_general = [&] {
-    std::vector<Node*> inputs = {small(std::ssize(segments)), word(Term::from_pointer(segments.data()).bits())};
-    for (size_t index = 2; index < step().operand_count; index += kOperandsEach) {
-      inputs.insert(inputs.end(), {term(index + 3), term(index + 4)});
-    }
-    write(1, value_of(may_fail(helper(helpers::build_bits, inputs, Type::of(kBinary | kPartialBits)))));
-  };
-  Arrivals otherwise;
-  if (!append_in_place(segments, otherwise)) return in_general();
-  detour(otherwise, true, in_general);
-}
-
-// Handles a few bytes of integers and text that are appended to a binary, if that is what the step does.
-bool Builder::append_in_place(std::span<const Segment> segments, const Exit& failure) {
-  if (segments.size() < 2 || segments[0].unit > 8 || 8 % std::max(segments[0].unit, 1U) != 0) return false;
-  if (segments[0].type != SegmentType::append && segments[0].type != SegmentType::private_append) return false;
-  const auto value_at = [&](size_t index) { return read(5 + 5 * index); };
-  std::vector<int64_t> sizes(segments.size());
-  int64_t total = 0;
-  for (size_t index = 1; index < segments.size(); ++index) {
-    const Segment& segment = segments[index];
-    const Type size = read(6 + 5 * index).type;
-    if (segment.type == SegmentType::utf8) {
-      sizes[index] = 8;
-    } else if (segment.type == SegmentType::string) {
-      sizes[index] = static_cast<int64_t>(BitView::of(value_at(index).node->constant()).size);
-    } else if (segment.type == SegmentType::integer && size.is(kSmall) && size.minimum == size.maximum &&
-               size.minimum > 0 && size.minimum <= kMostInlineBits) {
-      sizes[index] = size.minimum * segment.unit;
-      if (sizes[index] > 8 && is_little_endian(segment.flags)) return false;
-    } else {
-      return false;
-    }
-    total += sizes[index];
-  }
-  if (total == 0 || total > kMostInlineBits || total % 8 != 0) return false;
-
-  Node* number = nullptr;
-  for (size_t index = 1; index < segments.size(); ++index) {
-    Node* part = term(value_at(index));
-    if (segments[index].type == SegmentType::string) {
-      part = small(bits_as_number(BitView::of(part->constant()), 0, sizes[index]));
-    } else {
-      require(is(value_at(index), kSmall), failure);
-      if (segments[index].type == SegmentType::utf8) {
-        require({Condition::Below, value_at(index), value_of(small(kFirstMultibyte))}, failure);
-      } else if (number != nullptr) {  // the excess of the first is shifted out
-        part = on_smalls(Op::And, part, small((int64_t{1} << sizes[index]) - 1));
-      }
-    }
-    number = number == nullptr ? part : on_smalls(Op::Or, on_smalls(Op::ShiftLeft, number, small(sizes[index])), part);
-  }
-  Node* const slice = term(value_at(0));
-  require({Condition::HasKind, value_at(0), {}, static_cast<int64_t>(Kind::slice)}, failure);
-  Node* end = add(Op::AppendBits, {slice, number}, total, position_type());
-  end->edge = leave(failure, state_);
-  if (segments[0].type == SegmentType::private_append) {
-    add(Op::Store, {slice, end}, offset_of_word(kSliceEnd));
-    write(1, {slice, Type::of(kBinary)});
-  } else {
-    Node* const header = word(Term::header(Kind::slice, Slice::kWords - 1).bits());
-    write(1, value_of(add(Op::Rebuild, {slice, header, end, nullptr, nullptr, nullptr}, Term::kObjectTag,
-                          Type::of(kBinary))));
-  }
-  return true;
 }
 
 }  // namespace clause::jit

@@ -257,8 +257,20 @@ private:
   void skip_bits();
   void match_utf();
   void match_string();
+
+  // bit_building.cpp
+  struct Field {
+    Node* number;
+    int64_t bits;
+    bool is_little_endian;
+  };
   void build_bits();
-  bool append_in_place(std::span<const Segment> segments, const Exit& failure);
+  std::vector<int64_t> fixed_sizes(std::span<const Segment> segments, size_t first);
+  std::vector<Field> gather_fields(std::span<const Segment> segments, std::span<const int64_t> sizes,
+                                   const Exit& failure);
+  void write_fields(std::span<const Field> fields, Node* bitstring, Node* end, int64_t offset);
+  void make_short_binary(std::span<const Field> fields, int64_t bits);
+  void append_in_place(std::span<const Field> fields, int64_t bits, bool is_private, const Exit& failure);
 
   Graph& graph_;
   std::deque<Scope> scopes_;

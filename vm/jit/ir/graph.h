@@ -69,7 +69,8 @@ enum Trait : uint8_t {
   X(FloatRoot,     kSimple)                                                                                           \
   X(ReadBits,      kSimple)                      /* context, position; `immediate` bits, as `flags` say */            \
   X(AimContext,    kInRegisters)                 /* points a new context at the bytes of its owner, a HeapBits */     \
-  X(AppendBits,    kYields | kInRegisters)       /* bitstring, small; `immediate` bits in place, or takes the edge */ \
+  X(ExtendSlice,   kYields | kInRegisters)       /* claims `immediate` bits after it, and gives their end */          \
+  X(WriteBits,     kInRegisters)                 /* HeapBits, small; or slice, small, end: `width` bits at a byte */  \
   X(MapGet,        kSimple)                      /* map, key; takes the edge if it is absent */                       \
   X(MapPosition,   kSimple)                      /* map, immediate key; takes the edge unless a flat map has it */    \
   X(Test,          kInRegisters)                 /* takes the edge if the condition's truth is `leaves_if` */         \
@@ -163,6 +164,7 @@ struct Node {
   bool may_overflow = false;
   bool may_be_negative = true;  // the first input
   uint8_t flags = 0;
+  uint8_t width = 0;
   uint32_t id = 0;
   Kinds known[2] = {kAnything, kAnything};  // about the first two inputs
   int64_t immediate = 0;

@@ -254,7 +254,8 @@ void Emitter::emit_operation(const Node& node) {
       a_.add(rax, sizeof(HeapBits) - Term::kObjectTag);
       a_.mov(word_of(input(0, rcx), kSliceData), rax);
       break;
-    case Op::AppendBits: emit_append_bits(node); break;
+    case Op::ExtendSlice: emit_extend_slice(node); break;
+    case Op::WriteBits: emit_write_bits(node); break;
     case Op::MapGet: emit_map_get(node); break;
     case Op::MapPosition: emit_map_position(node); break;
     case Op::Test: emit_test(node); break;

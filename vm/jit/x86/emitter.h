@@ -145,7 +145,8 @@ private:
   void emit_build(const Node& node);
   void emit_clone();
   void emit_read_bits(const Node& node);
-  void emit_append_bits(const Node& node);
+  void emit_extend_slice(const Node& node);
+  void emit_write_bits(const Node& node);
   void find_flat_key(const Node& node, const Gp& map, Label absent);
   void emit_map_get(const Node& node);
   void emit_map_position(const Node& node);

@@ -91,12 +91,15 @@ void Emitter::emit_build(const Node& node) {
 }
 
 void Emitter::emit_clone() {
+  constexpr int32_t kLongestCopiedInline = 40;  // words; beyond that, memcpy makes up for the call
   const Label slow = a_.newLabel();
   const Label copy = a_.newLabel();
   const Label done = a_.newLabel();
   const Gp original = input(0, rdx);
   a_.mov(rcx, word_of(original, 0));
   a_.shr(rcx, Term::kSizeShift);
+  a_.cmp(rcx, kLongestCopiedInline);
+  a_.ja(slow);
   a_.lea(rax, ptr(kHeapTop, rcx, 3, kWord));
   a_.cmp(rax, CLAUSE_IN_MACHINE(heap_limit));
   a_.ja(slow);
@@ -136,8 +139,8 @@ void Emitter::emit_read_bits(const Node& node) {
   a_.and_(result(), ~static_cast<int64_t>(Term::kTagMask));
 }
 
-// A whole word is written, which the padding of a buffer allows. bit_syntax.h says when appending in place is safe.
-void Emitter::emit_append_bits(const Node& node) {
+// bit_syntax.h says when appending in place is safe.
+void Emitter::emit_extend_slice(const Node& node) {
   const auto added = static_cast<int32_t>(Term::small(node.immediate).bits());
   const Gp slice = input(0, rdx);
   a_.mov(rcx, word_of(slice, kSliceEnd));
@@ -153,14 +156,31 @@ void Emitter::emit_append_bits(const Node& node) {
   a_.mov(rax, word_of(slice, kSliceData));
   a_.cmp(rcx, qword_ptr(rax, capacity_offset()));
   a_.ja(exit_);
-  a_.add(rcx, rax);
-  load(rax, 1);
-  a_.shl(rax, 64 - Term::kTagBits - node.immediate);
-  a_.movbe(qword_ptr(rcx, -static_cast<int32_t>(node.immediate / 8)), rax);
   a_.mov(rax, word_of(slice, kSliceOwner));
   a_.mov(result(), word_of(slice, kSliceEnd));
   a_.add(result(), added);
   a_.mov(word_of(rax, kHandleDetail), result());
+}
+
+// A whole word is written, which the padding after buffers and heap blocks allows.
+void Emitter::emit_write_bits(const Node& node) {
+  const Gp bitstring = input(0, rdx);
+  const auto offset = static_cast<int32_t>(node.immediate);
+  Mem target = word_of(bitstring, sizeof(HeapBits) / sizeof(Term)).cloneAdjusted(offset);
+  if (node.inputs.size() > 2) {
+    load(rcx, 2);
+    a_.shr(rcx, kPositionToByte);
+    a_.add(rcx, word_of(bitstring, kSliceData));
+    target = qword_ptr(rcx, offset);
+  }
+  load(rax, 1);
+  a_.sar(rax, Term::kTagBits);
+  if ((node.flags & bytecode::kLittleEndian) != 0) {
+    a_.mov(target, rax);
+    return;
+  }
+  if (node.width < 64) a_.shl(rax, 64 - node.width);
+  a_.movbe(target, rax);
 }
 
 // Leaves in rax the position, as a small, of an immediate key in a flat map. The profile's position is tried first.
