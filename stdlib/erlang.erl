@@ -10,6 +10,7 @@
 %% The frame of the function that uses this heads the stack trace, as a builtin's would.
 -define(FAIL(Reason, Arguments), error(Reason, Arguments, [{error_info, #{module => erl_erts_errors}}])).
 -define(BADARG(Arguments), ?FAIL(badarg, Arguments)).
+-define(BADOPT(Arguments), error(badarg, Arguments, [{error_info, #{module => erl_erts_errors, cause => badopt}}])).
 
 -type halt_status() :: non_neg_integer() | abort | string().
 -type node_kind() :: visible | hidden | connected | this | known.
@@ -34,7 +35,7 @@ halt(Status, Options) ->
             clause_system:limit_halt(Milliseconds),
             halt_now(Status, Flush);
         error ->
-            ?BADARG([Status, Options])
+            ?BADOPT([Status, Options])
     end.
 
 is_halt_status(Status) when is_integer(Status) -> Status >= 0;
@@ -132,6 +133,7 @@ system_flag(Flag, Value) ->
     case clause_info:system_flag(Flag, Value) of
         {ok, Old} -> Old;
         error -> ?BADARG([Flag, Value]);
+        unknown_flag -> ?BADOPT([Flag, Value]);
         notsup -> ?FAIL(notsup, [Flag, Value])
     end.
 

@@ -73,9 +73,15 @@ find(Module) -> clause_code_path:find_module(Module, get_path()).
 
 load_found(Mode, Module, Source) ->
     case prepare(Module, Source) of
-        {ok, Load} -> clause_code_server:call({load, Mode, Load});
+        {ok, Load} -> log_if_sticky(Module, clause_code_server:call({load, Mode, Load}));
         {error, _} = Error -> Error
     end.
+
+log_if_sticky(Module, {error, sticky_directory} = Refusal) ->
+    logger:error("Loading of ~tw failed: the module is in a sticky directory", [Module]),
+    Refusal;
+log_if_sticky(_Module, Result) ->
+    Result.
 
 prepare(_Module, none) ->
     {error, nofile};

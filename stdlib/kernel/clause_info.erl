@@ -111,7 +111,7 @@ time_source(Clock, Time) ->
 
 %%% system_flag
 
--spec system_flag(term(), term()) -> {ok, term()} | error | notsup.
+-spec system_flag(term(), term()) -> {ok, term()} | error | unknown_flag | notsup.
 system_flag(backtrace_depth, Depth) when is_integer(Depth), Depth >= 0 ->
     {ok, clause_system:swap_setting(backtrace_depth, min(Depth, ?MAX_BACKTRACE_DEPTH))};
 system_flag(scheduler_wall_time, Flag) when is_boolean(Flag) ->
@@ -132,6 +132,14 @@ system_flag(Flag, Value) when
     Flag =:= fullsweep_after; Flag =:= max_heap_size; Flag =:= min_bin_vheap_size; Flag =:= min_heap_size
 ->
     clause_process:set_default(Flag, Value);
+system_flag(Flag, _Value) when
+    Flag =:= backtrace_depth;
+    Flag =:= scheduler_wall_time;
+    Flag =:= schedulers_online;
+    Flag =:= system_logger;
+    Flag =:= time_offset
+->
+    error;
 system_flag(Flag, _Value) ->
     Fixed = [
         cpu_topology,
@@ -143,7 +151,7 @@ system_flag(Flag, _Value) ->
     ],
     case lists:member(Flag, Fixed) of
         true -> notsup;
-        false -> error
+        false -> unknown_flag
     end.
 
 %%% statistics

@@ -149,6 +149,25 @@ class PackTest(PackingCase):
         self.assertEqual(done.returncode, 1)
         self.assertIn("tool.erl:4:16: variable 'Unbound' is unbound", done.stderr)
 
+    def test_source_that_the_compiler_cannot_read_gets_one_line(self) -> None:
+        self.module("tool")
+        source = (self.folder / "tool.erl").read_text()
+        (self.folder / "wide.erl").write_text(source, encoding="utf-16")
+        self.assert_refused("wide.erl: not text in UTF-8", "wide.erl")
+        self.assertEqual(self.execute(VM, "wide.erl").stderr, "clause-vm: wide.erl: not text in UTF-8\n")
+        self.write("\udcff/tool.erl", source)
+        self.assert_refused("needs a path in UTF-8", "\udcff/tool.erl")
+
+    def test_a_renamed_source_file_keeps_its_module(self) -> None:
+        self.module("tool", 'io:format("~s", [?MODULE])')
+        (self.folder / "tool.erl").rename(self.folder / "tool (1).erl")
+        self.pack("tool (1).erl")
+        self.assertEqual(self.output(VM, "out.cbc"), "tool")
+
+    def test_an_unknown_subcommand_is_named(self) -> None:
+        done = self.execute(CLAUSE, "pakc")
+        self.assertEqual((done.returncode, done.stderr), (2, "clause: pakc is not a subcommand (see --help)\n"))
+
     def test_libraries_older_than_the_compiler_are_refused(self) -> None:
         self.module("tool")
         self.output("erlc", "tool.erl")

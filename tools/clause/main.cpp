@@ -86,7 +86,12 @@ int run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kUsageError;
+    if (error.get_exit_code() == 0) return app.exit(error);
+    // CLI11 would only say that a subcommand is required.
+    const bool is_unknown = app.get_subcommands().empty() && argc > 1;
+    const std::string problem = is_unknown ? std::string(argv[1]) + " is not a subcommand" : error.what();
+    std::fprintf(stderr, "clause: %s (see --help)\n", problem.c_str());
+    return kUsageError;
   }
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw std::runtime_error("cannot write to standard output");
   return status;

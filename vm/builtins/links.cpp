@@ -17,10 +17,6 @@ using AnyReference = Checked<&Term::is_reference>;
 
 Result bad_option(Context& context) { return context.error_with_cause("badarg"_atom, "badopt"_atom); }
 
-Result start_service_then(Context& context, Term name, Term function, Term arguments) {
-  return context.tail_call("clause_services"_atom, "start_then"_atom, {name, "erlang"_atom, function, arguments});
-}
-
 // Gives `result`, unless a signal that came earlier kills the process.
 Result tell_self(Process& process, Term message, Term result) {
   const Result sent = send(process, process.id, message);

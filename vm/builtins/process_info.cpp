@@ -21,7 +21,11 @@ struct Subject {
   Heap& heap;  // for the answer
   bool is_caller() const { return &heap == &process.heap; }
   bool is_sensitive() const { return process.settings().sensitive; }
-  bool hibernates() const { return process.awaiting.load(std::memory_order_relaxed) == Awaiting::wake_up; }
+  // In hibernate/3, which leaves only the call to make on waking. hibernate/0 keeps the stack.
+  bool hibernates() const {
+    return process.awaiting.load(std::memory_order_relaxed) == Awaiting::wake_up &&
+           Frame(process.stack.pointer).caller().is_bottom();
+  }
 };
 
 Term number(size_t value) { return Term::small(static_cast<int64_t>(value)); }

@@ -4,7 +4,9 @@
 #include "vm/scheduler/timers.h"
 
 #include "vm/builtins/builtin.h"
+#include "vm/code/services.h"
 #include "vm/process/messages.h"
+#include "vm/process/names.h"
 #include "vm/process/references.h"
 #include "vm/scheduler/clock.h"
 
@@ -48,6 +50,11 @@ Result start_with_options(Context& context, Term time, Term destination, Term me
   const auto deadline = deadline_of(time, absolute);
   if (!deadline) return context.error_with_cause("badarg"_atom, "time"_atom);
   if (!destination.is_local_pid() && !destination.is_atom()) return badarg();
+  // Nobody could wait for a service to start when the timer fires.
+  if (is_service_name(destination) && find_name(destination).is_none()) {
+    return start_service_then(context, destination, WrapsMessage ? "start_timer"_atom : "send_after"_atom,
+                              context.heap.list(time, destination, message, options));
+  }
   const Term reference = make_reference(context.heap);
   start_timer(reference_number(reference), *deadline, destination,
               WrapsMessage ? context.heap.tuple("timeout"_atom, reference, message) : message);

@@ -151,6 +151,10 @@ bool is_service_name(Term name) {
   return name.is_atom() && !ignoring_services && find_pending(kNames, name) != nullptr;
 }
 
+Result start_service_then(Context& context, Term name, Term function, Term arguments) {
+  return context.tail_call("clause_services"_atom, "start_then"_atom, {name, "erlang"_atom, function, arguments});
+}
+
 Module* waiting_module(Term name) {
   if (!needs_service(name)) return nullptr;
   const std::lock_guard lock(waiting_mutex);

@@ -5,15 +5,20 @@
 // Threads: any.
 #pragma once
 
+#include "vm/exec/result.h"
 #include "vm/term/term.h"
 
 namespace clause {
 
+class Context;
 class Module;
 
 // Whether a name that is not registered belongs to a service that has yet to start. If so, the builtin that looked it
 // up tail-calls clause_services:start_then(Name, Module, Function, Arguments), which calls that builtin again.
 bool is_service_name(Term name);
+
+// That tail call, for a builtin of module erlang.
+Result start_service_then(Context& context, Term name, Term function, Term arguments);
 
 // The code of a module for which needs_service() holds, without publishing it; else null.
 Module* waiting_module(Term name);

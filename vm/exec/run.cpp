@@ -18,6 +18,20 @@
 namespace clause {
 namespace {
 
+// A fun whose code was purged, or never loaded, works whenever the very same code is loaded.
+const Function* body_loaded_since(const Lambda& wanted) {
+  for (const Module* version : {current_module(wanted.module_name), old_module(wanted.module_name)}) {
+    if (version == nullptr) continue;
+    for (const Lambda& lambda : version->lambdas) {
+      if (lambda.md5 == wanted.md5 && lambda.index == wanted.index && lambda.arity == wanted.arity &&
+          lambda.free_count == wanted.free_count) {
+        return lambda.function;
+      }
+    }
+  }
+  return nullptr;
+}
+
 Machine& this_threads_machine() {
   thread_local Machine* machine = nullptr;
   if (machine == nullptr) machine = new (reserve_address_space(sizeof(Machine))) Machine;
@@ -101,12 +115,13 @@ private:
   }
 
   Next call_lambda(const Lambda& lambda) {
-    if (lambda.function == nullptr || lambda.function->module.purged.load(std::memory_order_relaxed)) {
-      return finish_builtin(call_missing_lambda(context_, lambda, machine_.fun), nullptr);
-    }
+    const bool is_loaded =
+        lambda.function != nullptr && !lambda.function->module.purged.load(std::memory_order_relaxed);
+    const Function* body = is_loaded ? lambda.function : body_loaded_since(lambda);
+    if (body == nullptr) return finish_builtin(call_missing_lambda(context_, lambda, machine_.fun), nullptr);
     const std::span<const Term> environment = machine_.fun.as<Fun>().environment();
     std::copy(environment.begin(), environment.end(), machine_.x + lambda.arity);
-    return call_function(*lambda.function);
+    return call_function(*body);
   }
 
   Next finish_builtin(Result result, const Export* builtin) {

@@ -14,6 +14,11 @@ std::atomic<uint32_t> backtrace_depth{8};
 
 namespace {
 
+// The call by which a builtin that paused, such as yield/0, gives its result.
+bool only_returns(const Callable& target) {
+  return target.module_name.same_word("clause_process"_atom) && target.name.same_word("identity"_atom);
+}
+
 // A raw trace is a tuple of these, and then a Callable's address and a location for each frame.
 enum RawField : uint8_t {
   kClass,
@@ -43,7 +48,7 @@ public:
         }
       } else if (frame.is_interpreted()) {
         add(frame.interpreted().routine->function, frame.interpreted().step);
-      } else {
+      } else if (!only_returns(*frame.pending().target)) {
         const Callable* target = frame.pending().target;
         const Function* body =
             target->type == Callable::Type::lambda ? static_cast<const Lambda*>(target)->function : nullptr;

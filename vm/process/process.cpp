@@ -15,8 +15,21 @@ namespace {
 
 constexpr Settings kDefaultSettings;
 
+// The messages that no receive has moved to the heap yet. This runs after every time slice, so it looks at only
+// the front of a long queue.
+size_t waiting_words(const Process& process) {
+  size_t most_messages = 1024;
+  if (process.settings().messages_off_heap) return 0;
+  size_t words = 0;
+  for (Signal* message = process.mailbox.first(); message != nullptr && most_messages-- != 0; message = message->next) {
+    if (message->packed) words += message->packed_term().words();
+  }
+  return words;
+}
+
 size_t live_words(const Process& process) {
-  const size_t words = process.heap.young_words() + process.heap.old_words() + process.stack.used();
+  const size_t words =
+      process.heap.young_words() + process.heap.old_words() + process.stack.used() + waiting_words(process);
   if (!process.settings().heap_limit.include_shared_binaries) return words;
   return words + process.heap.shared_bytes() / sizeof(Term);
 }

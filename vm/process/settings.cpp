@@ -3,7 +3,9 @@
 // Threads: the one that is running the process.
 #include "vm/process/settings.h"
 
+#include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "vm/process/process.h"
 #include "vm/scheduler/epochs.h"
@@ -20,6 +22,21 @@ constinit std::atomic<const Settings*> defaults{nullptr};
 bool read_count(Term value, size_t& count) {
   if (!value.is_small() || value.as_small() < 0) return false;
   count = static_cast<size_t>(value.as_small());
+  return true;
+}
+
+// Programs see these minimums rounded up to one of OTP's heap sizes, which grow much as Fibonacci's numbers do at
+// first, and then by a fifth.
+bool read_heap_size(Term value, size_t least, size_t& words) {
+  constexpr size_t kLastQuickSize = 833026;
+  size_t wanted = 0;
+  if (!read_count(value, wanted)) return false;
+  size_t previous = 142;
+  words = Settings::kDefaultMinHeapSize;
+  while (words < std::max(wanted, least)) {
+    previous = std::exchange(words, words < kLastQuickSize ? words + previous + 1 : words + words / 5);
+  }
+  words = std::min<size_t>(words, size_t{1} << 58);  // It must stay a small integer.
   return true;
 }
 
@@ -79,8 +96,10 @@ Term Settings::get(Heap& heap, Term flag) const {
 }
 
 bool Settings::set(Term flag, Term value) {
-  if (flag.same_word("min_heap_size"_atom)) return read_count(value, min_heap_size);
-  if (flag.same_word("min_bin_vheap_size"_atom)) return read_count(value, min_binary_heap_size);
+  if (flag.same_word("min_heap_size"_atom)) return read_heap_size(value, kDefaultMinHeapSize, min_heap_size);
+  if (flag.same_word("min_bin_vheap_size"_atom)) {
+    return read_heap_size(value, Settings().min_binary_heap_size, min_binary_heap_size);
+  }
   if (flag.same_word("fullsweep_after"_atom)) return read_count(value, fullsweep_after);
   if (flag.same_word("max_heap_size"_atom)) return read_heap_limit(value, heap_limit);
   if (flag.same_word("sensitive"_atom)) return read_boolean(value, sensitive);

@@ -110,8 +110,9 @@ const Archive* through_cache(const std::string& key, Translate translate) {
 bool is_script(const std::string& path, bytecode::Bytes contents) {
   if (Archive::has_signature(contents) || path.ends_with(".cbc")) return false;
   const Escript script(bytecode::as_text(contents));
-  return script.kind != Escript::Kind::source || script.body.find('\0') == std::string_view::npos ||
-         path.ends_with(".beam");
+  const bool is_binary = script.kind == Escript::Kind::source && script.body.find('\0') != std::string_view::npos;
+  if (is_binary && path.ends_with(".erl")) throw bytecode::FormatError("not text in UTF-8");
+  return !is_binary || path.ends_with(".beam");
 }
 
 std::optional<Program> open_script(const std::string& path, bytecode::Bytes contents) {

@@ -1,11 +1,14 @@
 // tools/clause/pack/compiler.cpp: runs erlc, or the compiler in a packed library on clause-vm.
 #include "tools/clause/pack/compiler.h"
 
+#include <algorithm>
+#include <cctype>
 #include <cstdio>
 
 #include "bytecode/escript.h"
 #include "bytecode/literal_text.h"
 #include "tools/clause/golden_command.h"
+#include "vm/term/utf8.h"
 
 namespace clause::pack {
 
@@ -41,6 +44,17 @@ std::string file_attribute(const fs::path& path) {
   return "-file(" + bytecode::quoted_text(path.filename().native(), '"') + ", 1). ";
 }
 
+bool is_plain_name(std::string_view name) {
+  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  return !name.empty() && std::ranges::all_of(name, is_plain);
+}
+
+void check_path(const fs::path& path) {
+  const Bytes name = bytecode::as_bytes(path.native());
+  if (valid_utf8_prefix(name.data(), name.size()) == name.size()) return;
+  throw std::runtime_error(path.string() + ": the compiler needs a path in UTF-8; rename the file or its folder");
+}
+
 }  // namespace
 
 Source complete_script(const fs::path& path, std::string_view text) {
@@ -60,7 +74,13 @@ Source complete_script(const fs::path& path, std::string_view text) {
 
 Source module_source(const fs::path& path, std::string_view text) {
   const std::string_view body = bytecode::Escript(text).body;
-  if (!find_module_attribute(body) && body.find("main(") != std::string_view::npos) return complete_script(path, text);
+  if (body.find('\0') != std::string_view::npos) throw std::runtime_error(path.string() + ": not text in UTF-8");
+  const std::optional<ModuleAttribute> attribute = find_module_attribute(body);
+  if (!attribute && body.find("main(") != std::string_view::npos) return complete_script(path, text);
+  // The compiler wants a file named after its module, which a renamed copy is not.
+  if (attribute && is_plain_name(attribute->name) && attribute->name != path.stem()) {
+    return {path, file_attribute(path) + std::string(body), attribute->name};
+  }
   // The compiler does not take a byte order mark.
   return {path, body.size() == text.size() ? "" : file_attribute(path) + std::string(body), path.stem()};
 }
@@ -76,6 +96,7 @@ std::vector<Bytes> compile(const std::vector<Source>& sources, const Otp& otp, S
   command.words.insert(command.words.end(), {"-W0", "+deterministic", "-o", output.path()});
   std::vector<std::string> files;
   for (const Source& source : sources) {
+    check_path(fs::absolute(source.path));
     const fs::path folder = fs::absolute(source.path).parent_path();
     command.words.insert(command.words.end(), {"-I", folder, "-I", folder / "../include"});
     files.push_back(source.script.empty() ? fs::absolute(source.path) : output.path() / (source.module + ".erl"));
