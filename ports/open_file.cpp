@@ -322,7 +322,7 @@ int OpenFile::advise(int64_t offset, int64_t length, Advice advice, Patience pat
 int OpenFile::allocate(int64_t offset, int64_t length, Patience patience) {
   if (!modes_.write) return EBADF;
   if (const int error = settle(patience)) return error;
-  if (blocking_call([&] { return fallocate(number_, FALLOC_FL_KEEP_SIZE, offset, length); }) == 0) return 0;
+  if (blocking_call([&] { return fallocate(number_, 0, offset, length); }) == 0) return 0;
   return errno == EOPNOTSUPP ? posix_fallocate(number_, offset, length) : errno;
 }
 

@@ -130,10 +130,9 @@ int StreamSocket::put_back(std::string_view bytes) {
   return 0;
 }
 
-int StreamSocket::write(std::string_view command) {
+int StreamSocket::write_with_header(size_t width, std::string_view command) {
   if (state_ == State::disconnected || shut_for_writing_) return EPIPE;
   if (state_ != State::connected) return ENOTCONN;
-  const size_t width = header_width(settings().packet);
   if (!write_packet(width, command)) return EMSGSIZE;
   count_sent(width + command.size());
   if (input_) input_->expect();

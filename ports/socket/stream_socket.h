@@ -31,7 +31,8 @@ public:
   void catch_up();
   int put_back(std::string_view bytes);
 
-  int write(std::string_view command) override;
+  int write(std::string_view command) override { return write_with_header(header_width(settings().packet), command); }
+  int write_with_header(size_t width, std::string_view command);
   int write_failure() const { return output() ? output()->error() : 0; }
   // The writing side is shut once what is queued has been written.
   int shut_down(bool reading, bool writing);

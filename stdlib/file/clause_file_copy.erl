@@ -50,7 +50,7 @@ send(File, Socket, Offset, Length, Options) ->
     Read = fun(Sent, Size) -> file:pread(File, Offset + Sent, Size) end,
     Write = if
                 is_function(Socket, 1) -> Socket;
-                true -> fun(Data) -> gen_tcp:send(Socket, Data) end
+                true -> fun(Data) -> clause_socket:send_unframed(Socket, Data) end
             end,
     Limit = if Length =:= 0 -> infinity; true -> Length end,
     case proplists:get_value(chunk_size, Options, 0) of

@@ -53,8 +53,8 @@ encoding_named(_) -> error.
 init({Caller, Tag}, Owner, Name, Modes, Encoding) ->
     Monitor = monitor(process, Owner),
     Server = self(),
-    Watcher = spawn(fun() -> watch(Owner, Server) end),
-    case raw_file_io:open(Name, [binary | Modes]) of
+    Watcher = raw_file_io:watch(Owner),
+    case raw_file_io:open(Name, [binary, {served_for, Owner} | Modes]) of
         {ok, Handle} ->
             _ = prim_file:is_stream(Handle) orelse exit(Watcher, kill),
             Caller ! {Tag, {ok, Server}},
@@ -63,15 +63,6 @@ init({Caller, Tag}, Owner, Name, Modes, Encoding) ->
             loop(#server{handle = Handle, owner = Monitor, input = Configured});
         Error ->
             Caller ! {Tag, Error}
-    end.
-
-%% While the server may be blocked for ever, it cannot see its owner end. Ending it from here cancels its call.
-watch(Owner, Server) ->
-    _ = [monitor(process, Pid) || Pid <- [Owner, Server]],
-    receive
-        {'DOWN', _, process, Owner, normal} -> exit(Server, shutdown);
-        {'DOWN', _, process, Owner, Reason} -> exit(Server, Reason);
-        {'DOWN', _, process, Server, _} -> true
     end.
 
 fetch(#file_descriptor{module = prim_file} = Handle, Wanted) -> prim_file:read_some(Handle, Wanted);

@@ -2,11 +2,11 @@
 %% vm/socket/socket_builtins.cpp describes the builtins.
 -module(clause_socket).
 
--export([open/2, connect/3, accept/2, recv/3, send/2, close/1, hand_over/2, or_close/2]).
+-export([open/2, connect/3, accept/2, recv/3, send/2, send_unframed/2, close/1, hand_over/2, or_close/2]).
 %% Builtins.
 -export([open_socket/2, set_options/2, get_options/2, pause_delivery/1, bind/2, listen/2, name/2, figures/1]).
 -export([start_connect/3, start_accept/2, start_receive/3, start_await_room/2, cancel/2]).
--export([write/2, send_datagram/4, put_back/2, shut_down/3]).
+-export([write/2, write_unframed/2, send_datagram/4, put_back/2, shut_down/3]).
 
 -export_type([address/0, result/0]).
 
@@ -62,13 +62,18 @@ recv(Socket, Length, Timeout) when ?IS_TIMEOUT(Timeout) ->
 
 -spec send(port(), iodata()) -> status().
 send(Socket, Data) ->
-    case ?MODULE:write(Socket, Data) of
-        {full, Timeout} ->
-            Tag = make_ref(),
-            await(?MODULE:start_await_room(Socket, Tag), Socket, Tag, Timeout);
-        Result ->
-            Result
-    end.
+    await_room(Socket, ?MODULE:write(Socket, Data)).
+
+%% Without the header that the option `packet` asks for.
+-spec send_unframed(port(), iodata()) -> status().
+send_unframed(Socket, Data) ->
+    await_room(Socket, ?MODULE:write_unframed(Socket, Data)).
+
+await_room(Socket, {full, Timeout}) ->
+    Tag = make_ref(),
+    await(?MODULE:start_await_room(Socket, Tag), Socket, Tag, Timeout);
+await_room(_, Result) ->
+    Result.
 
 await(wait, Socket, Tag, Timeout) ->
     receive
@@ -183,6 +188,9 @@ cancel(_Socket, _Tag) -> erlang:nif_error(undefined).
 
 -spec write(port(), term()) -> status() | {full, timeout()}.
 write(_Socket, _Data) -> erlang:nif_error(undefined).
+
+-spec write_unframed(port(), term()) -> status() | {full, timeout()}.
+write_unframed(_Socket, _Data) -> erlang:nif_error(undefined).
 
 -spec send_datagram(port(), address(), list(), term()) -> status().
 send_datagram(_Socket, _Address, _Ancillary, _Data) -> erlang:nif_error(undefined).

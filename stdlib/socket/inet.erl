@@ -2,7 +2,7 @@
 -module(inet).
 
 -export([setopts/2, getopts/2, options/0, peername/1, peernames/1, sockname/1, socknames/1, port/1, getfd/1]).
--export([getstat/1, getstat/2, stats/0, info/1, i/0, socket_to_list/1, monitor/1, cancel_monitor/1]).
+-export([getstat/1, getstat/2, stats/0, info/1, i/0, i/1, i/2, socket_to_list/1, monitor/1, cancel_monitor/1]).
 -export([send/2, close/1, tcp_close/1, udp_close/1, tcp_controlling_process/2, udp_controlling_process/2]).
 -export([gethostname/0, gethostname/1, gethostbyname/1, gethostbyname/2, gethostbyname/3]).
 -export([gethostbyaddr/1, gethostbyaddr/2, getaddr/2, getaddr/3, getaddrs/2, getaddrs/3, ip/1]).
@@ -46,8 +46,12 @@
 
 %%% Sockets
 
+%% Of two settings of one option the first wins, although it is the last when a socket is opened.
 -spec setopts(socket(), [socket_setopt()]) -> ok | {error, posix()}.
-setopts(Socket, Options) when is_port(Socket) -> clause_socket:set_options(Socket, Options).
+setopts(Socket, Options) when is_port(Socket), length(Options) > 1 ->
+    clause_socket:set_options(Socket, lists:reverse(Options));
+setopts(Socket, Options) when is_port(Socket) ->
+    clause_socket:set_options(Socket, Options).
 
 -spec getopts(socket(), [socket_getopt()]) -> result([tuple()]).
 getopts(Socket, Names) when is_port(Socket) -> clause_socket:get_options(Socket, Names).
@@ -124,23 +128,18 @@ states(_, {-1, _, _, _, _}) -> [closed];
 states(_, {_, true, _, _, _}) -> [listen, open];
 states(Socket, _) -> [connected || element(1, peername(Socket)) =:= ok] ++ [open].
 
-%% Prints a line for each open socket.
 -spec i() -> ok.
-i() ->
-    Row = "~-14s ~-10s ~-10s ~-12s ~-24s ~-24s ~s~n",
-    io:format(Row, ["Port", "Recv", "Sent", "Owner", "Local Address", "Foreign Address", "State"]),
-    lists:foreach(fun(Socket) -> print_socket(Row, Socket, info(Socket)) end, erlang:ports()).
+i() -> i(show_ports).
 
-print_socket(Row, Socket, #{owner := Owner, counters := #{recv_oct := In, send_oct := Out}, states := [State | _]}) ->
-    Names = [name_text(sockname(Socket)), name_text(peername(Socket))],
-    Figures = [port_to_list(Socket), integer_to_list(In), integer_to_list(Out), pid_to_list(Owner)],
-    io:format(Row, Figures ++ Names ++ [State]);
-print_socket(_, _, _) ->
-    ok.
+-spec i(show_ports | tcp | udp | sctp | [atom()]) -> ok.
+i(Columns) when Columns =:= show_ports; is_list(Columns) ->
+    i(tcp, Columns),
+    i(udp, Columns);
+i(Protocol) ->
+    i(Protocol, show_ports).
 
-name_text({ok, {Ip, Port}}) when is_tuple(Ip) -> [ntoa(Ip), $:, integer_to_list(Port)];
-name_text({ok, {_, Path}}) -> Path;
-name_text({error, _}) -> "*:*".
+-spec i(tcp | udp | sctp, show_ports | [atom()]) -> ok.
+i(Protocol, Columns) -> clause_socket_table:print(Protocol, Columns).
 
 -spec socket_to_list(socket()) -> string().
 socket_to_list(Socket) -> port_to_list(Socket).

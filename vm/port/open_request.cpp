@@ -36,6 +36,16 @@ bool is_int_from(int64_t minimum, Term term) {
   return term.is_small() && term.as_small() >= minimum && term.as_small() <= INT_MAX;
 }
 
+std::optional<ports::BusyLimits> parse_busy_limits(Term value) {
+  if (value.same_word("disabled"_atom)) return ports::BusyLimits::disabled();
+  if (!value.is_tuple_of(2)) return std::nullopt;
+  const Tuple limits(value);
+  for (const Term limit : limits.elements()) {
+    if (!limit.is_small() || limit.as_small() < 1) return std::nullopt;
+  }
+  return ports::BusyLimits{static_cast<size_t>(limits[0].as_small()), static_cast<size_t>(limits[1].as_small())};
+}
+
 class RequestParser {
 public:
   bool parse_name(Term name) {
@@ -60,6 +70,8 @@ public:
 
   std::optional<OpenRequest> finish() {
     if (line_length_ != 0 && header_width_ != 0) return std::nullopt;
+    if (!request_.child.uses_stdio && request_.child.standard_error == ChildOptions::Stderr::merged)
+      return std::nullopt;
     if (line_length_ != 0) request_.stream.framing = {Framing::Kind::line, line_length_};
     if (header_width_ != 0) request_.stream.framing = {Framing::Kind::packet, header_width_};
     request_.stream.reads = in_ || !out_;
@@ -118,23 +130,13 @@ private:
       return true;
     }
     if (key == "active") return set_active_mode(request_.stream.active, value);
-    if (key == "busy_limits_port") return parse_busy_limits(value);
-    return key == "parallelism" || key == "busy_limits_msgq";
-  }
-
-  bool parse_busy_limits(Term value) {
-    if (value.same_word("disabled"_atom)) {
-      request_.stream.busy_limits = ports::BusyLimits::disabled();
-      return true;
+    if (key == "busy_limits_port") {
+      const std::optional<ports::BusyLimits> limits = parse_busy_limits(value);
+      if (limits) request_.stream.busy_limits = *limits;
+      return limits.has_value();
     }
-    if (!value.is_tuple_of(2)) return false;
-    const Tuple limits(value);
-    for (const Term limit : limits.elements()) {
-      if (!limit.is_small() || limit.as_small() < 1) return false;
-    }
-    request_.stream.busy_limits = {static_cast<size_t>(limits[0].as_small()),
-                                   static_cast<size_t>(limits[1].as_small())};
-    return true;
+    if (key == "parallelism") return value.same_word("true"_atom) || value.is_false();
+    return key == "busy_limits_msgq" && parse_busy_limits(value).has_value();
   }
 
   bool parse_child_setting(std::string_view key, Term value) {

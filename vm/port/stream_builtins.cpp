@@ -22,6 +22,7 @@ constexpr size_t kLaunchReductions = kTimeSlice / 2;
 Result start_port(Context& context, OpenRequest request, Term input) {
   context.charge(kLaunchReductions);
   const auto port = Port::create<StreamPort>(request);
+  const bool starts_passive = !request.stream.active.wants_data();
   if (const int error = port->start(std::move(request))) return fail(posix_error(error));
   if (!input.is_none()) {
     // Before the port is open, so that a child that stops reading cannot close it in between.
@@ -30,6 +31,7 @@ Result start_port(Context& context, OpenRequest request, Term input) {
   }
   const Term id = port->open_for(context.id);
   link_to_port(context, id);
+  if (starts_passive) port->schedule();  // {active, 0} has a notice to send, and no input need come to prompt it.
   return id;
 }
 

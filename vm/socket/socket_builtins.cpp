@@ -135,6 +135,7 @@ Result cancel_request(Context& context, PortId id, Tag tag) {
 }
 
 // Accepts the data whole. Gives {full, SendTimeout} if it joined a queue that is now past the high watermark.
+template <bool kIsPacket>
 Result write_stream(Context& context, PortId id, Term data) {
   const CommandBytes bytes(data);
   context.charge(bytes.reductions());
@@ -142,7 +143,7 @@ Result write_stream(Context& context, PortId id, Term data) {
     ports::StreamSocket* const stream = socket.stream();
     if (stream == nullptr || !bytes.valid()) return posix_status(context.heap, EINVAL);
     const bool joins_queue = stream->queue_size() > 0;
-    const int error = stream->write(bytes.view());
+    const int error = kIsPacket ? stream->write(bytes.view()) : stream->write_with_header(0, bytes.view());
     if (error != 0 || !joins_queue || !stream->busy()) return socket.send_result(context.heap, error);
     const std::optional<int64_t> timeout = stream->settings().send_timeout;
     return context.heap.tuple("full"_atom, timeout ? Term::small(*timeout) : "infinity"_atom);
@@ -225,7 +226,8 @@ constexpr Builtin kBuiltins[] = {
     builtin<start_receive>("clause_socket", "start_receive"),
     builtin<start_await_room>("clause_socket", "start_await_room"),
     builtin<cancel_request>("clause_socket", "cancel"),
-    builtin<write_stream>("clause_socket", "write"),
+    builtin<write_stream<true>>("clause_socket", "write"),
+    builtin<write_stream<false>>("clause_socket", "write_unframed"),
     builtin<send_datagram>("clause_socket", "send_datagram"),
     builtin<put_back>("clause_socket", "put_back"),
     builtin<shut_down>("clause_socket", "shut_down"),

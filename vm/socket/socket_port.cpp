@@ -249,7 +249,7 @@ void SocketPort::serve_owner(Heap& scratch, ports::TaskBudget& budget) {
       break;
     }
     budget.charge_message(received.bytes.size());
-    socket_->active().count_message();
+    if (received.status == Received::Status::packet) socket_->active().count_message();
     send_message(owner(), packet_message(scratch, received));
     announce_passive(scratch);
   }

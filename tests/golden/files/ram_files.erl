@@ -18,6 +18,12 @@ main(_) ->
     {ok, Reader} = file:open("abc", [ram, read]),
     show("lists", file:read(Reader, 5)),
     show("read only", file:write(Reader, "x")),
+    show("truncate read only", file:truncate(Reader)),
+    {ok, Writer} = ram_file:open("abc", [write]),
+    show("write only", {ram_file:read(Writer, 1), ram_file:pread(Writer, 0, 1)}),
+    show("past the end", {ram_file:position(Writer, 5), ram_file:write(Writer, "z"), ram_file:get_file(Writer)}),
+    show("allocate", {file:allocate(Writer, 0, 100), ram_file:get_size(Writer)}),
+    show("closed twice", {file:close(Writer), file:close(Writer)}),
     show("not iodata", file:open(42, [ram])).
 
 show(Label, Value) ->
