@@ -14,6 +14,7 @@
 #include "vm/memory/blocks.h"
 #include "vm/memory/literal_retirement.h"
 #include "vm/memory/literals.h"
+#include "vm/scheduler/system.h"
 
 namespace clause {
 
@@ -26,6 +27,8 @@ constexpr size_t kRestingNursery = 2048;           // the most that a waiting pr
 constexpr size_t kCacheNursery = size_t{1} << 16;  // half of a typical L2 cache
 constexpr size_t kLargestNursery = size_t{1} << 20;
 constexpr size_t kSmallOldSpace = 4096;  // below this, unused room is real memory and worth a second pass to save
+constexpr size_t kTinyOldSpace = 192;
+constexpr size_t kManyProcesses = 256;
 constexpr int64_t kSharedAllowance = int64_t{4} << 20;
 
 std::atomic<uint64_t> total_collections{0};
@@ -200,7 +203,9 @@ private:
 
   // An old range far larger than what survived would put off the next full collection, and so only ever grow.
   void fit_old_space(size_t nursery) {
-    const size_t wanted = old_space_for(heap_.old_words(), nursery);
+    // One of many servers that hold next to nothing keeps no room for garbage, at the price of copying all each time.
+    const bool stays_tiny = heap_.waits > 1 && heap_.old_words() < kTinyOldSpace && process_count() > kManyProcesses;
+    const size_t wanted = stays_tiny ? heap_.old_words() : old_space_for(heap_.old_words(), nursery);
     const auto capacity = static_cast<size_t>(heap_.old_end_ - heap_.old_start_);
     if (capacity <= wanted) return;
     if (capacity > 2 * wanted && heap_.old_words() < kSmallOldSpace) {
