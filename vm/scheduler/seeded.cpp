@@ -1,4 +1,4 @@
-// vm/scheduler/seeded.cpp: the scheduler's loop in a repeatable run. docs/repeatable-runs.md explains the policy.
+// vm/scheduler/seeded.cpp: the scheduler's loop in a repeatable run. docs/debugging.md explains the policy.
 //
 // Threads: the only scheduler, apart from the end of an outside call.
 #include "vm/scheduler/seeded.h"
