@@ -1,6 +1,7 @@
 // ports/child.cpp: the table of running children, and the reaper that empties it.
 //
 // One descriptor reports the end of every child, so that a port needs none beyond its pipes.
+// Threads: any starts and signals, and the I/O thread reaps, all under the reaper's mutex but for the launch itself.
 #include "ports/child.h"
 
 #include <cerrno>

@@ -1,4 +1,6 @@
 // ports/doomed_group.cpp: the set of groups that are yet to be ended, and the steps that end one.
+//
+// Threads: any. The set's mutex is taken before the reaper's, and may be taken under a port's lock.
 #include "ports/doomed_group.h"
 
 #include <algorithm>

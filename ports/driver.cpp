@@ -1,4 +1,6 @@
 // ports/driver.cpp: writing and closing, as all drivers do them.
+//
+// Threads: under the port's lock, except the end of a close that waits for output: that runs on the last writer.
 #include "ports/driver.h"
 
 #include "ports/exit_delay.h"

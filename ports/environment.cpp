@@ -1,4 +1,6 @@
 // ports/environment.cpp: the program's copy of its environment.
+//
+// Threads: any; one mutex guards the copy.
 #include "ports/environment.h"
 
 #include <unistd.h>

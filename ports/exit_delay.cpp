@@ -1,4 +1,6 @@
 // ports/exit_delay.cpp: counts the delays.
+//
+// Threads: any.
 #include "ports/exit_delay.h"
 
 #include <atomic>

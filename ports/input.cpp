@@ -1,4 +1,6 @@
 // ports/input.cpp: reading from a non-blocking descriptor of our own.
+//
+// Threads: the I/O thread reads, and so may a scheduler, each under the input's mutex.
 #include "ports/input.h"
 
 #include <sys/ioctl.h>

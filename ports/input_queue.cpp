@@ -1,4 +1,6 @@
 // ports/input_queue.cpp: the hand-over of input from the I/O thread to a port's task.
+//
+// Threads: push() and finish() are the reader's, and the rest the consumer's.
 #include "ports/input_queue.h"
 
 #include <utility>

@@ -1,4 +1,6 @@
 // ports/os_signals.cpp: the signal thread.
+//
+// Threads: the handler only sets a flag, which the signal thread clears as it reports the signal.
 #include "ports/os_signals.h"
 
 #include <pthread.h>

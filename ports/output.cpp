@@ -1,4 +1,6 @@
 // ports/output.cpp: writing to descriptors of our own and to inherited ones.
+//
+// Threads: any, under the output's mutex. What is queued is written by the I/O thread or the blocking pool.
 #include "ports/output.h"
 
 #include <sys/uio.h>

@@ -1,4 +1,6 @@
 // ports/stream_driver.cpp: opening descriptor and child ports, and turning their input into events.
+//
+// Threads: under the port's lock, or before the port is open. The I/O thread tells of a child's end.
 #include "ports/stream_driver.h"
 
 #include <algorithm>

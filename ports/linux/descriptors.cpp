@@ -1,4 +1,6 @@
 // ports/linux/descriptors.cpp: pipes, and waiting for and reading inherited descriptors, on Linux.
+//
+// Threads: any.
 #include <fcntl.h>
 #include <sys/epoll.h>
 #include <sys/uio.h>

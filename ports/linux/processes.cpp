@@ -1,4 +1,6 @@
 // ports/linux/processes.cpp: starting, reaping and signalling child programs on Linux.
+//
+// Threads: any. The caller of launch() is held up until the child has started its program.
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>

@@ -1,4 +1,6 @@
 // ports/linux/sockets.cpp: sockets, their options and the network interfaces on Linux.
+//
+// Threads: any.
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <netinet/in.h>

@@ -1,4 +1,6 @@
 // ports/socket/address.cpp: to and from the sockaddr structures.
+//
+// Threads: no shared state.
 #include "ports/socket/address.h"
 
 #include <netinet/in.h>

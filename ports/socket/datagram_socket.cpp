@@ -1,4 +1,6 @@
 // ports/socket/datagram_socket.cpp: sending and receiving datagrams with their ancillary data.
+//
+// Threads: under the port's lock. Each thread has one buffer for all the sockets that it reads.
 #include "ports/socket/datagram_socket.h"
 
 #include <cerrno>

@@ -1,4 +1,6 @@
 // ports/socket/resolver.cpp: lookups through getaddrinfo and getnameinfo.
+//
+// Threads: the blocking pool.
 #include "ports/socket/resolver.h"
 
 #include <netdb.h>

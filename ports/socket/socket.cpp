@@ -1,4 +1,6 @@
 // ports/socket/socket.cpp: opening, naming and configuring a socket.
+//
+// Threads: under the port's lock, except that an Alarm rings on the I/O thread.
 #include "ports/socket/socket.h"
 
 #include <cerrno>

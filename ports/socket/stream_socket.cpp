@@ -1,4 +1,6 @@
 // ports/socket/stream_socket.cpp: listening, connecting, and the packets of a connection.
+//
+// Threads: under the port's lock.
 #include "ports/socket/stream_socket.h"
 
 #include <cerrno>

@@ -1,6 +1,7 @@
 // vm/ets/shard_lock.h: the readers-writer lock of one shard of a table. It is held within one builtin, and seldom for
 // more than a microsecond, so it spins before it sleeps.
 //
+// Threads: any scheduler.
 // A reader counts itself in and then looks for a writer; a writer sets its flag and then looks for readers. All four
 // accesses are seq_cst, so at least one sees the other. The reader gives way, so that writers are never starved.
 #pragma once

@@ -1,6 +1,7 @@
 // vm/port/lifetime.cpp: closing the ports when the program ends, and the signals that end it or that it handles.
 //
-// Threads: signals are acted on by the signal thread, or for SIGCHLD the I/O thread.
+// Threads: signals are acted on by the signal thread, or for SIGCHLD the I/O thread. Ports are closed by the thread
+// that halts the VM.
 #include "vm/port/lifetime.h"
 
 #include <array>

@@ -1,4 +1,6 @@
 // vm/port/lifetime.h: what ports need at the start of the program, and what becomes of them at its end.
+//
+// Threads: the main thread.
 #pragma once
 
 namespace clause {

@@ -1,4 +1,6 @@
 // vm/port/open_request.cpp: the names and options of open_port/2.
+//
+// Threads: no shared state.
 #include "vm/port/open_request.h"
 
 #include <climits>

@@ -1,4 +1,6 @@
 // vm/port/port.cpp: opening and closing a port, its ties to processes, and its task.
+//
+// Threads: whichever holds the port's lock; the task takes it itself.
 #include "vm/port/port.h"
 
 #include <algorithm>

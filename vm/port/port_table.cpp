@@ -1,4 +1,6 @@
 // vm/port/port_table.cpp: the shards of the port table.
+//
+// Threads: any. A shard's mutex may be taken under a port's lock, never the other way round.
 #include "vm/port/port_table.h"
 
 #include <algorithm>

@@ -1,4 +1,6 @@
 // vm/port/port_terms.cpp: commands, data and active modes as terms.
+//
+// Threads: no shared state.
 #include "vm/port/port_terms.h"
 
 #include "vm/process/names.h"

@@ -1,4 +1,6 @@
 // vm/port/signal_target.h: ports as the target of links, monitors, exit signals and messages.
+//
+// Threads: the main thread.
 #pragma once
 
 namespace clause {

@@ -1,4 +1,6 @@
 // vm/port/stream_port.cpp: turns the events of a descriptor or child into messages to the owner.
+//
+// Threads: under the port's lock, or before the port is open.
 #include "vm/port/stream_port.h"
 
 #include "vm/builtins/posix_error.h"

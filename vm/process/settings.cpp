@@ -1,6 +1,6 @@
 // vm/process/settings.cpp: a process's settings, to and from terms.
 //
-// Threads: the one that is running the process.
+// Threads: the one that is running the process. Any scheduler may read or replace the defaults.
 #include "vm/process/settings.h"
 
 #include <algorithm>

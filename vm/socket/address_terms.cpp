@@ -1,4 +1,6 @@
 // vm/socket/address_terms.cpp: between tuples and addresses.
+//
+// Threads: no shared state.
 #include "vm/socket/address_terms.h"
 
 #include <array>

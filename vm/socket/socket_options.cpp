@@ -1,4 +1,6 @@
 // vm/socket/socket_options.cpp: options that the driver keeps, and the encoding of those that the kernel keeps.
+//
+// Threads: under the port's lock.
 #include "vm/socket/socket_options.h"
 
 #include <cerrno>

@@ -1,4 +1,6 @@
 // vm/socket/socket_port.cpp: serving a socket's callers and its owner.
+//
+// Threads: under the port's lock. A listener takes the lock of a connection that it has accepted, never the reverse.
 #include "vm/socket/socket_port.h"
 
 #include <cerrno>
