@@ -7,16 +7,15 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-set(CLAUSE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
-option(CLAUSE_FUZZ "Build the fuzz targets with libFuzzer; needs clang" OFF)
-if(CLAUSE_FUZZ)
-  set(CLAUSE_SANITIZE address,undefined,fuzzer-no-link)
-endif()
-
 # The hot code is generated at run time, so -O3 would mostly lengthen the build.
 string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fno-strict-aliasing)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # Results must be the same on every processor: each float operation rounds, and char has one range.
+  add_compile_options(-ffp-contract=off -fsigned-char)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
+include(cmake/checked_builds.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 
@@ -29,10 +28,14 @@ function(clause_sources variable folder)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-foreach(folder bytecode ports tools stdlib vm tests)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(bytecode)
+add_subdirectory(ports)
+add_subdirectory(stdlib)
+add_subdirectory(vm)
 
-include(cmake/install.cmake)
+# A cross build makes only clause-vm: a packed file runs on every processor, wherever it was packed.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(tools)
+  add_subdirectory(tests)
+  include(cmake/install.cmake)
+endif()

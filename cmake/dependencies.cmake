@@ -15,9 +15,8 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(asmjit CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
-foreach(library gmp libpcre2-8 zlib libzstd libcrypto libxxhash libedit tinfo libbsd libmd)
+foreach(library gmp libpcre2-8 zlib libzstd libcrypto libxxhash)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 

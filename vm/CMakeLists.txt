@@ -1,16 +1,20 @@
 # An object library, so that the linker keeps the files of builtins, which nothing refers to.
 clause_sources(sources vm)
-if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  find_package(asmjit CONFIG REQUIRED)
+  set(assembler asmjit::asmjit)
+else()
   list(FILTER sources EXCLUDE REGEX "/jit/x86/")
 endif()
 add_library(clause_vm OBJECT ${sources})
+clause_precompile(clause_vm)
 set_property(SOURCE system/figure_builtins.cpp PROPERTY COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   clause_vm
   PUBLIC clause_bytecode
          clause_ports
          clause_stdlib
-         asmjit::asmjit
+         ${assembler}
          PkgConfig::gmp
          PkgConfig::libpcre2-8
          PkgConfig::zlib
