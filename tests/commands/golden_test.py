@@ -56,6 +56,11 @@ class GoldenTest(unittest.TestCase):
         self.golden("--oracle", "--update", "--filter", "group/chosen", status=1)
         self.assertEqual([file.read_text() for file in sorted(self.folder.glob("*.out"))], ["new", "old", "old"])
 
+    def test_another_command_may_start_the_vm(self) -> None:
+        self.add_case("wrapped", 'io:put_chars(os:getenv("WRAPPER"))', out="a b")
+        vm = os.path.join(".", os.path.relpath(f"{os.environ['CLAUSE_BIN']}/clause-vm"))
+        self.golden("--vm", f"env WRAPPER='a b' '{vm}'", status=0)
+
     def test_unusable_input_is_refused(self) -> None:
         self.assertIn("nor a folder that holds one", self.golden(status=1))
         self.add_case("header", "ok", "%% status: three")

@@ -82,6 +82,17 @@ std::string run_tool(const Words& words) {
                            excerpt(outcome.output + outcome.errors, "  "));
 }
 
+// The words that start a case's runtime. Cases run in folders of their own, so files are named by absolute paths.
+Words runtime_command(const Options& options, const fs::path& own_vm) {
+  if (options.oracle) return {"escript"};
+  Words words = split_words(options.vm);
+  if (words.empty()) return {own_vm};
+  for (std::string& word : words) {
+    if (word.find('/') != std::string::npos && fs::exists(word)) word = fs::absolute(word);
+  }
+  return words;
+}
+
 class Runner {
 public:
   explicit Runner(const Options& options)
@@ -89,7 +100,8 @@ public:
         cases_(find_cases(options.paths, options.filter)),
         modes_(options.vm_flags.empty() || options.oracle ? Words{""} : options.vm_flags),
         clause_(fs::read_symlink("/proc/self/exe")),
-        vm_(clause_.parent_path() / "clause-vm") {
+        vm_(clause_.parent_path() / "clause-vm"),
+        runtime_(runtime_command(options, vm_)) {
     if (cases_.empty()) throw std::runtime_error("no case's name contains " + options.filter);
     if (!options.oracle && !fs::exists(vm_)) throw std::runtime_error(vm_.string() + " is missing");
     for (const std::string& mode : modes_) mode_flags_.push_back(split_words(mode));
@@ -165,7 +177,8 @@ private:
 
   Outcome execute(const Case& test, const Words& flags, const std::string& image, const std::string& folder) const {
     const std::string launcher = folder + "/program";
-    std::string script = "#!/bin/sh\nexec " + shell_quoted(options_.oracle ? "escript" : vm_.string());
+    std::string script = "#!/bin/sh\nexec";
+    for (const std::string& word : runtime_) script += " " + shell_quoted(word);
     for (const std::string& flag : flags) script += " " + shell_quoted(flag);
     write_text(launcher, script + " " + shell_quoted(image) + " \"$@\"\n");
 
@@ -214,6 +227,7 @@ private:
   std::string replay_line(const Case& test, size_t mode, unsigned seed) const {
     const std::string flags = modes_[mode] + (modes_[mode].empty() ? "" : " ") + "--seed " + std::to_string(seed);
     return "  replay: clause golden " + (options_.otp.empty() ? "" : "--otp " + shell_quoted(options_.otp) + " ") +
+           (options_.vm.empty() ? "" : "--vm " + shell_quoted(options_.vm) + " ") +
            "--vm-flags=" + shell_quoted(flags) + " " + shell_quoted(fs::proximate(test.program())) + "\n";
   }
 
@@ -251,6 +265,7 @@ private:
   std::vector<Words> mode_flags_;
   const fs::path clause_;
   const fs::path vm_;
+  const Words runtime_;
   const TemporaryFolder beams_;
   Words compiler_ = {"erlc"};
   int release_ = 0;

@@ -56,6 +56,8 @@ CLI::App* add_golden(CLI::App& app, golden::Options& options) {
   command->add_option("PATH", options.paths, "Cases, or folders of cases")->required();
   command->add_option("--vm-flags", options.vm_flags, "Flags for clause-vm; repeat to run each case in several modes")
       ->allow_extra_args(false);
+  CLI::Option* vm = command->add_option("--vm", options.vm, "Start the VM by this command, such as an emulator's")
+                        ->type_name("COMMAND");
   command->add_option("--filter", options.filter, "Run only cases whose GROUP/NAME contains this");
   command->add_option("--otp", options.otp, "The Erlang/OTP that compiles the cases")->type_name("DIR");
   command->add_option("--junit", options.junit, "Write a JUnit XML report")->type_name("FILE");
@@ -66,7 +68,7 @@ CLI::App* add_golden(CLI::App& app, golden::Options& options) {
       command->add_option("--seeds", options.seeds, "Run each case with --seed 1, 2 and so on up to this")
           ->check(CLI::Range(1, 1'000'000'000));
   command->add_flag("--update", options.update, "Write each transcript from what the case prints");
-  command->add_flag("--oracle", options.oracle, "Run the cases on Erlang/OTP instead")->excludes(seeds);
+  command->add_flag("--oracle", options.oracle, "Run the cases on Erlang/OTP instead")->excludes(seeds, vm);
   return command;
 }
 
