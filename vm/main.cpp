@@ -6,17 +6,18 @@
 #include "vm/code/library.h"
 #include "vm/command_line.h"
 #include "vm/jit/jit.h"
-#include "vm/memory/collector.h"
-#include "vm/observe/memory_limit.h"
+#include "vm/memory/heap.h"
+#include "vm/memory/memory_limit.h"
 #include "vm/observe/profiler.h"
 #include "vm/observe/state_report.h"
-#include "vm/port/lifetime.h"
 #include "vm/port/port_table.h"
+#include "vm/process/boot.h"
 #include "vm/scheduler/seeded.h"
 #include "vm/scheduler/system.h"
 #include "vm/script/script.h"
 #include "vm/standalone.h"
 #include "vm/support/log.h"
+#include "vm/system/lifetime.h"
 
 namespace clause {
 namespace {

@@ -7,16 +7,16 @@
 #include "bytecode/archive.h"
 #include "bytecode/disassembler.h"
 #include "ports/framer.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/compare.h"
+#include "vm/data/external_format.h"
+#include "vm/data/hash.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
+#include "vm/data/maps.h"
 #include "vm/ets/match_spec.h"
 #include "vm/exec/machine.h"
 #include "vm/socket/packet_terms.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/compare.h"
-#include "vm/term/external_format.h"
-#include "vm/term/hash.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
-#include "vm/term/maps.h"
 
 namespace clause::fuzz {
 namespace {

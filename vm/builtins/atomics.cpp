@@ -6,12 +6,12 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "vm/builtins/builtin.h"
-#include "vm/process/references.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
+#include "vm/data/maps.h"
+#include "vm/exec/builtin.h"
+#include "vm/memory/references.h"
 #include "vm/scheduler/system.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
-#include "vm/term/maps.h"
 
 namespace clause {
 namespace {

@@ -1,10 +1,10 @@
 // vm/builtins/atoms.cpp: atoms to and from lists and binaries.
 #include <algorithm>
 
-#include "vm/builtins/builtin.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
 #include "vm/term/atom_limit.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/lists.h"
 #include "vm/term/utf8.h"
 
 namespace clause {

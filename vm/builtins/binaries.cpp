@@ -5,12 +5,12 @@
 #include <cstring>
 
 #include "vm/builtins/byte_range.h"
-#include "vm/builtins/yielding.h"
-#include "vm/observe/memory_limit.h"
-#include "vm/term/bit_fields.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
+#include "vm/data/bit_fields.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
+#include "vm/exec/yielding.h"
+#include "vm/memory/memory_limit.h"
 
 namespace clause {
 namespace {

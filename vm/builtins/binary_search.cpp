@@ -8,10 +8,10 @@
 
 #include "vm/builtins/byte_range.h"
 #include "vm/builtins/byte_search.h"
-#include "vm/builtins/yielding.h"
-#include "vm/process/references.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/lists.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/lists.h"
+#include "vm/exec/yielding.h"
+#include "vm/memory/references.h"
 
 namespace clause {
 namespace {

@@ -10,8 +10,8 @@
 #include <cstring>
 
 #include "vm/builtins/byte_range.h"
-#include "vm/builtins/yielding.h"
-#include "vm/term/iodata_walker.h"
+#include "vm/data/iodata_walker.h"
+#include "vm/exec/yielding.h"
 
 namespace clause {
 namespace {

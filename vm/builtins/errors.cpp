@@ -1,10 +1,9 @@
 // vm/builtins/errors.cpp: raising exceptions.
-#include "vm/builtins/builtin.h"
-#include "vm/code/callable.h"
-#include "vm/exec/operations.h"
-#include "vm/exec/run.h"
-#include "vm/exec/stacktrace.h"
-#include "vm/term/lists.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
+#include "vm/runtime/operations.h"
+#include "vm/runtime/stacktrace.h"
+#include "vm/term/callable.h"
 
 namespace clause {
 namespace {

@@ -1,10 +1,10 @@
 // vm/builtins/external_terms.cpp: term_to_binary, binary_to_term and their kin.
-#include "vm/builtins/yielding.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/external_decoder.h"
-#include "vm/term/external_encoder.h"
-#include "vm/term/iolists.h"
-#include "vm/term/lists.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/external_decoder.h"
+#include "vm/data/external_encoder.h"
+#include "vm/data/iolists.h"
+#include "vm/data/lists.h"
+#include "vm/exec/yielding.h"
 
 namespace clause {
 namespace {

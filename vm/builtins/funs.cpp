@@ -1,12 +1,12 @@
 // vm/builtins/funs.cpp: calling by name, and making and describing funs.
 #include <algorithm>
 
-#include "vm/builtins/builtin.h"
 #include "vm/code/module.h"
-#include "vm/exec/operations.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/lists.h"
-#include "vm/term/print.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/lists.h"
+#include "vm/data/print.h"
+#include "vm/exec/builtin.h"
+#include "vm/runtime/operations.h"
 
 namespace clause {
 namespace {

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <charconv>
 
-#include "vm/builtins/builtin.h"
-#include "vm/process/references.h"
-#include "vm/term/external_identities.h"
-#include "vm/term/lists.h"
-#include "vm/term/print.h"
+#include "vm/data/external_identities.h"
+#include "vm/data/lists.h"
+#include "vm/data/print.h"
+#include "vm/exec/builtin.h"
+#include "vm/memory/references.h"
 
 namespace clause {
 namespace {

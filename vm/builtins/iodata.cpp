@@ -4,10 +4,10 @@
 #include <string>
 
 #include "vm/builtins/byte_range.h"
-#include "vm/builtins/yielding.h"
-#include "vm/observe/memory_limit.h"
-#include "vm/term/iodata_walker.h"
-#include "vm/term/lists.h"
+#include "vm/data/iodata_walker.h"
+#include "vm/data/lists.h"
+#include "vm/exec/yielding.h"
+#include "vm/memory/memory_limit.h"
 
 namespace clause {
 namespace {

@@ -1,14 +1,14 @@
 // vm/builtins/links.cpp: links, monitors, aliases, exit signals and registered names.
 //
 // Threads: the one that is running the caller.
-#include "vm/builtins/builtin.h"
 #include "vm/code/services.h"
+#include "vm/data/external_identities.h"
+#include "vm/exec/builtin.h"
+#include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/process/port_signals.h"
 #include "vm/process/process.h"
-#include "vm/process/references.h"
-#include "vm/term/external_identities.h"
 
 namespace clause {
 namespace {

@@ -1,13 +1,13 @@
 // vm/builtins/lists.cpp: the builtins of `lists`, and the list operations of `erlang`.
-#include "vm/term/lists.h"
+#include "vm/data/lists.h"
 
 #include <algorithm>
 #include <vector>
 
-#include "vm/builtins/yielding.h"
-#include "vm/term/compare.h"
-#include "vm/term/hash.h"
-#include "vm/term/maps.h"
+#include "vm/data/compare.h"
+#include "vm/data/hash.h"
+#include "vm/data/maps.h"
+#include "vm/exec/yielding.h"
 
 namespace clause {
 namespace {

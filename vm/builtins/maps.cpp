@@ -1,10 +1,10 @@
 // vm/builtins/maps.cpp: the builtins of `maps`, the map guards of `erlang`, and what iterators and comprehensions call.
-#include "vm/term/maps.h"
+#include "vm/data/maps.h"
 
-#include "vm/builtins/yielding.h"
-#include "vm/term/hash_trie.h"
-#include "vm/term/lists.h"
-#include "vm/term/work_stack.h"
+#include "vm/data/hash_trie.h"
+#include "vm/data/lists.h"
+#include "vm/data/work_stack.h"
+#include "vm/exec/yielding.h"
 
 namespace clause {
 namespace {

@@ -3,11 +3,11 @@
 // Threads: the one that is running the process.
 #include <charconv>
 
-#include "vm/builtins/builtin.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/float_text.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/float_text.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
 
 namespace clause {
 namespace {

@@ -3,9 +3,9 @@
 // Threads: the one that is running the process.
 #include <cmath>
 
-#include "vm/builtins/builtin.h"
-#include "vm/term/arithmetic.h"
-#include "vm/term/integers.h"
+#include "vm/data/arithmetic.h"
+#include "vm/data/integers.h"
+#include "vm/exec/builtin.h"
 
 namespace clause {
 namespace {

@@ -6,15 +6,16 @@
 #include <mutex>
 #include <vector>
 
-#include "vm/builtins/builtin.h"
+#include "vm/data/compare.h"
+#include "vm/data/hash.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
+#include "vm/data/maps.h"
+#include "vm/exec/builtin.h"
 #include "vm/memory/literals.h"
 #include "vm/memory/parcel.h"
+#include "vm/runtime/literal_retirement.h"
 #include "vm/scheduler/epochs.h"
-#include "vm/term/compare.h"
-#include "vm/term/hash.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
-#include "vm/term/maps.h"
 
 namespace clause {
 namespace {

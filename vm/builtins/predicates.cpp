@@ -1,9 +1,9 @@
 // vm/builtins/predicates.cpp: type tests, comparisons and boolean operators, for when they are called as functions.
-#include "vm/builtins/builtin.h"
-#include "vm/term/compare.h"
-#include "vm/term/external_identities.h"
-#include "vm/term/integers.h"
-#include "vm/term/records.h"
+#include "vm/code/records.h"
+#include "vm/data/compare.h"
+#include "vm/data/external_identities.h"
+#include "vm/data/integers.h"
+#include "vm/exec/builtin.h"
 
 namespace clause {
 namespace {

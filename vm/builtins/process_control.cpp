@@ -1,14 +1,15 @@
 // vm/builtins/process_control.cpp: flags, group leaders, yielding, hibernation, collection and suspension.
 //
 // Threads: the one that is running the caller, except for the callbacks that run on another process.
-#include "vm/builtins/builtin.h"
-#include "vm/exec/run.h"
-#include "vm/memory/collector.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/process_hooks.h"
+#include "vm/process/dispatcher.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"
 #include "vm/process/suspension.h"
+#include "vm/runtime/collector.h"
 #include "vm/scheduler/system.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {

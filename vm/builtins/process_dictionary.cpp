@@ -1,9 +1,9 @@
 // vm/builtins/process_dictionary.cpp: get, put and erase.
 //
 // Threads: the one that is running the caller.
-#include "vm/builtins/builtin.h"
+#include "vm/data/compare.h"
+#include "vm/exec/builtin.h"
 #include "vm/process/process.h"
-#include "vm/term/compare.h"
 
 namespace clause {
 namespace {

@@ -4,14 +4,14 @@
 // built on a scratch heap, pointing into that process's own, and then copied to the caller.
 #include <algorithm>
 
-#include "vm/builtins/builtin.h"
-#include "vm/exec/frames.h"
-#include "vm/exec/run.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/lists.h"
+#include "vm/data/print.h"
+#include "vm/exec/builtin.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/lists.h"
-#include "vm/term/print.h"
+#include "vm/runtime/frames.h"
+#include "vm/runtime/stacktrace.h"
 
 namespace clause {
 namespace {

@@ -1,13 +1,13 @@
 // vm/builtins/records.cpp: the module `records`, which reflects on native records.
-#include "vm/term/records.h"
+#include "vm/code/records.h"
 
 #include <algorithm>
 #include <vector>
 
-#include "vm/builtins/builtin.h"
 #include "vm/code/module.h"
-#include "vm/term/lists.h"
-#include "vm/term/maps.h"
+#include "vm/data/lists.h"
+#include "vm/data/maps.h"
+#include "vm/exec/builtin.h"
 
 namespace clause {
 namespace {

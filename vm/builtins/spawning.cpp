@@ -1,13 +1,13 @@
 // vm/builtins/spawning.cpp: spawn and all its variants.
 //
 // Threads: the one that is running the caller.
-#include "vm/builtins/builtin.h"
+#include "vm/data/external_identities.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
+#include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"
-#include "vm/process/references.h"
 #include "vm/process/spawn.h"
-#include "vm/term/external_identities.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {

@@ -2,11 +2,11 @@
 // words, which for floats, funs, binaries and large maps are not OTP's.
 #include <unordered_set>
 
-#include "vm/builtins/yielding.h"
+#include "vm/data/lists.h"
+#include "vm/data/print.h"
+#include "vm/data/work_stack.h"
+#include "vm/exec/yielding.h"
 #include "vm/memory/parcel.h"
-#include "vm/term/lists.h"
-#include "vm/term/print.h"
-#include "vm/term/work_stack.h"
 
 namespace clause {
 namespace {

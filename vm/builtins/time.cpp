@@ -3,10 +3,10 @@
 // Threads: any scheduler.
 #include <ctime>
 
-#include "vm/builtins/builtin.h"
+#include "vm/data/arithmetic.h"
+#include "vm/data/integers.h"
+#include "vm/exec/builtin.h"
 #include "vm/scheduler/clock.h"
-#include "vm/term/arithmetic.h"
-#include "vm/term/integers.h"
 
 namespace clause {
 namespace {

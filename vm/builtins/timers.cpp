@@ -1,13 +1,13 @@
 // vm/builtins/timers.cpp: send_after, start_timer, read_timer and cancel_timer.
 //
 // Threads: the one that is running the caller.
-#include "vm/scheduler/timers.h"
+#include "vm/process/timers.h"
 
-#include "vm/builtins/builtin.h"
 #include "vm/code/services.h"
+#include "vm/exec/builtin.h"
+#include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
-#include "vm/process/references.h"
 #include "vm/scheduler/clock.h"
 
 namespace clause {

@@ -1,8 +1,8 @@
 // vm/builtins/tuples.cpp: the tuple builtins of `erlang`.
 #include <algorithm>
 
-#include "vm/builtins/yielding.h"
-#include "vm/term/lists.h"
+#include "vm/data/lists.h"
+#include "vm/exec/yielding.h"
 
 namespace clause {
 namespace {

@@ -8,10 +8,10 @@
 #include <string>
 
 #include "vm/builtins/byte_range.h"
-#include "vm/builtins/yielding.h"
-#include "vm/term/iodata_walker.h"
-#include "vm/term/iolists.h"
-#include "vm/term/lists.h"
+#include "vm/data/iodata_walker.h"
+#include "vm/data/iolists.h"
+#include "vm/data/lists.h"
+#include "vm/exec/yielding.h"
 #include "vm/term/utf8.h"
 
 namespace clause {

@@ -3,8 +3,8 @@
 // Threads: any scheduler.
 #pragma once
 
-#include "vm/builtins/builtin.h"
 #include "vm/code/library.h"
+#include "vm/exec/builtin.h"
 
 namespace clause {
 

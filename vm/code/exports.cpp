@@ -1,10 +1,9 @@
 // The table of exports, which starts with the builtins.
 #include <mutex>
 
-#include "vm/builtins/builtin.h"
-#include "vm/code/callable.h"
-#include "vm/exec/frames.h"
+#include "vm/exec/builtin.h"
 #include "vm/support/insert_only_index.h"
+#include "vm/term/callable.h"
 
 namespace clause {
 namespace {

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 
+#include "vm/code/lambdas.h"
 #include "vm/code/library.h"
+#include "vm/code/routine.h"
+#include "vm/data/external_format.h"
 #include "vm/memory/heap.h"
 #include "vm/memory/literals.h"
 #include "vm/term/atoms.h"
-#include "vm/term/external_format.h"
 
 namespace clause {
 
@@ -24,19 +26,40 @@ Module::Module(bytecode::Bytes bytes, std::vector<uint8_t> storage)
     if (atoms.emplace_back(intern(text)).is_none()) throw bytecode::FormatError("the table of atoms is full");
   }
   for (uint32_t index = 0; index < image.functions.size(); ++index) functions.emplace_back(*this, index);
-  for (const bytecode::Lambda& row : image.lambdas) {
-    const Function& function = functions[row.function];
-    Lambda& lambda =
-        lambdas.emplace_back(Callable::Type::lambda, name(), function.name, function.arity - row.free_count);
-    lambda.function = &function;
-    lambda.free_count = row.free_count;
-    lambda.index = row.index;
-    lambda.old_unique = row.old_unique;
-    std::copy_n(image.md5.begin(), std::min(image.md5.size(), lambda.md5.size()), lambda.md5.begin());
-  }
   for (size_t index = 0; index < image.literals.size(); ++index) {
     literals_[index].store(Term::none(), std::memory_order_relaxed);
   }
+  std::array<uint8_t, 16> md5{};
+  std::copy_n(image.md5.begin(), std::min(image.md5.size(), md5.size()), md5.begin());
+  for (const bytecode::Lambda& row : image.lambdas) {
+    const Function& function = functions[row.function];
+    const uint32_t arity = function.arity - row.free_count;
+    lambdas.push_back(&take_lambda({name(), function.name, md5, row.index, row.old_unique, arity, row.free_count}));
+  }
+}
+
+Module::~Module() {
+  for (Lambda* lambda : lambdas) give_back_lambda(*lambda);
+  for (const Function& function : functions) delete function.routine.load();
+}
+
+void Module::bind_lambdas() {
+  for (size_t index = 0; index < lambdas.size(); ++index) {
+    lambdas[index]->function.store(&functions[image.lambdas[index].function], std::memory_order_release);
+  }
+}
+
+void Module::unbind_lambdas() {
+  for (Lambda* lambda : lambdas) {
+    lambda->function.store(nullptr);
+    lambda->entry.store(clause_call_gate);
+  }
+}
+
+Term Module::add_literal(Term term) const {
+  const Term literal = make_literal(term);
+  const std::lock_guard lock(added_literals_mutex_);
+  return added_literals_.emplace_back(literal);
 }
 
 const Function* Module::find_exported(Term function_name, uint32_t arity) const {
@@ -55,10 +78,8 @@ Term Module::literal(uint32_t index) const {
   if (decoded.is_none()) {
     halt_on_damage(bytecode::FormatError("a constant of module " + std::string(image.atoms[0]) + " is malformed"));
   }
-  const Term literal = make_literal(decoded);
-  if (literals_[index].compare_exchange_strong(known, literal, std::memory_order_acq_rel)) return literal;
-  retire_literal(literal);
-  return known;
+  const Term literal = add_literal(decoded);
+  return literals_[index].compare_exchange_strong(known, literal, std::memory_order_acq_rel) ? literal : known;
 }
 
 Term Module::constant(const bytecode::Operand& operand) const {

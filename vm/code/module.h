@@ -1,22 +1,32 @@
 // vm/code/module.h: one version of a module, loaded, and the table of the current and old versions.
 //
 // Threads: any. A module's tables never change after its constructor; the registry has a lock, which no call takes
-// once its export is resolved.
+// once its export is resolved. A pointer that the registry gives is valid until the scheduler's next safe point.
 #pragma once
 
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "bytecode/module_image.h"
-#include "vm/code/callable.h"
+#include "vm/term/callable.h"
 
 namespace clause {
+
+// The part of a module that other modules' native code shares, if it inlined from it, and that can outlive it.
+struct ModuleStatus {
+  std::atomic<bool> superseded{false};  // no longer current: inlined code checks this first
+  std::atomic<bool> in_use{false};      // the latest search found a stack that refers to it
+};
 
 class Module {
 public:
   // `storage` keeps the bytes alive, and is empty if they outlive the VM. Throws bytecode::FormatError.
   Module(bytecode::Bytes bytes, std::vector<uint8_t> storage);
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  ~Module();
 
   Term name() const { return atoms[0]; }
   const Function* find_exported(Term function_name, uint32_t arity) const;
@@ -24,30 +34,42 @@ public:
   Term constant(const bytecode::Operand& operand) const;
   const Export& import(uint32_t index) const;
 
+  // Makes a literal that goes with this module. Whoever frees the module takes them all, to retire them.
+  Term add_literal(Term term) const;
+  std::vector<Term> take_literals() { return std::move(added_literals_); }
+
+  // Its funs work from the one call to the other. Once bound, only free_when_unused() may free the module.
+  void bind_lambdas();
+  void unbind_lambdas();
+
   std::vector<uint8_t> owned_bytes;
   bytecode::ModuleImage image;
   std::vector<Term> atoms;
   std::deque<Function> functions;
-  std::deque<Lambda> lambdas;
-  std::atomic<bool> superseded{false};  // no longer current; native code that inlined from it checks this
+  std::vector<Lambda*> lambdas;
+  const std::shared_ptr<ModuleStatus> status = std::make_shared<ModuleStatus>();
   mutable std::atomic<Term> record_definitions{Term::nil()};  // a literal, which records.cpp makes at first use
-  std::atomic<bool> purged{false};                            // its funs are then bad
 
 private:
-  friend bool purge_module(Term name);
   std::unique_ptr<std::atomic<Term>[]> literals_;
+  mutable std::mutex added_literals_mutex_;
+  mutable std::vector<Term> added_literals_;
 };
 
 // A module that no call can reach yet. Both throw bytecode::FormatError.
-Module& prepare_module(std::vector<uint8_t> image);
-Module* prepare_packed_module(Term name);  // from the VM's own library, else the program; null if neither has it
+std::unique_ptr<Module> prepare_module(std::vector<uint8_t> image);
+// From the VM's own library, else from the program; null if neither has it.
+std::unique_ptr<Module> prepare_packed_module(Term name);
 
-// Makes the module current, and the current version old. Gives false, and does nothing, if there are both already.
-bool publish_module(Module& module);
+// Makes the module current, and the current version old. Gives false, and does nothing, if there are both already;
+// otherwise it takes the module.
+bool publish_module(std::unique_ptr<Module>& module);
 // Makes the current version old. Gives false if there is none, or an old one already.
 bool delete_module(Term name);
-// Forgets the old version, which no process may still be running. Gives false if there is none.
-bool purge_module(Term name);
+// Takes the old version out of the registry, for free_when_unused(). Null if there is none.
+std::unique_ptr<Module> purge_module(Term name);
+// Unbinds the lambdas of a module that is not in the registry, so that no compiler points them at its code again.
+void withdraw_funs(Module& module);
 
 Module* current_module(Term name);
 Module* old_module(Term name);
@@ -62,9 +84,5 @@ void install_native_code(const Function& function, const void* entry, const void
 // Whether a packed module must wait for a service to start. Calls into such a module, like calls into one that has an
 // on_load function or is not packed, go to error_handler:undefined_function/3 until it is published.
 bool needs_service(Term module_name);
-
-class Context;
-// Whether a process that is not running, or is calling a builtin, has a frame in this module.
-bool is_running_module(Context& context, const Module& module);
 
 }  // namespace clause

@@ -1,13 +1,10 @@
 // Which version of each module is current, and which is old.
-#include <map>
 #include <mutex>
-#include <tuple>
 
 #include "vm/code/library.h"
 #include "vm/code/module.h"
-#include "vm/exec/frames.h"
-#include "vm/memory/literals.h"
 #include "vm/support/insert_only_index.h"
+#include "vm/term/atoms.h"
 
 namespace clause {
 namespace {
@@ -49,7 +46,7 @@ void point(Export& entry, const Function* function) {
 
 // Exports that the new version has taken over are left alone, so that a call never finds them undefined in between.
 void make_old(Versions& versions, Module& module) {
-  module.superseded.store(true);
+  module.status->superseded.store(true);
   each_export(module, [](Export& entry, const Function& function) {
     if (entry.function.load() == &function) point(entry, nullptr);
   });
@@ -57,8 +54,9 @@ void make_old(Versions& versions, Module& module) {
 }
 
 void make_current(Versions& versions, Module& module) {
+  module.bind_lambdas();
   Module* previous = versions.current.load();
-  if (previous != nullptr) previous->superseded.store(true);
+  if (previous != nullptr) previous->status->superseded.store(true);
   each_export(module, [](Export& entry, const Function& function) { point(entry, &function); });
   versions.current.store(&module);
   if (previous != nullptr) make_old(versions, *previous);
@@ -71,21 +69,21 @@ std::optional<bytecode::Bytes> find_packed(Term name) {
 
 }  // namespace
 
-Module& prepare_module(std::vector<uint8_t> image) {
+std::unique_ptr<Module> prepare_module(std::vector<uint8_t> image) {
   const bytecode::Bytes bytes = image;
-  return *new Module(bytes, std::move(image));
+  return std::make_unique<Module>(bytes, std::move(image));
 }
 
-Module* prepare_packed_module(Term name) {
+std::unique_ptr<Module> prepare_packed_module(Term name) {
   const std::optional<bytecode::Bytes> bytes = find_packed(name);
-  return bytes ? new Module(*bytes, {}) : nullptr;
+  return bytes ? std::make_unique<Module>(*bytes, std::vector<uint8_t>()) : nullptr;
 }
 
-bool publish_module(Module& module) {
+bool publish_module(std::unique_ptr<Module>& module) {
   const std::lock_guard lock(registry_mutex);
-  Versions& versions = versions_of(module.name());
+  Versions& versions = versions_of(module->name());
   if (versions.current.load() != nullptr && versions.old.load() != nullptr) return false;
-  make_current(versions, module);
+  make_current(versions, *module.release());
   return true;
 }
 
@@ -97,14 +95,16 @@ bool delete_module(Term name) {
   return true;
 }
 
-bool purge_module(Term name) {
-  const std::lock_guard lock(registry_mutex);
+std::unique_ptr<Module> purge_module(Term name) {
   Versions* versions = find_versions(name);
-  Module* module = versions == nullptr ? nullptr : versions->old.exchange(nullptr);
-  if (module == nullptr) return false;
-  module->purged.store(true);
-  for (const Lambda& lambda : module->lambdas) lambda.entry.store(clause_call_gate);
-  return true;
+  if (versions == nullptr) return nullptr;
+  const std::lock_guard lock(registry_mutex);
+  return std::unique_ptr<Module>(versions->old.exchange(nullptr));
+}
+
+void withdraw_funs(Module& module) {
+  const std::lock_guard lock(registry_mutex);
+  module.unbind_lambdas();
 }
 
 Module* current_module(Term name) {
@@ -130,7 +130,7 @@ Module* load_directly(Term name) {
   if (needs_service(name)) return nullptr;
   std::unique_ptr<Module> module;
   try {
-    module.reset(prepare_packed_module(name));
+    module = prepare_packed_module(name);
   } catch (const bytecode::FormatError& error) {
     halt_on_damage(error);
   }
@@ -141,47 +141,26 @@ Module* load_directly(Term name) {
   return versions.current.load();
 }
 
+bool is_known_function(Term module_name, Term name, uint32_t arity) {
+  if (find_export(module_name, name, arity) != nullptr) return true;
+  const Module* module = load_directly(module_name);
+  return module != nullptr && module->find_exported(name, arity) != nullptr;
+}
+
 void install_native_code(const Function& function, const void* entry, const void* fun_entry) {
   const std::lock_guard lock(registry_mutex);
   function.entry.store(entry, std::memory_order_release);
   function.native.store(entry, std::memory_order_release);
-  if (function.module.purged.load()) return;
   if (function.module.image.functions[function.index].exported) {
     Export& exported = export_of(function.module_name, function.name, function.arity);
     if (exported.function.load() == &function) point(exported, &function);
   }
   const Lambda* first = nullptr;
-  for (const Lambda& lambda : function.module.lambdas) {
-    if (lambda.function != &function) continue;
-    if (first == nullptr) first = &lambda;
-    if (lambda.free_count == first->free_count) lambda.entry.store(fun_entry, std::memory_order_release);
+  for (const Lambda* lambda : function.module.lambdas) {
+    if (lambda->function.load() != &function) continue;
+    if (first == nullptr) first = lambda;
+    if (lambda->free_count == first->free_count) lambda->entry.store(fun_entry, std::memory_order_release);
   }
-}
-
-const Lambda& lambda_of(Term module, const std::array<uint8_t, 16>& md5, uint32_t index, uint32_t old_unique,
-                        uint32_t arity, uint32_t free_count) {
-  for (const Module* version : {load_directly(module), old_module(module)}) {
-    if (version == nullptr) continue;
-    for (const Lambda& lambda : version->lambdas) {
-      if (lambda.index == index && lambda.old_unique == old_unique && lambda.arity == arity &&
-          lambda.free_count == free_count) {
-        return lambda;
-      }
-    }
-  }
-  using Key = std::tuple<uint64_t, std::array<uint8_t, 16>, uint32_t, uint32_t, uint32_t, uint32_t>;
-  static auto* const unloaded = new std::map<Key, Lambda>;
-  const std::lock_guard lock(registry_mutex);
-  const auto [entry, is_new] = unloaded->try_emplace({module.bits(), md5, index, old_unique, arity, free_count},
-                                                     Callable::Type::lambda, module, Term::nil(), arity);
-  Lambda& lambda = entry->second;
-  if (is_new) {
-    lambda.free_count = free_count;
-    lambda.index = index;
-    lambda.old_unique = old_unique;
-    lambda.md5 = md5;
-  }
-  return lambda;
 }
 
 }  // namespace clause

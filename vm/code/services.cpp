@@ -7,10 +7,10 @@
 #include <mutex>
 #include <vector>
 
-#include "vm/builtins/builtin.h"
 #include "vm/code/library.h"
 #include "vm/code/module.h"
-#include "vm/term/lists.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
 
 namespace clause {
 namespace {
@@ -58,7 +58,7 @@ std::array<std::atomic<bool>, kServices.size()> wanted;
 std::array<std::atomic<bool>, kServices.size()> started;
 
 std::mutex waiting_mutex;
-std::array<Module*, std::size(kModules)> waiting_modules;
+std::array<std::unique_ptr<Module>, std::size(kModules)> waiting_modules;
 
 // Set while a process that is part of a starting service repeats a lookup.
 thread_local bool ignoring_services = false;
@@ -106,7 +106,7 @@ Result mark_started(Context& /*context*/, Service service) {
   const std::lock_guard lock(waiting_mutex);
   for (size_t index = 0; index < waiting_modules.size(); ++index) {
     if (kModules[index].service != service.index || waiting_modules[index] == nullptr) continue;
-    publish_module(*std::exchange(waiting_modules[index], nullptr));
+    publish_module(waiting_modules[index]);
   }
   started[service.index].store(true, std::memory_order_release);
   return "ok"_atom;
@@ -160,13 +160,14 @@ Module* waiting_module(Term name) {
   const std::lock_guard lock(waiting_mutex);
   const Trigger* trigger = find_pending(kModules, name);
   if (trigger == nullptr) return nullptr;
-  Module*& module = waiting_modules[static_cast<size_t>(trigger - kModules)];
+  std::unique_ptr<Module>& module = waiting_modules[static_cast<size_t>(trigger - kModules)];
   try {
     if (module == nullptr) module = prepare_packed_module(name);
   } catch (const bytecode::FormatError& error) {
     halt_on_damage(error);
   }
-  return module;
+  if (module != nullptr) module->bind_lambdas();
+  return module.get();
 }
 
 }  // namespace clause

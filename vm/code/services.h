@@ -5,7 +5,7 @@
 // Threads: any.
 #pragma once
 
-#include "vm/exec/result.h"
+#include "vm/term/result.h"
 #include "vm/term/term.h"
 
 namespace clause {

@@ -8,11 +8,11 @@
 #include <algorithm>
 #include <deque>
 
-#include "vm/builtins/builtin.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/iolists.h"
+#include "vm/exec/builtin.h"
 #include "vm/files/owned_bytes.h"
-#include "vm/process/references.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/iolists.h"
+#include "vm/memory/references.h"
 
 namespace clause {
 namespace {

@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <climits>
 
-#include "vm/builtins/builtin.h"
-#include "vm/process/references.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/integers.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/integers.h"
+#include "vm/exec/builtin.h"
+#include "vm/memory/references.h"
 
 namespace clause {
 namespace {

@@ -8,8 +8,8 @@
 #include <mutex>
 
 #include "vm/crypto/library.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/maps.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/maps.h"
 
 namespace clause::crypto {
 namespace {

@@ -7,8 +7,8 @@
 #include <mutex>
 
 #include "vm/crypto/library.h"
+#include "vm/data/bitstrings.h"
 #include "vm/files/blocking_calls.h"
-#include "vm/term/bitstrings.h"
 
 namespace clause::crypto {
 namespace {

@@ -9,9 +9,9 @@
 
 #include <unordered_map>
 
+#include "vm/data/bitstrings.h"
+#include "vm/data/integers.h"
 #include "vm/files/blocking_calls.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/integers.h"
 
 namespace clause::crypto {
 namespace {

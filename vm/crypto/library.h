@@ -7,8 +7,8 @@
 
 #include <memory>
 
-#include "vm/builtins/builtin.h"
-#include "vm/process/references.h"
+#include "vm/exec/builtin.h"
+#include "vm/memory/references.h"
 
 namespace clause::crypto {
 

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "vm/data/compare.h"
 #include "vm/ets/index.h"
-#include "vm/term/compare.h"
 
 namespace clause::ets {
 namespace {

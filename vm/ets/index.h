@@ -8,8 +8,8 @@
 #include <memory>
 #include <span>
 
+#include "vm/data/hash.h"
 #include "vm/ets/row.h"
-#include "vm/term/hash.h"
 
 namespace clause::ets {
 

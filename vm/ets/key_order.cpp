@@ -7,8 +7,8 @@
 #include <cmath>
 #include <vector>
 
-#include "vm/term/compare.h"
-#include "vm/term/integers.h"
+#include "vm/data/compare.h"
+#include "vm/data/integers.h"
 
 namespace clause::ets {
 namespace {

@@ -1,9 +1,9 @@
 // vm/ets/match_builtins.cpp: the builtins that take a match pattern or a match specification.
 //
 // Threads: the scheduler that is running the caller.
+#include "vm/data/lists.h"
 #include "vm/ets/scan.h"
 #include "vm/ets/scan_plan.h"
-#include "vm/term/lists.h"
 
 namespace clause::ets {
 namespace {

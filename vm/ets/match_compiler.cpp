@@ -3,10 +3,10 @@
 // Threads: any that may read the specification.
 #include <algorithm>
 
+#include "vm/data/lists.h"
+#include "vm/data/maps.h"
 #include "vm/ets/key_order.h"
 #include "vm/ets/match_spec.h"
-#include "vm/term/lists.h"
-#include "vm/term/maps.h"
 
 namespace clause::ets {
 namespace {

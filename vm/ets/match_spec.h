@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "vm/builtins/builtin.h"
 #include "vm/ets/row.h"
-#include "vm/process/references.h"
+#include "vm/exec/builtin.h"
+#include "vm/memory/references.h"
 
 namespace clause::ets {
 

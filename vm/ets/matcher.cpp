@@ -5,11 +5,11 @@
 // Threads: the one that is running the process.
 #include <algorithm>
 
-#include "vm/code/callable.h"
+#include "vm/data/compare.h"
+#include "vm/data/lists.h"
+#include "vm/data/maps.h"
 #include "vm/ets/match_spec.h"
-#include "vm/term/compare.h"
-#include "vm/term/lists.h"
-#include "vm/term/maps.h"
+#include "vm/term/callable.h"
 
 namespace clause::ets {
 namespace {

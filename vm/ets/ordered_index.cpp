@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <vector>
 
+#include "vm/data/compare.h"
 #include "vm/ets/index.h"
 #include "vm/ets/key_order.h"
-#include "vm/term/compare.h"
 
 namespace clause::ets {
 namespace {

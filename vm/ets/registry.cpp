@@ -8,13 +8,13 @@
 #include <mutex>
 #include <set>
 
+#include "vm/data/lists.h"
 #include "vm/ets/table.h"
-#include "vm/process/hooks.h"
+#include "vm/exec/process_hooks.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/epochs.h"
 #include "vm/term/atom_limit.h"
-#include "vm/term/lists.h"
 
 namespace clause::ets {
 namespace {

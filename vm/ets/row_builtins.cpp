@@ -4,10 +4,10 @@
 // released wherever that is simple.
 #include <algorithm>
 
-#include "vm/builtins/builtin.h"
+#include "vm/data/compare.h"
+#include "vm/data/lists.h"
 #include "vm/ets/table.h"
-#include "vm/term/compare.h"
-#include "vm/term/lists.h"
+#include "vm/exec/builtin.h"
 
 namespace clause::ets {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
+#include "vm/data/compare.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
 #include "vm/ets/scan_plan.h"
-#include "vm/term/compare.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
 
 namespace clause::ets {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "vm/data/compare.h"
+#include "vm/data/lists.h"
 #include "vm/ets/key_order.h"
-#include "vm/term/compare.h"
-#include "vm/term/lists.h"
 
 namespace clause::ets {
 namespace {

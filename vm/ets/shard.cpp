@@ -3,7 +3,7 @@
 // Threads: the one that holds the shard's lock for writing.
 #include "vm/ets/shard.h"
 
-#include "vm/term/compare.h"
+#include "vm/data/compare.h"
 
 namespace clause::ets {
 namespace {

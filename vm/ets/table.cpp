@@ -4,8 +4,8 @@
 #include "vm/ets/table.h"
 
 #include "ports/blocking_pool.h"
+#include "vm/data/lists.h"
 #include "vm/ets/registry.h"
-#include "vm/term/lists.h"
 
 namespace clause::ets {
 namespace {

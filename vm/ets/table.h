@@ -15,7 +15,7 @@
 #include "vm/ets/key_order.h"
 #include "vm/ets/shard.h"
 #include "vm/exec/context.h"
-#include "vm/process/references.h"
+#include "vm/memory/references.h"
 
 namespace clause::ets {
 

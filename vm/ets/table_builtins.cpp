@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <optional>
 
-#include "vm/builtins/builtin.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
 #include "vm/ets/registry.h"
 #include "vm/ets/table.h"
+#include "vm/exec/builtin.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/system.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
 
 namespace clause::ets {
 namespace {

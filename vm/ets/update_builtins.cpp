@@ -3,11 +3,11 @@
 // Threads: the scheduler that is running the caller.
 #include <optional>
 
-#include "vm/builtins/builtin.h"
+#include "vm/data/arithmetic.h"
+#include "vm/data/compare.h"
+#include "vm/data/lists.h"
 #include "vm/ets/table.h"
-#include "vm/term/arithmetic.h"
-#include "vm/term/compare.h"
-#include "vm/term/lists.h"
+#include "vm/exec/builtin.h"
 
 namespace clause::ets {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "vm/code/callable.h"
 #include "vm/exec/machine.h"
+#include "vm/term/callable.h"
 
 namespace clause {
 

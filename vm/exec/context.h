@@ -7,16 +7,15 @@
 #include <initializer_list>
 #include <span>
 
-#include "vm/exec/result.h"
 #include "vm/memory/heap.h"
+#include "vm/scheduler/runnable.h"
+#include "vm/term/result.h"
 
 namespace clause {
 
 class RootVisitor;
 struct Callable;
 struct Machine;
-
-inline constexpr int64_t kTimeSlice = 4000;  // reductions
 
 // Frames, growing downwards; frames.h gives their layout. It holds no pointer into itself, so it can be moved.
 class Stack {

@@ -5,8 +5,8 @@
 
 #include "ports/blocking_pool.h"
 #include "ports/output_stream.h"
-#include "vm/builtins/posix_error.h"
-#include "vm/process/hooks.h"
+#include "vm/data/posix_error.h"
+#include "vm/exec/process_hooks.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/seeded.h"
 

@@ -8,9 +8,9 @@
 #include <cstring>
 #include <vector>
 
-#include "vm/observe/memory_limit.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/integers.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/integers.h"
+#include "vm/memory/memory_limit.h"
 #include "vm/term/utf8.h"
 
 namespace clause {

@@ -6,14 +6,14 @@
 #include <cerrno>
 #include <unordered_set>
 
-#include "vm/builtins/builtin.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/process_hooks.h"
 #include "vm/files/file_terms.h"
 #include "vm/files/packed_tree.h"
-#include "vm/process/hooks.h"
-#include "vm/process/references.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
+#include "vm/memory/references.h"
 
 namespace clause {
 namespace {

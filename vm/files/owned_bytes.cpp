@@ -3,7 +3,7 @@
 // Threads: the one that runs the process.
 #include "vm/files/owned_bytes.h"
 
-#include "vm/term/iolists.h"
+#include "vm/data/iolists.h"
 
 namespace clause {
 

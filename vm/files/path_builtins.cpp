@@ -4,10 +4,10 @@
 // Threads: schedulers, and the blocking pool for the work.
 #include <cerrno>
 
-#include "vm/builtins/builtin.h"
+#include "vm/data/bitstrings.h"
+#include "vm/exec/builtin.h"
 #include "vm/files/file_terms.h"
 #include "vm/files/packed_tree.h"
-#include "vm/term/bitstrings.h"
 
 namespace clause {
 namespace {

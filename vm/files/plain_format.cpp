@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "vm/data/bitstrings.h"
+#include "vm/data/iolists.h"
 #include "vm/term/atoms.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/iolists.h"
 #include "vm/term/utf8.h"
 
 namespace clause {

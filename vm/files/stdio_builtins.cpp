@@ -11,15 +11,15 @@
 
 #include "ports/open_file.h"
 #include "ports/output_stream.h"
-#include "vm/builtins/builtin.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/lists.h"
+#include "vm/data/print.h"
+#include "vm/exec/builtin.h"
 #include "vm/files/blocking_calls.h"
 #include "vm/files/plain_format.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/seeded.h"
 #include "vm/scheduler/system.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/lists.h"
-#include "vm/term/print.h"
 
 namespace clause {
 namespace {

@@ -1,9 +1,9 @@
 // vm/interpreter/bit_steps.h: the bit syntax.
 #pragma once
 
-#include "vm/exec/operations.h"
+#include "vm/data/bit_syntax.h"
 #include "vm/interpreter/state.h"
-#include "vm/term/bit_syntax.h"
+#include "vm/runtime/operations.h"
 
 namespace clause::steps {
 

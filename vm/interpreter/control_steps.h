@@ -1,13 +1,13 @@
 // vm/interpreter/control_steps.h: calls, jumps, exceptions and receiving.
 #pragma once
 
-#include "vm/builtins/builtin.h"
-#include "vm/exec/operations.h"
+#include "vm/data/compare.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/receive.h"
-#include "vm/exec/stacktrace.h"
 #include "vm/interpreter/state.h"
+#include "vm/runtime/operations.h"
+#include "vm/runtime/stacktrace.h"
 #include "vm/scheduler/seeded.h"
-#include "vm/term/compare.h"
 
 namespace clause::steps {
 

@@ -3,12 +3,12 @@
 
 #include <cmath>
 
-#include "vm/exec/operations.h"
+#include "vm/code/records.h"
+#include "vm/data/compare.h"
+#include "vm/data/integers.h"
+#include "vm/data/maps.h"
 #include "vm/interpreter/state.h"
-#include "vm/term/compare.h"
-#include "vm/term/integers.h"
-#include "vm/term/maps.h"
-#include "vm/term/records.h"
+#include "vm/runtime/operations.h"
 
 namespace clause::steps {
 

@@ -3,8 +3,8 @@
 // Threads: the one that is running the process.
 #pragma once
 
+#include "vm/code/routine.h"
 #include "vm/exec/machine.h"
-#include "vm/interpreter/routine.h"
 
 namespace clause {
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "vm/code/module.h"
-#include "vm/exec/frames.h"
 #include "vm/exec/machine.h"
-#include "vm/jit/jit.h"
+#include "vm/runtime/frames.h"
+#include "vm/runtime/tiers.h"
 
 #define CLAUSE_STEP [[gnu::always_inline]] inline const Step*
 

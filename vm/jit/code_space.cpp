@@ -5,58 +5,45 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <deque>
 #include <mutex>
 #include <unordered_map>
 #include <utility>
 
 #include "vm/support/address_space.h"
 #include "vm/support/log.h"
+#include "vm/support/range_allocator.h"
 
 namespace clause::jit {
 namespace {
 
 constexpr size_t kMostCodeBytes = size_t{1} << 29;
 constexpr size_t kAlignment = 32;
-constexpr size_t kBytesPerSite = 5;                                         // at least: each follows a call instruction
-constexpr size_t kAddressesPerCodeByte = 3 + sizeof(Site) / kBytesPerSite;  // two mappings, the index, and the sites
+constexpr size_t kShadowPerCodeByte = sizeof(void*) / SiteTable::kGranuleBytes;
+constexpr size_t kAddressesPerCodeByte = 2 + kShadowPerCodeByte;  // with the two mappings
 
 class CodeSpace {
 public:
-  CodeSpace() {
-    if (!map_twice()) {
+  CodeSpace() : is_mapped_(map_twice()) {
+    if (!is_mapped_) {
       log_debug("the system gives no executable memory, so everything is interpreted");
-      used_ = size_;
       return;
     }
     site_table.code_start = reinterpret_cast<uint64_t>(executable_);
-    site_table.index_by_granule =
-        static_cast<uint32_t*>(reserve_address_space(size_ / SiteTable::kGranuleBytes * sizeof(uint32_t)));
-    site_table.sites = static_cast<Site*>(reserve_address_space(size_ / kBytesPerSite * sizeof(Site)));
+    site_table.by_granule = static_cast<const Site**>(reserve_address_space(size_ * kShadowPerCodeByte));
   }
 
   CodeBlock allocate(size_t bytes) {
-    const std::lock_guard lock(mutex_);
     bytes = (bytes + kAlignment) / kAlignment * kAlignment;
-    if (size_ - used_ < bytes) return {};
-    const size_t offset = std::exchange(used_, used_ + bytes);
-    return {static_cast<uint8_t*>(writable_) + offset, static_cast<const uint8_t*>(executable_) + offset};
+    const std::optional<size_t> offset = is_mapped_ ? allocator_.allocate(bytes) : std::nullopt;
+    if (!offset) return {};
+    return {static_cast<uint8_t*>(writable_) + *offset, static_cast<const uint8_t*>(executable_) + *offset, bytes};
   }
 
-  void add(std::span<const std::pair<const void*, Site>> sites) {
-    const std::lock_guard lock(mutex_);
-    Copies copies;
-    for (const auto& [address, site] : sites) {
-      site_table.sites[site_count_] = site;
-      site_table.sites[site_count_].origin = keep(site.origin, copies);
-      const uint64_t offset = reinterpret_cast<uint64_t>(address) - site_table.code_start;
-      site_table.index_by_granule[offset / SiteTable::kGranuleBytes] = site_count_++;
-    }
+  void free(const CodeBlock& block) {
+    allocator_.free(static_cast<size_t>(block.writable - static_cast<uint8_t*>(writable_)), block.bytes);
   }
 
 private:
-  using Copies = std::unordered_map<const Origin*, const Origin*>;
-
   // Anonymous memory, unlike the file behind asmjit's dual mapping, needs no descriptor and can be named for perf.
   bool map_twice() {
     writable_ = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -65,21 +52,11 @@ private:
     return executable_ != MAP_FAILED && mprotect(executable_, size_, PROT_READ | PROT_EXEC) == 0;
   }
 
-  // Recurses only as deep as inlining goes.
-  const Origin* keep(const Origin* origin, Copies& copies) {
-    if (origin == nullptr) return nullptr;
-    if (const auto found = copies.find(origin); found != copies.end()) return found->second;
-    const Origin* caller = keep(origin->caller, copies);
-    return copies[origin] = &origins_.emplace_back(Origin{origin->function, origin->step, caller});
-  }
-
   const size_t size_ = affordable_count(kMostCodeBytes, kAddressesPerCodeByte, 8);
-  std::mutex mutex_;
+  RangeAllocator allocator_{size_};
   void* writable_ = nullptr;
   void* executable_ = nullptr;
-  size_t used_ = 0;
-  uint32_t site_count_ = 0;
-  std::deque<Origin> origins_;
+  const bool is_mapped_;
 };
 
 CodeSpace& code_space() {
@@ -87,12 +64,47 @@ CodeSpace& code_space() {
   return *space;
 }
 
+struct Owners {
+  std::mutex mutex;
+  std::unordered_map<const Module*, std::vector<std::unique_ptr<CompiledFunction>>> functions;
+};
+
+Owners& owners() {
+  static auto* const all = new Owners;
+  return *all;
+}
+
+using OriginCopies = std::unordered_map<const Origin*, const Origin*>;
+
+// Recurses only as deep as inlining goes.
+const Origin* copy_origin(const Origin* origin, CompiledFunction& compiled, OriginCopies& copies) {
+  if (origin == nullptr) return nullptr;
+  if (const auto found = copies.find(origin); found != copies.end()) return found->second;
+  const Origin* caller = copy_origin(origin->caller, compiled, copies);
+  return copies[origin] = &compiled.origins.emplace_front(Origin{origin->function, origin->step, caller});
+}
+
 }  // namespace
 
 CodeBlock allocate_code(size_t bytes) { return code_space().allocate(bytes); }
 
-void add_sites(std::span<const std::pair<const void*, Site>> sites_by_return_address) {
-  code_space().add(sites_by_return_address);
+void keep_compiled(const Module& owner, std::unique_ptr<CompiledFunction> compiled) {
+  OriginCopies copies;
+  for (auto& [return_address, site] : compiled->sites) {
+    site.origin = copy_origin(site.origin, *compiled, copies);
+    site.modules = &compiled->modules;
+    const uint64_t offset = reinterpret_cast<uint64_t>(return_address) - site_table.code_start;
+    site_table.by_granule[offset / SiteTable::kGranuleBytes] = &site;
+  }
+  const std::lock_guard lock(owners().mutex);
+  owners().functions[&owner].push_back(std::move(compiled));
+}
+
+void free_code_of(const Module& owner) {
+  const std::lock_guard lock(owners().mutex);
+  const auto owned = owners().functions.extract(&owner);
+  if (owned.empty()) return;
+  for (const auto& compiled : owned.mapped()) code_space().free(compiled->block);
 }
 
 void name_for_perf(const void* start, size_t bytes, const std::string& name) {

@@ -1,25 +1,45 @@
 // vm/jit/code_space.h: the memory that native code runs from: one range, so that any code reaches any other with a
 // 32-bit jump. It is written through a second mapping, and is never writable where it is executable.
 //
-// Threads: any. Code stays for the life of the VM.
+// Threads: any. A function's code stays until its module is freed.
 #pragma once
 
-#include <span>
+#include <forward_list>
 #include <string>
 
-#include "vm/exec/site.h"
+#include "vm/runtime/site.h"
+
+namespace clause {
+class Module;
+}
 
 namespace clause::jit {
 
 struct CodeBlock {
   uint8_t* writable = nullptr;  // null if there is no room, or the system refuses executable memory
   const uint8_t* executable = nullptr;
+  size_t bytes = 0;
 };
 
 CodeBlock allocate_code(size_t bytes);
 
-// The origin is copied.
-void add_sites(std::span<const std::pair<const void*, Site>> sites_by_return_address);
+// A function's native code, and all that its sites point to.
+struct CompiledFunction {
+  struct PlacedSite {
+    const void* return_address;
+    Site site;
+  };
+
+  CodeBlock block;
+  std::vector<PlacedSite> sites;
+  std::forward_list<Origin> origins;
+  std::forward_list<std::vector<uint64_t>> slot_masks;
+  UsedModules modules;
+};
+
+// Makes the sites known, with their own copies of the origins, and keeps it all until free_code_of() the owner.
+void keep_compiled(const Module& owner, std::unique_ptr<CompiledFunction> compiled);
+void free_code_of(const Module& owner);
 
 // Lists the code in /tmp/perf-PID.map, where perf looks for it.
 void name_for_perf(const void* start, size_t bytes, const std::string& name);

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "vm/code/module.h"
-#include "vm/exec/operations.h"
+#include "vm/code/records.h"
+#include "vm/data/bit_syntax.h"
+#include "vm/data/context_parts.h"
+#include "vm/data/integers.h"
+#include "vm/data/maps.h"
 #include "vm/exec/receive.h"
-#include "vm/exec/stacktrace.h"
-#include "vm/term/bit_syntax.h"
-#include "vm/term/context_parts.h"
-#include "vm/term/integers.h"
-#include "vm/term/maps.h"
-#include "vm/term/records.h"
+#include "vm/runtime/operations.h"
+#include "vm/runtime/stacktrace.h"
 
 namespace clause::jit::helpers {
 namespace {

@@ -5,10 +5,10 @@
 #include <deque>
 #include <mutex>
 
-#include "vm/exec/frames.h"
 #include "vm/jit/backend.h"
 #include "vm/jit/build/builder.h"
-#include "vm/memory/collector.h"
+#include "vm/runtime/collector.h"
+#include "vm/runtime/frames.h"
 #include "vm/scheduler/port_task.h"
 #include "vm/support/log.h"
 
@@ -44,6 +44,11 @@ public:
     return true;
   }
 
+  void remove(const Module& module) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(functions_, [&](const Function* function) { return &function->module == &module; });
+  }
+
 private:
   bool run() override {
     if (const Function* function = take()) compile_now(*function);
@@ -65,16 +70,22 @@ private:
   bool is_scheduled_ = false;
 };
 
+Backlog& backlog() {
+  static auto* const the_backlog = new Backlog;
+  return *the_backlog;
+}
+
 }  // namespace
 
 const void* compile(const Function& function) {
-  static auto* const backlog = new Backlog;
   // It comes here again if it gets hot a second time, and is then worth waiting for.
   function.calls.store(0, std::memory_order_relaxed);
   if (function.claimed.load(std::memory_order_relaxed)) return nullptr;
-  if (settings.threshold != 0 && backlog->add(function)) return nullptr;
+  if (settings.threshold != 0 && backlog().add(function)) return nullptr;
   return compile_now(function);
 }
+
+void cancel_compiling(const Module& module) { backlog().remove(module); }
 
 Next enter(Machine& machine, const void* address) {
   Stack& stack = machine.context->stack;

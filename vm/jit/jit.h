@@ -3,32 +3,19 @@
 // Threads: an idle scheduler compiles what is hot, or else the one that found it; it is interpreted meanwhile.
 #pragma once
 
-#include "vm/code/callable.h"
 #include "vm/exec/machine.h"
+#include "vm/runtime/tiers.h"
 
 namespace clause::jit {
-
-// Set before any process runs.
-struct Settings {
-  bool enabled = false;
-  uint32_t threshold = 100;  // calls in the interpreter before a function is compiled
-  bool dump_ir = false;
-  bool dump_assembly = false;
-  bool perf_map = false;
-};
-
-inline Settings settings;
 
 // Whether there is an emitter for this processor.
 bool is_supported();
 
-inline bool is_hot(const Function& function) {
-  return settings.enabled && (function.calls.load(std::memory_order_relaxed) >= settings.threshold ||
-                              function.native.load(std::memory_order_relaxed) != nullptr);
-}
-
 // Has a function compiled, and its callers pointed at the result. Gives null if it is to be interpreted for now.
 const void* compile(const Function& function);
+
+// Drops the functions of a module that are waiting to be compiled. One may be under way until the next epoch.
+void cancel_compiling(const Module& module);
 
 // Jumps into native code, with the X registers as its arguments or result.
 Next enter(Machine& machine, const void* address);

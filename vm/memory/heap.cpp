@@ -4,7 +4,6 @@
 #include <new>
 
 #include "vm/memory/blocks.h"
-#include "vm/memory/collector.h"
 
 namespace clause {
 namespace {

@@ -14,6 +14,9 @@
 
 namespace clause {
 
+// Makes every safe point after an allocation collect, to flush out missed roots. Set before any process runs.
+inline constinit bool collect_at_every_allocation = false;
+
 class Heap {
 public:
   Heap() = default;

@@ -4,6 +4,9 @@
 // Threads: any.
 #pragma once
 
+#include <atomic>
+#include <span>
+
 #include "vm/term/term.h"
 
 namespace clause {
@@ -20,8 +23,25 @@ inline bool is_literal(Term pointer) { return pointer.bits() - literal_range.sta
 // Copies a term into the literal range. An immediate is returned as it is.
 Term make_literal(Term term);
 
-// Says that no table or code gives out this result of make_literal() any more. It is freed once every process has
-// copied the parts that it still uses.
-void retire_literal(Term literal);
+// The words of a result of make_literal() that is not an immediate.
+std::span<Term> words_of_literal(Term literal);
+// Nothing may point into them any more: retire_literal() sees to that.
+void free_literal(std::span<Term> words);
+
+// While one of these exists, this thread's copies may share literals, unless some are being freed just then. It is made
+// for each time slice, so that the answer cannot change between measuring a term and copying it.
+class LiteralSharing {
+public:
+  LiteralSharing() { allowed_ = !suspended.load(std::memory_order_relaxed); }
+  LiteralSharing(const LiteralSharing&) = delete;
+  LiteralSharing& operator=(const LiteralSharing&) = delete;
+  ~LiteralSharing() { allowed_ = false; }
+
+  static bool allowed() { return allowed_; }
+  static inline constinit std::atomic<bool> suspended{false};
+
+private:
+  static inline constinit thread_local bool allowed_ = false;
+};
 
 }  // namespace clause

@@ -5,7 +5,6 @@
 #include <new>
 #include <vector>
 
-#include "vm/memory/literal_retirement.h"
 #include "vm/memory/literals.h"
 #include "vm/support/address_space.h"
 

@@ -3,10 +3,10 @@
 // Threads: see the header.
 #include "vm/observe/frame_text.h"
 
-#include "vm/exec/run.h"
+#include "vm/data/lists.h"
+#include "vm/data/print.h"
 #include "vm/process/process.h"
-#include "vm/term/lists.h"
-#include "vm/term/print.h"
+#include "vm/runtime/stacktrace.h"
 
 namespace clause {
 namespace {

@@ -3,7 +3,7 @@
 // A heap or a stack grows by being copied, so the VM needs what is resident plus the largest of them. That can pass the
 // limit only once half of it is resident; from there on, each further step of growth starts a census of the processes.
 // Threads: see the header. A process is measured and judged on its own thread, between time slices.
-#include "vm/observe/memory_limit.h"
+#include "vm/memory/memory_limit.h"
 
 #include <malloc.h>
 
@@ -12,10 +12,10 @@
 
 #include "vm/ets/registry.h"
 #include "vm/memory/blocks.h"
-#include "vm/memory/collector.h"
 #include "vm/observe/frame_text.h"
 #include "vm/observe/state_report.h"
 #include "vm/process/process.h"
+#include "vm/runtime/collector.h"
 #include "vm/scheduler/epochs.h"
 #include "vm/scheduler/system.h"
 #include "vm/support/log.h"

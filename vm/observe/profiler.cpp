@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "vm/observe/frame_text.h"
+#include "vm/process/dispatcher.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/system.h"
 
@@ -68,16 +69,7 @@ void write_profile() {
   fail_halt();
 }
 
-}  // namespace
-
-void start_profiler(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "we");
-  if (file == nullptr) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
-  profile = new Profile{.file = file};
-  profiler_is_on = true;
-  add_halt_hook(HaltStage::flush_output, write_profile);
-}
-
+// Does what run() does, and stops at the same point.
 Outcome run_and_sample(Process& process) {
   thread_local Sampler sampler;
   for (;;) {
@@ -101,6 +93,16 @@ Outcome run_and_sample(Process& process) {
     process.reductions_granted += held_back;
     if (outcome.stop != Stop::preempted || process.reductions <= 0) return outcome;
   }
+}
+
+}  // namespace
+
+void start_profiler(const std::string& path) {
+  std::FILE* file = std::fopen(path.c_str(), "we");
+  if (file == nullptr) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+  profile = new Profile{.file = file};
+  sampling_run = run_and_sample;
+  add_halt_hook(HaltStage::flush_output, write_profile);
 }
 
 }  // namespace clause

@@ -5,18 +5,9 @@
 
 #include <string>
 
-#include "vm/exec/run.h"
-
 namespace clause {
-
-class Process;
 
 // Throws std::system_error if the file cannot be made.
 void start_profiler(const std::string& path);
-
-inline constinit bool profiler_is_on = false;
-
-// Does what run() does, and stops at the same point.
-Outcome run_and_sample(Process& process);
 
 }  // namespace clause

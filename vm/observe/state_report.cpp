@@ -9,11 +9,11 @@
 #include <mutex>
 
 #include "ports/output_stream.h"
+#include "vm/data/print.h"
 #include "vm/observe/frame_text.h"
 #include "vm/port/port.h"
 #include "vm/port/port_table.h"
 #include "vm/process/process.h"
-#include "vm/term/print.h"
 
 namespace clause {
 namespace {

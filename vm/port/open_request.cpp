@@ -5,9 +5,9 @@
 
 #include <climits>
 
+#include "vm/data/iolists.h"
+#include "vm/data/lists.h"
 #include "vm/port/port_terms.h"
-#include "vm/term/iolists.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "ports/environment.h"
-#include "vm/builtins/builtin.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
 #include "vm/port/open_request.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "vm/builtins/posix_error.h"
+#include "vm/data/posix_error.h"
+#include "vm/exec/process_hooks.h"
 #include "vm/port/port_table.h"
-#include "vm/process/hooks.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/process/port_signals.h"

@@ -3,15 +3,15 @@
 // Threads: the caller's. The port's lock is let go before the caller handles its own signals.
 #include <charconv>
 
-#include "vm/builtins/builtin.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
+#include "vm/data/print.h"
+#include "vm/exec/builtin.h"
 #include "vm/port/port.h"
 #include "vm/port/port_table.h"
 #include "vm/port/port_terms.h"
 #include "vm/process/messages.h"
 #include "vm/process/port_signals.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
-#include "vm/term/print.h"
 
 namespace clause {
 namespace {

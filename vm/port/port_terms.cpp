@@ -3,9 +3,9 @@
 // Threads: no shared state.
 #include "vm/port/port_terms.h"
 
+#include "vm/data/iolists.h"
+#include "vm/data/lists.h"
 #include "vm/process/names.h"
-#include "vm/term/iolists.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 

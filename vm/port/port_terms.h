@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "ports/flow_control.h"
+#include "vm/data/bitstrings.h"
 #include "vm/term/atoms.h"
-#include "vm/term/bitstrings.h"
 
 namespace clause {
 

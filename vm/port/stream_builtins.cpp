@@ -3,14 +3,14 @@
 // Threads: the caller's.
 #include "ports/os_signals.h"
 #include "ports/output_stream.h"
-#include "vm/builtins/builtin.h"
-#include "vm/builtins/posix_error.h"
+#include "vm/data/lists.h"
+#include "vm/data/posix_error.h"
+#include "vm/exec/builtin.h"
 #include "vm/port/port_table.h"
 #include "vm/port/port_terms.h"
 #include "vm/port/stream_port.h"
 #include "vm/process/messages.h"
 #include "vm/process/port_signals.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {

@@ -3,11 +3,11 @@
 // Threads: under the port's lock, or before the port is open.
 #include "vm/port/stream_port.h"
 
-#include "vm/builtins/posix_error.h"
+#include "vm/data/lists.h"
+#include "vm/data/posix_error.h"
 #include "vm/port/port_terms.h"
 #include "vm/process/messages.h"
 #include "vm/process/port_signals.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 

@@ -5,10 +5,10 @@
 
 #include <utility>
 
-#include "vm/memory/collector.h"
+#include "vm/data/compare.h"
+#include "vm/data/hash.h"
 #include "vm/memory/heap.h"
-#include "vm/term/compare.h"
-#include "vm/term/hash.h"
+#include "vm/runtime/collector.h"
 
 namespace clause {
 namespace {

@@ -1,7 +1,7 @@
 // vm/process/hooks.cpp: attachments, and callbacks that travel as signals.
 //
 // Threads: as hooks.h says.
-#include "vm/process/hooks.h"
+#include "vm/exec/process_hooks.h"
 
 #include "vm/process/process.h"
 #include "vm/scheduler/system.h"

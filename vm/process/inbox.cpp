@@ -8,11 +8,12 @@
 #include <algorithm>
 #include <mutex>
 
+#include "vm/exec/process_hooks.h"
 #include "vm/process/process.h"
-#include "vm/process/sparse_array.h"
 #include "vm/scheduler/scheduler.h"
 #include "vm/scheduler/system.h"
 #include "vm/support/address_space.h"
+#include "vm/support/sparse_array.h"
 
 namespace clause {
 namespace {

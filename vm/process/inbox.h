@@ -10,7 +10,7 @@
 #pragma once
 
 #include "vm/process/signal.h"
-#include "vm/scheduler/spin_lock.h"
+#include "vm/support/spin_lock.h"
 
 namespace clause {
 

@@ -3,7 +3,7 @@
 // Threads: the one that is running the process.
 #include "vm/process/mailbox.h"
 
-#include "vm/memory/collector.h"
+#include "vm/runtime/collector.h"
 
 namespace clause {
 namespace {

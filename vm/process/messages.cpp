@@ -3,12 +3,12 @@
 // Threads: as messages.h says.
 #include "vm/process/messages.h"
 
-#include "vm/builtins/builtin.h"
 #include "vm/code/services.h"
+#include "vm/data/external_identities.h"
+#include "vm/exec/builtin.h"
 #include "vm/process/names.h"
 #include "vm/process/port_signals.h"
 #include "vm/process/process.h"
-#include "vm/term/external_identities.h"
 
 namespace clause {
 namespace {

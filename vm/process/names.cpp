@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-#include "vm/process/sparse_array.h"
+#include "vm/support/sparse_array.h"
 #include "vm/term/atom_limit.h"
 #include "vm/term/atoms.h"
 

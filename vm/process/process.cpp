@@ -5,9 +5,8 @@
 
 #include <algorithm>
 
-#include "vm/exec/run.h"
-#include "vm/memory/collector.h"
-#include "vm/observe/profiler.h"
+#include "vm/process/dispatcher.h"
+#include "vm/runtime/collector.h"
 #include "vm/scheduler/scheduler.h"
 
 namespace clause {
@@ -172,7 +171,7 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
     reductions_granted += budget;
     reductions = budget;
     const int64_t used_before = reductions_granted - reductions;
-    const Outcome outcome = profiler_is_on ? run_and_sample(*this) : run(*this);
+    const Outcome outcome = sampling_run != nullptr ? sampling_run(*this) : run(*this);
     budget -= reductions_granted - reductions - used_before;
     if (outcome.stop == Stop::finished && !killed) {
       const Term reason = exit_reason(*this, outcome);
@@ -195,6 +194,10 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
     return false;
   }
   return can_run() || !fall_asleep(scheduler);
+}
+
+bool run_time_slice(Runnable& process, int64_t& budget, uint16_t scheduler) {
+  return static_cast<Process&>(process).run_time_slice(budget, scheduler);
 }
 
 }  // namespace clause

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "vm/exec/process_hooks.h"
 #include "vm/process/dictionary.h"
-#include "vm/process/hooks.h"
 #include "vm/process/mailbox.h"
 #include "vm/process/relations.h"
 #include "vm/process/settings.h"
@@ -40,7 +40,7 @@ struct RareState {
   std::vector<Suspension> suspending;
 };
 
-class Process final : public Context {
+class Process final : public Context, public Runnable {
 public:
   Process(Inbox& own_inbox, Term pid) : inbox(own_inbox) { id = pid; }
   ~Process();
@@ -57,8 +57,6 @@ public:
     return !killed;
   }
 
-  // Runs for about `budget` reductions, and takes those that were used from it. Gives true if the process can run on;
-  // otherwise it is asleep or gone, and no longer the caller's to touch.
   bool run_time_slice(int64_t& budget, uint16_t scheduler);
 
   // Has the process preempted at its next call, without charging it for the rest of its slice.
@@ -76,11 +74,19 @@ public:
   const Settings& settings() const;
   RareState& rare_state();
 
+  // These seven bytes fill the end of Runnable.
+  std::atomic<Awaiting> awaiting{Awaiting::nothing};
+  std::atomic<bool> polled_in_vain{false};
+  bool trap_exit = false;
+  bool killed = false;
+  bool resumed = false;
+  bool timeout_running = false;
+  bool timed_out = false;
+
   Inbox& inbox;
   Mailbox mailbox;
   Relations relations;
   Dictionary dictionary;
-  Process* next_queued = nullptr;
   Signal* held = nullptr;  // the reply that it awaits, or the reason for which it has been killed
   Alarm* alarm = nullptr;  // made by its first receive with a timeout
   std::unique_ptr<RareState> rare;
@@ -90,14 +96,6 @@ public:
   uint32_t initial_function = 0;
   uint32_t initial_arity = 0;
   std::atomic<uint32_t> suspensions{0};
-  std::atomic<Awaiting> awaiting{Awaiting::nothing};
-  std::atomic<bool> polled_in_vain{false};
-  Priority priority = Priority::normal;
-  bool trap_exit = false;
-  bool killed = false;
-  bool resumed = false;
-  bool timeout_running = false;
-  bool timed_out = false;
 
 private:
   void handle_news();

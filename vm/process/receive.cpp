@@ -7,8 +7,8 @@
 #include "vm/exec/receive.h"
 
 #include "vm/process/process.h"
+#include "vm/process/timers.h"
 #include "vm/scheduler/clock.h"
-#include "vm/scheduler/timers.h"
 
 namespace clause {
 

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
+#include "vm/data/external_identities.h"
+#include "vm/memory/references.h"
 #include "vm/process/port_signals.h"
 #include "vm/process/process.h"
-#include "vm/process/references.h"
-#include "vm/term/external_identities.h"
 
 namespace clause {
 namespace {

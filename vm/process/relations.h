@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "vm/memory/parcel.h"
-#include "vm/process/word_table.h"
+#include "vm/term/word_table.h"
 
 namespace clause {
 

@@ -1,14 +1,14 @@
 // vm/process/reports.cpp: the reports that the VM itself logs about a process.
 //
 // Threads: any scheduler.
-#include "vm/builtins/builtin.h"
 #include "vm/code/services.h"
+#include "vm/data/lists.h"
+#include "vm/data/maps.h"
+#include "vm/exec/builtin.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"
 #include "vm/process/spawn.h"
 #include "vm/scheduler/clock.h"
-#include "vm/term/lists.h"
-#include "vm/term/maps.h"
 
 namespace clause {
 namespace {

@@ -7,9 +7,10 @@
 #include <mutex>
 #include <utility>
 
+#include "vm/data/maps.h"
+#include "vm/exec/process_hooks.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/epochs.h"
-#include "vm/term/maps.h"
 
 namespace clause {
 namespace {

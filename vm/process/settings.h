@@ -9,9 +9,6 @@
 
 namespace clause {
 
-enum class Priority : uint8_t { max, high, normal, low };
-inline constexpr size_t kPriorities = 4;
-
 std::optional<Priority> priority_named(Term name);
 Term priority_name(Priority priority);
 
@@ -48,8 +45,6 @@ Settings default_settings();
 // Gives the old value, or none() for a bad flag or value.
 Term change_default(Heap& heap, Term flag, Term value);
 
-// The module that handles the process's calls to undefined functions.
-Term error_handler_of(Context& context);
 Term group_leader_of(Context& context);
 // Including those of the current time slice.
 uint64_t reductions_of(Context& context);

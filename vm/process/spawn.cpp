@@ -4,10 +4,10 @@
 #include "vm/process/spawn.h"
 
 #include "vm/code/services.h"
-#include "vm/exec/run.h"
+#include "vm/data/lists.h"
+#include "vm/process/dispatcher.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/scheduler.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 

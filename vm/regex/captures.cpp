@@ -1,9 +1,9 @@
 // vm/regex/captures.cpp: the values of a match's groups.
 #include "vm/regex/captures.h"
 
+#include "vm/data/iolists.h"
+#include "vm/data/lists.h"
 #include "vm/term/atoms.h"
-#include "vm/term/iolists.h"
-#include "vm/term/lists.h"
 #include "vm/term/utf8.h"
 
 namespace clause::regex {

@@ -3,8 +3,8 @@
 // Threads: the one that owns the heap and the pattern.
 #pragma once
 
+#include "vm/data/bitstrings.h"
 #include "vm/regex/options.h"
-#include "vm/term/bitstrings.h"
 
 namespace clause::regex {
 

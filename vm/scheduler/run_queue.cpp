@@ -4,8 +4,7 @@
 #include "vm/scheduler/run_queue.h"
 
 #include <mutex>
-
-#include "vm/process/process.h"
+#include <utility>
 
 namespace clause {
 namespace {
@@ -20,10 +19,10 @@ void adjust(std::atomic<uint32_t>& count, int change) {
 
 }  // namespace
 
-void RunQueue::push(Process& process) {
+void RunQueue::push(Runnable& process) {
   process.next_queued = nullptr;
   const std::lock_guard lock(lock_);
-  Line<Process>& line = processes_[static_cast<size_t>(process.priority)];
+  Line<Runnable>& line = processes_[static_cast<size_t>(process.priority)];
   (line.first == nullptr ? line.first : line.last->next_queued) = &process;
   line.last = &process;
   adjust(process_count_, 1);
@@ -38,11 +37,11 @@ void RunQueue::push(PortTask& task) {
   adjust(task_count_, 1);
 }
 
-Process* RunQueue::pop_process_locked() {
+Runnable* RunQueue::pop_process_locked() {
   if (processes() == 0) return nullptr;
-  Line<Process>* line = processes_.data();
+  Line<Runnable>* line = processes_.data();
   while (line->first == nullptr) ++line;
-  Line<Process>& low = processes_.back();
+  Line<Runnable>& low = processes_.back();
   if (has_urgent_process()) {
     adjust(urgent_count_, -1);
   } else if (low.first != nullptr && ++low_passed_over_ > kNormalTurnsPerLow) {
@@ -53,7 +52,7 @@ Process* RunQueue::pop_process_locked() {
   return std::exchange(line->first, line->first->next_queued);
 }
 
-Process* RunQueue::pop_process() {
+Runnable* RunQueue::pop_process() {
   if (processes() == 0) return nullptr;
   const std::lock_guard lock(lock_);
   return pop_process_locked();
@@ -68,14 +67,14 @@ PortTask* RunQueue::pop_task() {
 }
 
 bool RunQueue::steal_from(RunQueue& other) {
-  std::array<Process*, kMaxStolen> stolen{};
+  std::array<Runnable*, kMaxStolen> stolen{};
   size_t count = 0;
   {
     const std::lock_guard lock(other.lock_);
     const size_t wanted = std::min((other.processes() + 1) / 2, kMaxStolen);
     while (count < wanted) stolen[count++] = other.pop_process_locked();
   }
-  for (Process* process : std::span(stolen.data(), count)) push(*process);
+  for (Runnable* process : std::span(stolen.data(), count)) push(*process);
   for (size_t wanted = std::min((other.tasks() + (count == 0 ? 1 : 0)) / 2, kMaxStolen); wanted > 0; --wanted) {
     PortTask* task = other.pop_task();
     if (task == nullptr) break;

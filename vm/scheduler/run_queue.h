@@ -5,13 +5,11 @@
 
 #include <array>
 
-#include "vm/process/settings.h"
 #include "vm/scheduler/port_task.h"
-#include "vm/scheduler/spin_lock.h"
+#include "vm/scheduler/runnable.h"
+#include "vm/support/spin_lock.h"
 
 namespace clause {
-
-class Process;
 
 class RunQueue {
 public:
@@ -20,10 +18,10 @@ public:
   size_t size() const { return processes() + tasks(); }
   bool has_urgent_process() const { return urgent_count_.load(std::memory_order_relaxed) != 0; }
 
-  void push(Process& process);
+  void push(Runnable& process);
   void push(PortTask& task);
   // Both give null if there is none.
-  Process* pop_process();
+  Runnable* pop_process();
   PortTask* pop_task();
 
   // Moves up to half of the other queue's work here. Gives false if there was none.
@@ -36,14 +34,14 @@ private:
     Item* last = nullptr;
   };
 
-  Process* pop_process_locked();
+  Runnable* pop_process_locked();
 
   SpinLock lock_;
   uint8_t low_passed_over_ = 0;
   std::atomic<uint32_t> process_count_{0};
   std::atomic<uint32_t> urgent_count_{0};
   std::atomic<uint32_t> task_count_{0};
-  std::array<Line<Process>, kPriorities> processes_;
+  std::array<Line<Runnable>, kPriorities> processes_;
   Line<PortTask> tasks_;
 };
 

@@ -15,14 +15,12 @@
 
 #include "ports/expected_input.h"
 #include "ports/output_stream.h"
+#include "vm/memory/memory_limit.h"
 #include "vm/memory/small_blocks.h"
-#include "vm/observe/memory_limit.h"
-#include "vm/process/process.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/safe_points.h"
 #include "vm/scheduler/seeded.h"
 #include "vm/scheduler/system.h"
-#include "vm/scheduler/timers.h"
 
 namespace clause {
 namespace {
@@ -87,7 +85,7 @@ void Scheduler::create_all(size_t count) {
 
 void Scheduler::stop_all() { stopping = true; }
 
-void Scheduler::wake(Process& process, uint16_t last_scheduler) {
+void Scheduler::wake(Runnable& process, uint16_t last_scheduler) {
   if (current_ == nullptr) {
     all_[last_scheduler].queue_.push(process);
     all_[last_scheduler].rouse();
@@ -145,13 +143,13 @@ void Scheduler::run() {
 // One time slice, which passes from each process to the one that it woke.
 bool Scheduler::run_processes() {
   if (next_ != nullptr && queue_.has_urgent_process()) queue_.push(*std::exchange(next_, nullptr));
-  Process* process = next_ != nullptr ? std::exchange(next_, nullptr) : queue_.pop_process();
+  Runnable* process = next_ != nullptr ? std::exchange(next_, nullptr) : queue_.pop_process();
   if (process == nullptr) return false;
   int64_t budget = kTimeSlice;
   uint64_t switches = 0;
   bool runnable = false;
   for (;; process = std::exchange(next_, nullptr)) {
-    runnable = process->run_time_slice(budget, index_);
+    runnable = run_time_slice(*process, budget, index_);
     ++switches;
     budget -= kSwitchCost;
     if (runnable || next_ == nullptr || budget < kShortestSlice || queue_.has_urgent_process()) break;
@@ -216,7 +214,7 @@ void Scheduler::avoid_crosstalk() {
     return;
   }
   if (next_ != nullptr) peer.queue_.push(*std::exchange(next_, nullptr));
-  while (Process* process = queue_.pop_process()) peer.queue_.push(*process);
+  while (Runnable* process = queue_.pop_process()) peer.queue_.push(*process);
   peer.rouse();
 }
 

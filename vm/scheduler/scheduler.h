@@ -7,6 +7,7 @@
 
 #include <span>
 
+#include "vm/scheduler/clock.h"
 #include "vm/scheduler/crosstalk.h"
 #include "vm/scheduler/run_queue.h"
 
@@ -27,7 +28,7 @@ public:
   static void stop_all();
 
   // Queue a process that was asleep, or a task: on this thread if it is a scheduler, else where it last ran.
-  static void wake(Process& process, uint16_t last_scheduler);
+  static void wake(Runnable& process, uint16_t last_scheduler);
   static void wake(PortTask& task);
   static Scheduler* find_idle();
   void adopt(PortTask& task);
@@ -37,7 +38,7 @@ public:
   }
 
   [[noreturn]] void run();
-  void enqueue(Process& process) { queue_.push(process); }
+  void enqueue(Runnable& process) { queue_.push(process); }
 
   // Makes the scheduler look round before it sleeps any further.
   void rouse();
@@ -70,7 +71,7 @@ private:
   static inline constinit thread_local Scheduler* current_ = nullptr;
 
   // Written by this thread alone.
-  Process* next_ = nullptr;  // woken by the running process, and to run in the rest of its slice
+  Runnable* next_ = nullptr;  // woken by the running process, and to run in the rest of its slice
   int64_t work_since_chores_ = 0;
   uint16_t index_ = 0;
   Crosstalk crosstalk_;

@@ -10,12 +10,10 @@
 #include <random>
 
 #include "ports/exit_delay.h"
-#include "vm/process/process.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/epochs.h"
 #include "vm/scheduler/safe_points.h"
 #include "vm/scheduler/scheduler.h"
-#include "vm/scheduler/timers.h"
 
 namespace clause {
 namespace {
@@ -93,10 +91,10 @@ void Scheduler::run_chosen_process() {
   for (uint64_t skipped = choose_below(std::min(queue_.processes(), kMostCandidates)); skipped > 0; --skipped) {
     queue_.push(*queue_.pop_process());
   }
-  Process& process = *queue_.pop_process();
+  Runnable& process = *queue_.pop_process();
   const int64_t granted = choose_slice();
   int64_t left = granted;
-  if (process.run_time_slice(left, index_)) queue_.push(process);
+  if (run_time_slice(process, left, index_)) queue_.push(process);
   const int64_t work = granted - left + 1;
   count_work(work, 1);
   advance_virtual_clock(work * kNanosecondsPerReduction);

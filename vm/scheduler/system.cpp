@@ -1,24 +1,18 @@
-// vm/scheduler/system.cpp: starting and ending the VM.
+// vm/scheduler/system.cpp: ending the VM.
 //
 // Threads: any.
 #include "vm/scheduler/system.h"
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <csignal>
+#include <array>
 #include <cstdlib>
+#include <utility>
 
-#include "vm/process/inbox.h"
-#include "vm/process/spawn.h"
-#include "vm/scheduler/safe_points.h"
 #include "vm/scheduler/scheduler.h"
-#include "vm/scheduler/timers.h"
 
 namespace clause {
 namespace {
-
-constexpr size_t kMaxSchedulers = 1024;
 
 // Needs no constructor, so that static initialisers can add to it, and no lock to be read.
 class HookList {
@@ -39,28 +33,7 @@ constinit bool halt_failed = false;  // The halting thread's.
 constinit HookList idle_hooks;
 constinit std::array<HookList, static_cast<size_t>(HaltStage::last) + 1> halt_hooks;
 
-// Native code runs on process stacks, which have no room for a signal's frame.
-void block_asynchronous_signals() {
-  sigset_t signals;
-  sigfillset(&signals);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS}) sigdelset(&signals, fault);
-  // These have no handler, and job control needs them to stop the VM.
-  for (const int stop : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&signals, stop);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
-
 }  // namespace
-
-void run_system(SystemOptions options, Term module, Term function, const Parcel& arguments) {
-  block_asynchronous_signals();
-  const size_t count = std::min(options.schedulers == 0 ? available_cpus() : options.schedulers, kMaxSchedulers);
-  create_epochs(count);
-  create_timer_queues(count);
-  Scheduler::create_all(count);
-  create_process_table(std::max<size_t>(options.process_limit, 1));
-  start_process(*create_process(nullptr, module, function, arguments.term()));
-  Scheduler::current()->run();
-}
 
 void prepare_to_halt() {
   static constinit std::atomic<bool> halting{false};

@@ -1,23 +1,12 @@
-// vm/scheduler/system.h: starting and ending the VM, and figures about all its schedulers.
+// vm/scheduler/system.h: ending the VM, and figures about all its schedulers.
 //
-// Threads: any, once run_system() has been called.
+// Threads: any, once the schedulers exist.
 #pragma once
 
-#include <vector>
-
-#include "vm/memory/parcel.h"
-#include "vm/support/machine_resources.h"
+#include <cstddef>
+#include <cstdint>
 
 namespace clause {
-
-struct SystemOptions {
-  size_t schedulers = 0;  // zero: as many as the CPUs that affinity and the cgroup's quota allow
-  size_t process_limit = size_t{1} << 20;
-};
-
-// Makes this thread the first scheduler, and spawns Module:Function with a list of arguments. That process is its own
-// group leader. Asynchronous signals are blocked in this thread from here on, and so in every thread that it starts.
-[[noreturn]] void run_system(SystemOptions options, Term module, Term function, const Parcel& arguments);
 
 // Stops the schedulers at the end of their time slices (without waiting for that), runs the halt hooks and exits.
 // If several threads call these, all but the first sleep for ever.
@@ -37,9 +26,6 @@ void add_idle_hook(void (*hook)());
 
 size_t scheduler_count();    // started or not
 size_t current_scheduler();  // from one; zero on any other thread
-size_t process_count();
-size_t process_limit();
-std::vector<Term> all_processes();  // in the order of their pids
 
 struct SchedulerFigures {
   uint64_t reductions;  // up to the last time slice that ended

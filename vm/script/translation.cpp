@@ -10,14 +10,15 @@
 #include "bytecode/archive_writer.h"
 #include "bytecode/beam/beam_file.h"
 #include "bytecode/module_image.h"
-#include "vm/builtins/builtin.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
 #include "vm/jit/jit.h"
-#include "vm/port/lifetime.h"
+#include "vm/process/boot.h"
 #include "vm/scheduler/system.h"
 #include "vm/script/helper_process.h"
 #include "vm/support/descriptors.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/lists.h"
+#include "vm/system/lifetime.h"
 
 namespace clause {
 namespace {

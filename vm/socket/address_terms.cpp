@@ -6,7 +6,7 @@
 #include <array>
 
 #include "ports/framer.h"
-#include "vm/builtins/posix_error.h"
+#include "vm/data/posix_error.h"
 #include "vm/port/port_terms.h"
 
 namespace clause {

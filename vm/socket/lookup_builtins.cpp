@@ -9,10 +9,10 @@
 
 #include "ports/socket/resolver.h"
 #include "ports/socket/system_sockets.h"
-#include "vm/builtins/builtin.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
 #include "vm/files/blocking_calls.h"
 #include "vm/socket/address_terms.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {

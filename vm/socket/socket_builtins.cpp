@@ -6,15 +6,15 @@
 #include <climits>
 
 #include "ports/system.h"
-#include "vm/builtins/builtin.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
 #include "vm/port/port_table.h"
 #include "vm/port/port_terms.h"
 #include "vm/process/port_signals.h"
 #include "vm/socket/address_terms.h"
 #include "vm/socket/socket_options.h"
 #include "vm/socket/socket_port.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {

@@ -8,10 +8,10 @@
 #include <cstring>
 
 #include "ports/socket/system_sockets.h"
+#include "vm/data/lists.h"
 #include "vm/port/port_terms.h"
 #include "vm/socket/address_terms.h"
 #include "vm/socket/packet_terms.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {

@@ -5,15 +5,15 @@
 
 #include <cerrno>
 
-#include "vm/builtins/posix_error.h"
+#include "vm/data/lists.h"
+#include "vm/data/posix_error.h"
+#include "vm/memory/references.h"
 #include "vm/port/port_table.h"
 #include "vm/port/port_terms.h"
 #include "vm/process/messages.h"
 #include "vm/process/port_signals.h"
-#include "vm/process/references.h"
 #include "vm/socket/address_terms.h"
 #include "vm/socket/packet_terms.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {

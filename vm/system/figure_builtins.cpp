@@ -9,14 +9,16 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "vm/builtins/builtin.h"
-#include "vm/exec/run.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/process_hooks.h"
 #include "vm/jit/jit.h"
-#include "vm/memory/collector.h"
+#include "vm/runtime/collector.h"
+#include "vm/runtime/stacktrace.h"
 #include "vm/scheduler/system.h"
+#include "vm/support/machine_resources.h"
 #include "vm/term/atom_limit.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {

@@ -1,7 +1,7 @@
 // vm/system/prim_eval_builtins.cpp: the steps of a receive, as builtins, for stdlib/kernel/prim_eval.erl.
 //
 // Threads: the scheduler that is running the process.
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/receive.h"
 #include "vm/process/process.h"
 

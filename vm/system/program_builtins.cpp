@@ -9,12 +9,12 @@
 #include <thread>
 
 #include "ports/doomed_group.h"
-#include "vm/builtins/builtin.h"
 #include "vm/code/library.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
 #include "vm/files/packed_tree.h"
 #include "vm/scheduler/system.h"
-#include "vm/term/bitstrings.h"
-#include "vm/term/lists.h"
 
 namespace clause {
 namespace {

@@ -7,7 +7,7 @@
 // Kinds without a struct here:
 //   hash_map    header, size (small), then terms and map_node objects, as maps.h says
 //   map_node    header, then terms
-//   record      header, then terms, as records.h says
+//   record      header, then terms, as record_layout.h says
 //   external_*  header, node (atom), then smalls, as external_identities.h says
 //   floating    header, the double's bits
 #pragma once
@@ -54,7 +54,7 @@ struct Big {
 
 struct Callable;
 
-// The header's extra byte is the arity. `target` is a Lambda or, for `fun M:F/A`, an Export (code/callable.h).
+// The header's extra byte is the arity. `target` is a Lambda or, for `fun M:F/A`, an Export (callable.h).
 struct Fun {
   Term header;
   const Callable* target;

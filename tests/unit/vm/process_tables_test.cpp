@@ -4,7 +4,7 @@
 #include <random>
 
 #include "vm/process/dictionary.h"
-#include "vm/process/word_table.h"
+#include "vm/term/word_table.h"
 
 namespace clause {
 namespace {

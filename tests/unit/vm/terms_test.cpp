@@ -4,13 +4,13 @@
 #include <random>
 #include <unordered_map>
 
-#include "vm/term/bitstrings.h"
-#include "vm/term/compare.h"
-#include "vm/term/external_format.h"
-#include "vm/term/hash.h"
-#include "vm/term/integers.h"
-#include "vm/term/lists.h"
-#include "vm/term/maps.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/compare.h"
+#include "vm/data/external_format.h"
+#include "vm/data/hash.h"
+#include "vm/data/integers.h"
+#include "vm/data/lists.h"
+#include "vm/data/maps.h"
 
 namespace clause {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "bytecode/module_image.h"
 #include "stdlib/embedded.h"
-#include "vm/builtins/builtin.h"
+#include "vm/exec/builtin.h"
 
 namespace clause::pack {
 

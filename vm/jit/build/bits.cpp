@@ -2,10 +2,10 @@
 // again.
 #include <algorithm>
 
+#include "vm/data/bitstrings.h"
 #include "vm/jit/build/bit_fields.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/helpers.h"
-#include "vm/term/bitstrings.h"
 
 namespace clause::jit {
 

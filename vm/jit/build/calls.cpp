@@ -30,6 +30,11 @@ const Callable* known_target(const Node& fun) {
   return fun.op == Op::Build ? fun.inputs[kFunTarget]->constant().as_pointer<const Callable>() : nullptr;
 }
 
+// Null if its module has been purged.
+const Function* body_of(const Callable& lambda) {
+  return static_cast<const Lambda&>(lambda).function.load(std::memory_order_acquire);
+}
+
 }  // namespace
 
 void Builder::translate_call() {
@@ -135,7 +140,8 @@ void Builder::call_export(const Export& callee, Values arguments) {
 }
 
 void Builder::require_current(const Module& module, const Exit& failure) {
-  require(!Predicate{Condition::FlagSet, {}, {}, reinterpret_cast<int64_t>(&module.superseded)}, failure);
+  if (std::ranges::find(graph_.modules, module.status) == graph_.modules.end()) graph_.modules.push_back(module.status);
+  require(!Predicate{Condition::FlagSet, {}, {}, reinterpret_cast<int64_t>(&module.status->superseded)}, failure);
 }
 
 void Builder::call_fun(const Value& fun, std::vector<Value> arguments) {
@@ -157,23 +163,27 @@ void Builder::call_fun(const Value& fun, std::vector<Value> arguments) {
   if (target != nullptr && target->type == Callable::Type::exported) {
     return call_export(static_cast<const Export&>(*target), arguments);
   }
-  if (target != nullptr) return call_lambda(static_cast<const Lambda&>(*target), fun, std::move(arguments));
+  if (target != nullptr) {
+    const Function* body = body_of(*target);
+    return body != nullptr ? call_lambda(*body, fun, std::move(arguments)) : call_unknown();
+  }
 
   target = static_cast<const Callable*>(step().detail.load(std::memory_order_acquire));
   const bool has_one_lambda = target != nullptr && target->type == Callable::Type::lambda && target->arity == arity &&
                               (step().seen.load(std::memory_order_relaxed) & Step::kManyTargets) == 0;
-  const Function* body = has_one_lambda ? static_cast<const Lambda*>(target)->function : nullptr;
+  const Function* body = has_one_lambda ? body_of(*target) : nullptr;
   // A library's loop serves every caller, whichever of them came first.
   if (body == nullptr || &body->module != &graph_.function.module || !should_inline(*body)) return call_unknown();
   Arrivals other;
   require(compare(Condition::SameWord, load(fun, kFunTarget).node, word(Term::from_pointer(target).bits())), other);
   detour(other, false, call_unknown);
-  call_lambda(static_cast<const Lambda&>(*target), fun, std::move(arguments));
+  call_lambda(*body, fun, std::move(arguments));
 }
 
-void Builder::call_lambda(const Lambda& lambda, const Value& fun, std::vector<Value> arguments) {
-  for (size_t index = 0; index < lambda.free_count; ++index) arguments.push_back(load(fun, kFunEnvironment + index));
-  call_function(*lambda.function, arguments);
+void Builder::call_lambda(const Function& body, const Value& fun, std::vector<Value> arguments) {
+  for (size_t index = 0; arguments.size() < body.arity; ++index)
+    arguments.push_back(load(fun, kFunEnvironment + index));
+  call_function(body, arguments);
 }
 
 void Builder::apply(size_t arity) {

@@ -11,6 +11,7 @@ bool build_graph(Graph& graph) { return Builder(graph).build(); }
 
 bool Builder::build() {
   const Routine& routine = routine_of(graph_.function);
+  graph_.modules.push_back(graph_.function.module.status);
   Scope& scope = scopes_.emplace_back(Scope{routine, outline_of(routine)});
   here_ = next_ = {&scope};
   block_ = graph_.add_block(false);

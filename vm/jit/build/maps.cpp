@@ -1,9 +1,8 @@
 // Looking keys up in maps, and changing their values.
-#include "vm/term/maps.h"
+#include "vm/data/maps.h"
+#include "vm/data/compare.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/helpers.h"
-#include "vm/memory/literals.h"
-#include "vm/term/compare.h"
 
 namespace clause::jit {
 
@@ -91,7 +90,7 @@ bool Builder::make_flat_map(const Node* map, std::span<Node* const> pairs) {
     shape = clause::map_put(scratch, shape, pairs[index]->constant(), Term::nil());
   }
   if (shape.kind() != Kind::flat_map) return false;
-  const Term keys = make_literal(shape.as<FlatMap>().keys);
+  const Term keys = graph_.function.module.add_literal(shape.as<FlatMap>().keys);
   std::vector<Node*> words = {word(shape.words()->bits()), constant(keys).node};
   for (const Term key : Tuple(keys).elements()) {
     Node* value = nullptr;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "vm/interpreter/routine.h"
+#include "vm/code/routine.h"
 
 namespace clause::jit {
 

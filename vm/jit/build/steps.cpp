@@ -2,7 +2,6 @@
 #include "vm/exec/machine.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/helpers.h"
-#include "vm/memory/literals.h"
 
 namespace clause::jit {
 
@@ -189,7 +188,7 @@ void Builder::make_fun() {
   const Term header = Term::header(Kind::fun, step().operand_count - 1, static_cast<uint8_t>(lambda.arity));
   if (step().operand_count == 2) {
     const Fun fun{header, &lambda};
-    write(1, constant(make_literal(Term::object(&fun))));
+    write(1, constant(graph_.function.module.add_literal(Term::object(&fun))));
     return;
   }
   std::vector<Node*> words = {word(header.bits()), word(Term::from_pointer(&lambda).bits())};

@@ -1,8 +1,8 @@
 // What types settle about a test, what its outcome says about types, and branching.
 #include <algorithm>
 
+#include "vm/data/compare.h"
 #include "vm/jit/build/builder.h"
-#include "vm/term/compare.h"
 
 namespace clause::jit {
 namespace {

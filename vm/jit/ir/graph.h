@@ -12,9 +12,9 @@
 #include <string>
 #include <vector>
 
-#include "vm/builtins/builtin.h"
-#include "vm/exec/site.h"
+#include "vm/exec/builtin.h"
 #include "vm/jit/ir/type.h"
+#include "vm/runtime/site.h"
 
 namespace clause::jit {
 
@@ -235,6 +235,7 @@ public:
 
   std::pmr::monotonic_buffer_resource arena{16384};
   const Function& function;
+  UsedModules modules;
   std::vector<Block*> blocks;
   uint32_t node_count = 0;
   uint32_t latest_mark = 0;

@@ -1,8 +1,8 @@
-#include "vm/term/print.h"
+#include "vm/data/print.h"
 
-#include "vm/code/callable.h"
 #include "vm/jit/ir/graph.h"
 #include "vm/memory/literals.h"
+#include "vm/term/callable.h"
 
 namespace clause::jit {
 namespace {

@@ -1,6 +1,6 @@
 // Reading a node's inputs, and every way of passing control to other code.
-#include "vm/code/callable.h"
 #include "vm/jit/x86/emitter.h"
+#include "vm/term/callable.h"
 
 namespace clause::jit::x86 {
 

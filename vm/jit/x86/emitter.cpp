@@ -118,11 +118,10 @@ void Emitter::emit_stack_checks() {
 
 void Emitter::emit_entries() {
   const Function& function = graph_.function;
-  const auto& lambdas = function.module.lambdas;
-  const auto lambda =
-      std::find_if(lambdas.begin(), lambdas.end(), [&](const Lambda& one) { return one.function == &function; });
+  const auto& lambdas = function.module.image.lambdas;
+  const auto lambda = std::ranges::find(lambdas, function.index, &bytecode::Lambda::function);
   for (uint32_t index = 0; lambda != lambdas.end() && index < lambda->free_count; ++index) {
-    const size_t argument = lambda->arity + index;
+    const size_t argument = function.arity - lambda->free_count + index;
     a_.mov(argument < kArgumentRegisters ? gpq(kArguments[argument]) : rax, word_of(rdx, kFunEnvironment + index));
     if (argument >= kArgumentRegisters) a_.mov(x_register(argument), rax);
   }
@@ -293,19 +292,23 @@ NativeCode Emitter::finish() {
     patch(end, static_cast<const uint8_t*>(target) - (block.executable + offset_of(end)), 4);
   }
 
-  std::vector<std::pair<const void*, Site>> sites;
+  auto compiled = std::make_unique<CompiledFunction>();
+  compiled->block = block;
+  compiled->modules = graph_.modules;
+  compiled->sites.reserve(sites_.size());
   for (PendingSite& pending : sites_) {
     Site& site = pending.site;
     site.frame_words = site.frame_words != 0 ? frame_words : 0;
     if (site.frame_words > Site::kInlineSlots) {
-      auto* masks = new uint64_t[(frame_words + 63) / 64]{site.slots};
-      std::copy(pending.many_slots.begin(), pending.many_slots.end(), masks + 1);
-      site.many_slots = masks;
+      std::vector<uint64_t>& masks = compiled->slot_masks.emplace_front((frame_words + 63) / 64);
+      masks[0] = site.slots;
+      std::copy(pending.many_slots.begin(), pending.many_slots.end(), masks.begin() + 1);
+      site.many_slots = masks.data();
     }
     if (pending.handler.isValid()) site.handler = block.executable + code_.labelOffsetFromBase(pending.handler);
-    sites.emplace_back(block.executable + offset_of(pending.return_address), site);
+    compiled->sites.push_back({block.executable + offset_of(pending.return_address), site});
   }
-  add_sites(sites);
+  keep_compiled(graph_.function.module, std::move(compiled));
 
   if (settings.perf_map) name_for_perf(block.executable, size, name_of(graph_.function));
   if (settings.dump_assembly) {

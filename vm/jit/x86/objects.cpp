@@ -1,7 +1,7 @@
 // Building and reading objects: tuples, bitstrings and maps.
+#include "vm/data/maps.h"
 #include "vm/jit/helpers.h"
 #include "vm/jit/x86/emitter.h"
-#include "vm/term/maps.h"
 
 namespace clause::jit::x86 {
 namespace {

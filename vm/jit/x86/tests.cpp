@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <map>
 
+#include "vm/data/compare.h"
 #include "vm/jit/x86/emitter.h"
-#include "vm/term/compare.h"
 
 namespace clause::jit::x86 {
 namespace {

@@ -1,0 +1,88 @@
+// vm/code/routine.h: a function in the form that the interpreter runs: one step for each instruction, with
+// operands resolved. The steps also gather the profile that guides the JIT.
+//
+// Threads: any. Only the profile changes, and a lost update to it is harmless.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "bytecode/function_body.h"
+#include "vm/data/bit_syntax.h"
+
+namespace clause {
+
+struct Callable;
+struct Export;
+struct Function;
+struct Lambda;
+struct Step;
+
+union StepOperand {
+  enum Bank : uint16_t { kRegisters, kSlots, kConstants };
+  struct {
+    uint16_t bank;
+    uint16_t hint;  // an index into the module's type hints
+    uint32_t index;
+  } place;            // of a Source, Target, Constant or Atom
+  const Step* label;  // null if absent
+  uint64_t number;    // a Count or a float register
+  const Function* function;
+  const Export* import;
+  const Lambda* lambda;
+};
+
+// The guards that the interpreter does itself when both operands are small.
+enum class Shortcut : uint8_t { none, add, subtract };
+
+struct Step {
+  // About the first two operands of a guard or comparison, and the targets of a fun call.
+  enum Seen : uint8_t { kLeftNotFloat = 1, kRightNotFloat = 2, kNotNumber = 4, kManyTargets = 8 };
+
+  void count_visit() const {
+    const uint8_t count = visits.load(std::memory_order_relaxed);
+    if (count != UINT8_MAX) visits.store(count + 1, std::memory_order_relaxed);
+  }
+
+  void note(uint8_t what) const {
+    const uint8_t known = seen.load(std::memory_order_relaxed);
+    if ((known & what) != what) seen.store(known | what, std::memory_order_relaxed);
+  }
+
+  // Where a map step last found its nth key in a flat map; negative if it did not.
+  int64_t key_position(size_t nth) const {
+    return nth < kKeysNoted ? int64_t{key_positions[nth].load(std::memory_order_relaxed)} - 1 : -1;
+  }
+
+  static constexpr size_t kKeysNoted = 8;
+
+  bytecode::Opcode opcode;
+  Shortcut shortcut = Shortcut::none;
+  mutable std::atomic<uint8_t> seen{0};
+  mutable std::atomic<uint8_t> visits{0};
+  uint32_t operand_count = 0;
+  uint32_t location = 0;
+  uint32_t handler = bytecode::kNoLabel;
+  const StepOperand* operands = nullptr;
+  // A fun call's latest target; for BuildBits, its segments.
+  mutable std::atomic<const void*> detail{nullptr};
+  mutable std::atomic<uint8_t> key_positions[kKeysNoted] = {};  // each plus one
+};
+
+struct Routine {
+  explicit Routine(const Function& source);
+
+  const Function* function;
+  uint32_t slot_count = 0;
+  uint32_t register_count = 3;  // of X registers; a handler always gets three
+  uint32_t float_count = 0;
+  std::vector<Step> steps;
+  std::vector<StepOperand> operands;
+  std::vector<Term> constants;
+  std::vector<std::vector<Segment>> segments;
+};
+
+// Decodes the function at its first use. Ends the VM, with a message, if the file is damaged there.
+const Routine& routine_of(const Function& function);
+
+}  // namespace clause

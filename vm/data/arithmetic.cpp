@@ -1,0 +1,242 @@
+// vm/data/arithmetic.cpp: the operators. GMP's low-level functions read operands where they lie in the heap and write
+// the result straight into it.
+#include "vm/data/arithmetic.h"
+
+#include <gmp.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "vm/data/limbs.h"
+
+namespace clause {
+namespace {
+
+constexpr size_t kLimbsPerReduction = 16;
+
+bool both_small(Term left, Term right) { return ((left.bits() | right.bits()) & Term::kTagMask) == Term::kSmallTag; }
+bool both_integers(Term left, Term right) { return left.is_integer() && right.is_integer(); }
+bool is_zero(Term term) { return term.same_word(Term::small(0)); }
+mp_size_t length(const Limbs& limbs) { return static_cast<mp_size_t>(limbs.size); }
+
+// The result of an operation that took about `work` steps of one limb.
+Result conclude(Context& context, IntegerBuilder& result, size_t size, bool negative, size_t work) {
+  context.charge(std::min<size_t>(work / kLimbsPerReduction, kTimeSlice));
+  const Term integer = result.finish(size, negative);
+  return integer.is_none() ? system_limit() : integer;
+}
+
+template <class Operation>
+Result float_operation(Context& context, Term left, Term right, Operation operation) {
+  const std::optional<double> first = left.is_float() ? left.as_float() : number_to_double(left);
+  const std::optional<double> second = right.is_float() ? right.as_float() : number_to_double(right);
+  if (!first || !second) return badarith();
+  const double value = operation(*first, *second);
+  return std::isfinite(value) ? context.heap.floating(value) : badarith();
+}
+
+// Adds `right` as if it had the given sign.
+Result add_signed(Context& context, const Limbs& left, const Limbs& right, bool right_negative) {
+  const bool same_sign = left.negative == right_negative;
+  const bool left_leads = same_sign ? left.size >= right.size : compare_magnitudes(left.span(), right.span()) >= 0;
+  const Limbs& larger = left_leads ? left : right;
+  const Limbs& smaller = left_leads ? right : left;
+  IntegerBuilder result(context.heap, larger.size + 1);
+  result.limbs()[larger.size] =
+      same_sign ? mpn_add(result.limbs(), larger.data, length(larger), smaller.data, length(smaller))
+                : mpn_sub(result.limbs(), larger.data, length(larger), smaller.data, length(smaller));
+  return conclude(context, result, larger.size + 1, left_leads ? left.negative : right_negative, larger.size);
+}
+
+// Neither is zero.
+Result multiply_limbs(Context& context, const Limbs& longer, const Limbs& shorter) {
+  const size_t size = longer.size + shorter.size;
+  if (size - 1 > kMaxBigLimbs) return system_limit();
+  IntegerBuilder result(context.heap, size);
+  if (size == 2) {
+    const __uint128_t product = static_cast<__uint128_t>(longer.data[0]) * shorter.data[0];
+    result.limbs()[0] = static_cast<uint64_t>(product);
+    result.limbs()[1] = static_cast<uint64_t>(product >> kLimbBits);
+  } else if (shorter.size == 1) {
+    result.limbs()[longer.size] = mpn_mul_1(result.limbs(), longer.data, length(longer), shorter.data[0]);
+  } else if (longer.data == shorter.data) {
+    mpn_sqr(result.limbs(), longer.data, length(longer));
+  } else {
+    mpn_mul(result.limbs(), longer.data, length(longer), shorter.data, length(shorter));
+  }
+  return conclude(context, result, size, longer.negative != shorter.negative, longer.size * shorter.size);
+}
+
+// The quotient from the leading limbs alone, when it fits one limb and they leave no doubt. Programs that generate
+// digits divide huge numbers of about the same size, and this spares them a pass over both.
+std::optional<uint64_t> short_quotient(const Limbs& dividend, const Limbs& divisor) {
+  if (divisor.size < 3 || dividend.bit_length() >= divisor.bit_length() + kLimbBits) return std::nullopt;
+  const size_t dropped = divisor.bit_length() - kLimbBits;
+  const auto leading = [dropped](const Limbs& value) {
+    const size_t first = dropped / kLimbBits;
+    __uint128_t bits = value.data[first] >> dropped % kLimbBits;
+    for (size_t index = first + 1; index < value.size; ++index) {
+      bits |= static_cast<__uint128_t>(value.data[index]) << (index * kLimbBits - dropped);
+    }
+    return bits;
+  };
+  const __uint128_t top = leading(dividend);
+  const __uint128_t bottom = leading(divisor);
+  const __uint128_t lowest = top / (bottom + 1);
+  if (lowest != (top + 1) / bottom) return std::nullopt;
+  return static_cast<uint64_t>(lowest);
+}
+
+enum class DivisionPart : uint8_t { quotient, remainder };
+
+Result divide_integers(Context& context, Term left, Term right, DivisionPart part) {
+  if (!both_integers(left, right) || is_zero(right)) return badarith();
+  const Limbs dividend(left);
+  const Limbs divisor(right);
+  const bool wants_quotient = part == DivisionPart::quotient;
+  if (dividend.size < divisor.size) return wants_quotient ? Term::small(0) : left;
+  const bool negative = wants_quotient ? dividend.negative != divisor.negative : dividend.negative;
+  if (wants_quotient) {
+    if (const auto quotient = short_quotient(dividend, divisor)) return make_integer(context.heap, negative, *quotient);
+  } else if (divisor.size == 1) {
+    context.charge(dividend.size / kLimbsPerReduction);
+    return make_integer(context.heap, negative, mpn_mod_1(dividend.data, length(dividend), divisor.data[0]));
+  }
+  // Both parts are computed; the one that is wanted goes first, so that the other's room can be given back.
+  const size_t quotient_size = dividend.size - divisor.size + 1;
+  IntegerBuilder result(context.heap, quotient_size + divisor.size);
+  uint64_t* quotient = result.limbs() + (wants_quotient ? 0 : divisor.size);
+  uint64_t* rest = result.limbs() + (wants_quotient ? quotient_size : 0);
+  mpn_tdiv_qr(quotient, rest, 0, dividend.data, length(dividend), divisor.data, length(divisor));
+  return conclude(context, result, wants_quotient ? quotient_size : divisor.size, negative,
+                  quotient_size * divisor.size);
+}
+
+// Applies the operation to both two's complements, which have no end.
+template <class Operation>
+Result bitwise(Context& context, Term left_term, Term right_term, Operation operation) {
+  if (both_small(left_term, right_term)) return Term::from_bits(operation(left_term.bits(), right_term.bits()));
+  if (!both_integers(left_term, right_term)) return badarith();
+  const Limbs left(left_term);
+  const Limbs right(right_term);
+  const bool negative = operation(uint64_t{left.negative}, uint64_t{right.negative}) != 0;
+  size_t size = std::max(left.size, right.size) + (negative ? 1 : 0);
+  if constexpr (std::is_same_v<Operation, std::bit_and<>>) {
+    if (!left.negative) size = std::min(size, left.size);
+    if (!right.negative) size = std::min(size, right.size);
+  }
+  IntegerBuilder result(context.heap, size);
+  Complement from_left(left.negative);
+  Complement from_right(right.negative);
+  Complement to_result(negative);
+  for (size_t index = 0; index < size; ++index) {
+    result.limbs()[index] = to_result.next(operation(from_left.next(index < left.size ? left.data[index] : 0),
+                                                     from_right.next(index < right.size ? right.data[index] : 0)));
+  }
+  return conclude(context, result, size, negative, size);
+}
+
+Result shift_up(Context& context, Term integer, size_t count) {
+  if (count == 0 || is_zero(integer)) return integer;
+  const Limbs value(integer);
+  if (value.bit_length() + count > kMaxBigLimbs * kLimbBits) return system_limit();
+  const size_t whole = count / kLimbBits;
+  const auto bits = static_cast<unsigned>(count % kLimbBits);
+  const size_t size = whole + value.size + 1;
+  IntegerBuilder result(context.heap, size);
+  uint64_t* moved = std::fill_n(result.limbs(), whole, 0);
+  if (bits == 0) {
+    *std::copy_n(value.data, value.size, moved) = 0;
+  } else {
+    moved[value.size] = mpn_lshift(moved, value.data, length(value), bits);
+  }
+  return conclude(context, result, size, value.negative, size);
+}
+
+Result shift_down(Context& context, Term integer, size_t count) {
+  if (integer.is_small()) return Term::small(integer.as_small() >> std::min(count, kLimbBits - 1));
+  const Limbs value(integer);
+  const size_t whole = count / kLimbBits;
+  if (whole >= value.size) return Term::small(value.negative ? -1 : 0);
+  const auto bits = static_cast<unsigned>(count % kLimbBits);
+  const size_t size = value.size - whole;
+  IntegerBuilder result(context.heap, size + 1);
+  uint64_t* limbs = result.limbs();
+  uint64_t lost = 0;
+  if (bits == 0) {
+    std::copy_n(value.data + whole, size, limbs);
+  } else {
+    lost = mpn_rshift(limbs, value.data + whole, static_cast<mp_size_t>(size), bits);
+  }
+  // The result is rounded down, which for a negative one is away from zero.
+  const bool grows = value.negative && (lost != 0 || std::any_of(value.data, value.data + whole, std::identity()));
+  limbs[size] = grows ? mpn_add_1(limbs, limbs, static_cast<mp_size_t>(size), 1) : 0;
+  return conclude(context, result, size + 1, value.negative, size);
+}
+
+Result shift(Context& context, Term value, Term count, bool leftwards) {
+  if (!both_integers(value, count)) return badarith();
+  // A count that is big has the same effect as the largest small.
+  const auto distance = static_cast<size_t>(count.is_small() ? std::abs(count.as_small()) : Term::kMaxSmall);
+  return leftwards != is_negative(count) ? shift_up(context, value, distance) : shift_down(context, value, distance);
+}
+
+}  // namespace
+
+Result add(Context& context, Term left, Term right) {
+  if (both_small(left, right)) return make_integer(context.heap, left.as_small() + right.as_small());
+  if (!both_integers(left, right)) return float_operation(context, left, right, std::plus<>());
+  return add_signed(context, Limbs(left), Limbs(right), is_negative(right));
+}
+
+Result subtract(Context& context, Term left, Term right) {
+  if (both_small(left, right)) return make_integer(context.heap, left.as_small() - right.as_small());
+  if (!both_integers(left, right)) return float_operation(context, left, right, std::minus<>());
+  return add_signed(context, Limbs(left), Limbs(right), !is_negative(right));
+}
+
+Result multiply(Context& context, Term left, Term right) {
+  int64_t product = 0;
+  if (both_small(left, right) && !__builtin_mul_overflow(left.as_small(), right.as_small(), &product)) {
+    return make_integer(context.heap, product);
+  }
+  if (!both_integers(left, right)) return float_operation(context, left, right, std::multiplies<>());
+  if (is_zero(left) || is_zero(right)) return Term::small(0);
+  if (left.same_word(Term::small(1))) return right;
+  if (right.same_word(Term::small(1))) return left;
+  const Limbs first(left);
+  const Limbs second(right);
+  return first.size >= second.size ? multiply_limbs(context, first, second) : multiply_limbs(context, second, first);
+}
+
+Result divide(Context& context, Term left, Term right) {
+  return float_operation(context, left, right, std::divides<>());
+}
+
+Result integer_divide(Context& context, Term left, Term right) {
+  if (both_small(left, right) && !is_zero(right)) return make_integer(context.heap, left.as_small() / right.as_small());
+  return divide_integers(context, left, right, DivisionPart::quotient);
+}
+
+Result remainder(Context& context, Term left, Term right) {
+  if (both_small(left, right) && !is_zero(right)) return Term::small(left.as_small() % right.as_small());
+  return divide_integers(context, left, right, DivisionPart::remainder);
+}
+
+Result negate(Context& context, Term operand) {
+  if (operand.is_float()) return context.heap.floating(-operand.as_float());
+  return subtract(context, Term::small(0), operand);
+}
+
+Result bit_and(Context& context, Term left, Term right) { return bitwise(context, left, right, std::bit_and<>()); }
+Result bit_or(Context& context, Term left, Term right) { return bitwise(context, left, right, std::bit_or<>()); }
+Result bit_xor(Context& context, Term left, Term right) { return bitwise(context, left, right, std::bit_xor<>()); }
+Result shift_left(Context& context, Term value, Term count) { return shift(context, value, count, true); }
+Result shift_right(Context& context, Term value, Term count) { return shift(context, value, count, false); }
+
+Result bit_not(Context& context, Term operand) {
+  return operand.is_integer() ? subtract(context, Term::small(-1), operand) : badarith();
+}
+
+}  // namespace clause

@@ -1,0 +1,296 @@
+// vm/data/bit_building.cpp: the constructing half of bit_syntax.h. One pass checks and measures the segments, so that
+// the second, which writes them, cannot fail.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "bytecode/segment_number.h"
+#include "vm/data/bit_fields.h"
+#include "vm/data/bit_syntax.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/limbs.h"
+#include "vm/memory/memory_limit.h"
+#include "vm/term/utf8.h"
+
+namespace clause {
+namespace {
+
+using bytecode::SegmentType;
+
+constexpr size_t kBitsPerReduction = 1024;
+constexpr size_t kMinimumAppendCapacity = 128;
+constexpr int64_t kMaxSizeHint = int64_t{1} << 26;
+
+// A segment's length in bits or, above kMaxBitstringBits, what is wrong with it.
+enum Measure : size_t {
+  bad_type = kMaxBitstringBits + 1,
+  bad_size,
+  too_large,
+  bad_unit,
+  too_short,
+  bad_width,
+  no_float
+};
+
+bool takes_whole_value(const Segment& segment, Term size) {
+  return segment.type != SegmentType::binary || (segment.has_constant_size && size.same_word("all"_atom));
+}
+
+size_t measure_size(const Segment& segment, Term size) {
+  if (!size.is_integer() || is_negative(size)) return bad_size;
+  size_t bits = 0;
+  if (size.is_big() || __builtin_mul_overflow(static_cast<size_t>(size.as_small()), segment.unit, &bits)) {
+    return too_large;
+  }
+  return bits > kMaxBitstringBits ? too_large : bits;
+}
+
+size_t measure_float(const Segment& segment, Term value, Term size) {
+  const size_t bits = measure_size(segment, size);
+  if (bits > kMaxBitstringBits) return bits;
+  if (bits != 16 && bits != 32 && bits != 64) return bad_width;
+  if (!value.is_number()) return bad_type;
+  return value.is_big() && !number_to_double(value) ? no_float : bits;
+}
+
+size_t measure_bitstring(const Segment& segment, Term value, Term size) {
+  if (takes_whole_value(segment, size)) {
+    if (!value.is_bitstring()) return bad_type;
+    const size_t bits = BitView::of(value).size;
+    if (segment.type == SegmentType::string || segment.unit <= 1) return bits;
+    return (segment.unit == 8 ? bits % 8 : bits % segment.unit) == 0 ? bits : bad_unit;
+  }
+  const size_t bits = measure_size(segment, size);
+  if (bits > kMaxBitstringBits) return bits;
+  if (!value.is_bitstring()) return bad_type;
+  return bits > BitView::of(value).size ? too_short : bits;
+}
+
+size_t measure_character(SegmentType type, Term value) {
+  if (!value.is_small() || !is_code_point(value.as_small())) return bad_type;
+  const auto code_point = static_cast<uint32_t>(value.as_small());
+  if (type == SegmentType::utf8) return utf8_size(code_point) * 8;
+  return type == SegmentType::utf16 && code_point < 0x10000 ? 16 : 32;
+}
+
+size_t measure(const Segment& segment, Term value, Term size) {
+  switch (segment.type) {
+    case SegmentType::integer: {
+      const size_t bits = measure_size(segment, size);
+      return bits > kMaxBitstringBits || value.is_integer() ? bits : bad_type;
+    }
+    case SegmentType::floating: return measure_float(segment, value, size);
+    case SegmentType::utf8:
+    case SegmentType::utf16:
+    case SegmentType::utf32: return measure_character(segment.type, value);
+    default: return measure_bitstring(segment, value, size);
+  }
+}
+
+Term type_name(SegmentType type) {
+  switch (type) {
+    case SegmentType::integer: return "integer"_atom;
+    case SegmentType::floating: return "float"_atom;
+    case SegmentType::utf8: return "utf8"_atom;
+    case SegmentType::utf16: return "utf16"_atom;
+    case SegmentType::utf32: return "utf32"_atom;
+    default: return "binary"_atom;
+  }
+}
+
+[[gnu::cold]] Result refuse(Context& context, size_t index, const Segment& segment, Term value, Term size,
+                            size_t problem) {
+  const auto error = [&](Term reason, Term cause, Term culprit) {
+    if (culprit.is_bitstring()) culprit = stable_bitstring(context.heap, culprit);
+    const uint32_t in_source = segment.flags >> bytecode::kSegmentNumberShift;
+    const Term number = Term::small(static_cast<int64_t>(in_source != 0 ? in_source : index + 1));
+    return context.error_with_cause(reason, context.heap.tuple(number, type_name(segment.type), cause, culprit));
+  };
+  switch (problem) {
+    case bad_type: return error("badarg"_atom, "type"_atom, value);
+    case bad_size: return error("badarg"_atom, "size"_atom, size);
+    case bad_unit: return error("badarg"_atom, "unit"_atom, value);
+    case too_short: return error("badarg"_atom, "short"_atom, value);
+    case bad_width: return error("badarg"_atom, "invalid"_atom, Term::small(size.as_small() * segment.unit));
+    case no_float: return error("badarg"_atom, "no_float"_atom, value);
+    default: return error("system_limit"_atom, "size"_atom, size);
+  }
+}
+
+uint64_t to_half_precision(double value) {
+  const uint64_t sign = std::signbit(value) ? 0x8000 : 0;
+  const double magnitude = std::fabs(value);
+  if (magnitude >= 0x1p16) return sign | 0x7c00;
+  // The leading bit of the significand, and any carry from rounding, spill into the exponent.
+  const int exponent = std::max(std::ilogb(magnitude), -14);
+  const auto significand = static_cast<uint64_t>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
+  return sign | ((static_cast<uint64_t>(exponent + 14) << 10) + significand);
+}
+
+// Writes checked segments, from first to last, into memory that has eight bytes to spare.
+class SegmentWriter {
+public:
+  SegmentWriter(uint8_t* data, size_t position) : data_(data), position_(position) {}
+
+  void write(std::span<const Segment> segments, const Term* values_and_sizes) {
+    for (const Segment& segment : segments) {
+      write(segment, values_and_sizes[0], values_and_sizes[1]);
+      values_and_sizes += 2;
+    }
+  }
+
+  void write_bits(BitView bits) {
+    if (bits.size > 64) {
+      copy_bits(data_, position_, bits);
+      position_ += bits.size;
+    } else if (bits.size > 0) {
+      put(read_field(bits.data, bits.start, bits.size), bits.size, false);
+    }
+  }
+
+private:
+  void put(uint64_t value, size_t bits, bool little_endian) {
+    write_field(data_, position_, bits, value, little_endian);
+    position_ += bits;
+  }
+
+  void write(const Segment& segment, Term value, Term size) {
+    const bool little_endian = is_little_endian(segment.flags);
+    const size_t bits = static_cast<size_t>(size.as_small()) * segment.unit;  // where the segment has a size
+    switch (segment.type) {
+      case SegmentType::integer: return write_integer(value, bits, little_endian);
+      case SegmentType::floating: return write_float(*number_to_double(value), bits, little_endian);
+      case SegmentType::utf8: return write_utf8(static_cast<uint32_t>(value.as_small()));
+      case SegmentType::utf16: return write_utf16(static_cast<uint32_t>(value.as_small()), little_endian);
+      case SegmentType::utf32: return put(static_cast<uint64_t>(value.as_small()), 32, little_endian);
+      default:
+        BitView view = BitView::of(value);
+        if (!takes_whole_value(segment, size)) view.size = bits;
+        return write_bits(view);
+    }
+  }
+
+  void write_integer(Term value, size_t bits, bool little_endian) {
+    if (bits == 0) return;
+    if (bits <= kLimbBits && value.is_small()) {
+      put(static_cast<uint64_t>(value.as_small()), bits, little_endian);
+    } else {
+      write_wide_integer(Limbs(value), bits, little_endian);
+    }
+  }
+
+  void write_wide_integer(const Limbs& value, size_t bits, bool little_endian) {
+    // A negative number's two's complement has zeros up to its lowest limb that is not zero.
+    size_t lowest = 0;
+    while (lowest < value.size && value.data[lowest] == 0) ++lowest;
+    const size_t count = (bits + kLimbBits - 1) / kLimbBits;
+    for (size_t step = 0; step < count; ++step) {
+      const size_t index = little_endian ? step : count - 1 - step;
+      uint64_t limb = index < value.size ? value.data[index] : 0;
+      if (value.negative) limb = index <= lowest ? 0 - limb : ~limb;
+      put(limb, std::min(kLimbBits, bits - index * kLimbBits), little_endian);
+    }
+  }
+
+  void write_float(double value, size_t bits, bool little_endian) {
+    auto field = std::bit_cast<uint64_t>(value);
+    if (bits == 32) field = std::bit_cast<uint32_t>(static_cast<float>(value));
+    if (bits == 16) field = to_half_precision(value);
+    put(field, bits, little_endian);
+  }
+
+  void write_utf8(uint32_t code_point) {
+    std::array<uint8_t, kMaxUtf8Bytes> bytes{};
+    const size_t size = encode_utf8(code_point, bytes.data());
+    put(std::bit_cast<uint32_t>(bytes), size * 8, true);
+  }
+
+  void write_utf16(uint32_t code_point, bool little_endian) {
+    if (code_point >= 0x10000) {
+      put(0xd800 | (code_point - 0x10000) >> 10, 16, little_endian);
+      code_point = 0xdc00 | (code_point & 0x3ff);
+    }
+    put(code_point, 16, little_endian);
+  }
+
+  uint8_t* data_;
+  size_t position_;
+};
+
+// An unfilled slice at the front of a new buffer, which only it may extend.
+Term writable_slice(Heap& heap, size_t bits, size_t capacity) {
+  const Term end = Term::small(static_cast<int64_t>(bits));
+  return make_slice(heap, heap.handle(Kind::handle, Buffer::create(capacity), end), 0, bits);
+}
+
+bool may_extend(Term bitstring) {
+  if (bitstring.kind() != Kind::slice) return false;
+  const auto& slice = bitstring.as<Slice>();
+  return slice.owner.as<Handle>().detail.same_word(slice.end);
+}
+
+// Gives none() if the buffer is full. The first value is a slice that may be extended.
+Term append_in_place(Context& context, std::span<const Segment> segments, const Term* values_and_sizes, size_t bits) {
+  const Term front = values_and_sizes[0];
+  auto& slice = front.as<Slice>();
+  auto& handle = slice.owner.as<Handle>();
+  const auto start = static_cast<size_t>(slice.start.as_small());
+  const auto old_end = static_cast<size_t>(slice.end.as_small());
+  const size_t end = start + bits;
+  if (bytes_for(end) > static_cast<Buffer*>(handle.shared)->capacity()) return Term::none();
+  SegmentWriter(slice.data, old_end).write(segments.subspan(1), values_and_sizes + 2);
+  context.charge((end - old_end) / kBitsPerReduction);
+  handle.detail = Term::small(static_cast<int64_t>(end));
+  if (segments[0].type != SegmentType::private_append) return make_slice(context.heap, slice.owner, start, end);
+  slice.end = handle.detail;
+  return front;
+}
+
+}  // namespace
+
+Term make_writable(Heap& heap, Term size_hint) {
+  const int64_t capacity = size_hint.is_small() ? std::clamp<int64_t>(size_hint.as_small(), 0, kMaxSizeHint) : 0;
+  return writable_slice(heap, 0, static_cast<size_t>(capacity));
+}
+
+Result build_bits(Context& context, std::span<const Segment> segments, const Term* values_and_sizes) {
+  size_t bits = 0;
+  for (size_t index = 0; index < segments.size(); ++index) {
+    const Term value = values_and_sizes[2 * index];
+    const Term size = values_and_sizes[2 * index + 1];
+    const size_t length = measure(segments[index], value, size);
+    bits += length;
+    if (bits > kMaxBitstringBits) return refuse(context, index, segments[index], value, size, length);
+  }
+
+  const bool appends =
+      !segments.empty() && (segments[0].type == SegmentType::append || segments[0].type == SegmentType::private_append);
+  const bool growing = appends && may_extend(values_and_sizes[0]);
+  if (growing) {
+    const Term extended = append_in_place(context, segments, values_and_sizes, bits);
+    if (!extended.is_none()) return extended;
+  }
+
+  Heap& heap = context.heap;
+  if (bits <= HeapBits::kMaxBytes * 8 && !growing) {
+    const size_t words = HeapBits::words_for(bits);
+    Term* start = heap.allocate(words + 1);  // the writer's spare bytes
+    start[0] = Term::header(Kind::heap_bits, words - 1);
+    auto& result = Term::object(start).as<HeapBits>();
+    result.size = Term::small(static_cast<int64_t>(bits));
+    SegmentWriter(result.data(), 0).write(segments, values_and_sizes);
+    heap.retract(start + words);
+    return Term::object(start);
+  }
+
+  const size_t bytes = bytes_for(bits);
+  if (!allocation_fits(bytes)) return kill_for_allocation(context, bytes);
+  // Most first appends are the only one, so a buffer doubles only once it has been outgrown.
+  const size_t capacity = std::max(kMinimumAppendCapacity, bytes + (growing ? bytes : bytes / 8));
+  const Term result = appends ? writable_slice(heap, bits, capacity) : allocate_bitstring(heap, bits).term;
+  SegmentWriter(result.as<Slice>().data, 0).write(segments, values_and_sizes);
+  context.charge(bits / kBitsPerReduction);
+  return result;
+}
+
+}  // namespace clause

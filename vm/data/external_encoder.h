@@ -1,0 +1,85 @@
+// vm/data/external_encoder.h: encodes the external term format a stretch at a time, for a builtin that yields. Other
+// code wants encode_external().
+//
+// Long binaries are not copied while encoding: the output only notes where they belong.
+// Threads: any that may read the term.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "vm/data/external_format.h"
+#include "vm/data/external_tags.h"
+#include "vm/data/work_stack.h"
+
+namespace clause {
+
+// The whole compressed form of an encoding that starts with its version byte; empty if that would be no shorter.
+std::vector<uint8_t> compress_term(std::span<const uint8_t> encoding, int level);
+
+class ExternalEncoder {
+public:
+  enum class Status : uint8_t { finished, unfinished, too_large };
+
+  // Ignores the option of compression. Either start() comes next, or `saved` is from save().
+  explicit ExternalEncoder(EncodeOptions options, Term saved = Term::nil());
+
+  void start(Term term);
+  // Stops soon after writing that many bytes, not counting long binaries.
+  Status run(size_t byte_budget);
+  Term save(Heap& heap) { return pending_.save(heap); }
+
+  // The output of this object alone, without that of the one it was saved from.
+  size_t size() const { return written() + spliced_bytes_; }
+  size_t written() const { return static_cast<size_t>(next_ - start_); }
+  void copy_to(uint8_t* target) const;
+  // Conses it on as binaries, last first.
+  Term push_binaries(Heap& heap, Term reversed) const;
+
+private:
+  struct Splice {
+    size_t offset;  // among the written bytes
+    Term binary;
+  };
+
+  uint8_t* extend(size_t bytes);
+  void grow(size_t bytes);
+  void write_number(uint64_t number, size_t bytes);
+  void write_head(ExternalTag tag, uint64_t number, size_t bytes);
+  void write_bytes(std::string_view bytes);
+
+  void write_term(Term term);
+  void write_integer(Term integer);
+  void write_float(double value);
+  void write_atom(Term atom);
+  void write_list(Term list);
+  void write_elements(Term list);
+  void write_map(Term map);
+  void write_record(Term record);
+  void write_bitstring(Term bitstring);
+  void write_identity(Term term);
+  void write_fun(Term fun);
+  void finish_fun();
+
+  EncodeOptions options_;
+  // Terms to encode. A none() is a mark: under it lies the rest of a list, or [] for the end of a fun.
+  TermStack pending_;
+  struct OpenFun {
+    size_t offset;  // of its size field, among the written bytes
+    size_t size_before;
+  };
+  std::vector<OpenFun> open_funs_;
+  std::vector<Splice> splices_;
+  size_t spliced_bytes_ = 0;
+  size_t stop_at_ = 0;
+  bool too_large_ = false;
+
+  static constexpr size_t kInlineBytes = 1024;
+  uint8_t inline_[kInlineBytes];
+  std::unique_ptr<uint8_t[]> allocated_;
+  uint8_t* start_ = inline_;
+  uint8_t* next_ = inline_;
+  uint8_t* limit_ = inline_ + kInlineBytes;
+};
+
+}  // namespace clause

@@ -1,0 +1,92 @@
+// vm/data/external_identities.cpp: pids, ports and references, to and from the fields of the external format.
+#include "vm/data/external_identities.h"
+
+#include "vm/memory/references.h"
+#include "vm/term/atoms.h"
+
+namespace clause {
+namespace {
+
+// The format gives a reference's first word only 18 bits. Three words hold the number, and an alias has two more, for
+// its owner.
+constexpr unsigned kFirstWordBits = 18;
+constexpr uint32_t kReferenceWords = 3, kAliasWords = 5;
+constexpr unsigned kReferenceNumberBits = 60, kIdentityNumberBits = 56;
+
+void split(uint64_t number, uint32_t* words) {
+  words[0] = static_cast<uint32_t>(number);
+  words[1] = static_cast<uint32_t>(number >> 32);
+}
+
+uint64_t join(const uint32_t* words) { return uint64_t{words[1]} << 32 | words[0]; }
+
+Term local_reference(Heap& heap, const Identity& identity) {
+  const uint64_t high = join(&identity.words[1]);
+  const uint64_t owner = join(&identity.words[kReferenceWords]);
+  if ((identity.size != kReferenceWords && identity.size != kAliasWords) || identity.words[0] >> kFirstWordBits != 0 ||
+      high >> (kReferenceNumberBits - kFirstWordBits) != 0 || owner >> kIdentityNumberBits != 0) {
+    return Term::none();
+  }
+  const Term number = Term::small(static_cast<int64_t>(high << kFirstWordBits | identity.words[0]));
+  return find_reference(heap, number, identity.size == kAliasWords ? Term::pid(owner) : Term::nil());
+}
+
+Term local_identity(Heap& heap, const Identity& identity) {
+  if (identity.type == Identity::Type::reference) return local_reference(heap, identity);
+  const uint64_t number = join(identity.words.data());
+  if (number >> kIdentityNumberBits != 0) return Term::none();
+  return identity.type == Identity::Type::pid ? Term::pid(number) : Term::port(number);
+}
+
+}  // namespace
+
+Term local_node() { return "nonode@nohost"_atom; }
+
+Identity identity_of(Term term) {
+  Identity identity{Identity::Type::reference, local_node()};
+  if (term.is_pid()) identity.type = Identity::Type::pid;
+  if (term.is_port()) identity.type = Identity::Type::port;
+
+  if (term.is_immediate()) {
+    identity.size = 2;
+    split(term.identity_number(), identity.words.data());
+  } else if (term.is_local_reference()) {
+    const auto number = static_cast<uint64_t>(reference_number(term).as_small());
+    identity.size = kReferenceWords;
+    identity.words[0] = number & ((1U << kFirstWordBits) - 1);
+    split(number >> kFirstWordBits, &identity.words[1]);
+    if (term.kind() == Kind::reference && term.as<Reference>().owner.is_local_pid()) {
+      identity.size = kAliasWords;
+      split(term.as<Reference>().owner.identity_number(), &identity.words[kReferenceWords]);
+    }
+  } else {
+    auto& external = term.as<ExternalIdentity>();
+    identity.node = external.node;
+    identity.creation = static_cast<uint32_t>(external.creation.as_small());
+    for (const Term word : external.words()) identity.words[identity.size++] = static_cast<uint32_t>(word.as_small());
+  }
+  return identity;
+}
+
+Term node_of(Term term) {
+  return term.is_between(Kind::external_pid, Kind::external_reference) ? term.as<ExternalIdentity>().node
+                                                                       : local_node();
+}
+
+Term make_identity(Heap& heap, const Identity& identity) {
+  if (identity.node.same_word(local_node()) && identity.creation == 0) {
+    const Term local = local_identity(heap, identity);
+    if (!local.is_none()) return local;
+  }
+  Kind kind = Kind::external_reference;
+  if (identity.type == Identity::Type::pid) kind = Kind::external_pid;
+  if (identity.type == Identity::Type::port) kind = Kind::external_port;
+  const Term term = Term::object(heap.object(kind, 2 + identity.size));
+  auto& external = term.as<ExternalIdentity>();
+  external.node = identity.node;
+  external.creation = Term::small(identity.creation);
+  for (size_t index = 0; index < identity.size; ++index) external.words()[index] = Term::small(identity.words[index]);
+  return term;
+}
+
+}  // namespace clause

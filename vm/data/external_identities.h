@@ -1,0 +1,45 @@
+// vm/data/external_identities.h: pids, ports and references of other nodes, and the numbers by which this node's own
+// are known outside it. Such terms come from binary_to_term/1; they can be compared, printed and encoded again.
+//
+// Threads: the one that owns the heap.
+#pragma once
+
+#include <array>
+
+#include "vm/memory/heap.h"
+
+namespace clause {
+
+// A pid, port or reference, local or not, in the fields of the external format.
+//   pid        words[0] is the number and words[1] the serial
+//   port       words[0] is the low half of the number and words[1] the high half
+//   reference  one to kMaxWords words, least significant first
+struct Identity {
+  static constexpr size_t kMaxWords = 5;
+  enum class Type : uint8_t { pid, port, reference };
+
+  Type type;
+  Term node;
+  uint32_t creation = 0;
+  uint32_t size = 0;
+  std::array<uint32_t, kMaxWords> words{};
+};
+
+// The layout of Kind::external_pid, external_port and external_reference.
+struct ExternalIdentity {
+  Term header;
+  Term node;
+  Term creation;                                                                 // a small
+  std::span<Term> words() { return {&creation + 1, header.header_size() - 2}; }  // smalls
+};
+
+Term local_node();  // nonode@nohost, whose creation is zero
+
+// The term is a pid, a port or a reference.
+Identity identity_of(Term term);
+Term node_of(Term term);
+
+// Gives a local term if the node and creation are ours, and the numbers are such as this VM makes.
+Term make_identity(Heap& heap, const Identity& identity);
+
+}  // namespace clause

@@ -1,0 +1,69 @@
+// vm/data/lists.cpp: strings as lists of characters.
+#include "vm/data/lists.h"
+
+#include "vm/term/utf8.h"
+
+namespace clause {
+
+Term string_from_bytes(Heap& heap, std::string_view bytes, Term tail) {
+  if (bytes.empty()) return tail;
+  Term* const cells = heap.allocate(2 * bytes.size());
+  Term* cell = cells;
+  for (const char byte : bytes) {
+    cell[0] = Term::small(static_cast<uint8_t>(byte));
+    cell[1] = Term::cons(cell + 2);
+    cell += 2;
+  }
+  cell[-1] = tail;
+  return Term::cons(cells);
+}
+
+Term string_from_utf8(Heap& heap, std::string_view text, Term tail) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  ListBuilder list(heap);
+  for (size_t at = 0; at < text.size();) {
+    DecodedUtf8 character = decode_utf8(bytes + at, text.size() - at);
+    if (character.size == 0) character = {bytes[at], 1};
+    list.push(Term::small(character.code_point));
+    at += character.size;
+  }
+  return list.finish(tail);
+}
+
+std::optional<std::string> string_to_bytes(Term list) {
+  std::string bytes;
+  for (; list.is_cons() && is_byte(list.head()); list = list.tail()) {
+    bytes.push_back(static_cast<char>(list.head().as_small()));
+  }
+  if (!list.is_nil()) return std::nullopt;
+  return bytes;
+}
+
+std::optional<std::string> string_to_utf8(Term list) {
+  std::string text;
+  for (; list.is_cons(); list = list.tail()) {
+    if (!list.head().is_small() || !is_code_point(list.head().as_small())) return std::nullopt;
+    append_utf8(text, static_cast<uint32_t>(list.head().as_small()));
+  }
+  if (!list.is_nil()) return std::nullopt;
+  return text;
+}
+
+void append_utf8(std::string& text, uint32_t code_point) {
+  uint8_t bytes[kMaxUtf8Bytes];
+  text.append(reinterpret_cast<const char*>(bytes), encode_utf8(code_point, bytes));
+}
+
+std::optional<std::string> utf8_to_latin1(std::string_view text) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  std::string latin1;
+  for (size_t at = 0; at < text.size();) {
+    const DecodedUtf8 character = decode_utf8(bytes + at, text.size() - at);
+    if (character.code_point > UINT8_MAX) return std::nullopt;
+    latin1.push_back(static_cast<char>(character.code_point));
+    at += character.size;
+  }
+  return latin1;
+}
+
+}  // namespace clause

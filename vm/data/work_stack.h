@@ -1,0 +1,101 @@
+// vm/data/work_stack.h: the stacks that stand in for recursion when a term is walked.
+//
+// Threads: each stack is a local variable.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "vm/memory/heap.h"
+
+namespace clause {
+
+// Costs nothing to set up, and takes no memory from the allocator until it is deep.
+template <class Item, size_t InlineCapacity = 32>
+class WorkStack {
+public:
+  WorkStack() {}  // not defaulted, so that even `WorkStack{}` leaves the items uninitialised
+  WorkStack(const WorkStack&) = delete;
+  WorkStack& operator=(const WorkStack&) = delete;
+
+  bool empty() const { return top_ == bottom_; }
+  size_t size() const { return static_cast<size_t>(top_ - bottom_); }
+  Item& top() { return top_[-1]; }
+  Item pop() { return *--top_; }
+  void push(Item item) {
+    if (top_ == limit_) [[unlikely]] {
+      grow();
+    }
+    *top_++ = item;
+  }
+
+  // Oldest first. Valid until the next push.
+  std::span<Item> pop(size_t count) {
+    top_ -= count;
+    return {top_, count};
+  }
+
+private:
+  [[gnu::noinline]] void grow() {
+    const size_t count = size();
+    auto larger = std::make_unique_for_overwrite<Item[]>(count * 2);
+    std::copy(bottom_, top_, larger.get());
+    allocated_ = std::move(larger);
+    bottom_ = allocated_.get();
+    top_ = bottom_ + count;
+    limit_ = top_ + count;
+  }
+
+  Item inline_[InlineCapacity];
+  Item* bottom_ = inline_;
+  Item* top_ = inline_;
+  Item* limit_ = inline_ + InlineCapacity;
+  std::unique_ptr<Item[]> allocated_;
+};
+
+// A stack of terms that can outlast a collection, for a walk that yields. Saving moves only the terms pushed since the
+// last save, so a walk takes linear time however often it yields.
+class TermStack {
+public:
+  explicit TermStack(Term saved = Term::nil()) : saved_(saved) {}
+
+  bool empty() const { return recent_.empty() && saved_.is_nil(); }
+  void push(Term term) { recent_.push(term); }
+  // So that the first comes off first.
+  void push_reversed(std::span<const Term> terms) {
+    for (size_t index = terms.size(); index-- > 0;) push(terms[index]);
+  }
+
+  Term pop() {
+    if (!recent_.empty()) return recent_.pop();
+    const Term term = saved_.head();
+    saved_ = saved_.tail();
+    return term;
+  }
+
+  // Oldest first. Valid until the next push.
+  std::span<Term> pop(size_t count) {
+    if (recent_.size() < count) restore(count - recent_.size());
+    return recent_.pop(count);
+  }
+
+  // What a later constructor takes.
+  Term save(Heap& heap) {
+    for (const Term term : recent_.pop(recent_.size())) saved_ = heap.cons(term, saved_);
+    return saved_;
+  }
+
+private:
+  void restore(size_t count) {
+    const size_t total = recent_.size() + count;
+    for (size_t index = 0; index < count; ++index) push(Term::nil());
+    Term* bottom = &recent_.top() + 1 - total;
+    std::copy_backward(bottom, bottom + total - count, bottom + total);
+    for (; count > 0; saved_ = saved_.tail()) bottom[--count] = saved_.head();
+  }
+
+  WorkStack<Term, 64> recent_;
+  Term saved_;
+};
+
+}  // namespace clause

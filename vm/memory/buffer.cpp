@@ -1,0 +1,24 @@
+#include "vm/term/objects.h"
+
+#include <cstdlib>
+#include <new>
+
+#include "vm/memory/memory_limit.h"
+#include "vm/support/address_space.h"
+
+namespace clause {
+
+Buffer* Buffer::create(size_t capacity) {
+  if (capacity >= kLargeAllocationBytes) note_large_allocation(capacity);
+  // The padding lets native code load and store whole words at the end.
+  auto* buffer = new (allocate_bytes(sizeof(Buffer) + capacity + sizeof(uint64_t))) Buffer;
+  buffer->weight = capacity;
+  return buffer;
+}
+
+void Buffer::destroy() {
+  this->~Buffer();
+  std::free(this);
+}
+
+}  // namespace clause

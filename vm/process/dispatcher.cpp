@@ -1,0 +1,230 @@
+// The dispatcher: whatever a tier cannot do by itself, such as a call into the other tier, loading a module or
+// unwinding, it hands back here as a Next.
+#include "vm/process/dispatcher.h"
+
+#include <algorithm>
+
+#include "vm/code/module.h"
+#include "vm/exec/builtin.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/jit/jit.h"
+#include "vm/memory/literals.h"
+#include "vm/runtime/collector.h"
+#include "vm/runtime/frames.h"
+#include "vm/runtime/operations.h"
+#include "vm/runtime/stacktrace.h"
+#include "vm/support/address_space.h"
+
+namespace clause {
+namespace {
+
+// A fun whose code was purged, or never loaded, works whenever the very same code is loaded.
+const Function* body_loaded_since(const Lambda& wanted) {
+  for (const Module* version : {current_module(wanted.module_name), old_module(wanted.module_name)}) {
+    if (version == nullptr) continue;
+    for (const Lambda* lambda : version->lambdas) {
+      if (lambda->md5 == wanted.md5 && lambda->index == wanted.index && lambda->arity == wanted.arity &&
+          lambda->free_count == wanted.free_count) {
+        return lambda->function.load(std::memory_order_acquire);
+      }
+    }
+  }
+  return nullptr;
+}
+
+Machine& this_threads_machine() {
+  thread_local Machine* machine = nullptr;
+  if (machine == nullptr) machine = new (reserve_address_space(sizeof(Machine))) Machine;
+  return *machine;
+}
+
+class Dispatcher {
+public:
+  explicit Dispatcher(Context& context) : context_(context), machine_(this_threads_machine()) {
+    context.machine = &machine_;
+    machine_.context = &context;
+    machine_.x[0] = Term::nil();
+  }
+
+  Outcome run() {
+    for (Next next = Next::resume; !stopped_;) {
+      switch (next) {
+        case Next::call: next = call(); break;
+        case Next::resume: next = resume(); break;
+        case Next::act: next = act(); break;
+        case Next::wait: next = wait(); break;
+        case Next::preempt: next = stop(Stop::preempted); break;
+        case Next::kill: next = stop(Stop::killed); break;
+      }
+    }
+    return outcome_;
+  }
+
+private:
+  Next stop(Stop stop) {
+    outcome_.stop = stop;
+    stopped_ = true;
+    return Next::kill;
+  }
+
+  // Gives false if the process did not survive.
+  bool collect_if_wanted(size_t live_registers) {
+    if (!context_.heap.wants_collection) return true;
+    collect_garbage(context_, Collection::needed, {machine_.x, live_registers});
+    return context_.survives_collection();
+  }
+
+  Next wait() { return stop(note_waiting(context_) && !context_.survives_collection() ? Stop::killed : Stop::waiting); }
+
+  Next postpone_call(Stop why) {
+    size_t count = machine_.target->arity;
+    if (machine_.target->type == Callable::Type::lambda) machine_.x[count++] = machine_.fun;
+    push_pending_call(context_.stack, *machine_.target, {machine_.x, count});
+    return stop(why);
+  }
+
+  Next call() {
+    if (context_.reductions <= 0) return postpone_call(Stop::preempted);
+    switch (machine_.target->type) {
+      case Callable::Type::function: return call_function(static_cast<const Function&>(*machine_.target));
+      case Callable::Type::exported: return call_export(static_cast<const Export&>(*machine_.target));
+      case Callable::Type::lambda: break;
+    }
+    return call_lambda(static_cast<const Lambda&>(*machine_.target));
+  }
+
+  Next call_function(const Function& function) {
+    if (!collect_if_wanted(function.arity)) return Next::kill;
+    const void* native = function.native.load(std::memory_order_acquire);
+    if (native == nullptr && jit::is_hot(function)) native = jit::compile(function);
+    if (native != nullptr) return jit::enter(machine_, native);
+    return interpret_call(context_, routine_of(function));
+  }
+
+  Next call_export(const Export& target) {
+    if (target.builtin != nullptr) {
+      --context_.reductions;
+      return finish_builtin(target.builtin->function(context_, machine_.x), &target);
+    }
+    const Function* function = target.function.load(std::memory_order_acquire);
+    if (function == nullptr && load_directly(target.module_name) != nullptr) {
+      function = target.function.load(std::memory_order_acquire);
+    }
+    if (function != nullptr) return call_function(*function);
+    return finish_builtin(call_undefined(context_, target.module_name, target.name, target.arity), nullptr);
+  }
+
+  Next call_lambda(const Lambda& lambda) {
+    const Function* body = lambda.function.load(std::memory_order_acquire);
+    if (body == nullptr) body = body_loaded_since(lambda);
+    if (body == nullptr) return finish_builtin(call_missing_lambda(context_, lambda, machine_.fun), nullptr);
+    const std::span<const Term> environment = machine_.fun.as<Fun>().environment();
+    std::copy(environment.begin(), environment.end(), machine_.x + lambda.arity);
+    return call_function(*body);
+  }
+
+  Next finish_builtin(Result result, const Export* builtin) {
+    if (result.ok()) {
+      machine_.x[0] = result.value();
+      return Next::resume;
+    }
+    machine_.result = result;
+    machine_.builtin = builtin;
+    machine_.builtin_arguments = machine_.x;
+    machine_.builtin_was_tail_call = false;
+    return Next::act;
+  }
+
+  Next resume() {
+    if (!collect_if_wanted(1)) return Next::kill;
+    Stack& stack = context_.stack;
+    const Frame frame(stack.pointer);
+    if (frame.is_native()) {
+      ++stack.pointer;
+      return jit::enter(machine_, frame.return_address());
+    }
+    if (frame.is_interpreted()) return interpret_resume(context_);
+    if (frame.is_bottom()) return stop(Stop::finished);
+    PendingCall& call = frame.pending();
+    std::copy_n(call.terms(), call.count, machine_.x);
+    machine_.target = call.target;
+    if (call.target->type == Callable::Type::lambda) machine_.fun = machine_.x[call.count - 1];
+    stack.pointer = frame.caller().start();
+    return Next::call;
+  }
+
+  Next act() {
+    switch (machine_.result.action()) {
+      case Result::Action::fail: machine_.exception = {"error"_atom, machine_.result.failure_reason()}; return unwind();
+      case Result::Action::raise: return unwind();
+      case Result::Action::tail_call: leave_tail_caller(); return Next::call;
+      case Result::Action::pause:
+        if (machine_.target == nullptr) return stop(Stop::paused);  // restart_with_call() has laid out the stack
+        leave_tail_caller();
+        return postpone_call(Stop::paused);
+      case Result::Action::stop: break;
+    }
+    return Next::kill;
+  }
+
+  // A function that ends by calling a builtin keeps its frame, to appear in the trace of an error.
+  void leave_tail_caller() {
+    if (machine_.builtin_was_tail_call) context_.stack.pointer = Frame(context_.stack.pointer).caller().start();
+  }
+
+  Next unwind() {
+    const Exception& exception = machine_.exception;
+    const Term raw_trace = exception.raw_trace.is_none() ? capture_raw_trace(context_) : exception.raw_trace;
+    Frame frame(context_.stack.pointer);
+    while (!frame.is_bottom() && !frame.has_handler()) frame = frame.caller();
+    context_.stack.pointer = frame.start();
+    if (frame.is_bottom()) {
+      outcome_.exception_class = exception.exception_class;
+      outcome_.reason = exception.reason;
+      const bool is_exit = exception.exception_class.same_word("exit"_atom);  // whose reason carries no trace
+      outcome_.stacktrace = is_exit ? Term::nil() : build_stacktrace(context_.heap, raw_trace);
+      return stop(Stop::finished);
+    }
+    machine_.x[0] = exception.exception_class;
+    machine_.x[1] = exception.reason;
+    machine_.x[2] = raw_trace;
+    if (!frame.is_native()) return interpret_handler(context_);
+    ++context_.stack.pointer;
+    return jit::enter(machine_, frame.site().handler);
+  }
+
+  Context& context_;
+  Machine& machine_;
+  Outcome outcome_{Stop::finished};
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+void start_with_call(Context& context, Term module, Term function, Term arguments) {
+  constexpr size_t kFewArguments = 8;
+  Term few[kFewArguments];
+  uint32_t arity = 0;
+  Term rest = arguments;
+  for (; rest.is_cons() && arity < kFewArguments; rest = rest.tail()) few[arity++] = rest.head();
+  reset_stack(context.stack);
+  if (const Export* target = rest.is_nil() ? find_export(module, function, arity) : nullptr) {
+    push_pending_call(context.stack, *target, {few, arity});
+  } else {
+    const Term call[] = {module, function, arguments};
+    push_pending_call(context.stack, export_of("erlang"_atom, "apply"_atom, 3), call);
+  }
+}
+
+Result restart_with_call(Context& context, Term module, Term function, Term arguments) {
+  start_with_call(context, module, function, arguments);
+  context.machine->target = nullptr;
+  return Result::action(Result::Action::pause);
+}
+
+Outcome run(Context& context) {
+  const LiteralSharing sharing;
+  return Dispatcher(context).run();
+}
+
+}  // namespace clause

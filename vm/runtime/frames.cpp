@@ -1,0 +1,74 @@
+#include "vm/runtime/frames.h"
+
+#include <algorithm>
+
+#include "vm/code/module.h"
+#include "vm/runtime/collector.h"
+
+namespace clause {
+namespace {
+
+void visit_native_frame(Term* slots, const Site& site, RootVisitor& visitor) {
+  for (uint32_t slot = 0; slot < site.frame_words; ++slot) {
+    if (site.holds_term(slot) && !slots[slot].is_immediate()) visitor.visit({slots + slot, 1});
+  }
+}
+
+bool is_within(const Origin* origin, const Module& module) {
+  for (; origin != nullptr; origin = origin->caller) {
+    if (&origin->function->module == &module) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void reset_stack(Stack& stack) {
+  stack.pointer = stack.base;
+  // With room for the first call, so that a new process allocates its stack once.
+  stack.reserve(PendingCall::kBottomWords + PendingCall::kWords + 4);
+  stack.pointer -= PendingCall::kBottomWords;
+  PendingCall& bottom = Frame(stack.pointer).pending();
+  bottom.gate = clause_resume_gate;
+  bottom.no_routine = nullptr;
+  bottom.target = nullptr;
+}
+
+void push_pending_call(Stack& stack, const Callable& target, std::span<const Term> terms) {
+  stack.reserve(PendingCall::kWords + terms.size());
+  stack.pointer -= PendingCall::kWords + terms.size();
+  PendingCall& call = Frame(stack.pointer).pending();
+  call = {clause_resume_gate, nullptr, &target, terms.size()};
+  std::copy(terms.begin(), terms.end(), call.terms());
+}
+
+void visit_stack_roots(Stack& stack, RootVisitor& visitor) {
+  if (stack.used() == 0) return;
+  for (Frame frame(stack.pointer); !frame.is_bottom(); frame = frame.caller()) {
+    if (frame.is_native()) {
+      visit_native_frame(frame.start() + 1, frame.site(), visitor);
+    } else if (frame.is_interpreted()) {
+      visitor.visit({frame.interpreted().slots(), frame.interpreted().routine->slot_count});
+    } else {
+      visitor.visit({frame.pending().terms(), frame.pending().count});
+    }
+  }
+}
+
+bool is_running_module(Context& context, const Module& module) {
+  if (context.stack.used() == 0) return false;
+  for (Frame frame(context.stack.pointer); !frame.is_bottom(); frame = frame.caller()) {
+    const Function* function = nullptr;
+    if (frame.is_native()) {
+      if (is_within(frame.site().origin, module)) return true;
+    } else if (frame.is_interpreted()) {
+      function = frame.interpreted().routine->function;
+    } else if (frame.pending().target->type == Callable::Type::function) {
+      function = static_cast<const Function*>(frame.pending().target);
+    }
+    if (function != nullptr && &function->module == &module) return true;
+  }
+  return false;
+}
+
+}  // namespace clause

@@ -1,0 +1,132 @@
+#include "vm/runtime/operations.h"
+
+#include "vm/code/module.h"
+#include "vm/data/maps.h"
+#include "vm/exec/process_hooks.h"
+#include "vm/runtime/stacktrace.h"
+
+namespace clause {
+namespace {
+
+Result raise_in_caller(Context& context, Term reason) {
+  const Result result = context.error(reason);
+  context.machine->exception.shows_builtin = false;
+  return result;
+}
+
+Term name_of(bytecode::FailureKind kind) {
+  switch (kind) {
+    case bytecode::FailureKind::badmatch: return "badmatch"_atom;
+    case bytecode::FailureKind::case_clause: return "case_clause"_atom;
+    case bytecode::FailureKind::try_clause: return "try_clause"_atom;
+    case bytecode::FailureKind::badrecord: return "badrecord"_atom;
+    case bytecode::FailureKind::if_clause: break;
+  }
+  return "if_clause"_atom;
+}
+
+}  // namespace
+
+bool has_type(Term term, bytecode::TypeTest test) {
+  using enum bytecode::TypeTest;
+  switch (test) {
+    case atom: return term.is_atom();
+    case boolean: return term.is_boolean();
+    case integer: return term.is_integer();
+    case floating: return term.is_float();
+    case number: return term.is_number();
+    case list: return term.is_list();
+    case nil: return term.is_nil();
+    case cons: return term.is_cons();
+    case tuple: return term.is_tuple();
+    case map: return term.is_map();
+    case binary: return is_binary(term);
+    case bitstring: return term.is_bitstring();
+    case function: return term.is_fun();
+    case pid: return term.is_pid();
+    case port: return term.is_port();
+    case reference: return term.is_reference();
+    case native_record: return term.is_record();
+  }
+  return false;
+}
+
+Result raise_function_clause(Context& context, std::span<const Term> arguments) {
+  const Result result = context.error("function_clause"_atom);
+  context.machine->exception.arguments = context.heap.list_of(arguments);
+  return result;
+}
+
+Result raise_failure(Context& context, bytecode::FailureKind kind, Term value) {
+  const Term name = name_of(kind);
+  return context.error(kind == bytecode::FailureKind::if_clause ? name : context.heap.tuple(name, value));
+}
+
+Result raise_again(Context& context, Term raw_trace, Term reason) {
+  const Result result = context.raise(raw_trace_class(raw_trace), reason);
+  context.machine->exception.raw_trace = raw_trace;
+  return result;
+}
+
+Result raise_with_class(Context& context, Term exception_class, Term reason, Term raw_trace) {
+  if (!exception_class.same_word("error"_atom) && !exception_class.same_word("exit"_atom) &&
+      !exception_class.same_word("throw"_atom)) {
+    return "badarg"_atom;
+  }
+  return raise_again(context, raw_trace_with_class(context.heap, raw_trace, exception_class), reason);
+}
+
+Term catch_value(Heap& heap, Term exception_class, Term reason, Term raw_trace) {
+  if (exception_class.same_word("throw"_atom)) return reason;
+  if (exception_class.same_word("error"_atom)) reason = heap.tuple(reason, build_stacktrace(heap, raw_trace));
+  return heap.tuple("EXIT"_atom, reason);
+}
+
+Result update_map(Context& context, Term map, std::span<const Term> keys_and_values) {
+  Term missing = Term::nil();
+  const Term updated = map_update_many(context.heap, map, keys_and_values, &missing);
+  return updated.is_none() ? context.error(context.heap.tuple("badkey"_atom, missing)) : updated;
+}
+
+Result call_fun(Context& context, Term fun, uint32_t arity) {
+  Machine& machine = *context.machine;
+  Heap& heap = context.heap;
+  if (!fun.is_fun()) return raise_in_caller(context, heap.tuple("badfun"_atom, fun));
+  if (fun.as<Fun>().arity() != arity) {
+    return raise_in_caller(context, heap.tuple("badarity"_atom, heap.tuple(fun, heap.list_of({machine.x, arity}))));
+  }
+  machine.fun = fun;
+  machine.target = fun.as<Fun>().target;
+  return Result::action(Result::Action::tail_call);
+}
+
+Result call_missing_lambda(Context& context, const Lambda& lambda, Term fun) {
+  if (current_module(lambda.module_name) != nullptr) return context.error(context.heap.tuple("badfun"_atom, fun));
+  const Term arguments = context.heap.list_of({context.machine->x, lambda.arity});
+  return context.tail_call(error_handler_of(context), "undefined_lambda"_atom, {lambda.module_name, fun, arguments});
+}
+
+Result call_undefined(Context& context, Term module, Term function, uint32_t arity) {
+  const Term arguments = context.heap.list_of({context.machine->x, arity});
+  return context.tail_call(error_handler_of(context), "undefined_function"_atom, {module, function, arguments});
+}
+
+Result call_by_name(Context& context, Term module, Term function, uint32_t arity) {
+  Machine& machine = *context.machine;
+  if (!module.is_atom() || !function.is_atom()) {
+    const Term arguments = context.heap.list_of({machine.x, arity});
+    // As a call of apply/3, so that the error shows what was wrong.
+    return context.tail_call("erlang"_atom, "apply"_atom, {module, function, arguments});
+  }
+  if (const Export* known = find_export(module, function, arity)) {
+    machine.target = known;
+    return Result::action(Result::Action::tail_call);
+  }
+  // Exports are never freed, so one is not made for every name that a program tries.
+  if (load_directly(module) != nullptr && find_export(module, function, arity) != nullptr) {
+    return call_by_name(context, module, function, arity);
+  }
+  return call_undefined(context, module, function, arity);
+}
+
+}  // namespace clause

@@ -1,0 +1,207 @@
+#include "vm/runtime/stacktrace.h"
+
+#include <algorithm>
+
+#include "vm/code/module.h"
+#include "vm/data/lists.h"
+#include "vm/data/maps.h"
+#include "vm/runtime/frames.h"
+
+namespace clause {
+
+std::atomic<uint32_t> backtrace_depth{8};
+
+namespace {
+
+// The call by which a builtin that paused, such as yield/0, gives its result.
+bool only_returns(const Callable& target) {
+  return target.module_name.same_word("clause_process"_atom) && target.name.same_word("identity"_atom);
+}
+
+// A raw trace is a tuple of these, and then a Callable's address and a location for each frame.
+enum RawField : uint8_t {
+  kClass,
+  kBuiltEntries,  // a list, which goes before the frames
+  kArguments,     // of the first frame, or false
+  kDetails,       // of the first frame
+  kFirstFrame,
+};
+
+// In the header of a raw trace that has frames, so that a search of a stack can tell it from a program's tuples.
+constexpr uint8_t kRawTraceMark = 1;
+
+// Recursion shows as one entry, but only so many frames are searched for the next.
+constexpr size_t kMostRepeatsSearched = 1000;
+
+class RawTraceWriter {
+public:
+  RawTraceWriter(Heap& heap, size_t depth)
+      : heap_(heap),
+        words_(heap.allocate(1 + kFirstFrame + 2 * depth)),
+        next_(words_ + 1 + kFirstFrame),
+        end_(next_ + 2 * depth) {}
+
+  void add_frames(Stack& stack) {
+    if (stack.used() == 0) return;
+    for (Frame frame(stack.pointer); !frame.is_bottom() && wants_more(); frame = frame.caller()) {
+      if (frame.is_native()) {
+        for (const Origin* origin = frame.site().origin; origin != nullptr; origin = origin->caller) {
+          add(origin->function, origin->step);
+        }
+      } else if (frame.is_interpreted()) {
+        add(frame.interpreted().routine->function, frame.interpreted().step);
+      } else if (!only_returns(*frame.pending().target)) {
+        const Callable* target = frame.pending().target;
+        const Function* body =
+            target->type == Callable::Type::lambda ? static_cast<const Lambda*>(target)->function.load() : nullptr;
+        add(body != nullptr ? body : target, nullptr);
+      }
+    }
+  }
+
+  // The current function is no return address, so it does not merge with a caller on the same line.
+  void keep_first_apart() { merge_from_ = 2; }
+
+  Term finish(Term exception_class, Term built_entries, Term arguments, Term details) {
+    heap_.retract(next_);
+    words_[0] = Term::header(Kind::tuple, static_cast<size_t>(next_ - words_ - 1), kRawTraceMark);
+    words_[1 + kClass] = exception_class;
+    words_[1 + kBuiltEntries] = built_entries;
+    words_[1 + kArguments] = arguments;
+    words_[1 + kDetails] = details;
+    return Term::object(words_);
+  }
+
+private:
+  bool wants_more() const { return next_ != end_ && repeats_ < kMostRepeatsSearched; }
+
+  // Two calls on one line are two entries, so it is the step that must repeat.
+  void add(const Callable* function, const Step* step) {
+    if (next_ == end_) return;
+    const Term address = Term::from_pointer(function);
+    if (count_ >= merge_from_ && next_[-2].same_word(address) && step == latest_step_) {
+      ++repeats_;
+      return;
+    }
+    *next_++ = address;
+    *next_++ = Term::small(step != nullptr ? step->location : 0);
+    latest_step_ = step;
+    ++count_;
+  }
+
+  Heap& heap_;
+  Term* words_;
+  Term* next_;
+  Term* end_;
+  const Step* latest_step_ = nullptr;
+  size_t count_ = 0;
+  size_t merge_from_ = 1;
+  size_t repeats_ = 0;
+};
+
+// The module that can explain an error of a builtin, for erl_error; none() if there is none.
+Term explainer_of(Term module) {
+  for (const Term name : {"erlang"_atom, "atomics"_atom, "counters"_atom, "persistent_term"_atom}) {
+    if (module.same_word(name)) return "erl_erts_errors"_atom;
+  }
+  for (const Term name :
+       {"binary"_atom, "ets"_atom, "lists"_atom, "maps"_atom, "math"_atom, "re"_atom, "unicode"_atom}) {
+    if (module.same_word(name)) return "erl_stdlib_errors"_atom;
+  }
+  return module.same_word("os"_atom) ? "erl_kernel_errors"_atom : Term::none();
+}
+
+Term error_info_list(Heap& heap, Term map) { return heap.list(heap.tuple("error_info"_atom, map)); }
+
+Term builtin_entry(Heap& heap, const Machine& machine) {
+  const Export& builtin = *machine.builtin;
+  const Term explainer = explainer_of(builtin.module_name);
+  Term location = Term::nil();
+  if (!explainer.is_none()) {
+    Term info = make_map(heap, "module"_atom, explainer);
+    if (!machine.exception.cause.is_none()) info = map_put(heap, info, "cause"_atom, machine.exception.cause);
+    location = error_info_list(heap, info);
+  }
+  const Term arguments = heap.list_of({machine.builtin_arguments, builtin.arity});
+  return heap.tuple(builtin.module_name, builtin.name, arguments, location);
+}
+
+Term location_list(Heap& heap, const Callable& callable, uint32_t index, Term details) {
+  if (index == 0 || callable.type != Callable::Type::function) return details;
+  const bytecode::Location location = static_cast<const Function&>(callable).module.image.location(index);
+  const Term file = heap.tuple("file"_atom, string_from_utf8(heap, location.file));
+  return heap.cons(file, heap.cons(heap.tuple("line"_atom, Term::small(location.line)), details));
+}
+
+}  // namespace
+
+Term capture_raw_trace(Context& context) {
+  Heap& heap = context.heap;
+  const Machine& machine = *context.machine;
+  const Exception& exception = machine.exception;
+  size_t depth = backtrace_depth.load(std::memory_order_relaxed);
+  Term built = Term::nil();
+  Term details = exception.details;
+  const bool from_builtin = machine.builtin != nullptr && exception.shows_builtin;
+  if (from_builtin && depth > 0) {
+    built = heap.list(builtin_entry(heap, machine));
+    --depth;
+  } else if (!exception.cause.is_none()) {  // only building a bitstring gives a cause without being a builtin
+    details = error_info_list(heap, make_map(heap, "cause"_atom, exception.cause, "function"_atom,
+                                             "format_bs_fail"_atom, "module"_atom, "erl_erts_errors"_atom));
+  }
+  RawTraceWriter writer(heap, depth);
+  writer.keep_first_apart();
+  writer.add_frames(context.stack);
+  const Term arguments = exception.arguments.is_none() ? Term::boolean(false) : exception.arguments;
+  return writer.finish(exception.exception_class, built, arguments, details);
+}
+
+Term raw_trace_of(Heap& heap, Term exception_class, Term stacktrace) {
+  return heap.tuple(exception_class, stacktrace, Term::boolean(false), Term::nil());
+}
+
+Term raw_trace_class(Term raw_trace) { return Tuple(raw_trace)[kClass]; }
+
+Term raw_trace_with_class(Heap& heap, Term raw_trace, Term exception_class) {
+  if (raw_trace_class(raw_trace).same_word(exception_class)) return raw_trace;
+  const Term copy = heap.tuple_of(Tuple(raw_trace).elements());
+  copy.words()[0] = raw_trace.words()[0];
+  Tuple(copy).elements()[kClass] = exception_class;
+  return copy;
+}
+
+std::vector<const Callable*> callables_in_raw_trace(Term term) {
+  std::vector<const Callable*> callables;
+  if (!term.is_tuple() || term.words()->header_extra() != kRawTraceMark) return callables;
+  const Tuple raw(term);
+  for (size_t index = kFirstFrame; index < raw.arity(); index += 2) {
+    callables.push_back(raw[index].as_pointer<const Callable>());
+  }
+  return callables;
+}
+
+Term build_stacktrace(Heap& heap, Term raw_trace) {
+  const Tuple raw(raw_trace);
+  if (raw.arity() == kFirstFrame) return raw[kBuiltEntries];
+  ListBuilder entries(heap);
+  for (const Term entry : ListElements(raw[kBuiltEntries])) entries.push(entry);
+  for (size_t index = kFirstFrame; index < raw.arity(); index += 2) {
+    const auto& function = *raw[index].as_pointer<const Callable>();
+    const bool is_first = index == kFirstFrame;
+    const Term arguments = is_first && !raw[kArguments].is_false() ? raw[kArguments] : Term::small(function.arity);
+    const Term location = location_list(heap, function, static_cast<uint32_t>(raw[index + 1].as_small()),
+                                        is_first ? raw[kDetails] : Term::nil());
+    entries.push(heap.tuple(function.module_name, function.name, arguments, location));
+  }
+  return entries.finish();
+}
+
+Term current_stacktrace(Context& context, Heap& heap, size_t depth) {
+  RawTraceWriter writer(heap, depth);
+  writer.keep_first_apart();
+  writer.add_frames(context.stack);
+  return build_stacktrace(heap, writer.finish(Term::nil(), Term::nil(), Term::boolean(false), Term::nil()));
+}
+
+}  // namespace clause

@@ -1,0 +1,29 @@
+// vm/scheduler/runnable.h: all that a scheduler knows of processes and timers. vm/process implements these.
+//
+// Threads: a Runnable belongs to the queue that holds it, or to the scheduler that runs it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace clause {
+
+inline constexpr int64_t kTimeSlice = 4000;  // reductions
+
+enum class Priority : uint8_t { max, high, normal, low };
+inline constexpr size_t kPriorities = 4;
+
+struct Runnable {
+  Runnable* next_queued = nullptr;
+  Priority priority = Priority::normal;
+};
+
+// Runs the process for about `budget` reductions, and takes those that were used from it. Gives true if it can run on;
+// otherwise it is asleep or gone, and no longer the caller's to touch.
+bool run_time_slice(Runnable& process, int64_t& budget, uint16_t scheduler);
+
+// The earliest deadline among a scheduler's timers, or kNever.
+int64_t next_deadline(size_t scheduler);
+void fire_timers(int64_t now);
+
+}  // namespace clause
