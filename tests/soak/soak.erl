@@ -14,8 +14,9 @@
 %% Pool threads linger for a while, and the allocator keeps what the busiest moment needed.
 -define(SPARE_THREADS, 2 * ?WORKERS).
 -define(SPARE_KILOBYTES, 65536).
-%% The code of a purged module is not freed.
--define(CODE_KILOBYTES_PER_ROUND, 16).
+%% In a run long enough to have filled the VM's caches, the last quarter may use this much more memory than the second.
+-define(LONG_RUN_ROUNDS, 2000).
+-define(SPARE_PERCENT, 10).
 
 main([Seconds, Seed]) ->
     rand:seed(exsss, list_to_integer(Seed)),
@@ -27,21 +28,29 @@ main([Seconds, Seed]) ->
         [Round() || _ <- lists:seq(1, 3)],
         timer:sleep(200),
         First = measure(),
-        Rounds = repeat(Round, First, erlang:monotonic_time(millisecond) + 1000 * list_to_integer(Seconds), 0),
+        Quarters = [run_quarter(Round, First, 250 * list_to_integer(Seconds)) || _ <- lists:seq(1, 4)],
+        {Counts, Means} = lists:unzip(Quarters),
         Last = measure(),
-        io:format("~b rounds~nfirst ~0p~nlast  ~0p~n", [Rounds, First, Last]),
+        io:format("~b rounds, mean kilobytes by quarter ~w~nfirst ~0p~nlast  ~0p~n",
+                  [lists:sum(Counts), Means, First, Last]),
         check_growth(threads, ?SPARE_THREADS, First, Last),
-        check_growth(kilobytes, ?SPARE_KILOBYTES + Rounds * ?CODE_KILOBYTES_PER_ROUND, First, Last)
+        check_growth(kilobytes, ?SPARE_KILOBYTES, First, Last),
+        lists:sum(Counts) < ?LONG_RUN_ROUNDS orelse check_flat(Means)
     after
         file:del_dir_r(Folder)
     end.
 
-repeat(Round, First, End, Count) ->
+%% Gives the number of rounds, and the mean of the kilobytes that were resident after them.
+run_quarter(Round, First, Milliseconds) ->
+    repeat(Round, First, erlang:monotonic_time(millisecond) + Milliseconds, 1, 0).
+
+repeat(Round, First, End, Count, EarlierKilobytes) ->
     Round(),
     settle(maps:without([threads, kilobytes], First), ?PATIENCE),
+    Kilobytes = EarlierKilobytes + maps:get(kilobytes, measure()),
     case erlang:monotonic_time(millisecond) < End of
-        true -> repeat(Round, First, End, Count + 1);
-        false -> Count + 1
+        true -> repeat(Round, First, End, Count + 1, Kilobytes);
+        false -> {Count, Kilobytes div Count}
     end.
 
 %%% Measuring
@@ -67,6 +76,9 @@ settle(Wanted, Patience) ->
 
 check_growth(Name, Spare, First, Last) ->
     maps:get(Name, Last) =< maps:get(Name, First) + Spare orelse error({grew, Name}).
+
+check_flat([_, Second, _, Fourth]) ->
+    100 * Fourth =< (100 + ?SPARE_PERCENT) * Second orelse error({grew, kilobytes}).
 
 %%% Rounds
 
@@ -103,9 +115,11 @@ disturb(Pid) ->
     end.
 
 version(Number) ->
-    Source = ["-module(soak_upgraded).", "-export([count/2]).",
-              "count(0, Last) -> Last; count(N, _) -> soak_upgraded:count(N - 1, {version, [" ++
-                  integer_to_list(Number) ++ "]})."],
+    Version = "{version, [" ++ integer_to_list(Number) ++ "]}",
+    Source = ["-module(soak_upgraded).", "-export([count/2, version/0, wrapper/1]).",
+              "count(0, Last) -> Last; count(N, _) -> soak_upgraded:count(N - 1, " ++ Version ++ ").",
+              "version() -> " ++ Version ++ ".",
+              "wrapper(Tag) -> fun() -> {Tag, " ++ Version ++ "} end."],
     Forms = [element(2, erl_parse:parse_form(element(2, erl_scan:string(Form)))) || Form <- Source],
     {ok, ?UPGRADED, Beam} = compile:forms(Forms),
     Beam.
@@ -209,9 +223,14 @@ constants(_) ->
     garbage_collect(),
     Sum = erlang:crc32(Held).
 
+%% The constants and the fun are held while their code is replaced, and perhaps freed.
 upgraded_code(_) ->
-    {version, [Number]} = ?UPGRADED:count(rand:uniform(20000), none),
-    true = Number =:= 1 orelse Number =:= 2.
+    Counted = ?UPGRADED:count(rand:uniform(20000), none),
+    Inlined = ?UPGRADED:version(),
+    Wrapper = ?UPGRADED:wrapper(tag),
+    timer:sleep(rand:uniform(4) - 1),
+    Wrapped = try Wrapper() of {tag, Version} -> [Version] catch error:{badfun, _} -> [] end,
+    [] = lists:usort([Counted, Inlined | Wrapped]) -- [{version, [1]}, {version, [2]}].
 
 files(Name) ->
     Payload = payload(),

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 #include <mutex>
@@ -23,10 +24,13 @@ constexpr size_t kSmallestMapping = size_t{96} << 10;
 constexpr size_t kGranule = size_t{64} << 10;  // a whole number of pages on any system
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kMostKeptBytes = size_t{48} << 20;
+// Without this, what a rare burst needed would stay for good.
+constexpr std::chrono::seconds kLongestKept{1};
 
 struct Mapping {
   void* start = nullptr;
   size_t bytes = 0;
+  std::chrono::steady_clock::time_point kept_until;
 };
 
 // Starts a mapping that is in use, which may be larger than its block.
@@ -62,8 +66,12 @@ Mapping take_kept(size_t bytes) {
 // Gives the mapping that has to go instead, if any.
 Mapping keep(Mapping mapping) {
   static size_t turn = 0;
+  const auto now = std::chrono::steady_clock::now();
+  mapping.kept_until = now + kLongestKept;
   const std::lock_guard lock(kept_mutex);
-  auto* place = std::find_if(kept.begin(), kept.end(), [](const Mapping& held) { return held.bytes == 0; });
+  auto* place =
+      std::ranges::find_if(kept, [&](const Mapping& held) { return held.bytes != 0 && held.kept_until < now; });
+  if (place == kept.end()) place = std::ranges::find(kept, size_t{0}, &Mapping::bytes);
   if (place == kept.end() || kept_bytes + mapping.bytes > kMostKeptBytes) place = &kept[turn++ % kept.size()];
   if (kept_bytes - place->bytes + mapping.bytes > kMostKeptBytes) return mapping;
   kept_bytes += mapping.bytes - place->bytes;
