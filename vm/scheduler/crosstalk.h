@@ -20,11 +20,13 @@ public:
   uint16_t peer() const { return peer_; }
   bool has_sample() const { return signals_ >= kSignalsInSample; }
 
-  // Ends the sample, given the nanoseconds for which the scheduler has been busy since it started. Gives how long it
-  // should leave the work to its peer, or zero.
-  int64_t judge(int64_t busy_time) {
+  // Ends the sample, given the nanoseconds for which the scheduler has been busy since it started, and how many turns
+  // its peer has given to processes. Gives how long it should leave the work to that peer, or zero.
+  int64_t judge(int64_t busy_time, uint64_t peer_turns) {
     const int64_t spent = busy_time - std::exchange(busy_time_, busy_time);
     const bool is_chatter = spent < std::exchange(signals_, 0) * kWorthwhileWork;
+    const bool peer_is_stuck = std::exchange(peer_turns_, peer_turns) == peer_turns;
+    if (peer_is_stuck) return 0;
     pause_ = is_chatter ? std::clamp(2 * pause_, kShortestPause, kLongestPause) : pause_ / 2;
     return is_chatter ? pause_ : 0;
   }
@@ -38,6 +40,7 @@ private:
   int64_t signals_ = 0;
   int64_t busy_time_ = 0;
   int64_t pause_ = 0;
+  uint64_t peer_turns_ = 0;
   uint16_t peer_ = 0;
 };
 

@@ -22,7 +22,7 @@ void adjust(std::atomic<uint32_t>& count, int change) {
 void RunQueue::push(Runnable& process) {
   process.next_queued = nullptr;
   const std::lock_guard lock(lock_);
-  Line<Runnable>& line = processes_[static_cast<size_t>(process.priority)];
+  Line<Runnable>& line = line_of(process.priority);
   (line.first == nullptr ? line.first : line.last->next_queued) = &process;
   line.last = &process;
   adjust(process_count_, 1);
@@ -37,25 +37,29 @@ void RunQueue::push(PortTask& task) {
   adjust(task_count_, 1);
 }
 
-Runnable* RunQueue::pop_process_locked() {
-  if (processes() == 0) return nullptr;
-  Line<Runnable>* line = processes_.data();
-  while (line->first == nullptr) ++line;
-  Line<Runnable>& low = processes_.back();
-  if (has_urgent_process()) {
-    adjust(urgent_count_, -1);
-  } else if (low.first != nullptr && ++low_passed_over_ > kNormalTurnsPerLow) {
-    low_passed_over_ = 0;
-    line = &low;
-  }
+Runnable* RunQueue::pop_first_of(Priority priority) {
+  Line<Runnable>& line = line_of(priority);
   adjust(process_count_, -1);
-  return std::exchange(line->first, line->first->next_queued);
+  return std::exchange(line.first, line.first->next_queued);
+}
+
+Runnable* RunQueue::pop_ordinary() {
+  const bool low_has_turn = line_of(Priority::low).first != nullptr &&
+                            (line_of(Priority::normal).first == nullptr || ++low_passed_over_ > kNormalTurnsPerLow);
+  if (low_has_turn) low_passed_over_ = 0;
+  return pop_first_of(low_has_turn ? Priority::low : Priority::normal);
+}
+
+Runnable* RunQueue::pop_any() {
+  if (!has_urgent_process()) return pop_ordinary();
+  adjust(urgent_count_, -1);
+  return pop_first_of(line_of(Priority::max).first != nullptr ? Priority::max : Priority::high);
 }
 
 Runnable* RunQueue::pop_process() {
   if (processes() == 0) return nullptr;
   const std::lock_guard lock(lock_);
-  return pop_process_locked();
+  return processes() == 0 ? nullptr : pop_any();
 }
 
 PortTask* RunQueue::pop_task() {
@@ -72,16 +76,28 @@ bool RunQueue::steal_from(RunQueue& other) {
   {
     const std::lock_guard lock(other.lock_);
     const size_t wanted = std::min((other.processes() + 1) / 2, kMaxStolen);
-    while (count < wanted) stolen[count++] = other.pop_process_locked();
+    while (count < wanted) stolen[count++] = other.pop_any();
   }
   for (Runnable* process : std::span(stolen.data(), count)) push(*process);
-  for (size_t wanted = std::min((other.tasks() + (count == 0 ? 1 : 0)) / 2, kMaxStolen); wanted > 0; --wanted) {
+  // An odd task stays where it is, unless there is nothing else to take.
+  const size_t half_the_tasks = (other.tasks() + (count == 0 ? 1 : 0)) / 2;
+  for (size_t wanted = std::min(half_the_tasks, kMaxStolen); wanted > 0; --wanted) {
     PortTask* task = other.pop_task();
     if (task == nullptr) break;
     push(*task);
     ++count;
   }
   return count != 0;
+}
+
+void RunQueue::take_ordinary_from(RunQueue& other, size_t most) {
+  for (size_t wanted = std::min(most, kMaxStolen); wanted > 0; --wanted) {
+    std::unique_lock lock(other.lock_);
+    if (other.processes() == other.urgent_count_.load(std::memory_order_relaxed)) return;
+    Runnable* process = other.pop_ordinary();
+    lock.unlock();
+    push(*process);
+  }
 }
 
 }  // namespace clause

@@ -26,6 +26,8 @@ public:
 
   // Moves up to half of the other queue's work here. Gives false if there was none.
   bool steal_from(RunQueue& other);
+  // Moves up to `most` processes of normal or low priority here.
+  void take_ordinary_from(RunQueue& other, size_t most);
 
 private:
   template <class Item>
@@ -34,7 +36,12 @@ private:
     Item* last = nullptr;
   };
 
-  Runnable* pop_process_locked();
+  // These need the lock, and such a process in the queue.
+  Runnable* pop_any();
+  Runnable* pop_ordinary();
+  Runnable* pop_first_of(Priority priority);
+
+  Line<Runnable>& line_of(Priority priority) { return processes_[static_cast<size_t>(priority)]; }
 
   SpinLock lock_;
   uint8_t low_passed_over_ = 0;

@@ -104,10 +104,10 @@ void Scheduler::wake(PortTask& task) {
 
 Scheduler* Scheduler::find_idle() {
   for (Scheduler& other : all_) {
-    State state = other.state_.load(std::memory_order_relaxed);
-    if (&other == current_ || state == State::working) continue;
-    if (state != State::not_started) return &other;
-    if (other.state_.compare_exchange_strong(state, State::searching) && other.start_thread()) return &other;
+    if (&other == current_) continue;
+    const State state = other.state_.load(std::memory_order_relaxed);
+    if (state == State::searching || state == State::sleeping) return &other;
+    if (state == State::not_started && other.start_thread()) return &other;
   }
   return nullptr;
 }
@@ -155,7 +155,10 @@ bool Scheduler::run_processes() {
     if (runnable || next_ == nullptr || budget < kShortestSlice || queue_.has_urgent_process()) break;
   }
   if (next_ != nullptr) queue_.push(*std::exchange(next_, nullptr));
-  if (runnable) queue_.push(*process);
+  if (runnable) {
+    queue_.push(*process);
+    if (switches == 1) load_.note_preemption();
+  }
   count_work(kTimeSlice - budget, switches);
   return true;
 }
@@ -191,6 +194,7 @@ void Scheduler::do_chores() {
   watch_memory(std::exchange(work_since_chores_, 0));
   fire_own_timers();
   if (crosstalk_.has_sample()) avoid_crosstalk();
+  if (load_.sample(queue_.has_urgent_process() ? Load::kHeldUp : queue_.processes())) share_load();
   offer_work();
   ports::flush_stale_output();
 }
@@ -202,12 +206,26 @@ void Scheduler::fire_own_timers() {
   if (deadline <= now) fire_timers(now);
 }
 
+// The less busy scheduler takes the work, so none is ever given to one that is stuck in a long builtin.
+void Scheduler::share_load() {
+  if (queue_.has_urgent_process() || aloof_until_.load(std::memory_order_relaxed) != 0) return;
+  for (Scheduler& other : all_) {
+    size_t theirs = other.load_.lasting();
+    if (&other == this || theirs == 0) continue;
+    // Some may have been taken since. One is running.
+    if (theirs != Load::kHeldUp) theirs = std::min(theirs, other.queue_.processes() + 1);
+    const size_t ours = queue_.processes();
+    if (theirs >= ours + 2) queue_.take_ordinary_from(other.queue_, (theirs - ours) / 2);
+  }
+}
+
 void Scheduler::avoid_crosstalk() {
+  Scheduler& peer = all_[crosstalk_.peer()];
   const int64_t now = monotonic_time();
-  const int64_t pause = crosstalk_.judge(now - idle_time_.load(std::memory_order_relaxed));
+  const int64_t pause = crosstalk_.judge(now - idle_time_.load(std::memory_order_relaxed),
+                                         peer.context_switches_.load(std::memory_order_relaxed));
   if (pause == 0) return;
   // Of two that would each leave the work to the other, at least one sees that, and carries on.
-  Scheduler& peer = all_[crosstalk_.peer()];
   aloof_until_ = now + pause;
   if (peer.aloof_until_ != 0) {
     aloof_until_ = 0;
@@ -215,6 +233,8 @@ void Scheduler::avoid_crosstalk() {
   }
   if (next_ != nullptr) peer.queue_.push(*std::exchange(next_, nullptr));
   while (Runnable* process = queue_.pop_process()) peer.queue_.push(*process);
+  // If the peer is stuck in a long builtin, the work comes back after the pause.
+  peer.offering_.store(true, std::memory_order_relaxed);
   peer.rouse();
 }
 
@@ -226,19 +246,16 @@ void Scheduler::offer_work() {
   for (Scheduler& other : all_) {
     if (other.aloof_until_.load(std::memory_order_relaxed) != 0) continue;
     const State state = other.state_.load(std::memory_order_relaxed);
-    if (state == State::searching) return;
+    if (state == State::searching || state == State::starting) return;
     if (idle == nullptr && state != State::working) idle = &other;
   }
-  if (idle == nullptr) return;
-  State expected = State::not_started;
-  if (idle->state_.compare_exchange_strong(expected, State::searching)) {
-    idle->start_thread();
-  } else {
-    idle->rouse();
-  }
+  if (idle != nullptr && !idle->start_thread()) idle->rouse();
 }
 
+// Gives false if it has been started before, or cannot be.
 bool Scheduler::start_thread() {
+  State state = State::not_started;
+  if (!state_.compare_exchange_strong(state, State::starting)) return false;
   try {
     std::thread([this] { run(); }).detach();
   } catch (const std::system_error&) {
@@ -246,6 +263,8 @@ bool Scheduler::start_thread() {
     state_ = State::working;
     return false;
   }
+  state = State::starting;
+  state_.compare_exchange_strong(state, State::searching);
   return true;
 }
 
@@ -267,6 +286,7 @@ bool Scheduler::look_for_work(int64_t now) {
 
 void Scheduler::find_work() {
   offering_.store(false, std::memory_order_relaxed);
+  load_.note_idle();
   run_idle_hooks();
   if (next_ != nullptr) return;
   begin_rest(index_);

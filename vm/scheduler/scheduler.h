@@ -9,6 +9,7 @@
 
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/crosstalk.h"
+#include "vm/scheduler/load.h"
 #include "vm/scheduler/run_queue.h"
 
 namespace clause {
@@ -48,13 +49,14 @@ public:
   SchedulerFigures figures() const;
 
 private:
-  enum class State : uint8_t { not_started, working, searching, sleeping };
+  enum class State : uint8_t { not_started, starting, working, searching, sleeping };
 
   bool run_processes();
   bool run_port_task();
   void do_chores();
   void fire_own_timers();
   void offer_work();
+  void share_load();
   void avoid_crosstalk();
   bool start_thread();
   void find_work();
@@ -75,6 +77,7 @@ private:
   int64_t work_since_chores_ = 0;
   uint16_t index_ = 0;
   Crosstalk crosstalk_;
+  Load load_;
   std::atomic<uint64_t> reductions_{0};
   std::atomic<uint64_t> context_switches_{0};
   std::atomic<int64_t> idle_time_{0};

@@ -1,0 +1,46 @@
+// tests/unit/vm/scheduling_test.cpp: the figures by which schedulers decide to move work.
+#include <catch2/catch.hpp>
+
+#include "vm/scheduler/crosstalk.h"
+#include "vm/scheduler/load.h"
+
+namespace clause {
+namespace {
+
+void chatter(Crosstalk& crosstalk) {
+  while (!crosstalk.has_sample()) crosstalk.note_signal_to(1);
+}
+
+// Gives the lasting load after a period that has one sample of `dip`.
+size_t load_after_period(Load& load, size_t usual, size_t dip, bool computing) {
+  for (uint32_t sample = 1; sample <= Load::kSamplesInPeriod; ++sample) {
+    if (computing) load.note_preemption();
+    REQUIRE(load.sample(sample == 2 ? dip : usual) == (sample == Load::kSamplesInPeriod));
+  }
+  return load.lasting();
+}
+
+}  // namespace
+
+TEST_CASE("work is left only to a peer that is taking turns") {
+  Crosstalk crosstalk;
+  chatter(crosstalk);
+  CHECK(crosstalk.judge(1000, 5) > 0);
+  chatter(crosstalk);
+  CHECK(crosstalk.judge(2000, 5) == 0);
+  CHECK_FALSE(crosstalk.has_sample());
+  chatter(crosstalk);
+  CHECK(crosstalk.judge(3000, 6) > 0);
+}
+
+TEST_CASE("only a lasting queue of computing or held-up processes counts as load") {
+  Load load;
+  CHECK(load_after_period(load, 9, 4, true) == 4);
+  CHECK(load_after_period(load, 9, 9, false) == 0);
+  CHECK(load_after_period(load, Load::kHeldUp, 3, false) == 0);
+  CHECK(load_after_period(load, Load::kHeldUp, Load::kHeldUp, false) == Load::kHeldUp);
+  load.note_idle();
+  CHECK(load.lasting() == 0);
+}
+
+}  // namespace clause
