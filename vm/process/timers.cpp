@@ -23,8 +23,10 @@ public:
   void add(Timer& timer, int64_t deadline) {
     const std::lock_guard lock(mutex_);
     if (timer.message != nullptr) {
-      if (by_number_.size() >= sweep_at_) sweep();
-      by_number_.insert(timer.number).timer = &timer;
+      if (bytes_ >= sweep_at_) sweep();
+      const size_t bytes = bytes_held_by(timer);
+      by_number_.insert(timer.number) = {timer.number, &timer, bytes};
+      bytes_ += bytes;
     }
     timer.queue = this;
     heap_.push_back({deadline, &timer});
@@ -57,7 +59,7 @@ public:
   }
 
 private:
-  static constexpr size_t kFirstSweep = 1024;
+  static constexpr size_t kFirstSweep = size_t{256} << 10;  // bytes
 
   struct Queued {
     int64_t deadline;
@@ -70,7 +72,15 @@ private:
   struct Indexed {
     Term key = Term::none();
     Timer* timer = nullptr;
+    size_t bytes = 0;
   };
+
+  static size_t bytes_held_by(const Timer& timer) {
+    size_t bytes = sizeof(Timer) + timer.message->bytes();
+    const Handle* handle = timer.message->packed ? timer.message->packed_term().handles() : nullptr;
+    for (; handle != nullptr; handle = handle->next) bytes += handle->shared->weight;
+    return bytes;
+  }
 
   static bool is_orphan(const Timer& timer) { return timer.destination.is_local_pid() && !is_alive(timer.destination); }
 
@@ -106,7 +116,9 @@ private:
 
   void discard(Timer& timer) {
     unqueue(timer);
-    by_number_.erase(*by_number_.find(timer.number));
+    Indexed& entry = *by_number_.find(timer.number);
+    bytes_ -= entry.bytes;
+    by_number_.erase(entry);
     if (timer.message != nullptr) timer.message->destroy();
     delete &timer;
   }
@@ -123,19 +135,20 @@ private:
     discard(timer);
   }
 
-  // An exit does not look for the process's timers. They are dropped here, whenever the queue has doubled.
+  // An exit does not look for the process's timers. They are dropped here, whenever `bytes_` has doubled.
   void sweep() {
     std::vector<Timer*> orphans;
     by_number_.for_each([&](const Indexed& entry) {
       if (is_orphan(*entry.timer)) orphans.push_back(entry.timer);
     });
     for (Timer* timer : orphans) discard(*timer);
-    sweep_at_ = std::max(kFirstSweep, by_number_.size() * 2);
+    sweep_at_ = std::max(kFirstSweep, bytes_ * 2);
   }
 
   std::mutex mutex_;
   std::vector<Queued> heap_;
   WordTable<Indexed> by_number_;
+  size_t bytes_ = 0;  // of the timers with a message, and all that they keep alive
   size_t sweep_at_ = kFirstSweep;
   std::atomic<int64_t> earliest_{kNever};
 };
