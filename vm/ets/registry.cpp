@@ -136,8 +136,9 @@ bool add_table(Table& table, const Heir& heir) {
 }
 
 void delete_table(Table& table, Garbage& garbage) {
-  table.mark_deleted(garbage);
+  // Under the mutex, so that whoever finds the table deleted can make another of its name.
   std::unique_lock lock(registry().mutex);
+  table.mark_deleted(garbage);
   const Entry& entry = *entry_of(number_of(table));
   if (table.settings.named) name_slot(table.name) = nullptr;
   for (const Fixation::Holder& holder : entry.fixation.holders) {

@@ -228,7 +228,9 @@ Term describe_buffers(Context& context, const Table& table) {
 }
 
 // The items that need every shard locked.
-bool needs_rows(Term item) { return item.same_word("memory"_atom) || item.same_word("binary"_atom); }
+bool needs_rows(Term item) {
+  return item.same_word("size"_atom) || item.same_word("memory"_atom) || item.same_word("binary"_atom);
+}
 
 // Gives none() for an unknown item.
 Term describe(Context& context, Table& table, Term item) {
