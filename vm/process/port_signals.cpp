@@ -34,6 +34,8 @@ void link_to_port(Context& context, Term port) { record_link(Process::of(context
 
 bool send_link_from_port(Term port, Term pid) { return post(pid, Signal::create(Signal::Kind::link, port)); }
 
+void send_unlink_from_port(Term port, Term pid) { post(pid, Signal::create(Signal::Kind::unlink, port)); }
+
 void send_link_exit_from_port(Term port, Term pid, Term reason) {
   post(pid, Signal::create(Signal::Kind::link_exit, port, Term::nil(), reason));
 }

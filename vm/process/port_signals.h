@@ -42,6 +42,8 @@ SignalTarget& port_signal_target();
 // if the process is gone. If it exits before it handles the signal, linked_process_exited() is called all the same.
 void link_to_port(Context& context, Term port);
 bool send_link_from_port(Term port, Term pid);
+// Removes that end, after the port has removed its own.
+void send_unlink_from_port(Term port, Term pid);
 
 // A link breaks because the port has closed. Ignored by a process that has unlinked.
 void send_link_exit_from_port(Term port, Term pid, Term reason);

@@ -47,6 +47,7 @@ void send_down(Term from, Term watcher, Term number, Term reason) {
 }
 
 void acknowledge_unlink(Term pid, const Signal& unlink_signal) {
+  if (unlink_signal.from.is_local_port()) return;  // it has not kept its end
   post(unlink_signal.from, Signal::create(Signal::Kind::unlink_acknowledged, pid, unlink_signal.number));
 }
 

@@ -270,14 +270,16 @@ bool SocketPort::is_plain_end(const Received& received) const {
 }
 
 void SocketPort::announce_end(Heap& scratch, const Received& received) {
+  const bool closes = socket_->settings().exit_on_close;
+  // The owner gets a message instead of an exit signal.
+  if (closes && unlink(owner())) send_unlink_from_port(id(), owner());
   if (!std::exchange(end_announced_, true)) {
-    if (!is_plain_end(received))
+    if (!is_plain_end(received)) {
       send_message(owner(), scratch.tuple("tcp_error"_atom, id(), posix_error(received.error)));
+    }
     send_message(owner(), scratch.tuple("tcp_closed"_atom, id()));
   }
-  if (!socket_->settings().exit_on_close) return;
-  unlink(owner());  // It has been told.
-  close("normal"_atom);
+  if (closes) close("normal"_atom);
 }
 
 Term SocketPort::packet_term(Heap& heap, const Received& packet) const {
