@@ -4,6 +4,7 @@
 #include "ports/doomed_group.h"
 
 #include <algorithm>
+#include <condition_variable>
 #include <csignal>
 #include <mutex>
 #include <set>
@@ -21,7 +22,13 @@ using std::chrono::microseconds;
 constexpr microseconds kShortestPause{1'000};
 constexpr microseconds kLongestPause{50'000};
 
-std::mutex groups_mutex;
+// A launch that takes longer is stuck on a dead disk.
+constexpr std::chrono::seconds kPatienceWithLaunch{5};
+
+std::mutex groups_mutex;  // Also guards these three.
+size_t foundings = 0;
+bool program_is_ending = false;
+std::condition_variable founding_ended;
 
 Groups& groups() {
   static auto* const instance = new Groups;  // Never destroyed: the I/O thread outlives static destructors.
@@ -33,7 +40,25 @@ Groups unfinished_groups() {
   return groups();
 }
 
+void stop_foundings() {
+  std::unique_lock lock(groups_mutex);
+  program_is_ending = true;
+  founding_ended.wait_for(lock, kPatienceWithLaunch, [] { return foundings == 0; });
+}
+
 }  // namespace
+
+DoomedGroup::Founding::Founding() {
+  std::unique_lock lock(groups_mutex);
+  founding_ended.wait(lock, [] { return !program_is_ending; });
+  ++foundings;
+}
+
+DoomedGroup::Founding::~Founding() {
+  const std::lock_guard lock(groups_mutex);
+  --foundings;
+  founding_ended.notify_all();
+}
 
 std::shared_ptr<DoomedGroup> DoomedGroup::create(std::shared_ptr<Child> leader, std::chrono::milliseconds grace) {
   auto group = std::make_shared<DoomedGroup>(std::move(leader), grace);
@@ -48,8 +73,8 @@ std::optional<microseconds> DoomedGroup::advance() {
   const bool has_members = leader_->signal_group(terminated_at_ ? 0 : SIGTERM);
   if (!terminated_at_) terminated_at_ = now;
   const auto waited = std::chrono::duration_cast<microseconds>(now - *terminated_at_);
-  if (has_members && waited < grace_)
-    return std::min(std::clamp(waited, kShortestPause, kLongestPause), grace_ - waited);
+  const microseconds pause = std::clamp(waited, kShortestPause, kLongestPause);
+  if (has_members && waited < grace_) return std::min(pause, grace_ - waited);
   if (has_members) leader_->signal_group(SIGKILL);
   groups().erase(shared_from_this());
   return std::nullopt;
@@ -60,6 +85,7 @@ void DoomedGroup::end() {
 }
 
 void DoomedGroup::end_all_and_wait() {
+  stop_foundings();
   for (Groups left = unfinished_groups(); !left.empty(); left = unfinished_groups()) {
     microseconds pause{0};
     for (const auto& group : left) pause = std::max(pause, group->advance().value_or(pause));

@@ -13,6 +13,16 @@ namespace clause::ports {
 
 class DoomedGroup : public std::enable_shared_from_this<DoomedGroup> {
 public:
+  // Lasts from before a leader is started until its group has been created, so that the program's end cannot come in
+  // between. Once that end has begun, the constructor never returns.
+  class Founding {
+  public:
+    Founding();
+    Founding(const Founding&) = delete;
+    Founding& operator=(const Founding&) = delete;
+    ~Founding();
+  };
+
   static std::shared_ptr<DoomedGroup> create(std::shared_ptr<Child> leader, std::chrono::milliseconds grace);
   DoomedGroup(std::shared_ptr<Child> leader, std::chrono::milliseconds grace)
       : leader_(std::move(leader)), grace_(grace) {}
@@ -20,7 +30,7 @@ public:
   // SIGTERM now, and SIGKILL to whatever is left after the grace time. Does not wait.
   void end();
 
-  // The same for every group, waiting until each is gone or has been sent SIGKILL.
+  // For the end of the program: the same for every group, waiting until each is gone or has been sent SIGKILL.
   static void end_all_and_wait();
 
 private:

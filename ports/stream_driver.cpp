@@ -90,6 +90,8 @@ int StreamDriver::open_child(ChildOptions child, const std::weak_ptr<Waker>& wak
   };
   const system::Launch launch{std::move(child.file), std::move(child.arguments), environment_entries(child.environment),
                               std::move(child.directory), pipes.streams(child)};
+  std::optional<DoomedGroup::Founding> founding;
+  if (child.kill_grace) founding.emplace();
   child_ = Child::start(launch, when_ended, error);
   if (!child_) return error;
 
