@@ -82,9 +82,11 @@ private:
         system::reap_child(*id);
         continue;
       }
-      system::OrphanedGroup group(*id);
-      child->status_.store(system::reap_child(*id));
-      if (group.signal(0)) child->survivors_ = std::move(group);
+      child->survivors_.emplace(*id);
+      const int status = system::reap_child(*id);
+      // Before the status is known, so that whoever has it finds the group's descriptor closed.
+      if (!child->survivors_->signal(0)) child->survivors_.reset();
+      child->status_.store(status);
       lock.unlock();
       child->when_ended_();
     }
