@@ -33,6 +33,12 @@ class GoldenTest(unittest.TestCase):
         self.assertEqual(self.golden("--vm-flags", "", "--vm-flags=--schedulers 1", status=0),
                          "8 passed, 0 failed, 2 skipped\n")
 
+    def test_a_case_can_stay_out_of_gc_stress_only(self) -> None:
+        self.add_case("large", "ok", "%% no-gc-stress: it keeps a million cells", out="")
+        self.add_case("small", "ok", out="")
+        self.assertEqual(self.golden("--vm-flags=--jit-all --gc-stress", "--vm-flags=--jit-all", status=0),
+                         "3 passed, 0 failed, 1 skipped\n")
+
     def test_each_fault_is_reported_against_its_own_case(self) -> None:
         self.add_case("a_syntax", "(", out="")
         self.add_case("good", "ok", out="")
@@ -65,3 +71,5 @@ class GoldenTest(unittest.TestCase):
         self.assertIn("nor a folder that holds one", self.golden(status=1))
         self.add_case("header", "ok", "%% status: three")
         self.assertIn("header.erl:1: expected one number", self.golden(status=1))
+        self.add_case("header", "ok", "%% no-gc-stress:")
+        self.assertIn("header.erl:1: expected a reason", self.golden(status=1))

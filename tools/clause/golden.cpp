@@ -140,8 +140,9 @@ private:
     return words;
   }
 
-  std::string reason_to_skip(const Case& test) const {
+  std::string reason_to_skip(const Case& test, const Words& flags) const {
     if (test.oldest_release > release_) return "needs OTP " + std::to_string(test.oldest_release);
+    if (std::find(flags.begin(), flags.end(), "--gc-stress") != flags.end()) return test.why_no_gc_stress;
     return test.clause_only && options_.oracle ? "for Clause only" : "";
   }
 
@@ -149,7 +150,7 @@ private:
     std::vector<Words> batches;
     const Case* previous = nullptr;
     for (const Case& test : cases_) {
-      if (test.packed || !reason_to_skip(test).empty()) continue;
+      if (test.packed || !reason_to_skip(test, {}).empty()) continue;
       if (!previous || previous->folder != test.folder || batches.back().size() >= kBatchSize) {
         fs::create_directories(beam_folder(test));
         batches.push_back(compiler_for(test));
@@ -232,10 +233,10 @@ private:
   }
 
   void run_case(const Case& test, Result* results) const {
-    const std::string skip = reason_to_skip(test);
     std::optional<TemporaryFolder> folder;
     std::string image;
     for (size_t mode = 0; mode < modes_.size(); ++mode) {
+      const std::string skip = reason_to_skip(test, mode_flags_[mode]);
       Result& result = results[mode];
       result = {test.group(), test.module + (modes_[mode].empty() ? "" : " [" + modes_[mode] + "]"), Verdict::skipped,
                 skip};

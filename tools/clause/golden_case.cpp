@@ -29,6 +29,12 @@ Number parse_number(const std::string& text) {
   throw std::runtime_error("expected one number");
 }
 
+std::string parse_reason(const std::string& text) {
+  const size_t start = text.find_first_not_of(' ');
+  if (start == std::string::npos) throw std::runtime_error("expected a reason");
+  return text.substr(start);
+}
+
 void apply_header_line(Case& test, const std::string& line) {
   constexpr std::string_view kPrefix = "%% ";
   const size_t colon = line.find(':');
@@ -40,6 +46,7 @@ void apply_header_line(Case& test, const std::string& line) {
   if (key == "timeout") test.timeout_seconds = parse_number<double>(value);
   if (key == "otp") test.oldest_release = parse_number<int>(value);
   if (key == "clause-only") test.clause_only = true;
+  if (key == "no-gc-stress") test.why_no_gc_stress = parse_reason(value);
 }
 
 void read_header(Case& test) {

@@ -18,7 +18,8 @@ struct Case {
   int oldest_release = 0;
   double timeout_seconds = 30;
   bool clause_only = false;
-  bool packed = false;  // The program is a .cbc file, which has no header lines.
+  std::string why_no_gc_stress;  // Empty if the case runs with --gc-stress too.
+  bool packed = false;           // The program is a .cbc file, which has no header lines.
 
   std::string group() const { return folder.substr(folder.rfind('/') + 1); }
   std::string name() const { return group() + "/" + module; }
