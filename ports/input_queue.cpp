@@ -28,7 +28,8 @@ bool InputQueue::refill() {
     held_end_ = incoming_end_;
     // Only a consumer that has run out of whole frames refills, so what it holds is incomplete.
     counted_held_ = incoming_.size();
-    std::swap(held_.empty() ? held_ : arrived, incoming_);
+    ByteQueue& destination = held_.empty() ? held_ : arrived;  // The first saves a copy.
+    std::swap(destination, incoming_);
     incoming_.trim();
   }
   held_.append(arrived.view());

@@ -72,8 +72,8 @@ public:
 
   std::optional<OpenRequest> finish() {
     if (line_length_ != 0 && header_width_ != 0) return std::nullopt;
-    if (!request_.child.uses_stdio && request_.child.standard_error == ChildOptions::Stderr::merged)
-      return std::nullopt;
+    const bool merges_errors = request_.child.standard_error == ChildOptions::Stderr::merged;
+    if (merges_errors && !request_.child.uses_stdio) return std::nullopt;
     if (line_length_ != 0) request_.stream.framing = {Framing::Kind::line, line_length_};
     if (header_width_ != 0) request_.stream.framing = {Framing::Kind::packet, header_width_};
     request_.stream.reads = in_ || !out_;
@@ -137,7 +137,7 @@ private:
       if (limits) request_.stream.busy_limits = *limits;
       return limits.has_value();
     }
-    if (key == "parallelism") return value.same_word("true"_atom) || value.is_false();
+    if (key == "parallelism") return value.is_boolean();
     return key == "busy_limits_msgq" && parse_busy_limits(value).has_value();
   }
 

@@ -13,6 +13,8 @@
 
 namespace clause {
 
+inline constexpr size_t kSystemCallReductions = 40;
+
 // The bytes of iodata. A binary's are not copied, and so are valid until the next collection.
 class CommandBytes {
 public:
@@ -22,8 +24,6 @@ public:
   size_t reductions() const { return kSystemCallReductions + view().size() / ports::TaskBudget::kBytesPerReduction; }
 
 private:
-  static constexpr size_t kSystemCallReductions = 40;
-
   std::optional<Binary> binary_;
   std::string flattened_;
   bool valid_ = true;

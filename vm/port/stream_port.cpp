@@ -57,7 +57,13 @@ void StreamPort::act_on(Heap& scratch, const StreamEvent& event) {
     case StreamEvent::Kind::exit_status:
       tell_owner(scratch.tuple("exit_status"_atom, Term::small(event.number)));
       break;
-    case StreamEvent::Kind::end_of_input: stays_open_at_end_ ? tell_owner("eof"_atom) : close("normal"_atom); break;
+    case StreamEvent::Kind::end_of_input:
+      if (stays_open_at_end_) {
+        tell_owner("eof"_atom);
+      } else {
+        close("normal"_atom);
+      }
+      break;
     case StreamEvent::Kind::finished: close("normal"_atom); break;
     case StreamEvent::Kind::failure: close(posix_error(event.number)); break;
     case StreamEvent::Kind::none:

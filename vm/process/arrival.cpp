@@ -34,7 +34,11 @@ void Process::handle_news() {
     return;
   }
   Signal* signal = signals.first;
-  while (signal != nullptr && !killed) handle(std::exchange(signal, std::exchange(signal->next, nullptr)));
+  while (signal != nullptr && !killed) {
+    Signal* const next = std::exchange(signal->next, nullptr);
+    handle(signal);
+    signal = next;
+  }
   if (signal != nullptr) put_back(inbox, signal, signals.last);
 }
 
@@ -49,7 +53,10 @@ void Process::handle(Signal* signal) {
       handle_exit(signal);
       inbox.exit_signals.fetch_sub(1, std::memory_order_release);
       return;
-    case Signal::Kind::callback: rare_state().callbacks.push(signal); return end_time_slice();
+    case Signal::Kind::callback:
+      rare_state().callbacks.push(signal);
+      end_time_slice();  // callbacks run between slices
+      return;
     case Signal::Kind::reply: std::swap(held, signal); break;
     case Signal::Kind::resume: resumed = true; break;
     default: apply_quiet_signal(*this, *signal);

@@ -65,7 +65,7 @@ void accept_last_relations(Process& process) {
     if (signal->may_kill()) return;
     if (signal->is_quiet()) {
       apply_quiet_signal(process, *signal);
-      signal->kind = Signal::Kind::message;
+      signal->kind = Signal::Kind::message;  // so that refuse_signals() only frees it
     }
     if (signal == last) return;
   }

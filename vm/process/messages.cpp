@@ -70,23 +70,23 @@ Delivery deliver(Process& sender, Term destination, Term message, SendOptions op
   if (destination.is_tuple_of(2)) {
     const Tuple address(destination);
     if (!address[0].is_atom() || !address[1].is_atom()) return Delivery::bad_destination;
-    if (address[1].same_word(local_node()))
+    if (address[1].same_word(local_node())) {
       return deliver_by_name(sender, address[0], message, options, Delivery::done);
+    }
   } else if (!destination.is_between(Kind::external_pid, Kind::external_reference)) {
     return Delivery::bad_destination;
   }
   return options.may_connect ? Delivery::done : Delivery::not_connected;
 }
 
-// For a send that did not happen. `arguments` are those of erlang:send, for another try.
-Result retry_or_fail(Process& sender, Delivery delivery, std::initializer_list<Term> arguments) {
+// For a send that did not happen. The function of module erlang and its arguments are for another try.
+Result retry_or_fail(Process& sender, Delivery delivery, Term function, std::initializer_list<Term> arguments) {
   if (delivery == Delivery::sender_killed) return Context::stop();
-  if (delivery == Delivery::busy) return suspend_sender(sender, "erlang"_atom, "send"_atom, arguments);
+  if (delivery == Delivery::busy) return suspend_sender(sender, "erlang"_atom, function, arguments);
   if (delivery != Delivery::service_not_started) return badarg();
   const Term destination = *arguments.begin();
   const Term name = destination.is_atom() ? destination : Tuple(destination)[0];
-  return sender.tail_call("clause_services"_atom, "start_then"_atom,
-                          {name, "erlang"_atom, "send"_atom, sender.heap.list_of(arguments)});
+  return start_service_then(sender, name, function, sender.heap.list_of(arguments));
 }
 
 bool parse_send_options(Term list, SendOptions& options) {
@@ -111,20 +111,16 @@ Result send_with_options(Process& sender, Term destination, Term message, Term o
   if (delivery == Delivery::done) return "ok"_atom;
   if (delivery == Delivery::not_connected) return "noconnect"_atom;
   if (delivery == Delivery::busy && !options.may_suspend) return "nosuspend"_atom;
-  return retry_or_fail(sender, delivery, {destination, message, option_list});
+  return retry_or_fail(sender, delivery, "send"_atom, {destination, message, option_list});
 }
 
 Result send_nosuspend_with_options(Process& sender, Term destination, Term message, Term option_list) {
   SendOptions options{.may_suspend = false};
   if (!parse_send_options(option_list, options)) return sender.error_with_cause("badarg"_atom, "badopt"_atom);
   const Delivery delivery = deliver(sender, destination, message, options);
-  if (delivery == Delivery::bad_destination) return badarg();
-  if (delivery == Delivery::sender_killed) return Context::stop();
-  if (delivery != Delivery::service_not_started) return Term::boolean(delivery == Delivery::done);
-  const Term name = destination.is_atom() ? destination : Tuple(destination)[0];
-  return sender.tail_call(
-      "clause_services"_atom, "start_then"_atom,
-      {name, "erlang"_atom, "send_nosuspend"_atom, sender.heap.list(destination, message, option_list)});
+  if (delivery == Delivery::done) return Term::boolean(true);
+  if (delivery == Delivery::busy || delivery == Delivery::not_connected) return Term::boolean(false);
+  return retry_or_fail(sender, delivery, "send_nosuspend"_atom, {destination, message, option_list});
 }
 
 Result send_nosuspend(Process& sender, Term destination, Term message) {
@@ -170,7 +166,7 @@ bool is_alive(Term pid) { return LockedInbox(pid).alive(); }
 Result send(Context& sender, Term destination, Term message) {
   const Delivery delivery = deliver(Process::of(sender), destination, message, {});
   if (delivery == Delivery::done) return message;
-  return retry_or_fail(Process::of(sender), delivery, {destination, message});
+  return retry_or_fail(Process::of(sender), delivery, "send"_atom, {destination, message});
 }
 
 Result await_reply(Context& context) {

@@ -24,8 +24,8 @@ Term shown(Term holder) { return holder.is_none() ? "logger"_atom : holder; }
 Result get_system_logger(Context& /*context*/) { return shown(system_logger); }
 
 Result swap_system_logger(Context& /*context*/, Term holder) {
-  if (!holder.is_local_pid() && !holder.same_word("logger"_atom) && !holder.same_word("undefined"_atom))
-    return badarg();
+  const bool is_name = holder.same_word("logger"_atom) || holder.same_word("undefined"_atom);
+  if (!is_name && !holder.is_local_pid()) return badarg();
   return shown(system_logger.exchange(holder));
 }
 

@@ -14,8 +14,9 @@ constexpr uint8_t kUncached = 0;
 Signal* allocate(size_t extra_bytes) {
   const size_t bytes = sizeof(Signal) + extra_bytes;
   const size_t size_class = (bytes + kClassBytes - 1) / kClassBytes;
-  if (size_class * kClassBytes > SmallBlocks::kMostBytes)
+  if (size_class * kClassBytes > SmallBlocks::kMostBytes) {
     return new (allocate_bytes(bytes)) Signal{.size_class = kUncached};
+  }
   return new (SmallBlocks::allocate(size_class * kClassBytes)) Signal{.size_class = static_cast<uint8_t>(size_class)};
 }
 
@@ -54,7 +55,11 @@ Signal* Signal::with_callback(Callback callback) {
 void Signal::destroy() {
   if (packed) packed_term().~PackedTerm();
   if (kind == Kind::callback) callback().~Callback();
-  size_class == kUncached ? std::free(this) : SmallBlocks::free(this, size_class * kClassBytes);
+  if (size_class == kUncached) {
+    std::free(this);
+  } else {
+    SmallBlocks::free(this, size_class * kClassBytes);
+  }
 }
 
 }  // namespace clause

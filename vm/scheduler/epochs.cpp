@@ -65,10 +65,13 @@ bool has_ripe_actions() {
 void pass_safe_point(size_t scheduler) {
   // After a rest, one pass is not enough: an epoch may begin, and find this scheduler resting, before the store.
   std::atomic<uint64_t>& own = seen[scheduler].epoch;
-  for (uint64_t epoch = current_epoch; own.load(std::memory_order_relaxed) != epoch; epoch = current_epoch) own = epoch;
+  while (own.load(std::memory_order_relaxed) != current_epoch) own = current_epoch.load();
   if (!has_ripe_actions()) return;
   const std::unique_lock runner(runner_mutex, std::try_to_lock);
-  while (runner.owns_lock() && has_ripe_actions()) take_oldest()();
+  while (runner.owns_lock() && has_ripe_actions()) {
+    const std::function<void()> action = take_oldest();
+    action();
+  }
 }
 
 void begin_rest(size_t scheduler) { seen[scheduler].epoch = kNoEpoch; }

@@ -22,8 +22,6 @@ namespace {
 using PortId = Checked<&Term::is_port>;
 using Tag = Checked<&Term::is_local_reference>;
 
-constexpr size_t kSystemCallReductions = 40;
-
 SocketPort::Caller caller_of(const Context& context, Tag tag) { return {context.id, reference_number(tag)}; }
 Term ok_term(Context& context, Term value) { return context.heap.tuple("ok"_atom, value); }
 
@@ -167,9 +165,8 @@ Result send_datagram(Context& context, PortId id, Term where, ListElements ancil
   const std::optional<ports::SocketAddress> address = parse_socket_address(where);
   const std::optional<std::vector<ports::Ancillary>> items = parse_ancillary(ancillary);
   return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
-    if (socket.datagrams() == nullptr || !bytes.valid() || !address || !items)
-      return posix_status(context.heap, EINVAL);
-    return posix_status(context.heap, socket.datagrams()->send(*address, *items, bytes.view()));
+    const bool is_valid = socket.datagrams() != nullptr && bytes.valid() && address && items;
+    return posix_status(context.heap, is_valid ? socket.datagrams()->send(*address, *items, bytes.view()) : EINVAL);
   });
 }
 
