@@ -1,5 +1,6 @@
 %% Calls each number, binary and unicode builtin with every combination of some good and bad arguments. A line holds the
 %% counts of results and errors, and a digest of them all. With the argument `verbose`, each call is printed.
+%% no-gc-stress: it makes over 100,000 calls of builtins
 -module(builtin_arguments).
 -export([main/1]).
 

@@ -1,5 +1,6 @@
 %% Inputs that take several time slices: the builtins must carry their state across yields and collections, and blame
 %% the right call for an error that they find late.
+%% no-gc-stress: each collection would scan a stack as deep as inputs of 100,000 elements
 -module(large_inputs).
 -export([main/1]).
 

@@ -1,5 +1,6 @@
 %% zstd: whole inputs, streams, parameters, dictionaries, frame headers, files and misuse.
 %% otp: 29
+%% no-gc-stress: it builds lists of 60,000 elements, and each collection scans the whole stack
 -module(zstd_frames).
 -export([main/1]).
 

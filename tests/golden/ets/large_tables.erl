@@ -1,4 +1,5 @@
 %% A large table stays right while it is filled and emptied from either end, and gives its memory back.
+%% no-gc-stress: it builds lists of 60,000 elements, and each collection scans the whole stack
 -module(large_tables).
 -export([main/1]).
 

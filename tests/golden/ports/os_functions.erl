@@ -1,4 +1,5 @@
 %% The environment, the search for executables, and the options and errors of os:cmd.
+%% no-gc-stress: each collection would scan a stack as deep as a command of 200,000 characters
 -module(os_functions).
 -export([main/1]).
 

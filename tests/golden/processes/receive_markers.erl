@@ -1,4 +1,5 @@
 %% A receive on a fresh reference finds its message however many references are waiting and whatever is removed.
+%% no-gc-stress: each collection would scan a queue of 50,000 messages
 -module(receive_markers).
 -export([main/1]).
 

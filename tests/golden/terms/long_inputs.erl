@@ -1,4 +1,5 @@
 %% Builtins that yield on a long input give the same results, and the same errors, as on a short one.
+%% no-gc-stress: each collection would scan stacks as deep as lists of 200,000 elements
 -module(long_inputs).
 -export([main/1, id/1]).
 

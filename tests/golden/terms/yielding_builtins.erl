@@ -1,5 +1,6 @@
 %% A builtin charges for a long input, and an error found late in one blames the original call.
 %% clause-only: OTP promises no particular charges.
+%% no-gc-stress: each collection would scan stacks as deep as lists of 500,000 elements
 -module(yielding_builtins).
 -export([main/1]).
 
