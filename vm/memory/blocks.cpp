@@ -20,7 +20,11 @@ namespace clause {
 namespace {
 
 constexpr size_t kPadding = sizeof(uint64_t);
+#ifdef __SANITIZE_ADDRESS__  // which sees the bounds and the end of only what comes from malloc
+constexpr size_t kSmallestMapping = size_t{2} << 20;
+#else
 constexpr size_t kSmallestMapping = size_t{96} << 10;
+#endif
 constexpr size_t kGranule = size_t{64} << 10;  // a whole number of pages on any system
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kMostKeptBytes = size_t{48} << 20;
