@@ -138,8 +138,8 @@ Result alias_with_options(Process& process, Term options) {
 
 Result alias(Process& process) { return alias_with_options(process, Term::nil()); }
 
+// Signals are not handled first: what is still on its way to the alias is dropped, as in OTP.
 Result end_alias(Process& process, AnyReference reference) {
-  if (!process.handle_signals()) return Context::stop();
   return Term::boolean(reference.is_local_reference() && unalias(process, reference_number(reference)));
 }
 

@@ -213,14 +213,15 @@ Result request2(Process& parent, Term first, Term second) {
   return request_fun(parent, first, second, Term::nil());
 }
 
-Result request3(Process& parent, Term first, Term second, Term third) {
-  if (second.is_fun()) return request_fun(parent, first, second, third);
-  return request5(parent, local_node(), first, second, third, Term::nil());
-}
-
 Result request4(Process& parent, Term first, Term second, Term third, Term fourth) {
   if (third.is_atom()) return request5(parent, first, second, third, fourth, Term::nil());
   return request5(parent, local_node(), first, second, third, fourth);
+}
+
+// As in OTP, three atoms are a node, a module and a function without arguments.
+Result request3(Process& parent, Term first, Term second, Term third) {
+  if (second.is_fun()) return request_fun(parent, first, second, third);
+  return request4(parent, first, second, third, Term::nil());
 }
 
 // On one node every request is answered before it returns, so none is ever outstanding.

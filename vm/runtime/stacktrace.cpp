@@ -41,6 +41,20 @@ public:
         next_(words_ + 1 + kFirstFrame),
         end_(next_ + 2 * depth) {}
 
+  // Two calls on one line are two entries, so it is the step that must repeat.
+  void add(const Callable* function, const Step* step) {
+    if (next_ == end_) return;
+    const Term address = Term::from_pointer(function);
+    if (count_ >= merge_from_ && next_[-2].same_word(address) && step == latest_step_) {
+      ++repeats_;
+      return;
+    }
+    *next_++ = address;
+    *next_++ = Term::small(step != nullptr ? step->location : 0);
+    latest_step_ = step;
+    ++count_;
+  }
+
   void add_frames(Stack& stack) {
     if (stack.used() == 0) return;
     for (Frame frame(stack.pointer); !frame.is_bottom() && wants_more(); frame = frame.caller()) {
@@ -74,20 +88,6 @@ public:
 
 private:
   bool wants_more() const { return next_ != end_ && repeats_ < kMostRepeatsSearched; }
-
-  // Two calls on one line are two entries, so it is the step that must repeat.
-  void add(const Callable* function, const Step* step) {
-    if (next_ == end_) return;
-    const Term address = Term::from_pointer(function);
-    if (count_ >= merge_from_ && next_[-2].same_word(address) && step == latest_step_) {
-      ++repeats_;
-      return;
-    }
-    *next_++ = address;
-    *next_++ = Term::small(step != nullptr ? step->location : 0);
-    latest_step_ = step;
-    ++count_;
-  }
 
   Heap& heap_;
   Term* words_;
@@ -133,6 +133,38 @@ Term location_list(Heap& heap, const Callable& callable, uint32_t index, Term de
   return heap.cons(file, heap.cons(heap.tuple("line"_atom, Term::small(location.line)), details));
 }
 
+// Its step is null if the top frame is not that of a running function.
+Origin current_place(Stack& stack) {
+  if (stack.used() == 0) return {};
+  const Frame frame(stack.pointer);
+  if (frame.is_bottom()) return {};
+  if (frame.is_native()) return frame.site().origin != nullptr ? *frame.site().origin : Origin{};
+  if (!frame.is_interpreted()) return {};
+  return {frame.interpreted().routine->function, frame.interpreted().step, nullptr};
+}
+
+// A fun of another arity, or no fun at all, has been called.
+bool is_refused_call(const Machine& machine) {
+  const Term reason = machine.exception.reason;
+  if (machine.exception.shows_builtin || !reason.is_tuple_of(2)) return false;
+  if (machine.builtin != nullptr && !machine.builtin->name.same_word("apply"_atom)) return false;
+  return Tuple(reason)[0].same_word("badarity"_atom) || Tuple(reason)[0].same_word("badfun"_atom);
+}
+
+// OTP shows where such a call was made and then, as the same place again, where it would have returned to. If apply/2
+// was not called by name, the first place is apply/2 itself.
+void add_refused_call(Context& context, RawTraceWriter& writer) {
+  using enum bytecode::Opcode;
+  const Origin place = current_place(context.stack);
+  const Export* apply = context.machine->builtin;
+  const auto is_at = [&](bytecode::Opcode opcode) { return place.step != nullptr && place.step->opcode == opcode; };
+  if (apply != nullptr && !((is_at(CallImport) || is_at(TailCallImport)) && place.step->operands[0].import == apply)) {
+    writer.add(apply, nullptr);
+  } else if (is_at(CallFun) || is_at(CallImport)) {
+    writer.add(place.function, place.step);
+  }
+}
+
 }  // namespace
 
 Term capture_raw_trace(Context& context) {
@@ -152,6 +184,7 @@ Term capture_raw_trace(Context& context) {
   }
   RawTraceWriter writer(heap, depth);
   writer.keep_first_apart();
+  if (is_refused_call(machine)) add_refused_call(context, writer);
   writer.add_frames(context.stack);
   const Term arguments = exception.arguments.is_none() ? Term::boolean(false) : exception.arguments;
   return writer.finish(exception.exception_class, built, arguments, details);
