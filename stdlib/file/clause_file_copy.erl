@@ -7,6 +7,7 @@
 -include_lib("kernel/include/file.hrl").
 
 -define(CHUNK_BYTES, (256 * 1024)).
+-define(IS_OPEN(File), (is_pid(File) orelse is_record(File, file_descriptor))).
 
 -type endpoint() :: file:io_device() | file:name_all() | {file:name_all(), [file:mode()]}.
 -type count() :: {ok, non_neg_integer()} | {error, term()}.
@@ -27,7 +28,16 @@ with_open(Name, Modes, Action) ->
     end.
 
 -spec copy(endpoint(), endpoint(), non_neg_integer() | atom()) -> count().
+copy(Source, Destination, Length) when ?IS_OPEN(Source); ?IS_OPEN(Destination) ->
+    copy_between(Source, Destination, Length);
 copy(Source, Destination, Length) ->
+    copy_between(as_bytes(Source), as_bytes(Destination), Length).
+
+%% From one name to another, OTP copies the bytes as they are, whatever the modes say of compression or encoding.
+as_bytes({Name, Modes}) when is_list(Modes) -> {Name, [raw | Modes -- [compressed, compressed_one]]};
+as_bytes(Name) -> Name.
+
+copy_between(Source, Destination, Length) ->
     with_endpoint(Source, read, fun(From) ->
         with_endpoint(Destination, write, fun(To) ->
             Read = fun(_, Size) -> file:read(From, Size) end,
@@ -35,7 +45,7 @@ copy(Source, Destination, Length) ->
         end)
     end).
 
-with_endpoint(File, _, Action) when is_pid(File); is_record(File, file_descriptor) ->
+with_endpoint(File, _, Action) when ?IS_OPEN(File) ->
     Action(File);
 with_endpoint({Name, Modes}, Direction, Action) when is_list(Modes) ->
     with_open(Name, [Direction, binary | Modes], Action);
@@ -48,22 +58,27 @@ send(_, _, Offset, Length, _) when Offset < 0; Length < 0 ->
     {error, einval};
 send(File, Socket, Offset, Length, Options) ->
     Read = fun(Sent, Size) -> file:pread(File, Offset + Sent, Size) end,
-    Write = if
-                is_function(Socket, 1) -> Socket;
-                true -> fun(Data) -> clause_socket:send_unframed(Socket, Data) end
-            end,
-    Limit = if Length =:= 0 -> infinity; true -> Length end,
+    Write = writer(Socket),
+    Limit = limit(Length),
     case proplists:get_value(chunk_size, Options, 0) of
         0 -> pump(Read, Write, ?CHUNK_BYTES, Limit, 0);
         Chunk when is_integer(Chunk), Chunk > 0 -> pump(Read, Write, min(Chunk, ?CHUNK_BYTES), Limit, 0);
         _ -> {error, badarg}
     end.
 
+writer(Send) when is_function(Send, 1) -> Send;
+writer(Socket) -> fun(Data) -> clause_socket:send_unframed(Socket, Data) end.
+
+limit(0) -> infinity;
+limit(Length) -> Length.
+
+next_size(Chunk, Limit, _) when is_atom(Limit) -> Chunk;
+next_size(Chunk, Limit, Done) -> min(Chunk, Limit - Done).
+
 pump(_, _, _, Limit, Limit) ->
     {ok, Limit};
 pump(Read, Write, Chunk, Limit, Done) ->
-    Size = if is_atom(Limit) -> Chunk; true -> min(Chunk, Limit - Done) end,
-    case Read(Done, Size) of
+    case Read(Done, next_size(Chunk, Limit, Done)) of
         {ok, Data} ->
             case Write(Data) of
                 ok -> pump(Read, Write, Chunk, Limit, Done + iolist_size(Data));

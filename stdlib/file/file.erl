@@ -49,6 +49,8 @@ format_error({_, ?MODULE, undefined_script}) ->
     "no value returned from script";
 format_error({Line, ?MODULE, {Class, Reason, Stack}}) ->
     io_lib:format("~w: evaluation failed with reason ~w:~w and stacktrace ~w", [Line, Class, Reason, Stack]);
+format_error({Line, ?MODULE, {Reason, Stack}}) ->
+    io_lib:format("~w: evaluation failed with reason ~w and stacktrace ~w", [Line, Reason, Stack]);
 format_error({Line, Module, Reason}) ->
     io_lib:format("~w: ~ts", [Line, Module:format_error(Reason)]);
 format_error(badarg) -> "bad argument";
@@ -174,6 +176,7 @@ raw_read_file_info(Name) -> read_file_info(Name).
 raw_write_file_info(Name, Info) -> write_file_info(Name, Info).
 
 -spec change_mode(name_all(), integer()) -> ok | error().
+change_mode(_, Mode) when is_integer(Mode), Mode < 0 -> {error, badarg};
 change_mode(Name, Mode) when is_integer(Mode) -> write_file_info(Name, #file_info{mode = Mode}).
 
 -spec change_owner(name_all(), integer()) -> ok | error().
@@ -205,6 +208,7 @@ open(Item, Modes) when is_list(Modes) ->
     end;
 open(Name, Mode) when Mode =:= read; Mode =:= write -> open(Name, [Mode]);
 open(Name, read_write) -> open(Name, [read, write]);
+open(Name, {binary, Mode}) when Mode =:= read; Mode =:= write -> open(Name, [binary, Mode]);
 open(_, _) -> {error, badarg}.
 
 -spec close(io_device()) -> ok | error().

@@ -57,6 +57,7 @@ read_line(?HANDLE(Raw, _)) -> file:read_line(Raw).
 
 -spec pread(file:fd(), integer(), non_neg_integer()) -> data().
 pread(?HANDLE(_, write), _, _) -> {error, ebadf};
+pread(?HANDLE(Raw, _), Offset, 0) when is_integer(Offset), Offset >= 0 -> file:read(Raw, 0);
 pread(?HANDLE(Raw, _), Offset, Size) -> file:pread(Raw, Offset, Size).
 
 -spec pread(file:fd(), [{integer(), non_neg_integer()}]) -> {ok, [binary() | [byte()] | eof]} | error().

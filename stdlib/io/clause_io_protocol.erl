@@ -135,6 +135,12 @@ wide_line(Offset, Newline, Wanted, #input{buffer = Buffer, encoding = Encoding} 
 
 %%% Characters
 
+%% Standard input tells of its end even to a request for nothing. A file does not.
+get_chars(0, Wanted, #input{buffer = <<>>, prompter = Prompter} = Input) when Prompter =/= none ->
+    case fetch(1, Input) of
+        {ok, _, Longer} -> get_chars(0, Wanted, Longer);
+        End -> {ok, End, Input}
+    end;
 get_chars(Count, Wanted, Input) when is_integer(Count), Count >= 0 ->
     take_chars(Count, 0, Wanted, Input);
 get_chars(_, _, Input) ->

@@ -60,7 +60,7 @@ loop(#device{descriptor = Descriptor, encoding = Encoding} = Device) ->
                     From ! {io_reply, Tag, Reply},
                     loop(Next)
             end;
-        {read_through, Reader} ->
+        {read_through, Reader} when is_pid(Reader) ->
             loop(configure_reader(Device#device{reader = Reader}));
         {clause_stdin, not_unicode} ->
             loop(Device#device{encoding = latin1});

@@ -19,10 +19,11 @@ Term binary_result(Heap& heap, int error, std::string_view bytes) {
   return error != 0 ? status_term(heap, error) : heap.tuple("ok"_atom, make_binary(heap, bytes));
 }
 
+// In the order that the system gave them, as in OTP.
 Term names_result(Heap& heap, int error, const std::vector<std::string>& names) {
   if (error != 0) return status_term(heap, error);
   Term list = Term::nil();
-  for (const std::string& name : names) list = heap.cons(make_binary(heap, name), list);
+  for (auto name = names.rbegin(); name != names.rend(); ++name) list = heap.cons(make_binary(heap, *name), list);
   return heap.tuple("ok"_atom, list);
 }
 

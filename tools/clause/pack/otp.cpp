@@ -19,7 +19,11 @@ std::optional<Otp> installation_in(const fs::path& root) {
   const std::string text(bytecode::as_text(bytecode::MappedFile(current).bytes()));
   const size_t space = text.find(' ');
   if (space == std::string::npos) return {};
-  return Otp{fs::canonical(root), false, std::atoi(text.c_str() + space), text.substr(0, space)};
+  Otp otp{fs::canonical(root), false, std::atoi(text.c_str() + space), text.substr(0, space), {}};
+  if (const fs::path version = root / otp.version_file(); fs::is_regular_file(version)) {
+    otp.version_text = bytecode::as_text(bytecode::MappedFile(version).bytes());
+  }
+  return otp;
 }
 
 // The folder may be the root, its bin folder, or a prefix such as /usr or /usr/bin.
@@ -35,7 +39,11 @@ std::optional<Otp> packed_library(const fs::path& path) {
   const bytecode::MappedFile file(path);
   if (!bytecode::Archive::has_signature(file.bytes())) return {};
   const bytecode::Archive archive(file.bytes());
-  return Otp{path, true, std::atoi(std::string(archive.otp_release()).c_str()), std::string(archive.erts_version())};
+  const int release = std::atoi(std::string(archive.otp_release()).c_str());
+  Otp otp{path, true, release, std::string(archive.erts_version()), {}};
+  if (const auto version = archive.find_file(otp.version_file()))
+    otp.version_text = bytecode::as_text(version->contents);
+  return otp;
 }
 
 }  // namespace

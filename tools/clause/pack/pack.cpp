@@ -48,6 +48,7 @@ void write_output(bytecode::ArchiveWriter& writer, const Options& options, const
   writer.set_property("main", main);
   writer.set_property("otp_release", release);
   writer.set_property("erts_version", otp.erts_version);
+  if (!otp.version_text.empty()) writer.add_file(otp.version_file(), {bytecode::as_bytes(otp.version_text), false});
   const std::vector<uint8_t> archive = writer.finish();
   if (options.standalone) {
     const bytecode::MappedFile vm(own_executable().parent_path() / "clause-vm");
