@@ -123,14 +123,14 @@ load_nif(_Path, _Information) -> {error, {load_failed, "Clause cannot load NIF l
 
 -spec system_info(term()) -> term().
 system_info(Item) ->
-    case clause_info:system_info(Item) of
+    case clause_system_info:item(Item) of
         {ok, Value} -> Value;
         error -> ?BADARG([Item])
     end.
 
 -spec system_flag(atom(), term()) -> term().
 system_flag(Flag, Value) ->
-    case clause_info:system_flag(Flag, Value) of
+    case clause_system_flag:set(Flag, Value) of
         {ok, Old} -> Old;
         error -> ?BADARG([Flag, Value]);
         unknown_flag -> ?BADOPT([Flag, Value]);
@@ -139,17 +139,17 @@ system_flag(Flag, Value) ->
 
 -spec statistics(atom()) -> term().
 statistics(Item) ->
-    case clause_info:statistics(Item) of
+    case clause_statistics:statistics(Item) of
         {ok, Value} -> Value;
         error -> ?BADARG([Item])
     end.
 
 -spec memory() -> [{atom(), non_neg_integer()}].
-memory() -> clause_info:memory().
+memory() -> clause_statistics:memory().
 
 -spec memory(atom() | [atom()]) -> non_neg_integer() | [{atom(), non_neg_integer()}].
 memory(Kinds) ->
-    Figures = maps:from_list(clause_info:memory()),
+    Figures = maps:from_list(clause_statistics:memory()),
     case Figures of
         #{Kinds := Bytes} ->
             Bytes;
@@ -161,7 +161,7 @@ memory(Kinds) ->
 is_list_of(Test, [Element | Rest]) -> Test(Element) andalso is_list_of(Test, Rest);
 is_list_of(_Test, Rest) -> Rest =:= [].
 
-%%% Nodes. There is only this one, and it is never alive.
+%%% Nodes. This one is never alive. Others are known only from pids, ports and references that were decoded.
 
 -spec is_alive() -> false.
 is_alive() -> false.
@@ -178,22 +178,28 @@ nodes(Kinds) ->
 
 -spec nodes(node_kind() | [node_kind()], #{connection_id | node_type => boolean()}) -> [{node(), map()}].
 nodes(Kinds, Options) ->
-    Known = #{connection_id => undefined, node_type => this},
-    IsOption = fun({Key, Flag}) -> is_map_key(Key, Known) andalso is_boolean(Flag) end,
+    IsOption = fun({Key, Flag}) -> is_map_key(Key, node_facts(node())) andalso is_boolean(Flag) end,
     case is_map(Options) andalso lists:all(IsOption, maps:to_list(Options)) andalso nodes_of(Kinds) of
         Nodes when is_list(Nodes) ->
-            [{Node, maps:filter(fun(Key, _) -> maps:get(Key, Options, false) end, Known)} || Node <- Nodes];
+            IsWanted = fun(Key, _) -> maps:get(Key, Options, false) end,
+            [{Node, maps:filter(IsWanted, node_facts(Node))} || Node <- Nodes];
         _ ->
             ?BADARG([Kinds, Options])
     end.
+
+node_facts(Node) when Node =:= node() -> #{connection_id => undefined, node_type => this};
+node_facts(_) -> #{connection_id => undefined, node_type => known}.
 
 nodes_of(Kind) when is_atom(Kind) ->
     nodes_of([Kind]);
 nodes_of(Kinds) ->
     case is_list_of(fun(Kind) -> lists:member(Kind, [visible, hidden, connected, this, known]) end, Kinds) of
-        true -> [node() || lists:member(this, Kinds) orelse lists:member(known, Kinds)];
+        true -> listed_nodes(lists:member(known, Kinds), lists:member(this, Kinds));
         false -> error
     end.
+
+listed_nodes(true, _) -> clause_system:figure(other_nodes) ++ [node()];
+listed_nodes(false, WithThis) -> [node() || WithThis].
 
 -spec disconnect_node(node()) -> ignored.
 disconnect_node(Node) -> net_kernel:disconnect(Node).
@@ -221,5 +227,5 @@ set_cookie(Cookie) when is_atom(Cookie) -> error(distribution_not_started);
 set_cookie(Cookie) -> ?BADARG([Cookie]).
 
 -spec set_cookie(node(), atom()) -> no_return().
-set_cookie(Node, Cookie) when is_atom(Node), is_atom(Cookie) -> error(distribution_not_started);
+set_cookie(Node, Cookie) when is_atom(Node), Node =/= node(), is_atom(Cookie) -> error(distribution_not_started);
 set_cookie(Node, Cookie) -> ?BADARG([Node, Cookie]).

@@ -29,10 +29,13 @@ loop(Main, Output, Services) ->
         {'EXIT', Main, Reason} ->
             spawn(clause_exit, main_killed, [Reason]),
             loop(none, Output, Services);
-        {stop, Status} when Main =/= stopping ->
+        {stop, {stop, Status}} when Main =/= stopping ->
             spawn(clause_exit, stop, [Status, Services]),
             loop(stopping, Output, Services);
-        {get_status, From, Tag} ->
+        {stop, Kind} when Kind =:= stop; Kind =:= reboot ->
+            stop(),
+            loop(Main, Output, Services);
+        {get_status, From, Tag} when is_pid(From) ->
             From ! {Tag, Main =:= stopping},
             loop(Main, Output, Services);
         Message ->
@@ -42,7 +45,7 @@ loop(Main, Output, Services) ->
 -spec run_main() -> no_return().
 run_main() ->
     Module = clause_system:main_module(),
-    clause_system:property(flags) =:= [] orelse extend_code_path(),
+    _ = [obey(Flag) || Flag <- script_flags()],
     try
         Module:main(decode(clause_system:arguments()))
     of
@@ -53,9 +56,11 @@ run_main() ->
             erlang:halt(?UNCAUGHT_EXCEPTION_STATUS)
     end.
 
-extend_code_path() ->
-    Flags = script_flags(),
-    [code:add_pathsa(Folders) || {pa, Folders} <- Flags] ++ [code:add_pathsz(Folders) || {pz, Folders} <- Flags].
+obey({"-pa", Folders}) -> code:add_pathsa(Folders);
+obey({"-pz", Folders}) -> code:add_pathsz(Folders);
+obey({"-env", [Name, Value | _]}) -> os:putenv(Name, Value);
+obey({"+pc", ["unicode" | _]}) -> clause_system:swap_setting(prints_unicode, 1);
+obey(_) -> ok.
 
 decode(Arguments) ->
     [unicode:characters_to_list(Argument, file:native_name_encoding()) || Argument <- Arguments].
@@ -69,9 +74,10 @@ get_plain_arguments() ->
 -spec get_arguments() -> [{atom(), [string()]}].
 get_arguments() ->
     Home = [{home, [Folder]} || Folder <- [os:getenv("HOME")], Folder =/= false],
-    [{root, [code:root_dir()]}, {progname, ["clause-vm"]} | Home] ++ [{noshell, []} | script_flags()].
+    Flags = [{list_to_atom(Name), Values} || {[$- | Name], Values} <- script_flags(), Name =/= "env"],
+    [{root, [code:root_dir()]}, {progname, ["clause-vm"]} | Home] ++ [{noshell, []} | Flags].
 
-%% From the %%! line of an escript. Flags with a plus sign are for OTP's emulator.
+%% From the %%! line of an escript. Flags with a plus sign are for the emulator.
 script_flags() ->
     case clause_system:property(flags) of
         [] -> [];
@@ -82,7 +88,7 @@ group_flags([]) ->
     [];
 group_flags([Flag | Words]) ->
     {Values, Rest} = lists:splitwith(fun([First | _]) -> First =/= $- andalso First =/= $+ end, Words),
-    [{list_to_atom(Name), Values} || [$- | Name] <- [Flag]] ++ group_flags(Rest).
+    [{Flag, Values} | group_flags(Rest)].
 
 -spec get_argument(atom()) -> {ok, [[string()]]} | error.
 get_argument(Flag) ->
@@ -108,8 +114,8 @@ stop() -> stop(0).
 
 -spec stop(non_neg_integer() | string()) -> ok.
 stop(Status) ->
-    case is_integer(Status) andalso Status >= 0 orelse io_lib:char_list(Status) of
-        true -> init ! {stop, Status};
+    case is_integer(Status) andalso Status >= 0 orelse io_lib:latin1_char_list(Status) of
+        true -> init ! {stop, {stop, Status}};
         false -> error(badarg, [Status])
     end,
     ok.

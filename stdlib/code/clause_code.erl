@@ -2,7 +2,7 @@
 %% take by itself.
 -module(clause_code).
 
--export([prepare_as/2, purge/1, soft_purge/1, packed_folders/0, packed_file/1, default_path/0]).
+-export([prepare_as/2, purge/1, soft_purge/1, packed_file/1, default_path/0]).
 -export([load_directly/1, prepare/1, prepare_packed/1, has_on_load/1, run_on_load/1, publish/1, md5/1]).
 -export([delete/1, forget_old/1, runs_old_code/2, processes_in_old_code/1]).
 -export([is_loaded_from_archive/1, origin/1, packed_modules/0, packed_beam/1, applications/0, loaded_bytes/0]).

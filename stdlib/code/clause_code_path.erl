@@ -4,8 +4,9 @@
 -export([change/2, checked_folder/1, normal_name/1, application_folder/2, find_module/2, find_file/2, modules_in/1]).
 
 -type path() :: [string()].
+-type name() :: atom() | string().
 -type change() ::
-    {add, first | last, [string()]} | {set, path()} | {delete, [atom() | string()]} | {replace, atom(), string()}.
+    {add, first | last, [string()]} | {set, path()} | {delete, [name()]} | {replace, name(), string()}.
 
 %% The folders have been checked, so that this never touches a file.
 -spec change(change(), path()) -> {boolean(), path()}.
@@ -32,23 +33,22 @@ delete(Name, Path) when is_atom(Name) ->
 delete(Folder, Path) ->
     lists:delete(Folder, Path).
 
+split_at_application(Name, Path) when is_atom(Name) ->
+    split_at_application(atom_to_list(Name), Path);
 split_at_application(Name, Path) ->
-    Text = atom_to_list(Name),
-    lists:splitwith(fun(Folder) -> application_name(Folder) =/= Text end, Path).
+    lists:splitwith(fun(Folder) -> not is_code_of(Name, Folder) end, Path).
 
-%% An application's code is in NAME/ebin or NAME-VERSION/ebin.
-application_name(Folder) ->
+%% An application's code is in NAME/ebin or NAME-VERSION/ebin, and a version may be any text.
+is_code_of(Name, Folder) ->
     case lists:reverse(filename:split(Folder)) of
-        ["ebin", Parent | _] -> without_version(Parent);
-        [Last | _] -> without_version(Last);
-        [] -> []
+        ["ebin", Parent | _] -> is_named(Name, Parent);
+        [Last, _ | _] -> is_named(Name, Last);
+        _ -> false
     end.
 
-without_version([$-, Digit | _]) when Digit >= $0, Digit =< $9 -> [];
-without_version([Character | Rest]) -> [Character | without_version(Rest)];
-without_version([]) -> [].
+is_named(Name, Base) -> Base =:= Name orelse lists:prefix(Name ++ "-", Base).
 
--spec application_folder(atom(), path()) -> string() | {error, bad_name}.
+-spec application_folder(name(), path()) -> string() | {error, bad_name}.
 application_folder(Name, Path) ->
     case split_at_application(Name, Path) of
         {_, [Folder | _]} ->

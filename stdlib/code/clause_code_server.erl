@@ -95,7 +95,9 @@ handle({delete, Module}, Caller, State) ->
 handle({purge, Module}, Caller, State) ->
     reply(Caller, clause_code:purge(Module), State);
 handle({soft_purge, Module}, Caller, State) ->
-    reply(Caller, clause_code:soft_purge(Module), State).
+    reply(Caller, clause_code:soft_purge(Module), State);
+handle(_Stray, _Caller, State) ->
+    State.
 
 reply({Pid, Tag}, Reply, State) ->
     Pid ! {Tag, Reply},

@@ -144,7 +144,12 @@ prepare_without_on_load(Module, Source) ->
 
 -spec finish_loading(prepared_code()) -> ok | errors().
 finish_loading({prepared_code, Loads}) when is_list(Loads) ->
+    lists:foreach(fun check_load/1, Loads),
     clause_code_server:call({load_all, Loads}).
+
+%% A made-up value must fail here, and not in the server.
+check_load({Module, _File, Prepared}) when is_atom(Module), is_reference(Prepared) ->
+    false = clause_code:has_on_load(Prepared).
 
 -spec delete(module()) -> boolean().
 delete(Module) when is_atom(Module) -> clause_code_server:call({delete, Module}).
@@ -391,14 +396,12 @@ target(Folder) -> clause_code_path:normal_name(Folder).
 replace_path(Name, Folder) -> replace_path(Name, Folder, nocache).
 
 -spec replace_path(atom() | string(), file:filename(), cache()) -> true | {error, bad_directory | bad_name}.
-replace_path(Name, Folder, Cache) when is_list(Name) ->
-    replace_path(list_to_atom(Name), Folder, Cache);
-replace_path(Name, Folder, Cache) when is_atom(Name), ?IS_CACHE(Cache) ->
+replace_path(Name, Folder, Cache) when is_atom(Name) orelse is_list(Name), ?IS_CACHE(Cache) ->
     case existing([Folder]) of
         [] ->
             {error, bad_directory};
         [Checked] ->
-            case clause_code_path:application_folder(Name, [Checked]) of
+            case clause_code_path:application_folder(Name, [filename:absname(Checked)]) of
                 {error, bad_name} = Error -> Error;
                 _ -> change_path({replace, Name, Checked})
             end
@@ -420,8 +423,7 @@ root_dir() -> clause_system:root().
 lib_dir() -> root_dir() ++ "/lib".
 
 -spec lib_dir(atom() | string()) -> file:filename() | {error, bad_name}.
-lib_dir(Name) when is_list(Name) -> lib_dir(list_to_atom(Name));
-lib_dir(Name) when is_atom(Name) -> clause_code_path:application_folder(Name, get_path()).
+lib_dir(Name) when is_atom(Name); is_list(Name) -> clause_code_path:application_folder(Name, get_path()).
 
 -spec lib_dir(atom() | string(), atom()) -> file:filename() | {error, bad_name}.
 lib_dir(Name, Subfolder) when is_atom(Subfolder) ->

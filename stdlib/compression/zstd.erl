@@ -48,7 +48,11 @@ decompress(Data, {decompress, Codec}) ->
 
 with_context(Mode, Parameters, Action) ->
     {ok, Context} = context(Mode, Parameters),
-    try Action(Context) after close(Context) end.
+    try
+        Action(Context)
+    after
+        close(Context)
+    end.
 
 run(Codec, Input, Directive) ->
     case ?MODULE:step(Codec, Input, Directive) of

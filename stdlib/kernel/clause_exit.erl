@@ -10,7 +10,7 @@
 
 -spec report_exception(error | exit | throw, term(), erlang:stacktrace()) -> ok.
 report_exception(Class, Reason, Stacktrace) ->
-    Name = filename:basename(escript_name()),
+    Name = filename:basename(program_path()),
     Options = #{
         stack_trim_fun => fun(Module, _Function, _Arity) -> Module =:= init end,
         format_fun => fun(Term, Column) -> io_lib:format("~.*tP", [Column, Term, ?REPORT_DEPTH]) end
@@ -22,10 +22,10 @@ report_exception(Class, Reason, Stacktrace) ->
         _:_ -> report("~ts: exception ~w: ~tP~n", [Name, Class, Reason, ?REPORT_DEPTH])
     end.
 
-escript_name() ->
-    case init:get_plain_arguments() of
-        [Path | _] when is_list(Path) -> Path;
-        [{_, Decoded, _} | _] -> Decoded
+program_path() ->
+    case unicode:characters_to_list(clause_system:program_path()) of
+        {_, Decoded, _} -> Decoded;
+        Path -> Path
     end.
 
 report(Format, Arguments) ->

@@ -12,7 +12,9 @@
 -export([mark_wanted/1, mark_started/1, call_early/3]).
 -export_type([service/0, state/0]).
 
--type service() :: kernel | global | global_group | rex | erl_signal_server | code_server | standard_error.
+-type service() ::
+    kernel | global | global_group | rex | erl_signal_server | code_server | standard_error | file_server_2 |
+    kernel_refc | inet_db.
 -type state() :: #{service() => {Keeper :: pid(), started | [Waiting :: {pid(), reference()}]}}.
 
 %%% In the caller
@@ -38,11 +40,14 @@ ensure(Service) ->
             ready;
         false ->
             ?MODULE:mark_wanted(Service),
-            Tag = make_ref(),
-            init ! {start_service, Service, may_be_part_of(Service), {self(), Tag}},
-            receive
-                {Tag, Answer} -> Answer
-            end
+            await(Service, may_be_part_of(Service))
+    end.
+
+await(Service, MayBePart) ->
+    Tag = make_ref(),
+    init ! {start_service, Service, MayBePart, {self(), Tag}},
+    receive
+        {Tag, Answer} -> Answer
     end.
 
 may_be_part_of(Service) when Service =:= code_server; Service =:= standard_error ->
@@ -74,7 +79,7 @@ stop_applications(#{}) ->
 %%% In the init process
 
 -spec handle(term(), state()) -> state().
-handle({start_service, Service, MayBePart, Caller}, Services) ->
+handle({start_service, Service, MayBePart, {Pid, _} = Caller}, Services) when is_pid(Pid) ->
     case Services of
         #{Service := {_, started}} ->
             answer(Caller, ready),
@@ -87,7 +92,7 @@ handle({start_service, Service, MayBePart, Caller}, Services) ->
         #{} ->
             Services#{Service => {spawn(?MODULE, keep, [Service]), [Caller]}}
     end;
-handle({service_started, Service}, Services) ->
+handle({service_started, Service}, Services) when is_list(element(2, map_get(Service, Services))) ->
     #{Service := {Keeper, Waiting}} = Services,
     lists:foreach(fun(Caller) -> answer(Caller, ready) end, lists:reverse(Waiting)),
     Services#{Service := {Keeper, started}};
@@ -133,23 +138,22 @@ start(rex) ->
 start(erl_signal_server) ->
     supervise(erl_signal_server, {gen_event, start_link, [{local, erl_signal_server}]}),
     ok = gen_event:add_handler(erl_signal_server, erl_signal_handler, []);
+start(file_server_2) ->
+    supervise(file_server_2, {file_server, start_link, []});
+start(kernel_refc) ->
+    supervise(kernel_refc, {kernel_refc, start_link, []});
+start(inet_db) ->
+    supervise(inet_db, {clause_resolver, start_settings, []});
 start(code_server) ->
     true = register(code_server, spawn(clause_code_server, run, []));
 start(standard_error) ->
     clause_stdio:start_named(standard_error).
 
 supervise(Id, Start) ->
-    wait_for_kernel(),
-    {ok, _} = supervisor:start_child(kernel_sup, #{id => Id, start => Start, shutdown => 2000}).
-
-%% A keeper has init for its group leader, so ensure/1 would take it for part of a kernel that is starting.
-wait_for_kernel() ->
-    Tag = make_ref(),
+    %% A keeper has init for its group leader, so ensure/1 would take it for part of a kernel that is starting.
     ?MODULE:mark_wanted(kernel),
-    init ! {start_service, kernel, false, {self(), Tag}},
-    receive
-        {Tag, ready} -> ok
-    end.
+    ready = await(kernel, false),
+    {ok, _} = supervisor:start_child(kernel_sup, #{id => Id, start => Start, shutdown => 2000}).
 
 %% The controller ends when a permanent application does, and takes the system with it.
 watch_applications(Controller) ->

@@ -50,9 +50,27 @@ allowed() -> ignored.
 monitor_nodes(Flag) -> monitor_nodes(Flag, []).
 
 -spec monitor_nodes(boolean(), list() | map()) -> ok | error | {error, term()}.
-monitor_nodes(Flag, Options) when is_boolean(Flag), is_list(Options) orelse is_map(Options) -> ok;
-monitor_nodes(Flag, Options) when is_boolean(Flag) -> {error, {invalid_options, Options}};
-monitor_nodes(_Flag, _Options) -> error.
+monitor_nodes(Flag, Options) when is_boolean(Flag), length(Options) >= 0 ->
+    Unknown = [Option || Option <- Options, not is_list_option(Option)],
+    check_options(Unknown, [Option || {node_type, Type} = Option <- Options, not is_valid(node_type, Type)]);
+monitor_nodes(Flag, Options) when is_boolean(Flag), is_map(Options) ->
+    Unknown = maps:without([connection_id, nodedown_reason, node_type], Options),
+    Bad = maps:filter(fun(Key, Value) -> not is_valid(Key, Value) end, Options),
+    check_options(Unknown, [Bad || map_size(Bad) > 0]);
+monitor_nodes(Flag, Options) when is_boolean(Flag) ->
+    {error, {invalid_options, Options}};
+monitor_nodes(_Flag, _Options) ->
+    error.
+
+is_list_option({node_type, _}) -> true;
+is_list_option(Option) -> Option =:= connection_id orelse Option =:= nodedown_reason.
+
+is_valid(node_type, Type) -> lists:member(Type, [visible, hidden, all]);
+is_valid(_, Flag) -> is_boolean(Flag).
+
+check_options(Unknown, _) when Unknown =/= [], Unknown =/= #{} -> {error, {unknown_options, Unknown}};
+check_options(_, [Bad | _]) -> {error, {bad_option_value, Bad}};
+check_options(_, []) -> ok.
 
 -spec get_net_ticktime() -> ignored.
 get_net_ticktime() -> ignored.

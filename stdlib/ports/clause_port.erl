@@ -53,10 +53,15 @@ start(Program, Arguments, Options) when is_map(Options) ->
 start(_, _, _) ->
     error(badarg).
 
-port_options({env, _} = Option) -> [Option];
-port_options({cd, Directory} = Option) -> check_directory(file:read_file_info(Directory, [raw])), [Option];
-port_options({Key, _}) when Key =:= stdin; Key =:= timeout -> [];
-port_options(_) -> error(badarg).
+port_options({env, _} = Option) ->
+    [Option];
+port_options({cd, Directory} = Option) ->
+    check_directory(file:read_file_info(Directory, [raw])),
+    [Option];
+port_options({Key, _}) when Key =:= stdin; Key =:= timeout ->
+    [];
+port_options(_) ->
+    error(badarg).
 
 %% A port would report this as an exit status, which the caller could not tell from the program's own.
 check_directory({ok, #file_info{type = directory}}) -> ok;

@@ -16,15 +16,17 @@ main([Source, FirstLine]) ->
     case compile:noenv_forms(Forms, [return, {source, Script#script.name}]) of
         {ok, _Module, Beam, Warnings} ->
             Inputs = Included ++ contents_of([File || {_, File} <- code:all_loaded(), is_on_disk(File)]),
-            Properties =
-                [[<<"input:", (raw_name(File))/binary>>, Contents] || {File, Contents} <- Inputs] ++
-                [[<<"uncacheable">>, <<"true">>] || not is_cacheable(contents_of([Source]) ++ Included, Inputs)] ++
-                [[<<"warnings">>, unicode:characters_to_binary(describe(Warnings, "Warning: ", Script))]],
-            ?MODULE:deliver(Beam, lists:append(Properties));
+            IsCacheable = is_cacheable(contents_of([Source]) ++ Included, Inputs),
+            ?MODULE:deliver(Beam, properties(Inputs, IsCacheable, describe(Warnings, "Warning: ", Script)));
         {error, Errors, Warnings} ->
             io:put_chars(standard_error, [describe(Errors, "", Script), describe(Warnings, "Warning: ", Script)]),
             halt(1)
     end.
+
+properties(Inputs, IsCacheable, Warnings) ->
+    Files = [[<<"input:", (raw_name(File))/binary>>, Contents] || {File, Contents} <- Inputs],
+    Marks = [[<<"uncacheable">>, <<"true">>] || not IsCacheable],
+    lists:append(Files ++ Marks) ++ [<<"warnings">>, unicode:characters_to_binary(Warnings)].
 
 %% A name that is not in the system's encoding is taken byte by byte.
 script_name() ->
@@ -54,11 +56,21 @@ read(#script{name = Name, source = Source, first_line = Line}) ->
     {ok, File} = file:open(Source, [read]),
     Module = default_module(Name),
     Macros = [{'MODULE', Module, redefine}, {'MODULE_STRING', atom_to_list(Module), redefine}],
-    {ok, Preprocessor} = epp:open([{fd, File}, {name, Name}, {location, {Line, 1}}, {macros, Macros}]),
+    Options = [{name, Name}, {location, {Line, 1}}, {macros, Macros}, {default_encoding, default_encoding(Source)}],
+    {ok, Preprocessor} = epp:open([{fd, File} | Options]),
     Forms = epp:parse_file(Preprocessor),
     ok = epp:close(Preprocessor),
     ok = file:close(File),
     Forms.
+
+%% A coding comment counts in the first two lines, as in any source, and also in the two that follow a %%! line.
+default_encoding(Source) ->
+    {ok, Text} = file:read_file(Source),
+    Body = re:replace(Text, "\\A(%.*\\n)?%%!.*\\n", "", [{return, binary}]),
+    case epp:read_encoding_from_binary(Body) of
+        none -> epp:default_encoding();
+        Encoding -> Encoding
+    end.
 
 default_module(Name) -> list_to_atom(lists:sublist(filename:rootname(filename:basename(Name)), 200) ++ "__escript").
 
@@ -112,11 +124,14 @@ quote_line(File, Number, Column) ->
     Lines = [Line || {_, Text} <- contents_of([File]), Line <- binary:split(Text, [<<"\r\n">>, <<"\n">>], [global])],
     case Number >= 1 andalso Number =< length(Lines) andalso unicode:characters_to_list(lists:nth(Number, Lines)) of
         [_ | _] = Line ->
-            Indent = [if Character =:= $\t -> $\t; true -> $\s end || Character <- lists:sublist(Line, Column - 1)],
+            Indent = lists:map(fun blank/1, lists:sublist(Line, Column - 1)),
             ["  | ", Line, "\n  | ", Indent, "^\n"];
         _ ->
             []
     end.
+
+blank($\t) -> $\t;
+blank(_) -> $\s.
 
 %%% Builtins
 

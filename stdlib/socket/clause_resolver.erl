@@ -1,22 +1,62 @@
 %% stdlib/socket/clause_resolver.erl: looks up hosts, services and interfaces, on the blocking pool.
 -module(clause_resolver).
 
--export([host/3, host_by_address/2, endpoints/4, interfaces/0]).
+-export([host/3, host_by_address/2, endpoints/4, interfaces/0, start_settings/0]).
 %% Builtins.
 -export([find_host/2, find_host_name/1, find_service/2, find_service_name/2, host_name/0, interface_entries/0]).
+
+-include_lib("kernel/include/inet.hrl").
+
+%% Starts OTP's inet_db, which holds the settings of inet_res and the hosts that a program adds.
+-spec start_settings() -> {ok, pid()}.
+start_settings() ->
+    {ok, Server} = gen_server:start_link({local, inet_db}, inet_db, [], []),
+    [Host | Domain] = string:split(?MODULE:host_name(), "."),
+    %% A host name that these refuse must not stop the service.
+    _ = inet_db:set_hostname(Host),
+    _ = inet_db:set_domain(lists:append(Domain)),
+    ok = inet_db:set_lookup([native]),
+    ok = inet_db:res_option(resolv_conf_name, "/etc/resolv.conf"),
+    ok = inet_db:res_option(hosts_file_name, "/etc/hosts"),
+    {ok, Server}.
 
 %% A name that spells an address is not looked up.
 -spec host(inet:hostname(), inet | inet6, timeout()) -> {ok, string(), [inet:ip_address(), ...]} | {error, atom()}.
 host(Name, Family, Timeout) when is_atom(Name) ->
     host(atom_to_list(Name), Family, Timeout);
 host(Name, Family, Timeout) ->
-    case io_lib:char_list(Name) andalso inet_parse:address(Name) of
+    case is_name(Name) andalso inet_parse:address(Name) of
         false -> {error, einval};
         {ok, Ip} when tuple_size(Ip) =:= 4, Family =:= inet; tuple_size(Ip) =:= 8, Family =:= inet6 -> {ok, Name, [Ip]};
         {ok, _} -> {error, nxdomain};
         {error, _} when Name =:= "" -> {error, nxdomain};
-        {error, _} -> within(Timeout, fun() -> find_named_host(Name, Family) end)
+        {error, _} -> within(Timeout, fun() -> by_each_method(fun(Method) -> by_name(Method, Name, Family) end) end)
     end.
+
+is_name([Character | Rest]) when is_integer(Character), Character > $\s, Character < $\d -> is_name(Rest);
+is_name(Rest) -> Rest =:= [].
+
+%% The C library is the only method, unless the program has chosen others with inet_db:set_lookup/1.
+by_each_method(Lookup) ->
+    case clause_services:is_started(inet_db) of
+        true -> first_found(Lookup, inet_db:res_option(lookup));
+        false -> Lookup(native)
+    end.
+
+first_found(_, []) ->
+    {error, nxdomain};
+first_found(Lookup, [Method | Others]) ->
+    case Lookup(Method) of
+        {error, _} when Others =/= [] -> first_found(Lookup, Others);
+        Result -> Result
+    end.
+
+by_name(file, Name, Family) -> addresses_in(inet_hosts:gethostbyname(Name, Family));
+by_name(dns, Name, Family) -> addresses_in(inet_res:gethostbyname(Name, Family));
+by_name(_, Name, Family) -> find_named_host(Name, Family).
+
+addresses_in({ok, #hostent{h_name = Name, h_addr_list = Ips}}) -> {ok, Name, Ips};
+addresses_in(Error) -> Error.
 
 %% This machine can be reached by its own name even where no resolver knows it.
 find_named_host(Name, Family) ->
@@ -32,7 +72,14 @@ find_named_host(Name, Family) ->
 
 -spec host_by_address(inet:ip_address(), timeout()) -> {ok, string()} | {error, atom()}.
 host_by_address(Ip, Timeout) ->
-    within(Timeout, fun() -> ?MODULE:find_host_name(Ip) end).
+    within(Timeout, fun() -> by_each_method(fun(Method) -> by_address(Method, Ip) end) end).
+
+by_address(file, Ip) -> name_in(inet_hosts:gethostbyaddr(Ip));
+by_address(dns, Ip) -> name_in(inet_res:gethostbyaddr(Ip));
+by_address(_, Ip) -> ?MODULE:find_host_name(Ip).
+
+name_in({ok, #hostent{h_name = Name}}) -> {ok, Name};
+name_in(Error) -> Error.
 
 %% The addresses to try for a host in any form. Port may be the name of a service.
 -spec endpoints(term(), term(), {tcp | udp, inet:address_family()}, timeout()) ->
@@ -60,6 +107,8 @@ endpoints(Host, Port, {_, Family}, _) ->
 %% A lookup cannot be interrupted, so one with a time limit is left to a process that can be abandoned.
 within(infinity, Lookup) ->
     Lookup();
+within(Timeout, _) when not is_integer(Timeout); Timeout < 0 ->
+    error(badarg);
 within(Timeout, Lookup) ->
     Alias = alias([reply]),
     Worker = spawn(fun() -> Alias ! {Alias, Lookup()} end),

@@ -33,16 +33,17 @@ prepare(Socket, #{options := Options, address := Address}) ->
     case ?MODULE:set_options(Socket, Options) of
         ok when Address =:= none -> ok;
         ok -> ?MODULE:bind(Socket, Address);
+        {error, einval} -> badarg;
         Error -> Error
     end.
 
 %% Ends a step in the setting up of a socket, which is closed if the step failed.
--spec or_close(port(), status()) -> {ok, port()} | {error, atom()}.
+-spec or_close(port(), status() | badarg) -> {ok, port()} | {error, atom()}.
 or_close(Socket, ok) ->
     {ok, Socket};
 or_close(Socket, Error) ->
     close(Socket),
-    Error =:= {error, einval} andalso exit(badarg),
+    Error =:= badarg andalso exit(badarg),
     Error.
 
 -spec connect(port(), address(), timeout()) -> status().
@@ -80,7 +81,7 @@ await(wait, Socket, Tag, Timeout) ->
         {Tag, Result} -> Result
     after Timeout ->
         case ?MODULE:cancel(Socket, Tag) of
-            wait -> receive {Tag, Result} -> Result end;
+            wait -> await(wait, Socket, Tag, infinity);
             Result -> Result
         end
     end;
@@ -124,7 +125,9 @@ hand_over(Socket, Heir, true) ->
 
 reconnect(Socket, Heir) ->
     try port_connect(Socket, Heir) of
-        true -> unlink(Socket), ok
+        true ->
+            unlink(Socket),
+            ok
     catch
         error:badarg -> {error, badarg}
     end.

@@ -2,7 +2,7 @@
 %% to make and where to bind it, and those that inet:setopts/2 takes. Anything malformed exits with badarg.
 -module(clause_socket_plan).
 
--export([make/3, address/2, family/1]).
+-export([make/3, address/2, family/1, module/3]).
 
 -export_type([plan/0]).
 
@@ -15,6 +15,7 @@
 }.
 
 -define(DEFAULT_BACKLOG, 5).
+-define(LARGEST_BACKLOG, 16#ffff).
 -define(IS_PORT_NUMBER(P), (is_integer(P) andalso P >= 0 andalso P =< 65535)).
 
 %% Port is the one to bind to, or `none` if the socket need not be bound. The family is the default's unless the
@@ -31,12 +32,17 @@ make(_, _, _) ->
 sort(Family, Given) when Family =:= inet; Family =:= inet6; Family =:= local -> Given#{family => Family};
 sort({Key, Host}, Given) when Key =:= ip; Key =:= ifaddr -> Given#{host => Host};
 sort({port, Port}, Given) -> Given#{port => Port};
-sort({backlog, Count}, Given) when is_integer(Count), Count >= 0 -> Given#{backlog => Count};
+sort({backlog, Count}, Given) when is_integer(Count) -> Given#{backlog => backlog(Count)};
+sort({protocol, tcp}, Given) -> Given;
+sort({fd, -1}, Given) -> Given;
 sort({fd, Number}, Given) when is_integer(Number), Number >= 0 -> Given#{descriptor => Number};
 sort({inet_backend, Backend}, Given) when Backend =:= inet; Backend =:= socket -> Given;
 sort({Key, Module}, Given) when Key =:= tcp_module; Key =:= udp_module -> Given#{family => module_family(Module)};
 sort({raw, {Level, Number, Value}}, Given) -> sort({raw, Level, Number, Value}, Given);
 sort(Option, #{options := Options} = Given) -> Given#{options := [Option | Options]}.
+
+backlog(Count) when Count < 0 -> ?LARGEST_BACKLOG;
+backlog(Count) -> min(Count, ?LARGEST_BACKLOG).
 
 module_family(Module) when Module =:= inet_tcp; Module =:= inet_udp -> inet;
 module_family(Module) when Module =:= inet6_tcp; Module =:= inet6_udp -> inet6;
@@ -59,6 +65,17 @@ local_address(#{host := Host, port := Port}, Family) ->
     address(Host, Port);
 local_address(#{}, local) -> none;
 local_address(#{port := Port}, Family) -> address({Family, any}, Port).
+
+%% The name of OTP's module for such a socket, and the options without those that chose it.
+-spec module(tcp | udp, list(), Peer :: term()) -> {module(), list()}.
+module(Protocol, Options, Peer) ->
+    Key = map_get(Protocol, #{tcp => tcp_module, udp => udp_module}),
+    {Families, Rest} = lists:partition(fun(Option) -> lists:member(Option, [inet, inet6, local]) end, Options),
+    Named = [Module || {Name, Module} <- Options, Name =:= Key],
+    Hosts = [Host || {Name, Host} <- Options, Name =:= ip orelse Name =:= ifaddr],
+    [Family | _] = Families ++ [family(lists:last([Peer | Hosts]))],
+    Default = list_to_atom(lists:concat([Family, "_", Protocol])),
+    {lists:last([Default | Named]), proplists:delete(Key, Rest)}.
 
 %% The family of an address in any of its forms; `inet` for a name.
 -spec family(term()) -> inet:address_family().

@@ -30,12 +30,14 @@ connect(Host, Port, Options, Timeout) ->
     #{family := Family} = Plan = clause_socket_plan:make(Options, none, clause_socket_plan:family(Host)),
     case clause_resolver:endpoints(Host, Port, {tcp, Family}, Timeout) of
         {ok, Addresses} -> connect_to_any(Addresses, Plan, Deadline);
+        {error, einval} -> exit(badarg);
         Error -> Error
     end.
 
 connect_to_any([Address | Others], Plan, Deadline) ->
     case connect_to(Address, Plan, Deadline) of
         {error, Reason} when Others =/= [], Reason =/= timeout -> connect_to_any(Others, Plan, Deadline);
+        {error, einval} -> exit(badarg);
         Result -> Result
     end.
 
@@ -47,7 +49,7 @@ connect_to(Address, Plan, Deadline) ->
 
 deadline(infinity) -> infinity;
 deadline(Timeout) when is_integer(Timeout), Timeout >= 0 -> erlang:monotonic_time(millisecond) + Timeout;
-deadline(_) -> exit(badarg).
+deadline(_) -> error(badarg).
 
 time_left(infinity) -> infinity;
 time_left(Deadline) -> max(0, Deadline - erlang:monotonic_time(millisecond)).

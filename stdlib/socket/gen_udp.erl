@@ -18,7 +18,10 @@
 open(Port) ->
     open(Port, []).
 
--spec open(inet:port_number(), [open_option()]) -> {ok, socket()} | {error, atom()}.
+%% With -1, inet_res asks for a port that is hard to guess. Linux picks free ports at random.
+-spec open(inet:port_number() | -1, [open_option()]) -> {ok, socket()} | {error, atom()}.
+open(-1, Options) ->
+    open(0, Options);
 open(Port, Options) ->
     clause_socket:open(datagram, clause_socket_plan:make(Options, Port, inet)).
 

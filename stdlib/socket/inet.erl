@@ -10,7 +10,11 @@
 -export([parse_address/1, parse_address/2, parse_strict_address/1, parse_strict_address/2]).
 -export([parse_ipv4_address/1, parse_ipv6_address/1, parse_ipv4strict_address/1, parse_ipv6strict_address/1]).
 -export([is_ip_address/1, is_ipv4_address/1, is_ipv6_address/1, ntoa/1, ipv4_mapped_ipv6_address/1, translate_ip/2]).
--export([format_error/1, inet_backend/0]).
+-export([format_error/1, inet_backend/0, get_rc/0]).
+%% For OTP's own libraries.
+-export([tcp_module/1, tcp_module/2, udp_module/1, udp_module/2, gen_tcp_module/1, gen_udp_module/1]).
+-export([start_timer/1, timeout/1, timeout/2, stop_timer/1]).
+-export([getaddr_tm/3, getaddrs_tm/3, gethostbyname_tm/3, gethostbyaddr_tm/2]).
 
 -export_type([
     address_family/0, ancillary_data/0, family_address/0, hostent/0, hostname/0, ip4_address/0, ip6_address/0,
@@ -40,6 +44,7 @@
     recv_oct | recv_cnt | recv_max | recv_avg | recv_dvi | send_oct | send_cnt | send_max | send_avg | send_pend.
 -type posix() :: atom().
 -type name() :: {ip_address(), port_number()} | returned_non_ip_address().
+-type timer() :: reference() | false.
 -type result(Value) :: {ok, Value} | {error, posix()}.
 
 -define(IS_FAMILY(F), (F =:= inet orelse F =:= inet6)).
@@ -179,6 +184,9 @@ format_error(Reason) -> erl_posix_msg:message(Reason).
 
 %%% Names
 
+-spec get_rc() -> [tuple()].
+get_rc() -> inet_db:get_rc().
+
 %% Without the domain.
 -spec gethostname() -> {ok, string()}.
 gethostname() -> {ok, lists:takewhile(fun(Character) -> Character =/= $. end, clause_resolver:host_name())}.
@@ -197,7 +205,9 @@ gethostbyname(Name, Family, Timeout) when ?IS_FAMILY(Family) ->
     case clause_resolver:host(Name, Family, Timeout) of
         {ok, Canonical, Ips} -> {ok, host_entry(Canonical, Ips)};
         Error -> Error
-    end.
+    end;
+gethostbyname(_, _, _) ->
+    {error, einval}.
 
 -spec gethostbyaddr(string() | ip_address()) -> result(hostent()).
 gethostbyaddr(Address) -> gethostbyaddr(Address, infinity).
@@ -242,12 +252,15 @@ ip(Host) -> getaddr(Host, inet).
 
 -spec getservbyname(atom() | string(), atom() | string()) -> result(port_number()).
 getservbyname(Name, Protocol) when is_atom(Name) -> getservbyname(atom_to_list(Name), Protocol);
-getservbyname(Name, Protocol) -> clause_resolver:find_service(Name, is_udp(Protocol)).
+getservbyname(Name, Protocol) when is_list(Name) -> for_protocol(fun clause_resolver:find_service/2, Name, Protocol).
 
 -spec getservbyport(port_number(), atom() | string()) -> result(string()).
-getservbyport(Port, Protocol) -> clause_resolver:find_service_name(Port, is_udp(Protocol)).
+getservbyport(Port, _) when Port < 0; Port > 65535 -> {error, einval};
+getservbyport(Port, Protocol) -> for_protocol(fun clause_resolver:find_service_name/2, Port, Protocol).
 
-is_udp(Protocol) -> Protocol =:= udp orelse Protocol =:= "udp".
+for_protocol(Find, Service, Protocol) when Protocol =:= tcp; Protocol =:= "tcp" -> Find(Service, false);
+for_protocol(Find, Service, Protocol) when Protocol =:= udp; Protocol =:= "udp" -> Find(Service, true);
+for_protocol(_, _, _) -> {error, einval}.
 
 %%% Interfaces
 
@@ -329,8 +342,10 @@ is_ipv6_address({A, B, C, D, E, F, G, H}) when (A bor B bor C bor D bor E bor F 
 is_ipv6_address(_) -> false.
 
 -spec ipv4_mapped_ipv6_address(ip_address()) -> ip_address().
-ipv4_mapped_ipv6_address({A, B, C, D}) -> {0, 0, 0, 0, 0, 16#ffff, A bsl 8 bor B, C bsl 8 bor D};
-ipv4_mapped_ipv6_address({_, _, _, _, _, _, High, Low}) -> {High bsr 8, High band 255, Low bsr 8, Low band 255}.
+ipv4_mapped_ipv6_address({A, B, C, D}) when (A bor B bor C bor D) bsr 8 =:= 0 ->
+    {0, 0, 0, 0, 0, 16#ffff, A bsl 8 bor B, C bsl 8 bor D};
+ipv4_mapped_ipv6_address({_, _, _, _, _, _, High, Low}) when (High bor Low) bsr 16 =:= 0 ->
+    {High bsr 8, High band 255, Low bsr 8, Low band 255}.
 
 -spec translate_ip(term(), address_family()) -> term().
 translate_ip(any, inet) -> {0, 0, 0, 0};
@@ -339,3 +354,66 @@ translate_ip(broadcast, inet) -> {255, 255, 255, 255};
 translate_ip(any, inet6) -> {0, 0, 0, 0, 0, 0, 0, 0};
 translate_ip(loopback, inet6) -> {0, 0, 0, 0, 0, 0, 0, 1};
 translate_ip(Other, _) -> Other.
+
+%%% For OTP's own libraries
+
+-spec tcp_module(list()) -> {module(), list()}.
+tcp_module(Options) -> tcp_module(Options, undefined).
+
+-spec tcp_module(list(), term()) -> {module(), list()}.
+tcp_module(Options, Peer) -> clause_socket_plan:module(tcp, Options, Peer).
+
+-spec udp_module(list()) -> {module(), list()}.
+udp_module(Options) -> udp_module(Options, undefined).
+
+-spec udp_module(list(), term()) -> {module(), list()}.
+udp_module(Options, Peer) -> clause_socket_plan:module(udp, Options, Peer).
+
+%% There is one backend, whichever is asked for.
+-spec gen_tcp_module(list()) -> {gen_tcp, list()}.
+gen_tcp_module(Options) -> {gen_tcp, without_backend(Options)}.
+
+-spec gen_udp_module(list()) -> {gen_udp, list()}.
+gen_udp_module(Options) -> {gen_udp, without_backend(Options)}.
+
+without_backend([{inet_backend, _} | Options]) -> Options;
+without_backend(Options) -> Options.
+
+%% A time limit that several steps share.
+-spec start_timer(timeout()) -> timer().
+start_timer(infinity) -> false;
+start_timer(Milliseconds) -> erlang:start_timer(Milliseconds, self(), inet).
+
+-spec timeout(timer()) -> timeout().
+timeout(false) ->
+    infinity;
+timeout(Timer) ->
+    case erlang:read_timer(Timer) of
+        false -> 0;
+        Left -> Left
+    end.
+
+-spec timeout(timeout(), timer()) -> timeout().
+timeout(Longest, Timer) -> min(Longest, timeout(Timer)).
+
+-spec stop_timer(timer()) -> non_neg_integer() | false.
+stop_timer(false) ->
+    false;
+stop_timer(Timer) ->
+    Left = erlang:cancel_timer(Timer),
+    receive
+        {timeout, Timer, _} -> false
+    after 0 -> Left
+    end.
+
+-spec getaddr_tm(hostname() | ip_address(), address_family(), timer()) -> result(ip_address()).
+getaddr_tm(Host, Family, Timer) -> getaddr(Host, Family, timeout(Timer)).
+
+-spec getaddrs_tm(hostname() | ip_address(), address_family(), timer()) -> result([ip_address()]).
+getaddrs_tm(Host, Family, Timer) -> getaddrs(Host, Family, timeout(Timer)).
+
+-spec gethostbyname_tm(hostname(), inet | inet6, timer()) -> result(hostent()).
+gethostbyname_tm(Name, Family, Timer) -> gethostbyname(Name, Family, timeout(Timer)).
+
+-spec gethostbyaddr_tm(string() | ip_address(), timer()) -> result(hostent()).
+gethostbyaddr_tm(Address, Timer) -> gethostbyaddr(Address, timeout(Timer)).

@@ -77,6 +77,16 @@ class InputTest(ScriptCase):
         self.write("s", "#!x\n%%! -pa lib\nmain(A) -> helper:main(A).")
         self.assertEqual(self.output(VM, "s"), "found")
 
+    def test_the_flags_line_sets_variables_and_the_printable_range(self) -> None:
+        self.write("s", '#!x\n%%! +pc unicode -env COLOUR red\n'
+                        'main(_) -> io:format("~s ~tp", [os:getenv("COLOUR"), [955]]).')
+        self.assertEqual(self.output(VM, "s"), 'red "λ"')
+
+    def test_a_coding_comment_may_follow_the_flags_line(self) -> None:
+        source = '#!x\n%% -*- erlang -*-\n%%! +A1\n%% coding: latin-1\nmain(_) -> io:write("é").\n'
+        (self.folder / "s").write_bytes(source.encode("latin-1"))
+        self.assertEqual(self.output(VM, "s"), "[233]")
+
     def test_pack_takes_the_same_source(self) -> None:
         self.write("bare.erl", "\ufeffmain(_) -> io:format(\"~w\", [{?LINE, marked:line()}]).\r\n")
         self.write("marked.erl", "\ufeff-module(marked).\r\n-export([line/0]).\r\nline() -> ?LINE.\r\n")

@@ -16,8 +16,9 @@ namespace clause {
 namespace {
 
 // As clause_services names them.
-constexpr std::array<std::string_view, 7> kServices = {
-    "kernel", "global", "global_group", "rex", "erl_signal_server", "code_server", "standard_error"};
+constexpr auto kServices =
+    std::to_array<std::string_view>({"kernel", "global", "global_group", "rex", "erl_signal_server", "code_server",
+                                     "standard_error", "file_server_2", "kernel_refc", "inet_db"});
 
 consteval size_t service_index(std::string_view name) {
   size_t index = 0;
@@ -35,6 +36,7 @@ struct Trigger {
 constexpr Trigger kModules[] = {
     {"application", "kernel"},   {"application_controller", "kernel"}, {"logger", "kernel"},
     {"logger_config", "kernel"}, {"logger_server", "kernel"},          {"global", "global"},
+    {"inet_db", "inet_db"},
 };
 
 constexpr Trigger kNames[] = {
@@ -52,6 +54,9 @@ constexpr Trigger kNames[] = {
     {"erl_signal_server", "erl_signal_server"},
     {"code_server", "code_server"},
     {"standard_error", "standard_error"},
+    {"file_server_2", "file_server_2"},
+    {"kernel_refc", "kernel_refc"},
+    {"inet_db", "inet_db"},
 };
 
 std::array<std::atomic<bool>, kServices.size()> wanted;

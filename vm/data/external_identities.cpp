@@ -1,11 +1,23 @@
 // vm/data/external_identities.cpp: pids, ports and references, to and from the fields of the external format.
 #include "vm/data/external_identities.h"
 
+#include <mutex>
+#include <set>
+
 #include "vm/memory/references.h"
 #include "vm/term/atoms.h"
 
 namespace clause {
 namespace {
+
+std::mutex nodes_mutex;
+std::set<uint32_t> nodes_met;  // as indexes of atoms
+
+void note_node(Term node) {
+  if (node.same_word(local_node())) return;
+  const std::lock_guard lock(nodes_mutex);
+  nodes_met.insert(node.atom_index());
+}
 
 // The format gives a reference's first word only 18 bits. Three words hold the number, and an alias has two more, for
 // its owner.
@@ -78,6 +90,7 @@ Term make_identity(Heap& heap, const Identity& identity) {
     const Term local = local_identity(heap, identity);
     if (!local.is_none()) return local;
   }
+  note_node(identity.node);
   Kind kind = Kind::external_reference;
   if (identity.type == Identity::Type::pid) kind = Kind::external_pid;
   if (identity.type == Identity::Type::port) kind = Kind::external_port;
@@ -87,6 +100,14 @@ Term make_identity(Heap& heap, const Identity& identity) {
   external.creation = Term::small(identity.creation);
   for (size_t index = 0; index < identity.size; ++index) external.words()[index] = Term::small(identity.words[index]);
   return term;
+}
+
+std::vector<Term> other_nodes_met() {
+  const std::lock_guard lock(nodes_mutex);
+  std::vector<Term> nodes;
+  nodes.reserve(nodes_met.size());
+  for (const uint32_t index : nodes_met) nodes.push_back(Term::atom(index));
+  return nodes;
 }
 
 }  // namespace clause

@@ -1,10 +1,11 @@
 // vm/data/external_identities.h: pids, ports and references of other nodes, and the numbers by which this node's own
 // are known outside it. Such terms come from binary_to_term/1; they can be compared, printed and encoded again.
 //
-// Threads: the one that owns the heap.
+// Threads: the one that owns the heap. A mutex guards the names of the nodes met.
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "vm/memory/heap.h"
 
@@ -41,5 +42,8 @@ Term node_of(Term term);
 
 // Gives a local term if the node and creation are ours, and the numbers are such as this VM makes.
 Term make_identity(Heap& heap, const Identity& identity);
+
+// The other nodes that any such term has ever named. Like all atoms, their names are kept for good.
+std::vector<Term> other_nodes_met();
 
 }  // namespace clause

@@ -110,8 +110,6 @@ Result split_line(Context& context, Binary bytes) {
   return heap.tuple(line.term, sub_binary(heap, bytes.term(), newline + 1, bytes.size() - newline - 1));
 }
 
-Result printable_range(Context& /*context*/) { return "latin1"_atom; }
-
 constexpr Builtin kBuiltins[] = {
     builtin<print>("clause_stdio", "print"),
     builtin<print_formatted>("clause_stdio", "print_formatted"),
@@ -122,7 +120,6 @@ constexpr Builtin kBuiltins[] = {
     builtin<is_terminal>("clause_stdio", "is_terminal"),
     builtin<window_size>("clause_stdio", "window_size"),
     builtin<split_line>("clause_io_protocol", "split_line"),
-    builtin<printable_range>("io", "printable_range"),
 };
 const BuiltinTable table(kBuiltins);
 

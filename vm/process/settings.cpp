@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <mutex>
-#include <utility>
 
 #include "vm/data/maps.h"
 #include "vm/exec/process_hooks.h"
+#include "vm/process/heap_sizes.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/epochs.h"
 
@@ -26,18 +26,12 @@ bool read_count(Term value, size_t& count) {
   return true;
 }
 
-// Programs see these minimums rounded up to one of OTP's heap sizes, which grow much as Fibonacci's numbers do at
-// first, and then by a fifth.
 bool read_heap_size(Term value, size_t least, size_t& words) {
-  constexpr size_t kLastQuickSize = 833026;
   size_t wanted = 0;
   if (!read_count(value, wanted)) return false;
-  size_t previous = 142;
-  words = Settings::kDefaultMinHeapSize;
-  while (words < std::max(wanted, least)) {
-    previous = std::exchange(words, words < kLastQuickSize ? words + previous + 1 : words + words / 5);
-  }
-  words = std::min<size_t>(words, size_t{1} << 58);  // It must stay a small integer.
+  HeapSizes sizes;
+  while (sizes.current() < std::max({wanted, least, size_t{Settings::kDefaultMinHeapSize}})) sizes.advance();
+  words = std::min<size_t>(sizes.current(), size_t{1} << 58);  // It must stay a small integer.
   return true;
 }
 

@@ -83,6 +83,11 @@ size_t affinity_cpus() {
 
 }  // namespace
 
+std::optional<size_t> cpu_quota() {
+  const size_t cpus = cgroup_cpus();
+  return cpus != kUnlimited ? std::optional(cpus) : std::nullopt;
+}
+
 size_t available_cpus() {
   static const size_t cpus = std::min(affinity_cpus(), cgroup_cpus());
   return cpus;

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 namespace clause {
+
+std::optional<size_t> cpu_quota();  // the cgroup's, in whole CPUs
 
 size_t available_cpus();    // by affinity and the cgroup's quota
 size_t available_memory();  // in bytes: the machine's, or the cgroup's limit

@@ -1,5 +1,5 @@
 // vm/system/figure_builtins.cpp: the raw figures and settings behind system_info, system_flag, statistics and memory,
-// which stdlib/kernel/clause_info.erl puts into OTP's shapes.
+// which the modules of stdlib/system put into OTP's shapes.
 //
 // Threads: any scheduler.
 #include <sys/resource.h>
@@ -9,11 +9,13 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/process_hooks.h"
 #include "vm/jit/jit.h"
+#include "vm/process/heap_sizes.h"
 #include "vm/runtime/collector.h"
 #include "vm/runtime/stacktrace.h"
 #include "vm/scheduler/system.h"
@@ -84,11 +86,21 @@ constexpr Figure kFigures[] = {
     {"logical_processors_available", []() -> uint64_t { return available_cpus(); }},
     {"collections", [] { return collection_totals().collections; }},
     {"words_reclaimed", [] { return collection_totals().words_reclaimed; }},
+    {"largest_small", []() -> uint64_t { return Term::kMaxSmall; }},
     {"port_limit", descriptor_limit},
     {"atom_bytes", atom_bytes},
     {"cpu_milliseconds", cpu_milliseconds},
     {"resident_bytes", resident_bytes},
 };
+
+Term heap_sizes(Heap& heap) {
+  constexpr size_t kLargestListed = 1'000'000'000'000'000;
+  ListBuilder list(heap);
+  for (HeapSizes sizes; sizes.current() < kLargestListed; sizes.advance()) {
+    list.push(make_unsigned(heap, sizes.current()));
+  }
+  return list.finish();
+}
 
 Result figure(Context& context, Atom name) {
   for (const Figure& candidate : kFigures) {
@@ -100,6 +112,15 @@ Result figure(Context& context, Atom name) {
     return string_from_bytes(context.heap, system.machine);
   }
   if (name.same_word("flavor"_atom)) return jit::settings.enabled ? "jit"_atom : "emu"_atom;
+  if (name.same_word("heap_sizes"_atom)) return heap_sizes(context.heap);
+  if (name.same_word("other_nodes"_atom)) return context.heap.list_of(other_nodes_met());
+  if (name.same_word("cpu_quota"_atom)) {
+    const std::optional<size_t> quota = cpu_quota();
+    return quota ? make_unsigned(context.heap, *quota) : "unknown"_atom;
+  }
+  if (name.same_word("compiler_version"_atom)) {
+    return context.heap.tuple(Term::small(__GNUC__), Term::small(__GNUC_MINOR__), Term::small(__GNUC_PATCHLEVEL__));
+  }
   if (name.same_word("version"_atom)) return string_from_bytes(context.heap, CLAUSE_VERSION);
   return "undefined"_atom;
 }
@@ -118,9 +139,9 @@ Result schedulers(Context& context) {
   return list.finish();
 }
 
-// What statistics/1 last answered, for the "since the last call" halves, and the count of scheduler_wall_time's users.
-constexpr std::string_view kSettingNames[] = {"runtime", "wall_clock", "reductions", "exact_reductions",
-                                              "scheduler_wall_time"};
+// What statistics/1 last answered, for the "since the last call" halves, and two switches.
+constexpr std::string_view kSettingNames[] = {"runtime",          "wall_clock",          "reductions",
+                                              "exact_reductions", "scheduler_wall_time", "prints_unicode"};
 std::atomic<int64_t> settings[std::size(kSettingNames)];
 
 std::atomic<int64_t>* find_setting(Term name) {
@@ -142,11 +163,22 @@ Result swap_setting(Context& /*context*/, Atom name, SmallInt value) {
   return slot != nullptr ? Term::small(slot->exchange(value.value)) : badarg();
 }
 
+// For OTP's kernel_refc, which counts the processes that want these times.
+Result set_scheduler_wall_time(Context& /*context*/, Checked<&Term::is_boolean> flag) {
+  return Term::boolean(find_setting("scheduler_wall_time"_atom)->exchange(flag.is_true() ? 1 : 0) != 0);
+}
+
+Result printable_range(Context& /*context*/) {
+  return *find_setting("prints_unicode"_atom) != 0 ? "unicode"_atom : "latin1"_atom;
+}
+
 constexpr Builtin kBuiltins[] = {
     builtin<figure>("clause_system", "figure"),
     builtin<schedulers>("clause_system", "schedulers"),
     builtin<setting>("clause_system", "setting"),
     builtin<swap_setting>("clause_system", "swap_setting"),
+    builtin<set_scheduler_wall_time>("erts_internal", "scheduler_wall_time"),
+    builtin<printable_range>("io", "printable_range"),
 };
 const BuiltinTable table(kBuiltins);
 

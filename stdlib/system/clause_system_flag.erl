@@ -1,0 +1,55 @@
+%% stdlib/system/clause_system_flag.erl: erlang:system_flag/2.
+-module(clause_system_flag).
+
+-export([set/2]).
+
+-define(MAX_BACKTRACE_DEPTH, 64).
+
+%% Gives the old value.
+-spec set(term(), term()) -> {ok, term()} | error | unknown_flag | notsup.
+set(backtrace_depth, Depth) when is_integer(Depth), Depth >= 0 ->
+    {ok, clause_system:swap_setting(backtrace_depth, min(Depth, ?MAX_BACKTRACE_DEPTH))};
+set(scheduler_wall_time, Flag) when is_boolean(Flag) ->
+    {ok, kernel_refc:scheduler_wall_time(Flag)};
+set(system_logger, Holder) when is_pid(Holder), node(Holder) =:= node(); Holder =:= logger; Holder =:= undefined ->
+    %% Starting logger changes the system logger, so that must not come later.
+    _ = clause_services:ensure(kernel),
+    {ok, clause_system:swap_system_logger(Holder)};
+set(time_offset, finalize) ->
+    {ok, final};
+set(schedulers_online, Count) when is_integer(Count), Count > 0 ->
+    case clause_system:figure(schedulers) of
+        Count -> {ok, Count};
+        Schedulers when Count < Schedulers -> notsup;
+        _ -> error
+    end;
+set(Flag, Value) when
+    Flag =:= fullsweep_after; Flag =:= max_heap_size; Flag =:= min_bin_vheap_size; Flag =:= min_heap_size
+->
+    clause_process:set_default(Flag, Value);
+set(Flag, _Value) when
+    Flag =:= backtrace_depth;
+    Flag =:= scheduler_wall_time;
+    Flag =:= schedulers_online;
+    Flag =:= system_logger;
+    Flag =:= time_offset
+->
+    error;
+set(Flag, Value) ->
+    case fixed_values() of
+        #{Flag := Value} -> {ok, Value};
+        #{Flag := _} -> notsup;
+        #{} -> unknown_flag
+    end.
+
+%% These flags can only be set to what they are.
+fixed_values() ->
+    #{
+        cpu_topology => undefined,
+        dirty_cpu_schedulers_online => 0,
+        microstate_accounting => false,
+        multi_scheduling => erlang:system_info(multi_scheduling),
+        outstanding_system_requests_limit => erlang:system_info(outstanding_system_requests_limit),
+        scheduler_bind_type => unbound,
+        trace_control_word => 0
+    }.

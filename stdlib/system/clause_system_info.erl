@@ -1,0 +1,135 @@
+%% stdlib/system/clause_system_info.erl: erlang:system_info/1. Each value is true of Clause; an item that has no such
+%% value is refused, as OTP refuses an item that it does not know.
+-module(clause_system_info).
+
+-export([item/1]).
+
+%% The most that OTP's documentation allows. Clause holds no request back.
+-define(OUTSTANDING_REQUESTS, 134_217_727).
+
+-spec item(term()) -> {ok, term()} | error.
+item(Item) ->
+    case info(Item) of
+        unknown_item -> error;
+        Value -> {ok, Value}
+    end.
+
+%% The release is that of the packed libraries.
+info(otp_release) -> clause_system:property(otp_release);
+info(version) -> clause_system:property(erts_version);
+info(compat_rel) -> list_to_integer(info(otp_release));
+info(machine) -> "BEAM";
+info(system_architecture) -> figure(machine) ++ "-pc-linux-gnu";
+info(system_version) -> system_version();
+info(emu_flavor) -> figure(flavor);
+info(Item) when Item =:= emu_type; Item =:= build_type -> opt;
+info(c_compiler_used) -> {gnuc, figure(compiler_version)};
+info(embedded_3pps) -> #{included => [asmjit, pcre2, zlib, zstd], excluded => []};
+info(debug_compiled) -> false;
+info(dynamic_trace) -> none;
+info(dynamic_trace_probes) -> false;
+info(endian) -> endian(<<1:16/native>>);
+info(os_type) -> os:type();
+info(os_version) -> os:version();
+info({wordsize, Kind}) when Kind =:= internal; Kind =:= external -> figure(wordsize);
+info(Item) when Item =:= smp_support; Item =:= threads; Item =:= kernel_poll -> true;
+info(Item) when Item =:= schedulers; Item =:= schedulers_online -> figure(schedulers);
+info(schedulers_state) -> {figure(schedulers), figure(schedulers), figure(schedulers)};
+info(Item) when Item =:= dirty_cpu_schedulers; Item =:= dirty_cpu_schedulers_online -> 0;
+info(Item) when Item =:= dirty_io_schedulers; Item =:= thread_pool_size -> 0;
+info(multi_scheduling) -> multi_scheduling(figure(schedulers));
+info(Item) when Item =:= multi_scheduling_blockers; Item =:= normal_multi_scheduling_blockers -> [];
+info(scheduler_bind_type) -> unbound;
+info(scheduler_bindings) -> erlang:make_tuple(figure(schedulers), unbound);
+info(update_cpu_info) -> unchanged;
+info(cpu_topology) -> undefined;
+info({cpu_topology, Kind}) when Kind =:= defined; Kind =:= detected; Kind =:= used -> undefined;
+info(port_count) -> length(erlang:ports());
+info(port_parallelism) -> false;
+info(check_io) -> [[{primary, epoll}, {kernel_poll, epoll}, {max_fds, figure(port_limit)}]];
+info(eager_check_io) -> true;
+info(outstanding_system_requests_limit) -> ?OUTSTANDING_REQUESTS;
+info(ets_count) -> length(ets:all());
+%% Only memory limits the number of tables.
+info(ets_limit) -> figure(largest_small);
+info(allocated_areas) -> [{atom_space, figure(atom_bytes)}, {loaded_code, clause_code:loaded_bytes()}];
+%% None of OTP's allocators is there.
+info(allocator) -> {undefined, [], [], []};
+info(alloc_util_allocators) -> [];
+info({Item, Name}) when Item =:= allocator; Item =:= allocator_sizes -> allocator(Name);
+info(heap_type) -> private;
+info(backtrace_depth) -> clause_system:setting(backtrace_depth);
+info(message_queue_data) -> element(2, default_of(message_queue_data));
+info(Item) when Item =:= min_heap_size; Item =:= min_bin_vheap_size -> default_of(Item);
+info(fullsweep_after) -> default_of(fullsweep_after);
+info(max_heap_size) -> element(2, default_of(max_heap_size));
+info(garbage_collection) ->
+    #{size := Limit} = info(max_heap_size),
+    [{max_heap_size, Limit} | lists:map(fun default_of/1, [min_bin_vheap_size, min_heap_size, fullsweep_after])];
+info(Item) when Item =:= dist; Item =:= info; Item =:= loaded; Item =:= procs -> clause_system_report:text(Item);
+info(delayed_node_table_gc) -> infinity;
+info(async_dist) -> false;
+info(creation) -> 0;
+info(dist_ctrl) -> [];
+info(modified_timing_level) -> undefined;
+info(sequential_tracer) -> {sequential_tracer, false};
+info(system_logger) -> system_logger();
+info(trace_control_word) -> 0;
+info(halt_flush_timeout) -> infinity;
+info(start_time) -> 0;
+info(end_time) -> (1 bsl 63) - 1;
+info(time_offset) -> final;
+info(time_warp_mode) -> no_time_warp;
+info(time_correction) -> true;
+info(tolerant_timeofday) -> enabled;
+info(os_system_time_source) -> time_source('CLOCK_REALTIME', [], os:system_time());
+info(os_monotonic_time_source) -> time_source('CLOCK_MONOTONIC', [{extended, no}], os:perf_counter());
+info(Item) when
+    Item =:= wordsize;
+    Item =:= atom_count;
+    Item =:= atom_limit;
+    Item =:= process_count;
+    Item =:= process_limit;
+    Item =:= port_limit;
+    Item =:= scheduler_id;
+    Item =:= context_reductions;
+    Item =:= cpu_quota;
+    Item =:= heap_sizes;
+    Item =:= logical_processors;
+    Item =:= logical_processors_online;
+    Item =:= logical_processors_available
+->
+    figure(Item);
+info(_) -> unknown_item.
+
+figure(Name) -> clause_system:figure(Name).
+
+%% Starting logger changes the system logger, so that must not come later.
+system_logger() ->
+    _ = clause_services:ensure(kernel),
+    clause_system:system_logger().
+
+%% For one of OTP's allocators, `false` says that it is not in use.
+allocator(Name) ->
+    case is_atom(Name) andalso lists:suffix("_alloc", atom_to_list(Name)) of
+        true -> false;
+        false -> unknown_item
+    end.
+
+system_version() ->
+    Schedulers = figure(schedulers),
+    Format = "Erlang/OTP ~s [erts-~s] [clause-~s] [64-bit] [smp:~w:~w]~n",
+    lists:flatten(io_lib:format(Format, [info(otp_release), info(version), figure(version), Schedulers, Schedulers])).
+
+endian(<<1, 0>>) -> little;
+endian(<<0, 1>>) -> big.
+
+multi_scheduling(1) -> disabled;
+multi_scheduling(_) -> enabled.
+
+default_of(Item) -> {Item, clause_process:get_default(Item)}.
+
+time_source(Clock, Extra, Time) ->
+    Resolution = 1_000_000_000,
+    [{function, clock_gettime}, {clock_id, Clock}, {resolution, Resolution}, {used_resolution, Resolution}] ++
+        Extra ++ [{parallel, yes}, {time, Time}].
