@@ -191,7 +191,18 @@ bool FunctionLowering::lower_guard(size_t import_position) {
   const size_t last = operands_.size() - 1;
   Operands operands{maybe_label(0), count(import_position), value(last)};
   for (size_t i = import_position + 1; i < last; ++i) operands.push_back(value(i));
+  // OTP runs +X as X + 0, which shows in the sign of a zero and in stack traces.
+  if (is_unary_plus(number(import_position))) {
+    operands[1] = count_of(module_.import("erlang", "+", 2));
+    operands.push_back(integer(0));
+  }
   return emit(Opcode::Guard, operands);
+}
+
+bool FunctionLowering::is_unary_plus(int64_t import_index) const {
+  if (static_cast<uint64_t>(import_index) >= module_.imports.size()) damaged();
+  const Import& import = module_.imports[import_index];
+  return import.arity == 1 && module_.atom_at(import.function) == "+" && module_.atom_at(import.module) == "erlang";
 }
 
 // Tests

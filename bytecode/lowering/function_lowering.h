@@ -46,6 +46,7 @@ private:
   bool lower_import_call();
   bool lower_computed_call(Opcode call, Opcode tail_call, std::initializer_list<Operand> operands);
   bool lower_guard(size_t import_position);
+  bool is_unary_plus(int64_t import_index) const;
   bool lower_type_test(TypeTest test);
   bool lower_tuple_update();
   bool lower_old_tuple();
