@@ -78,11 +78,11 @@ deflateInit(Stream) -> deflateInit(Stream, default).
 deflateInit(Stream, Level) -> deflateInit(Stream, Level, deflated, ?ZLIB, 8, default).
 
 -spec deflateInit(zstream(), zlevel(), deflated, zwindowbits(), zmemlevel(), zstrategy()) -> ok.
-deflateInit(Stream, Level, deflated, WindowBits, MemoryLevel, Strategy) ->
-    ?MODULE:start_deflating(Stream, level(Level), window_bits(WindowBits), memory_level(MemoryLevel),
-                            strategy(Strategy));
-deflateInit(_, _, _, _, _, _) ->
-    error(bad_compression_method).
+deflateInit(Stream, Level, Method, WindowBits, MemoryLevel, Strategy) ->
+    LevelNumber = level(Level),
+    Method =:= deflated orelse error(bad_compression_method),
+    ?MODULE:start_deflating(Stream, LevelNumber, window_bits(WindowBits), memory_level(MemoryLevel),
+                            strategy(Strategy)).
 
 -spec deflateParams(zstream(), zlevel(), zstrategy()) -> ok.
 deflateParams(Stream, Level, Strategy) ->
@@ -105,10 +105,10 @@ inflateInit(Stream) -> inflateInit(Stream, ?ZLIB).
 inflateInit(Stream, WindowBits) -> inflateInit(Stream, WindowBits, cut).
 
 -spec inflateInit(zstream(), zwindowbits(), error | reset | cut) -> ok.
-inflateInit(Stream, WindowBits, AfterEnd) when AfterEnd =:= error; AfterEnd =:= reset; AfterEnd =:= cut ->
-    ?MODULE:start_inflating(Stream, window_bits(WindowBits), AfterEnd);
-inflateInit(_, _, _) ->
-    error(bad_eos_behavior).
+inflateInit(Stream, WindowBits, AfterEnd) ->
+    Bits = window_bits(WindowBits),
+    lists:member(AfterEnd, [error, reset, cut]) orelse error(bad_eos_behavior),
+    ?MODULE:start_inflating(Stream, Bits, AfterEnd).
 
 -spec inflate(zstream(), iodata()) -> iolist().
 inflate(Stream, Data) -> inflate(Stream, Data, []).

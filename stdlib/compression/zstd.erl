@@ -22,6 +22,7 @@
 -define(END, 2).
 -define(STRATEGIES, [{default, 0}, {fast, 1}, {dfast, 2}, {greedy, 3}, {lazy, 4}, {lazy2, 5}, {btlazy2, 6}, {btopt, 7},
                      {btultra, 8}, {btultra2, 9}]).
+-define(IS_MODE(Mode), (Mode =:= compress orelse Mode =:= decompress)).
 -define(FLAG, [{false, 0}, {true, 1}]).
 -define(SWITCH, [{false, 0}, {true, 1}, {false, 2}]).
 
@@ -66,13 +67,13 @@ run(Codec, Input, Directive) ->
 context(Mode) -> context(Mode, #{}).
 
 -spec context(mode(), compress_parameters() | decompress_parameters()) -> {ok, context()}.
-context(Mode, Parameters) when Mode =:= compress; Mode =:= decompress ->
+context(Mode, Parameters) when ?IS_MODE(Mode) ->
     Context = {Mode, ?MODULE:new_codec(Mode =:= compress)},
     maps:foreach(fun(Key, Value) -> ok = set_parameter(Context, Key, Value) end, Parameters),
     {ok, Context}.
 
 -spec stream(context(), iodata()) -> {continue, iodata(), binary()} | {continue, binary()}.
-stream({_, Codec}, Data) ->
+stream({Mode, Codec}, Data) when ?IS_MODE(Mode) ->
     case ?MODULE:step(Codec, iolist_to_binary(Data), ?CONTINUE) of
         {continue, Rest, Output} when is_list(Data) -> {continue, [Rest], Output};
         {continue, Rest, Output} -> {continue, Rest, Output};
@@ -81,28 +82,30 @@ stream({_, Codec}, Data) ->
 
 -spec flush(context()) -> {continue, binary()}.
 flush({compress, Codec}) -> {continue, iolist_to_binary(run(Codec, <<>>, ?FLUSH))};
-flush(Context) -> error({badarg, {invalid_context, Context}}).
+flush({decompress, _} = Context) -> error({badarg, {invalid_context, Context}}).
 
 -spec finish(context(), iodata()) -> {done, [binary()]}.
-finish({_, Codec} = Context, Data) ->
+finish({Mode, Codec} = Context, Data) when ?IS_MODE(Mode) ->
     Output = run(Codec, iolist_to_binary(Data), ?END),
     ok = reset(Context),
     {done, Output}.
 
 -spec reset(context()) -> ok.
-reset({_, Codec}) -> ?MODULE:reset_codec(Codec).
+reset({Mode, Codec}) when ?IS_MODE(Mode) -> ?MODULE:reset_codec(Codec).
 
 -spec close(context()) -> ok.
-close({_, Codec}) -> ?MODULE:close_codec(Codec).
+close({Mode, Codec}) when ?IS_MODE(Mode) -> ?MODULE:close_codec(Codec).
 
 -spec set_parameter(context(), term(), term()) -> ok.
-set_parameter({_, Codec}, dictionary, {_, Dictionary}) ->
+set_parameter({Mode, Codec}, dictionary, {_, Dictionary}) when ?IS_MODE(Mode) ->
     ?MODULE:use_dictionary(Codec, Dictionary);
-set_parameter({_, Codec}, dictionary, Bytes) ->
+set_parameter({Mode, Codec}, dictionary, Bytes) when ?IS_MODE(Mode) ->
     ?MODULE:load_dictionary(Codec, iolist_to_binary(Bytes));
 set_parameter({compress, Codec}, pledgedSrcSize, Size) ->
     ?MODULE:pledge_size(Codec, Size);
-set_parameter({_, Codec}, Key, Value) ->
+set_parameter({Mode, Codec}, Key, Value) when ?IS_MODE(Mode) ->
+    Mode =:= compress orelse is_integer(Value) orelse error(badarg),
+    _ = ?MODULE:get_number(Codec, Key),  % refuses an unknown key
     Names = value_names(Key),
     case lists:keyfind(Value, 1, Names) of
         {_, Code} -> ?MODULE:set_number(Codec, Key, Code);
@@ -113,7 +116,7 @@ set_parameter(Context, _, _) ->
     error({badarg, {invalid_context, Context}}).
 
 -spec get_parameter(context(), term()) -> term().
-get_parameter({_, Codec}, Key) ->
+get_parameter({Mode, Codec}, Key) when ?IS_MODE(Mode) ->
     Code = ?MODULE:get_number(Codec, Key),
     case lists:keyfind(Code, 2, value_names(Key)) of
         {Name, _} -> Name;
@@ -134,11 +137,13 @@ value_names(_) -> [].
 dict(Mode, Bytes) -> dict(Mode, Bytes, #{}).
 
 -spec dict(mode(), binary(), #{compressionLevel => integer()}) -> {ok, dict()}.
-dict(compress, Bytes, Options) -> {ok, {cdict, ?MODULE:new_dictionary(Bytes, maps:get(compressionLevel, Options, 0))}};
-dict(decompress, Bytes, #{}) -> {ok, {ddict, ?MODULE:new_dictionary(Bytes, none)}}.
+dict(compress, Bytes, #{} = Options) ->
+    {ok, {cdict, ?MODULE:new_dictionary(Bytes, maps:get(compressionLevel, Options, 0))}};
+dict(decompress, Bytes, #{}) ->
+    {ok, {ddict, ?MODULE:new_dictionary(Bytes, none)}}.
 
 -spec get_dict_id(dict() | iodata()) -> non_neg_integer().
-get_dict_id({_, Dictionary}) -> ?MODULE:dictionary_id(Dictionary);
+get_dict_id({Kind, Dictionary}) when Kind =:= cdict; Kind =:= ddict -> ?MODULE:dictionary_id(Dictionary);
 get_dict_id(Bytes) -> ?MODULE:dictionary_id(iolist_to_binary(Bytes)).
 
 -spec get_frame_header(iodata()) -> {ok, #{atom() => term()}} | {error, binary()}.

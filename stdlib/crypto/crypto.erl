@@ -23,6 +23,8 @@
 
 -define(PIECE_BYTES, 65536).
 -define(FAIL(Kind, Text), error({Kind, {"crypto.erl", ?LINE}, Text})).
+%% For a builtin that is given the caller's state, and otherwise only what has been checked.
+-define(ON_STATE(Call), try Call catch error:badarg -> ?FAIL(badarg, "Bad state") end).
 
 %%% The library
 
@@ -60,7 +62,8 @@ info_lib() ->
 info_fips() -> not_supported.
 
 -spec enable_fips_mode(boolean()) -> boolean().
-enable_fips_mode(Enable) when is_boolean(Enable) -> not Enable.
+enable_fips_mode(Enable) when is_boolean(Enable) -> not Enable;
+enable_fips_mode(Other) -> error(badarg, [Other]).
 
 -spec supports() -> [{atom(), [atom()]}].
 supports() -> [{Kind, supports(Kind)} || Kind <- [hashs, ciphers, kems, public_keys, macs, curves, rsa_opts]].
@@ -92,14 +95,17 @@ hash_init(Hash) -> checked(clause_crypto:digest_start(digest_name(Hash))).
 
 -spec hash_update(hash_state(), iodata()) -> hash_state().
 hash_update(State, Data) ->
-    lists:foldl(fun(Piece, Acc) -> checked(clause_crypto:digest_add(Acc, Piece)) end, State, pieces(Data)).
+    Add = fun(Piece, Acc) -> checked(?ON_STATE(clause_crypto:digest_add(Acc, Piece))) end,
+    lists:foldl(Add, State, pieces(iolist_to_binary(Data))).
 
 -spec hash_final(hash_state()) -> binary().
-hash_final(State) -> checked(clause_crypto:digest_finish(State)).
+hash_final(State) -> checked(?ON_STATE(clause_crypto:digest_finish(State))).
 
 -spec hash_final_xof(hash_state(), Bits :: non_neg_integer()) -> binary().
 hash_final_xof(State, Bits) when is_integer(Bits), Bits >= 0 ->
-    checked(clause_crypto:digest_extend(State, Bits div 8)).
+    checked(?ON_STATE(clause_crypto:digest_extend(State, Bits div 8)));
+hash_final_xof(_, _) ->
+    ?FAIL(badarg, "Bad length").
 
 -spec hash_info(atom()) -> #{type | size | block_size := integer()}.
 hash_info(Hash) ->
@@ -117,11 +123,12 @@ digest_name(Hash) ->
         #{} -> ?FAIL(badarg, "Bad digest type")
     end.
 
-pieces(Data) ->
-    case iolist_to_binary(Data) of
-        <<Piece:?PIECE_BYTES/binary, Rest/binary>> when Rest =/= <<>> -> [Piece | pieces(Rest)];
-        Last -> [Last]
-    end.
+pieces(<<Piece:?PIECE_BYTES/binary, Rest/binary>>) when Rest =/= <<>> -> [Piece | pieces(Rest)];
+pieces(Last) -> [Last].
+
+%% Where OTP fails with a plain `badarg` instead, iolist_to_binary/1 is used.
+bytes(Data) ->
+    try iolist_to_binary(Data) catch error:badarg -> ?FAIL(badarg, "Not iodata") end.
 
 checked(error) -> ?FAIL(error, "The operation failed");
 checked({error, eagain}) -> error(system_limit);
@@ -142,7 +149,7 @@ macN(Type, Key, Data, Length) -> macN(Type, undefined, Key, Data, Length).
 macN(Type, Algorithm, Key, Data, Length) -> binary_part(mac(Type, Algorithm, Key, Data), 0, Length).
 
 -spec mac_init(poly1305, iodata()) -> mac_state().
-mac_init(poly1305, Key) -> mac_init(poly1305, undefined, Key).
+mac_init(poly1305, Key) -> mac_init(poly1305, undefined, bytes(Key)).
 
 -spec mac_init(hmac | cmac | poly1305, atom(), iodata()) -> mac_state().
 mac_init(Type, Algorithm, KeyData) ->
@@ -159,11 +166,11 @@ mac_init(Type, Algorithm, KeyData) ->
 
 -spec mac_update(mac_state(), iodata()) -> mac_state().
 mac_update(State, Data) ->
-    lists:foreach(fun(Piece) -> checked(clause_crypto:mac_add(State, Piece)) end, pieces(Data)),
+    lists:foreach(fun(Piece) -> checked(?ON_STATE(clause_crypto:mac_add(State, Piece))) end, pieces(bytes(Data))),
     State.
 
 -spec mac_final(mac_state()) -> binary().
-mac_final(State) -> checked(clause_crypto:mac_finish(State)).
+mac_final(State) -> checked(?ON_STATE(clause_crypto:mac_finish(State))).
 
 -spec mac_finalN(mac_state(), pos_integer()) -> binary().
 mac_finalN(State, Length) -> binary_part(mac_final(State), 0, Length).
@@ -191,10 +198,10 @@ crypto_init(Cipher, Key, Options) -> crypto_init(Cipher, Key, <<>>, Options).
 
 -spec crypto_init(atom(), iodata(), iodata(), cipher_options()) -> crypto_state().
 crypto_init(Cipher, KeyData, Iv, Options) ->
-    Key = iolist_to_binary(KeyData),
+    Key = bytes(KeyData),
     {Encrypt, Padding} = cipher_options(Options, true, undefined),
     Name = clause_crypto:cipher_for_key(Cipher, Key),
-    explained(clause_crypto:cipher_start(Name, Key, iolist_to_binary(Iv), Encrypt, Padding)).
+    explained(clause_crypto:cipher_start(Name, Key, bytes(Iv), Encrypt, Padding)).
 
 cipher_options(Encrypt, _, Padding) when is_boolean(Encrypt) ->
     {Encrypt, Padding};
@@ -224,17 +231,17 @@ explained(Result) -> checked(Result).
 
 -spec crypto_update(crypto_state(), iodata()) -> binary().
 crypto_update(State, Data) ->
-    iolist_to_binary([checked(clause_crypto:cipher_add(State, Piece)) || Piece <- pieces(Data)]).
+    iolist_to_binary([checked(?ON_STATE(clause_crypto:cipher_add(State, Piece))) || Piece <- pieces(bytes(Data))]).
 
 -spec crypto_final(crypto_state()) -> binary().
 crypto_final(State) ->
-    case clause_crypto:cipher_finish(State) of
+    case ?ON_STATE(clause_crypto:cipher_finish(State)) of
         error -> ?FAIL(error, "Can't finalize");
         Last -> Last
     end.
 
 -spec crypto_get_data(crypto_state()) -> map().
-crypto_get_data(State) -> clause_crypto:cipher_progress(State).
+crypto_get_data(State) -> ?ON_STATE(clause_crypto:cipher_progress(State)).
 
 -spec crypto_one_time(atom(), iodata(), iodata(), cipher_options()) -> binary().
 crypto_one_time(Cipher, Key, Data, Options) -> crypto_one_time(Cipher, Key, <<>>, Data, Options).
@@ -260,32 +267,41 @@ crypto_one_time_aead(Cipher, Key, Iv, Text, Extra, true) ->
 -spec crypto_one_time_aead(atom(), iodata(), iodata(), iodata(), iodata(), pos_integer() | iodata(), boolean()) ->
     {binary(), binary()} | binary() | error.
 crypto_one_time_aead(Cipher, KeyData, IvData, TextData, ExtraData, Tag, Encrypt) when is_boolean(Encrypt) ->
-    [Key, Iv, Text, Extra] = [iolist_to_binary(Data) || Data <- [KeyData, IvData, TextData, ExtraData]],
+    [Key, Iv, Text, Extra] = [bytes(Data) || Data <- [KeyData, IvData, TextData, ExtraData]],
     Name = clause_crypto:cipher_for_key(Cipher, Key),
     case Encrypt of
         true ->
+            is_integer(Tag) andalso Tag >= 0 andalso Tag < 1 bsl 32 orelse explained(bad_tag_size),
             explained(clause_crypto:seal(Name, Key, Iv, Text, Extra, Tag));
         false ->
-            case clause_crypto:unseal(Name, Key, Iv, Text, Extra, iolist_to_binary(Tag)) of
+            case clause_crypto:unseal(Name, Key, Iv, Text, Extra, bytes(Tag)) of
                 error -> error;
                 Result -> explained(Result)
             end
-    end.
+    end;
+crypto_one_time_aead(_, _, _, _, _, _, _) ->
+    ?FAIL(badarg, "Not a boolean").
 
 %% The state is a closure, so that printing it does not show the key. The tag follows the sealed text.
 -spec crypto_one_time_aead_init(atom(), iodata(), pos_integer(), boolean()) -> aead_state().
-crypto_one_time_aead_init(Cipher, Key, TagSize, true) when is_integer(TagSize) ->
-    {aead, fun(Iv, Text, Extra) ->
+crypto_one_time_aead_init(Cipher, KeyData, TagSize, Encrypt) when is_integer(TagSize) ->
+    Key = iolist_to_binary(KeyData),
+    is_boolean(Encrypt) orelse ?FAIL(badarg, "Not a boolean"),
+    %% Sealing nothing refuses a wrong cipher, key or size now, rather than at the first use.
+    _ = crypto_one_time_aead(Cipher, Key, <<0:96>>, <<>>, <<>>, TagSize, true),
+    {aead, aead_transform(Cipher, Key, TagSize, Encrypt)}.
+
+aead_transform(Cipher, Key, TagSize, true) ->
+    fun(Iv, Text, Extra) ->
         iolist_to_binary(tuple_to_list(crypto_one_time_aead(Cipher, Key, Iv, Text, Extra, TagSize, true)))
-    end};
-crypto_one_time_aead_init(Cipher, Key, TagSize, false) when is_integer(TagSize) ->
-    {aead, fun(Iv, Data, Extra) ->
-        Size = iolist_size(Data) - TagSize,
-        case iolist_to_binary(Data) of
-            <<Sealed:Size/binary, Tag/binary>> -> crypto_one_time_aead(Cipher, Key, Iv, Sealed, Extra, Tag, false);
-            _ -> error
-        end
-    end}.
+    end;
+aead_transform(Cipher, Key, TagSize, false) ->
+    fun(Iv, Data, Extra) ->
+        [Bytes, _, _] = [bytes(Part) || Part <- [Data, Iv, Extra]],
+        byte_size(Bytes) >= TagSize orelse ?FAIL(error, "The input is shorter than a tag"),
+        {Sealed, Tag} = split_binary(Bytes, byte_size(Bytes) - TagSize),
+        crypto_one_time_aead(Cipher, Key, Iv, Sealed, Extra, Tag, false)
+    end.
 
 -spec crypto_one_time_aead(aead_state(), iodata(), iodata(), iodata()) -> binary() | error.
 crypto_one_time_aead({aead, Transform}, Iv, Text, Extra) -> Transform(Iv, Text, Extra).
@@ -315,7 +331,7 @@ draw_below(Limit, Bits) ->
 rand_uniform(Low, High) when is_integer(Low), is_integer(High) -> Low + strong_rand_range(High - Low).
 
 -spec rand_seed(binary()) -> ok.
-rand_seed(Seed) -> clause_crypto:add_seed(Seed).
+rand_seed(Seed) when is_binary(Seed) -> clause_crypto:add_seed(Seed).
 
 -spec rand_seed() -> rand:state().
 rand_seed() -> rand_seed_alg(crypto).
@@ -341,7 +357,7 @@ generator(Type, BatchBytes) ->
 %%% Numbers and bytes
 
 -spec bytes_to_integer(binary()) -> non_neg_integer().
-bytes_to_integer(Bytes) -> binary:decode_unsigned(Bytes).
+bytes_to_integer(Bytes) when is_binary(Bytes) -> binary:decode_unsigned(Bytes).
 
 -spec exor(iodata(), iodata()) -> binary().
 exor(Left, Right) -> clause_crypto:exclusive_or(iolist_to_binary(Left), iolist_to_binary(Right)).
@@ -349,10 +365,14 @@ exor(Left, Right) -> clause_crypto:exclusive_or(iolist_to_binary(Left), iolist_t
 -spec mod_pow(binary() | integer(), binary() | integer(), binary() | integer()) -> binary() | error.
 mod_pow(Base, Exponent, Modulus) ->
     case clause_crypto:modular_power(magnitude(Base), magnitude(Exponent), magnitude(Modulus)) of
-        error -> error;
-        Result -> checked(Result)
+        error ->
+            bytes_to_integer(magnitude(Modulus)) > 0 orelse error(badarg, [Base, Exponent, Modulus]),
+            error;
+        Result ->
+            checked(Result)
     end.
 
 magnitude(0) -> <<>>;
 magnitude(Integer) when is_integer(Integer) -> binary:encode_unsigned(Integer);
-magnitude(Bytes) when is_binary(Bytes) -> Bytes.
+magnitude(Bytes) when is_binary(Bytes) -> Bytes;
+magnitude(Other) -> error(badarg, [Other]).

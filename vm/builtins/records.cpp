@@ -62,7 +62,8 @@ Result create(Context& context, Term module, Term name, Term pairs, Term options
 
 Result update(Context& context, Term source, Term module, Term name, Term changes) {
   if (!source.is_record()) return error_about(context, "badrecord"_atom, source);
-  if (!is_record_named(source, module, name)) return error_about(context, "badrecord"_atom, name);
+  const bool takes_any = name.same_word("_"_atom);
+  if (!takes_any && !is_record_named(source, module, name)) return error_about(context, "badrecord"_atom, name);
   if (!changes.is_map()) return error_about(context, "badmap"_atom, changes);
   std::vector<Term> fields_and_values;
   for (const auto [field, value] : Map(changes)) fields_and_values.insert(fields_and_values.end(), {field, value});

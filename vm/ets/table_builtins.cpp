@@ -163,6 +163,7 @@ Result set_options(Context& context, Term table, Term options) {
     if (option.is_tuple_of(2) && Tuple(option)[0].same_word("protection"_atom)) {
       if (!parse_choice(Tuple(option)[1], kProtections, protection)) return badarg();
     } else {
+      if (heir) return badarg();  // only one may be named
       heir = parse_heir(option);
       if (!heir) return badarg();
     }
