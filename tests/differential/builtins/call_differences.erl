@@ -2,6 +2,11 @@
 -module(call_differences).
 -export([is_known/3]).
 
+-define(ITEMS_ABOUT_OTP, [alloc_util_allocators, allocated_areas, allocator, allocator_sizes, c_compiler_used, check_io,
+                          cpu_quota, delayed_node_table_gc, dist, dist_buf_busy_limit, driver_version, eager_check_io,
+                          embedded_3pps, ets_limit, heap_sizes, loaded, nif_version, outstanding_system_requests_limit,
+                          procs]).
+
 is_known(Call, {{_, _} = Expected, _}, {{_, _} = Actual, _}) ->
     %% An argument of another shape than a rule expects is not what the rule is about.
     try known(Call, Expected, Actual) catch error:_ -> false end;
@@ -9,17 +14,30 @@ is_known(Call, {{_, _} = Expected, _}, {{_, _} = Actual, _}) ->
 is_known({erlang, process_flag, [max_heap_size, _]}, {died, killed}, {{returned, _}, _}) -> true;
 is_known(_, _, _) -> false.
 
-%% Both refuse. For a call with several faults they name different ones, and crypto has its own ways to say "bad".
-known({Module, _, _}, {error, _}, {error, Reason}) when Module =:= crypto; Module =:= zlib ->
-    Reason =/= undef;
 %% OTP negates the amount in Erlang.
-known({_, Name, _}, {error, badarith}, {error, badarg}) when Name =:= sub; Name =:= sub_get ->
-    true;
-%% The order of a hash table is not defined.
-known({ets, Name, [{'$make', {table, [Type | _], _}} | Rest]}, {returned, _}, {returned, _})
+known({_, Name, [_, _, Amount]}, {error, badarith}, {error, badarg}) when Name =:= sub; Name =:= sub_get ->
+    not is_number(Amount);
+known({crypto, Name, Arguments}, Expected, Actual) ->
+    (element(1, Actual) =:= error andalso lists:any(fun is_absent/1, lists:sublist(Arguments, 2))) orelse
+        known_in_crypto(Name, Arguments, Expected, Actual);
+known({zlib, Name, Arguments}, Expected, Actual) ->
+    known_in_zlib(Name, Arguments, Expected, Actual);
+known({zstd, Name, Arguments}, Expected, Actual) ->
+    known_in_zstd(Name, Arguments, Expected, Actual);
+%% The order of a hash table is not defined, and so neither is which rows come within a limit.
+known({ets, Name, [{'$make', {table, [Type | _], Rows}} | Rest]}, {returned, Expected}, {returned, Actual})
   when Type =/= ordered_set, Name =/= test_ms ->
-    lists:member(Name, [first, last, next, prev, first_lookup, last_lookup, next_lookup, prev_lookup]) orelse
-        (length(Rest) =:= 2 andalso lists:member(Name, [match, match_object, select, select_reverse]));
+    case hd(string:split(atom_to_list(Name), "_")) of
+        End when End =:= "first"; End =:= "last" -> has_key(Name, Actual, Rows);
+        Step when Step =:= "next"; Step =:= "prev" -> Actual =:= '$end_of_table' orelse has_key(Name, Actual, Rows);
+        Scan when Scan =:= "match"; Scan =:= "select" ->
+            length(Rest) =:= 2 andalso
+                (length(element(1, Expected)) =:= length(element(1, Actual)) orelse has_large_count(Rest));
+        _ -> false
+    end;
+%% Atoms lie in a map in no defined order, so either of two unknown fields may be named.
+known({records, update, [_, _, _, Changes]}, {error, {badfield, {Record, _}}}, {error, {badfield, {Record, Field}}}) ->
+    is_map_key(Field, Changes);
 %% Complaints are worded differently, and PCRE2's releases put an error at different offsets.
 known({_, Name, _}, {returned, {error, _}}, {returned, {error, _}}) when Name =:= test_ms; Name =:= match_spec_test ->
     true;
@@ -30,30 +48,12 @@ known({re, run, _}, {returned, {error, {compile, {Text, _}}}}, {returned, {error
 %% Tracing is out of scope.
 known({erlang, match_spec_test, [_, _, trace]}, _, {error, notsup}) ->
     true;
-%% OTP does not check the size of this key. It takes an empty tag as a fault rather than a forgery.
-known({crypto, crypto_one_time_aead, [chacha20_poly1305, Key | _]}, {returned, _}, {error, _}) ->
-    iolist_size(Key) =/= 32;
-known({crypto, crypto_one_time_aead, _}, {error, _}, {returned, error}) ->
+%% Items about OTP's own parts are refused.
+known({erlang, system_info, [Item]}, {returned, _}, {error, badarg}) ->
+    lists:member(case Item of {Tag, _} -> Tag; _ -> Item end, ?ITEMS_ABOUT_OTP);
+known({erlang, port_info, [_, memory]}, {returned, {memory, _}}, {returned, {memory, _}}) ->
     true;
-known({crypto, crypto_one_time, Arguments}, {returned, _}, {returned, _}) ->
-    lists:member({padding, random}, lists:last(Arguments));
-%% The releases of libcrypto disagree on these two.
-known({crypto, hash_info, [Hash]}, {returned, _}, {returned, _}) ->
-    Hash =:= shake128 orelse Hash =:= shake256;
-%% OTP lets this one atom through.
-known({crypto, bytes_to_integer, [undefined]}, {returned, undefined}, {error, badarg}) ->
-    true;
-%% What is absent, as the manual says.
-known({crypto, _, [First, Second | _]}, _, {error, _}) when First =:= hmac; First =:= cmac ->
-    is_absent(Second);
-known({crypto, Name, [First | _]}, {returned, _}, {error, _}) ->
-    %% Also, OTP gives <<>> for more output from a hash that has none, and takes negative numbers for mod_pow/3.
-    is_absent(First) orelse Name =:= hash_final_xof orelse Name =:= mod_pow;
-known({crypto, mod_pow, _}, {error, badarg}, {returned, error}) ->
-    true;
-%% Items about OTP's own parts are refused, and `local` gives the ordinary format.
-known({erlang, system_info, _}, {returned, _}, {error, badarg}) ->
-    true;
+%% `local` gives the ordinary format.
 known({erlang, term_to_binary, [Term, Options]}, {returned, _}, {returned, _}) ->
     lists:member(local, Options) orelse (has_large_map(Term) andalso not lists:member(deterministic, Options));
 %% The order of a large map is not defined.
@@ -66,14 +66,18 @@ known({erlang, Name, [_, Options]}, {returned, _}, {returned, _})
 %% No data ever has such a checksum. OTP reduces it even when nothing is added.
 known({erlang, adler32, [Sum, Data]}, {returned, _}, {returned, Sum}) ->
     iolist_size(Data) =:= 0 andalso max(Sum bsr 16, Sum band 16#FFFF) >= 65521;
-known({erlang, apply, [_, Arguments]}, {error, {badarity, _}}, {error, system_limit}) ->
-    length(Arguments) > 255;
+%% No function takes so many arguments, and Clause says so before it looks for one.
+known({erlang, apply, Arguments}, {error, _}, {error, system_limit}) ->
+    length(lists:last(Arguments)) > 255;
 %% Which atoms exist depends on the VM.
-known({erlang, Name, _}, _, _) when Name =:= binary_to_existing_atom; Name =:= list_to_existing_atom ->
-    true;
+known({erlang, Name, [Text | _]}, Expected, Actual)
+  when Name =:= binary_to_existing_atom; Name =:= list_to_existing_atom ->
+    [{error, badarg}, {returned, Atom}] = lists:sort([Expected, Actual]),
+    lists:member(leaves(Text), [atom_to_list(Atom), leaves(atom_to_binary(Atom))]);
 %% The insides of an opaque value, made up.
-known({Module, Name, _}, _, _) when {Module, Name} =:= {erlang, processes_next}; {Module, Name} =:= {re, import};
-                                    {Module, Name} =:= {erlang, list_to_ref} ->
+known({re, import, [{re_exported_pattern, _, _, _, _}]}, _, _) ->
+    true;
+known({erlang, list_to_ref, ["#Ref<0.1.2.3>"]}, {error, badarg}, {returned, _}) ->
     true;
 %% OTP refuses the earliest years, and Clause those beyond the C library's range. Near that, they differ by a day.
 known({erlang, _, [{{Year, _, _}, {_, _, _}} | _]}, {error, badarg}, {returned, _}) ->
@@ -85,14 +89,15 @@ known({erlang, posixtime_to_universaltime, [Seconds]}, {returned, _}, _) ->
 %% OTP overlooks a wrong argument that it turns out not to need, and the tail of a list of options.
 known({erlang, port_info, _}, {returned, undefined}, {error, badarg}) ->
     true;
+known({erlang, monitor_node, [_, Flag | _]}, {error, notalive}, {error, badarg}) ->
+    not is_boolean(Flag);
+known({erlang, port_command, [_, Data, _]}, {error, notsup}, {error, badarg}) ->
+    not is_iodata(Data);
 known({re, run, [_, _, Options]}, {returned, Result}, {error, badarg}) ->
     (Result =:= nomatch andalso lists:member(global, Options)) orelse is_repeated(capture, Options) orelse
         has_large_count(Options);
 known({binary, _, [_, _, Options]}, {returned, _}, {error, badarg}) ->
     is_improper(Options);
-%% Clause lets the last of several heirs count.
-known({ets, setopts, [_, [_, _ | _] = Options]}, {error, badarg}, {returned, true}) ->
-    is_repeated(heir, Options);
 %% OTP checks only one of several options of a kind.
 known({erlang, garbage_collect, [_, Options]}, {returned, _}, {error, badarg}) ->
     is_repeated(type, Options);
@@ -103,9 +108,16 @@ known({erlang, Name, Arguments}, {returned, _}, {error, badarg}) when Name =:= s
     is_improper(lists:last(Arguments)) orelse (length(Arguments) =:= 5 andalso is_improper(lists:nth(4, Arguments)));
 known({erlang, system_info, _}, {error, function_clause}, {error, badarg}) ->
     true;
-known({Module, Name, _}, {error, Reason}, _) when {Module, Name, Reason} =:= {erlang, memory, function_clause};
-                                                  {Module, Name, element(1, Reason)} =:= {zlib, inflate, case_clause} ->
-    true;
+known({erlang, memory, [Types]}, {error, function_clause}, {error, badarg}) ->
+    is_improper(Types);
+%% OTP reads these strings as it reads file names, which may be nested.
+known({os, _, Strings}, {{returned, _}, _}, {{error, badarg}, _}) ->
+    lists:any(fun is_nested/1, Strings);
+known({os, getenv, [Name]}, {returned, _}, {error, badarg}) ->
+    is_nested(Name);
+%% Clause checks the arguments of a program before it looks for the program.
+known({erlang, open_port, [_, Options]}, {error, enoent}, {error, badarg}) ->
+    lists:any(fun(Leaf) -> Leaf =:= 0 orelse Leaf > 255 end, leaves([Value || {_, Value} <- Options]));
 %% These integers are small only in Clause, and OTP stops checking the types in a text at a big one.
 known({unicode, _, [Text | _]}, {returned, {error, _, _}}, {error, badarg}) ->
     lists:any(fun(Leaf) -> is_integer(Leaf) andalso abs(Leaf) bsr 59 =:= 1 end, leaves(Text));
@@ -115,8 +127,6 @@ known({re, run, [_, <<"(?=a)", _/binary>> | _]}, {returned, {match, _}}, {return
 %% The same data, in other pieces.
 known({unicode, _, _}, {returned, {error, Done, Expected}}, {returned, {error, Done, Actual}}) ->
     leaves(Expected) =:= leaves(Actual);
-known({zlib, safeInflate, _}, {returned, {continue, Output}}, {returned, {finished, Output}}) ->
-    true;
 %% Each VM has its own bound on a count or a position. OTP also cuts some down to 32 bits.
 known({Module, Name, Arguments}, {Expected, _}, {Actual, _}) when Expected =/= Actual ->
     Takes = lists:member(Module, [ets, re]) orelse
@@ -124,6 +134,93 @@ known({Module, Name, Arguments}, {Expected, _}, {Actual, _}) when Expected =/= A
     Takes andalso has_large_count(Arguments);
 known(_, _, _) ->
     false.
+
+%% Where OTP's Erlang code meets the fault first, it says `badarg` in another form.
+known_in_crypto(_, [Cipher, Key | _], {error, badarg}, {error, {crypto, badarg}}) ->
+    not is_iodata(Key) andalso
+        lists:member(Cipher, [aes_cbc, aes_ccm, aes_cfb128, aes_cfb8, aes_ctr, aes_ecb, aes_gcm]);
+known_in_crypto(crypto_one_time_aead, _, {error, {badarg, "Not an AEAD cipher"}}, {error, {crypto, badarg}}) ->
+    true;
+known_in_crypto(_, Arguments, {error, {crypto, badarg}}, {error, badarg}) ->
+    is_improper(lists:last(Arguments)) andalso is_list(lists:last(Arguments));
+%% OTP takes a key of any size here, a tag of any size until it is used, and negative numbers.
+known_in_crypto(crypto_one_time_aead, [chacha20_poly1305, Key | _], {returned, _}, {error, {crypto, badarg}}) ->
+    iolist_size(Key) =/= 32;
+known_in_crypto(crypto_one_time_aead_init, [_, _, TagSize, _], {returned, _}, {error, {crypto, badarg}}) ->
+    TagSize < 1 orelse TagSize > 16;
+known_in_crypto(mod_pow, Numbers, {returned, _}, {error, badarg}) ->
+    lists:min(Numbers) < 0;
+%% OTP gives <<>> for more output from a hash that has none.
+known_in_crypto(hash_final_xof, [{'$make', {call, _, _, [Hash]}}, _], {returned, _}, {error, {crypto, error}}) ->
+    Hash =/= shake128;
+%% Clause takes a tag of an impossible size for a forgery. Asked to make one, each refuses at another step.
+known_in_crypto(crypto_one_time_aead, [Cipher, _, _, _, _, Tag, false], {error, _}, {returned, error}) ->
+    not is_tag_size(Cipher, iolist_size(Tag));
+known_in_crypto(crypto_one_time_aead, [Cipher, _, _, _, _, Size, true], {error, {crypto, _}}, {error, {crypto, _}}) ->
+    not is_tag_size(Cipher, Size);
+known_in_crypto(crypto_one_time, Arguments, {returned, _}, {returned, _}) ->
+    lists:member({padding, random}, lists:last(Arguments));
+%% The releases of libcrypto disagree on these two.
+known_in_crypto(hash_info, [Hash], {returned, _}, {returned, _}) ->
+    Hash =:= shake128 orelse Hash =:= shake256;
+%% OTP's generators have other parts.
+known_in_crypto(Name, _, {returned, {#{type := Type}, _}}, {returned, {#{type := Type}, _}}) ->
+    lists:prefix("rand_seed", atom_to_list(Name));
+%% OTP still takes an undocumented format of numbers here, and lets one atom through there.
+known_in_crypto(rand_uniform, [Low, High], _, {error, function_clause}) ->
+    is_binary(Low) andalso is_binary(High);
+known_in_crypto(bytes_to_integer, [undefined], {returned, undefined}, {error, function_clause}) ->
+    true.
+
+%% Of a wrong stream and another wrong argument, they name different ones.
+known_in_zlib(_, [_, Data | _], {error, badarg}, {error, not_initialized}) ->
+    not is_iodata(Data);
+known_in_zlib(deflate, [_, _, Flush], {error, Reason}, {error, bad_flush_mode})
+  when Reason =:= badarg; Reason =:= not_initialized ->
+    not lists:member(Flush, [none, sync, full, finish]);
+%% OTP trips over a wrong option in its Erlang code.
+known_in_zlib(inflate, [_, _, Options], {error, {case_clause, Value}}, _) ->
+    lists:member({exception_on_need_dict, Value}, Options);
+known_in_zlib(inflate, [_, _, Options], {error, function_clause}, {error, badarg}) ->
+    is_improper(Options);
+%% OTP has yet to see what follows the end of the stream.
+known_in_zlib(safeInflate, _, {returned, {continue, Output}}, {returned, {finished, Output}}) ->
+    true.
+
+%% OTP trips over empty input, and reads a header that is cut short from memory that was never set.
+known_in_zstd(decompress, [Data | _], {error, function_clause}, {returned, Output}) ->
+    iolist_size([Data, Output]) =:= 0;
+known_in_zstd(get_frame_header, _, {returned, {ok, _}}, {returned, {error, <<"Frame header is incomplete">>}}) ->
+    true;
+%% Clause takes a list in one piece, so that the frame can say how long it is.
+known_in_zstd(finish, [_, Data], {returned, {done, Expected}}, {returned, {done, Actual}}) when is_list(Data) ->
+    leaves(zstd:decompress(Expected)) =:= leaves(zstd:decompress(Actual));
+known_in_zstd(stream, [_, Data], {returned, {continue, _Rest, _}}, _) ->
+    length(erlang:iolist_to_iovec(Data)) > 1;
+known_in_zstd(context, [_, Options], {error, {bad_generator, _}}, {error, {badmap, _}}) ->
+    not is_map(Options);
+%% Releases of libzstd pack in other ways when they are tuned, and later ones round a small target up.
+known_in_zstd(compress, [_, #{} = Parameters], {returned, Expected}, {returned, Actual}) when Parameters =/= #{} ->
+    leaves(zstd:decompress(Expected)) =:= leaves(zstd:decompress(Actual));
+known_in_zstd(_, [_, #{targetCBlockSize := Size}], {returned, _}, {error, {zstd_error, _}}) ->
+    Size < 64;
+%% Of several wrong parameters, each names the first in the order of its own maps.
+known_in_zstd(_, [_, #{} = Parameters], {error, _}, {error, _}) ->
+    map_size(Parameters) > 1.
+
+is_tag_size(Cipher, Size) when Cipher =:= aes_ccm; Cipher =:= aes_128_ccm; Cipher =:= aes_192_ccm;
+                               Cipher =:= aes_256_ccm ->
+    lists:member(Size, lists:seq(4, 16, 2));
+is_tag_size(_, Size) ->
+    lists:member(Size, lists:seq(1, 16)).
+
+has_key(Name, Result, Rows) ->
+    Key = case lists:suffix("lookup", atom_to_list(Name)) of true -> element(1, Result); false -> Result end,
+    lists:member(Key, [element(1, Row) || Row <- Rows]).
+
+is_nested(List) -> is_list(List) andalso not io_lib:char_list(List) andalso io_lib:deep_char_list(List).
+
+is_iodata(Data) -> try iolist_size(Data) >= 0 catch error:badarg -> false end.
 
 has_large_count(Integer) when is_integer(Integer) -> Integer >= 1 bsl 31 andalso Integer < 1 bsl 60;
 has_large_count({Name, Value}) when is_atom(Name), Name =/= '$make' -> has_large_count(Value);
@@ -146,7 +243,7 @@ leaves([]) -> [];
 leaves(Bytes) when is_binary(Bytes) -> binary_to_list(Bytes);
 leaves(Other) -> [Other].
 
-%% Left out on purpose, or absent from libcrypto 3.0.
+%% Left out on purpose, as the manual says, or absent from libcrypto 3.0.
 is_absent(Algorithm) when Algorithm =:= sm4_ccm; Algorithm =:= sm4_gcm ->
     true;
 is_absent(Algorithm) ->

@@ -6,15 +6,24 @@
 
 -define(TIME_LIMIT, 20000).
 
+main(["builtins", File]) ->
+    ok = file:write_file(File, term_to_binary(clause_system:builtins()));
 main([CallsFile, OutcomesFile]) ->
     logger:set_primary_config(level, none),
-    [{module, _} = code:ensure_loaded(Module) || Module <- call_rules:modules()],
+    [code:ensure_loaded(Module) || Module <- call_rules:modules()],
+    os:unsetenv("_"),  % the shell's name for the VM
+    persistent_term:put(closed_port, closed_port()),
     Resumes = filelib:is_file(OutcomesFile),
     {ok, Outcomes} = file:open(OutcomesFile, [append, raw]),
     Resumes andalso file:write(Outcomes, record(vm_ended)),
     Calls = lists:nthtail(length(read(OutcomesFile)), read(CallsFile)),
     lists:foreach(fun(Call) -> ok = file:write(Outcomes, record(outcome(binary_to_term(Call)))) end, Calls),
     ok = file:close(Outcomes).
+
+closed_port() ->
+    Port = fixture({port, open}, self()),
+    port_close(Port),
+    Port.
 
 record(Term) ->
     Bytes = term_to_binary(Term),
@@ -63,6 +72,15 @@ attempt(persistent_term, Name, [Key | _] = Arguments) ->
     Left = persistent_term:get(Key, nothing),
     persistent_term:erase(Key),
     {Result, Left};
+attempt(os, Name, [Variable | _] = Arguments) when Name =:= putenv; Name =:= unsetenv ->
+    Result = try_call(os, Name, Arguments),
+    Left = try_call(os, getenv, [Variable]),
+    try_call(os, unsetenv, [Variable]),
+    {Result, Left};
+%% A message ends the wait.
+attempt(Module, Name, Arguments) when Name =:= hibernate; Name =:= peek ->
+    self() ! wake,
+    try_call(Module, Name, Arguments);
 attempt(Module, Name, Arguments) ->
     try_call(Module, Name, Arguments).
 
@@ -113,6 +131,9 @@ fixture({continuation, Table}, _) ->
         End -> End
     end;
 fixture({regex, Source}, _) -> element(2, re:compile(Source));
+fixture({port, open}, _) -> open_port({spawn_executable, "/bin/cat"}, [binary]);
+fixture({port, closed}, _) -> persistent_term:get(closed_port);
+fixture({zstd, Name, Arguments}, _) -> element(2, apply(zstd, Name, Arguments));
 fixture({zlib, Start}, _) ->
     Stream = zlib:open(),
     Start =:= none orelse zlib:Start(Stream),
@@ -126,8 +147,14 @@ portable(Function) when is_function(Function) -> '$function';
 portable({re_pattern, Groups, Unicode, _, _}) -> {re_pattern, Groups, Unicode};
 portable({re_exported_pattern, _, Source, Options, _}) -> {re_exported_pattern, Source, Options};
 portable({Kind, {File, Line}, [_ | _]}) when is_atom(Kind), is_list(File), is_integer(Line) -> {crypto, Kind};
+portable({Kind, #{c_file_name := _}, [_ | _]}) -> {crypto, Kind};
+portable({aead, Function}) when is_function(Function) -> '$reference';
+portable({Item, Number}) when Item =:= id orelse Item =:= os_pid, is_integer(Number) -> {Item, '$number'};
 portable({Rows, Continuation}) when is_reference(element(1, Continuation)) -> {portable(Rows), '$continuation'};
 portable([Head | Tail]) -> [portable(Head) | portable(Tail)];
 portable(Tuple) when is_tuple(Tuple) -> list_to_tuple(portable(tuple_to_list(Tuple)));
 portable(Map) when is_map(Map) -> maps:from_list(lists:sort(portable(maps:to_list(Map))));
-portable(Other) -> Other.
+portable(Plain) when is_atom(Plain); is_number(Plain); is_bitstring(Plain); Plain =:= [] -> Plain;
+portable(Record) ->
+    Fields = [{Name, portable(records:get(Name, Record))} || Name <- records:get_field_names(Record)],
+    {'$record', records:get_module(Record), records:get_name(Record), records:is_exported(Record), Fields}.

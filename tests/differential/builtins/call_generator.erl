@@ -1,35 +1,56 @@
 %% tests/differential/builtins/call_generator.erl: makes calls from the -spec of each function in the running OTP.
 %% Most arguments are of their declared type, and any part of one may be replaced by any value.
 -module(call_generator).
--export([calls/2]).
+-export([calls/3]).
 -import(call_values, [pick/1, chance/1, some/1, any/0, any/1, fixture/1]).
 
 -define(DEEPEST, 7).
 -define(WRONG_PERCENT, 5).
+-define(MOST_FIELDS, 8).
 -define(LARGEST_SIZE, 2000).
 
-calls(Seed, Count) ->
+%% Gives Count calls to compare, and a tenth as many of private builtins.
+calls(Seed, Count, Builtins) ->
     rand:seed(exsss, Seed),
-    Functions = list_to_tuple([{{Module, Name, Arity}, Clauses} || Module <- call_rules:modules(),
-                               {{Name, Arity}, Clauses} <- specs(Module), call_rules:is_called({Module, Name, Arity})]),
-    [call(element(Number rem tuple_size(Functions) + 1, Functions)) || Number <- lists:seq(1, Count)].
+    Exports = [{Module, Name, Arity} || Module <- call_rules:modules(), {Name, Arity} <- specified(Module)],
+    Called = lists:filter(fun call_rules:is_called/1, lists:usort(Exports ++ Builtins)),
+    IsCompared = fun({Module, Name, Arity} = Function) ->
+                         lists:member({Name, Arity}, exports(Module)) andalso not call_rules:is_private(Function)
+                 end,
+    {Compared, Private} = lists:partition(IsCompared, Called),
+    {in_turn(Compared, Count), in_turn(Private, Count div 10)}.
+
+in_turn(Functions, Count) ->
+    Table = list_to_tuple([{Function, maps:get({Name, Arity}, specs(Module), [untyped(Arity)])}
+                           || {Module, Name, Arity} = Function <- Functions]),
+    [call(element(Number rem tuple_size(Table) + 1, Table)) || Number <- lists:seq(1, Count)].
+
+exports(Module) -> [Function || code:which(Module) =/= non_existing, Function <- Module:module_info(exports)].
+
+%% What has neither a -spec nor a place in the runtime is exported only for the module's own use.
+specified(Module) ->
+    [{Name, Arity} || {Name, Arity} <- exports(Module),
+                      is_map_key({Name, Arity}, specs(Module)) orelse erlang:is_builtin(Module, Name, Arity)].
 
 specs(Module) ->
-    Specs = maps:from_list([{local(Name), Clauses} || {attribute, _, spec, {Name, Clauses}} <- forms(Module)]),
-    [{{Name, Arity}, maps:get({Name, Arity}, Specs, [untyped(Arity)])}
-     || {Name, Arity} <- lists:sort(Module:module_info(exports)), Name =/= module_info,
-        is_map_key({Name, Arity}, Specs) orelse erlang:is_builtin(Module, Name, Arity)].
+    get({specs, Module}) =:= undefined andalso
+        put({specs, Module}, maps:from_list([{local(Name), Clauses}
+                                             || {attribute, _, spec, {Name, Clauses}} <- forms(Module)])),
+    get({specs, Module}).
 
 local({_Module, Name, Arity}) -> {Name, Arity};
 local(Function) -> Function.
 
-untyped(Arity) -> {type, 0, 'fun', [{type, 0, product, lists:duplicate(Arity, {type, 0, term, []})}, any]}.
+untyped(Arity) -> {type, 0, 'fun', [{type, 0, product, lists:duplicate(Arity, {type, 0, unknown, []})}, any]}.
 
 forms(Module) ->
-    File = case code:which(Module) of
-               preloaded -> filename:join([code:lib_dir(erts), "ebin", Module]);
-               Path -> Path
-           end,
+    case code:which(Module) of
+        non_existing -> [];
+        preloaded -> forms_in(filename:join([code:lib_dir(erts), "ebin", Module]));
+        File -> forms_in(File)
+    end.
+
+forms_in(File) ->
     {ok, {_, [{abstract_code, {_, Forms}}]}} = beam_lib:chunks(File, [abstract_code]),
     Forms.
 
@@ -43,11 +64,31 @@ definition(Module, Name, Arity) ->
 call({{Module, Name, _} = Function, Clauses}) ->
     {Types, Bounds} = signature(pick(Clauses)),
     Scope = #{module => Module, function => Name, variables => Bounds, depth => 0},
-    Arguments = [value(Type, Scope) || Type <- Types],
+    Arguments = adjusted(Function, [value(Type, Scope) || Type <- Types]),
     case call_rules:is_sized(Function) of
         true -> {Module, Name, shrink(Arguments)};
         false -> {Module, Name, Arguments}
     end.
+
+%% Its -spec names the state of another function.
+adjusted({crypto, crypto_one_time_aead, 4}, [_ | Arguments]) ->
+    [fixture({call, crypto, crypto_one_time_aead_init, [aes_128_gcm, <<1:128>>, 16, chance(50)]}) | Arguments];
+%% OTP crashes on a wrong cipher, key or direction.
+adjusted({crypto, crypto_one_time_aead_init, 4}, [_, _, TagSize, _]) ->
+    [pick([aes_256_gcm, aes_gcm, chacha20_poly1305]), rand:bytes(32), TagSize, chance(50)];
+%% Their -spec takes in states, and generators that are absent.
+adjusted({crypto, Name, 1}, _) when Name =:= rand_seed_alg; Name =:= rand_seed_alg_s ->
+    [pick([crypto, crypto_cache, a])];
+%% A random name would be run as a command.
+adjusted({erlang, open_port, 2}, [_, Options]) ->
+    [pick([{spawn_executable, "absent"}, {spawn_executable, 1}, {fd, a, b}, {}]), Options];
+%% The other devices are the terminal, and where a crash is reported.
+adjusted({erlang, display_string, 2}, [_, Text]) ->
+    [pick([stdout, a]), Text];
+adjusted({erlang, open_port_after_output, 2}, Arguments) ->
+    adjusted({erlang, open_port, 2}, Arguments);
+adjusted(_, Arguments) ->
+    Arguments.
 
 signature({type, _, bounded_fun, [Function, Constraints]}) ->
     {Types, _} = signature(Function),
@@ -58,6 +99,7 @@ signature({type, _, 'fun', [{type, _, product, Types}, _]}) ->
 shrink(Integer) when is_integer(Integer) -> Integer rem ?LARGEST_SIZE;
 shrink([Head | Tail]) -> [shrink(Head) | shrink(Tail)];
 shrink(Tuple) when is_tuple(Tuple) -> list_to_tuple(shrink(tuple_to_list(Tuple)));
+shrink(Map) when is_map(Map) -> maps:map(fun(_, Value) -> shrink(Value) end, Map);
 shrink(Other) -> Other.
 
 value(_, #{depth := ?DEEPEST}) ->
@@ -94,6 +136,9 @@ typed({type, _, range, Ends}, Scope) ->
 typed({type, _, tuple, any}, _) -> call_values:row();
 typed({type, _, tuple, Types}, Scope) -> list_to_tuple([value(Type, Scope) || Type <- Types]);
 typed({type, _, map, any}, _) -> call_values:map(fun call_values:key/0, fun() -> any(1) end);
+%% Of many options, some would nearly always be wrong.
+typed({type, Line, map, Fields}, Scope) when length(Fields) > ?MOST_FIELDS ->
+    typed({type, Line, map, [pick(Fields)]}, Scope);
 typed({type, _, map, Fields}, Scope) ->
     maps:from_list([{typed(Key, Scope), value(Value, Scope)}
                     || {type, _, _, [Key, Value]} <- Fields, _ <- some(fun() -> 1 end)]);
@@ -121,6 +166,12 @@ basic(nil) -> [];
 basic(list) -> some(fun() -> any(1) end);
 basic(pid) -> call_values:pid();
 basic(reference) -> call_values:reference();
+basic(port) -> call_values:port();
+basic(record) -> call_values:record();
+basic(unknown) ->
+    {Module, Name} = pick([{ets, table}, {zlib, zstream}, {zstd, context}, {crypto, hash_state}, {crypto, mac_state},
+                           {crypto, crypto_state}]),
+    pick([any(), any(), call_values:integer(), call_values:binary(), (special(Module, Name))()]);
 basic(_) -> pick([any(), call_values:key(), call_values:integer()]).
 
 %% By the name of a type or a variable: what a type alone would seldom get right.
@@ -139,9 +190,14 @@ special(re, Name) when Name =:= 'RE'; Name =:= 'Regexp' ->
 special(re, mp) -> fun() -> fixture({regex, call_values:regex()}) end;
 special(zlib, zstream) ->
     fun() -> fixture({zlib, pick([none, deflateInit, deflateInit, inflateInit, inflateInit])}) end;
+special(zstd, context) -> fun() -> fixture({zstd, context, [pick([compress, decompress])]}) end;
+special(zstd, dict) -> fun() -> fixture({zstd, dict, [pick([compress, decompress]), call_values:binary()]}) end;
+special(zstd, 'Key') -> fun() -> pick([compressionLevel, windowLog, windowLogMax, strategy, checksumFlag, a]) end;
+special(zstd, Name) when Name =:= 'Frame'; Name =:= 'DictOrFrame' ->
+    fun() -> call_values:damaged(iolist_to_binary(zstd:compress(call_values:binary()))) end;
 special(atomics, atomics_ref) -> made(atomics, new, fun() -> [4, [{signed, chance(50)}]] end);
 special(counters, counters_ref) -> made(counters, new, fun() -> [4, [pick([atomics, write_concurrency])]] end);
-special(crypto, hash_state) -> made(crypto, hash_init, fun() -> [pick([md5, sha256, sha3_256])] end);
+special(crypto, hash_state) -> made(crypto, hash_init, fun() -> [pick([md5, sha256, sha3_256, shake128])] end);
 special(crypto, mac_state) -> made(crypto, mac_init, fun() -> [hmac, sha, <<"key">>] end);
 special(crypto, crypto_state) ->
     made(crypto, crypto_init, fun() -> [pick([aes_128_cbc, aes_128_ctr]), <<1:128>>, <<2:128>>, chance(50)] end);

@@ -1,40 +1,62 @@
 %% tests/differential/builtins/call_rules.erl: which functions are called, and how much of each result is compared.
 -module(call_rules).
--export([modules/0, is_called/1, is_sized/1, comparison/1]).
+-export([modules/0, is_called/1, is_private/1, is_sized/1, comparison/1]).
 
+%% Every function that these export is called, and so is every builtin of Clause, in whatever module.
 modules() ->
-    [erlang, lists, maps, binary, math, unicode, ets, re, zlib, crypto, atomics, counters, persistent_term].
+    [erlang, maps, binary, math, unicode, ets, re, zlib, zstd, crypto, atomics, counters, persistent_term, records].
 
-%% The rest of `lists` is OTP's own Erlang on both sides.
-is_called({persistent_term, get, 0}) -> false;
-is_called({lists, Name, Arity}) -> erlang:is_builtin(lists, Name, Arity);
-is_called({Module, Name, _}) -> not matches(Name, left_out(Module)).
+%% Repeatable generators are absent, as the manual says.
+is_called({crypto, Name, 2}) when Name =:= rand_seed_alg; Name =:= rand_seed_alg_s -> false;
+is_called({Module, Name, _}) -> Name =/= module_info andalso not matches(Name, left_out(Module)).
 
-%% What reaches outside the calling process's own things, never returns, or is out of Clause's scope.
-left_out(erlang) ->
-    "halt open_port port_c* port_get_data port_set_data load_* *_module *_loading *on_load* check_*_code trace* "
-    "seq_trace* system_flag system_monitor system_profile dist_* *_cookie setnode *_node hibernate display* dt_* "
-    "alloc_* gather_* set_cpu_topology format_cpu_topology delay_trap process_display "
-    "nif_error garbage_collect_message_area";
-left_out(ets) -> "i *file* *_dets fun2ms table internal_*";
+%% These end or change the whole VM, which later calls share.
+left_out(erlang) -> "halt system_flag set_cpu_topology " ++ left_out(out_of_scope);
+left_out(clause_system) -> "abort *halt* swap_*";
+left_out(os) -> "set_signal_action";
+%% Tracing, distribution and NIFs; then what only OTP's own runtime and code server call.
+left_out(out_of_scope) ->
+    "trace* seq_trace* dt_* system_monitor system_profile dist_* setnode dmonitor_node load_nif "
+    "alloc_* gather_* format_cpu_topology delay_trap garbage_collect_message_area *on_load* *_loading";
 left_out(re) -> "internal_run";
-left_out(crypto) ->
-    "*engine* *_key *_keys sign verify ec_* private_* public_* privkey_* rand_seed* rand_plugin* rand_cache* "
-    "start stop *fips* crypto_one_time_aead_init";
+%% With random arguments these would change files, reach other hosts, signal other programs or use the terminal.
+left_out(Module) when Module =:= clause_file; Module =:= clause_socket; Module =:= clause_resolver;
+                      Module =:= clause_capture; Module =:= clause_stdio ->
+    "*";
+left_out(clause_port) -> "kill";
+%% No builtins: OTP's own Erlang on both sides, which uses files or the terminal.
+left_out(ets) -> "i *file* *_dets";
+%% Public keys and engines are out of scope. The rest starts an application, or is called only by module rand.
+left_out(crypto) -> "*engine* *_key sign verify ec_* private_* public_* privkey_* start stop rand_*plugin_*";
 left_out(_) -> "".
+
+%% OTP has these too, but each VM has its own idea of them. Like the builtins that OTP lacks, they must only end.
+is_private({erts_internal, Name, _}) -> Name =/= cmp_term;
+is_private({Module, Name, _}) -> matches(Name, private(Module)).
+
+private(erlang) -> "processes_next";
+private(ets) -> "internal_*";
+private(prim_eval) -> "*";
+private(_) -> "".
 
 %% An integer argument sets how much memory or time these take, so it is kept small.
 is_sized({Module, Name, _}) -> matches(Name, sized(Module)).
 
 sized(erlang) -> "make_tuple bsl bsr spawn_opt spawn_request process_flag";
 sized(binary) -> "copy";
-sized(crypto) -> "*rand_bytes pbkdf2_hmac hash_xof hash_final_xof";
+sized(crypto) -> "*rand_bytes pbkdf2_hmac hash_xof hash_final_xof *aead_init";
 sized(atomics) -> "new";
 sized(counters) -> "new";
-sized(zlib) -> "setBufSize";
+sized(clause_crypto) -> "random_bytes derive_key digest_extend";
+sized(zstd) -> "context compress set_parameter set_number";
 sized(_) -> "".
 
-%% `outcome` compares only whether the call returns, or how it fails. `unordered` sorts a list first.
+%% `outcome` compares only whether the call returns, or how it fails. `unordered` sorts a list first, and
+%% `bytes` joins iodata.
+comparison({zstd, Name, _}) when Name =:= compress; Name =:= decompress; Name =:= finish ->
+    bytes;
+comparison({persistent_term, get, []}) ->
+    outcome;
 comparison({Module, Name, Arguments}) ->
     Varies = matches(Name, varying(Module)) orelse
         (matches(Name, shows_identity(Module)) andalso call_executor:has_fixture(Arguments)),
@@ -55,12 +77,15 @@ varying(binary) -> "referenced_byte_size";
 varying(ets) -> "all info slot repair_continuation";
 varying(re) -> "version";
 varying(crypto) -> "*rand* info* supports version";
+varying(os) -> "env getpid perf_counter system_time timestamp";
+varying(erts_debug) -> "*size* same";
 varying(persistent_term) -> "info";
 varying(atomics) -> "info";
 varying(counters) -> "info";
 varying(_) -> "".
 
-shows_identity(erlang) -> "phash* term_to_binary";
+shows_identity(erlang) -> "phash* term_to_binary port_to_list";
+shows_identity(erts_internal) -> "cmp_term";
 shows_identity(_) -> "".
 
 unordered(erlang) -> "get get_keys erase";

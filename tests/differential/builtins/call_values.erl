@@ -3,7 +3,8 @@
 %% What cannot be stored in a file, such as a pid or a table, is a fixture: {'$make', Recipe}. call_executor makes it.
 -module(call_values).
 -export([pick/1, chance/1, some/1, any/0, any/1, atom/0, integer/0, float/0, binary/0, bits/0, text/0, iodata/0, map/2,
-         pid/0, reference/0, table/0, row/0, key/0, pattern/0, match_spec/0, regex/0, damaged/1, fixture/1]).
+         pid/0, port/0, reference/0, record/0, table/0, row/0, key/0, pattern/0, match_spec/0, regex/0, damaged/1,
+         fixture/1]).
 
 pick(Choices) -> lists:nth(rand:uniform(length(Choices)), Choices).
 chance(Percent) -> rand:uniform(100) =< Percent.
@@ -93,6 +94,13 @@ key() -> pick([1, 2, 3, 1.0, a, <<"k">>, {1, 2}, "k", 1 bsl 64]).
 
 pid() -> fixture(pick([self, peer, peer, dead])).
 reference() -> fixture(pick([reference, monitor, alias, timer])).
+
+%% An open one costs a child process, so few are.
+port() -> fixture({port, case chance(15) of true -> open; false -> closed end}).
+
+record() ->
+    Fields = [{Name, any(0)} || Name <- pick([[], [a], [a, b], [b, ok, a]])],
+    fixture({call, records, create, [pick([a, b]), pick([a, b]), Fields, #{is_exported => chance(70)}]}).
 
 row() -> list_to_tuple([key() | some(fun() -> pick([key(), integer()]) end)]).
 
