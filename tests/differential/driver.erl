@@ -1,17 +1,25 @@
-%% Calls each function of the generated modules many times, and prints a digest of what came back.
+%% tests/differential/driver.erl: runs generated modules, and prints a line for each with a digest for each function.
 %%
-%% The first calls make a function hot with plain arguments of the sorts that it expects. Then come extreme values of
-%% those sorts, and at last values of any sort.
+%% The first rows of arguments make a function hot, with plain values of the sorts that it expects. Then come extreme
+%% values of those sorts, and at last values of any sort.
 -module(driver).
 -export([main/1, places/1]).
 
-main(["show", Module, Function]) ->
-    Case = lists:keyfind(list_to_atom(Function), 1, (list_to_atom(Module)):cases()),
-    run(list_to_atom(Module), Case, true, pools());
-main(Modules) ->
-    Pools = pools(),
-    [run(Module, Case, false, Pools) || Name <- Modules, Module <- [list_to_atom(Name)], Case <- Module:cases()],
-    ok.
+-define(ROWS, 400).
+-define(ROWS_OF_A_LAP, 25).
+
+%% `show` prints every outcome of one module, after its checksum.
+main(["show", Name]) ->
+    persistent_term:put(?MODULE, pools()),
+    Show = fun(Label, Outcome, _) -> io:format("~w ~w -> ~w~n", [checksum(Outcome), Label, Outcome]) end,
+    run(list_to_atom(Name), Show),
+    ok;
+main(Names) ->
+    persistent_term:put(?MODULE, pools()),
+    Digest = fun(_, Outcome, Sum) -> (Sum * 31 + checksum(Outcome)) rem 1000000007 end,
+    lists:foreach(fun(Name) -> io:format("~s ~w~n", [Name, run(list_to_atom(Name), Digest)]) end, Names).
+
+checksum(Term) -> erlang:crc32(term_to_binary(Term, [deterministic])).
 
 %% The top of a stack trace, as far as it is in generated code.
 places(Trace) ->
@@ -23,20 +31,38 @@ arity(Arity) -> Arity.
 
 is_generated(Name) -> lists:prefix("seed_", Name).
 
-run(Module, {Name, Sorts}, Verbose, Pools) ->
-    Phases = lists:duplicate(210, plain) ++ lists:duplicate(120, extreme) ++ lists:duplicate(70, wild),
-    Call = fun(Phase, {Digest, Random}) ->
-                   {Arguments, Next} = lists:mapfoldl(fun(Sort, R) -> pick(Phase, Sort, Pools, R) end, Random, Sorts),
-                   Outcome = case Next rem 5 of
-                                 0 -> in_new_process(fun() -> outcome(Module, Name, Arguments) end);
-                                 _ -> outcome(Module, Name, Arguments)
-                             end,
-                   Checksum = erlang:crc32(term_to_binary(Outcome, [deterministic])),
-                   Verbose andalso io:format("~w ~w -> ~w~n", [Checksum, Arguments, Outcome]),
-                   {(Digest * 31 + Checksum) rem 1000000007, Next}
-           end,
-    {Digest, _} = lists:foldl(Call, {0, erlang:phash2({Module, Name})}, Phases),
-    io:format("~w ~w ~w~n", [Module, Name, Digest]).
+%% Folds over the outcomes of each function. Little is kept alive, or collecting at every allocation would be slow.
+run(Module, Fold) ->
+    [in_new_process(fun() ->
+                        put(random, erlang:phash2({Module, Name})),
+                        case How of
+                            calls -> calls({Module, Name, Sorts}, 1, Fold, 0);
+                            loop -> laps({Module, Name, Sorts}, start, 1, Fold, 0)
+                        end
+                    end) || {How, Name, Sorts} <- Module:cases()].
+
+calls(_, Number, _, Sum) when Number > ?ROWS ->
+    Sum;
+calls({Module, Name, Sorts} = Function, Number, Fold, Sum) ->
+    Row = row(Number, Sorts),
+    Outcome = case Number rem 5 of
+                  0 -> in_new_process(fun() -> outcome(Module, Name, Row) end);
+                  _ -> outcome(Module, Name, Row)
+              end,
+    calls(Function, Number + 1, Fold, Fold({Name, Row}, Outcome, Sum)).
+
+%% A loop takes several rows at a time, and goes on from the state in which it stopped.
+laps(_, _, Number, _, Sum) when Number > ?ROWS ->
+    Sum;
+laps({Module, Name, Sorts} = Function, State, Number, Fold, Sum) ->
+    Rows = [row(Number + Offset, Sorts) || Offset <- lists:seq(0, ?ROWS_OF_A_LAP - 1)],
+    Results = Module:Name(Rows, State),
+    Stopped = erase(stopped),
+    laps(Function, Stopped, Number + ?ROWS_OF_A_LAP, Fold, Fold({Name, Rows}, {Results, erase(seen)}, Sum)).
+
+row(Number, Sorts) when Number =< 210 -> [pick(plain, Sort) || Sort <- Sorts];
+row(Number, Sorts) when Number =< 330 -> [pick(extreme, Sort) || Sort <- Sorts];
+row(_, Sorts) -> [pick(wild, Sort) || Sort <- Sorts].
 
 outcome(Module, Name, Arguments) ->
     Result = try apply(Module, Name, Arguments) catch Class:Reason:Trace -> {Class, Reason, places(Trace)} end,
@@ -44,25 +70,27 @@ outcome(Module, Name, Arguments) ->
 
 %% Whose heap and stack have yet to grow.
 in_new_process(Fun) ->
-    {_, Monitor} = spawn_monitor(fun() -> exit(Fun()) end),
-    receive {'DOWN', Monitor, process, _, Result} -> Result end.
+    {_, Monitor} = spawn_monitor(fun() -> exit({done, Fun()}) end),
+    receive {'DOWN', Monitor, process, _, Reason} -> {done, Result} = Reason, Result end.
 
-pick(Phase, Sort, Pools, Random) ->
-    Next = (Random * 48271 + 11) rem 2147483647,
+pick(Phase, Sort) ->
+    Random = (get(random) * 48271 + 11) rem 2147483647,
+    put(random, Random),
+    #{plain := Plain, extreme := Extreme} = persistent_term:get(?MODULE),
     Pool = case Phase of
-               wild when Next rem 4 =:= 0 -> map_get({extreme, any}, Pools);
-               wild -> map_get({extreme, Sort}, Pools);
-               _ -> map_get({Phase, Sort}, Pools)
+               plain -> map_get(Sort, Plain);
+               wild when Random rem 4 =:= 0 -> map_get(any, Extreme);
+               _ -> map_get(Sort, Extreme)
            end,
-    {fresh(element(Next div 4 rem tuple_size(Pool) + 1, Pool), Next div 1024 rem 2), Next}.
+    fresh(element(Random div 4 rem tuple_size(Pool) + 1, Pool), Random div 1024 rem 2).
 
 %% Literals never move, so half of the arguments are copied to the heap.
 fresh(Term, 0) -> Term;
 fresh(Term, 1) -> binary_to_term(term_to_binary(Term)).
 
-pools() ->
-    maps:from_list([{{Phase, Sort}, list_to_tuple(values(Phase, Sort))}
-                    || Phase <- [plain, extreme], Sort <- [any, number | sorts()]]).
+pools() -> #{plain => pools(plain), extreme => pools(extreme)}.
+
+pools(Phase) -> maps:from_list([{Sort, list_to_tuple(values(Phase, Sort))} || Sort <- [any, number | sorts()]]).
 
 sorts() -> [int, float, bool, atom, bits, binary, map, record, tuple, list].
 
