@@ -7,6 +7,7 @@
 #include <string>
 
 #include "bytecode/archive_layout.h"
+#include "bytecode/foreign_file.h"
 
 namespace clause::bytecode {
 
@@ -37,6 +38,33 @@ Bytes without_shebang(Bytes bytes) {
   return end == std::string_view::npos ? Bytes() : bytes.subspan(end + 1);
 }
 
+// The part of the signature that no conversion of line ends changes.
+constexpr std::string_view kSignatureStart = layout::kSignature.substr(0, 4);
+
+void check_signature(Bytes bytes) {
+  const std::string_view start = as_text(bytes).substr(0, layout::kSignature.size());
+  if (!start.empty() && layout::kSignature.starts_with(start)) return;
+  if (!start.starts_with(kSignatureStart)) refuse_foreign_file(bytes, ".cbc");
+  for (const std::string_view converted : {"\n\x1a\n", "\r\r\n\x1a", "\r\n\x1a\r"}) {
+    if (start.substr(kSignatureStart.size()).starts_with(converted)) refuse_converted_file(".cbc");
+  }
+  damaged("the signature");
+}
+
+// Gives the offset at which the section records end.
+uint64_t check_header(Bytes bytes, const layout::Header& header) {
+  const uint64_t end = layout::kFirstSection + uint64_t{header.section_count} * sizeof(layout::SectionRecord);
+  // Every version has this header, so a newer file can be told from a damaged one.
+  if (end > header.size) damaged("the header");
+  const auto expected = record_at<uint64_t>(bytes, end);
+  if (layout::checksum(bytes.first(end)) != expected || header.version == 0) damaged("the header");
+  if (header.version > layout::kVersion) {
+    throw FormatError("the .cbc file has format version " + std::to_string(header.version) +
+                      ", which needs a newer Clause");
+  }
+  return end;
+}
+
 std::string folder_prefix(std::string_view path) { return path.empty() ? std::string() : std::string(path) + '/'; }
 
 }  // namespace
@@ -46,7 +74,7 @@ struct Archive::Entry {
   layout::EntryRecord record;
 };
 
-bool Archive::has_signature(Bytes bytes) { return as_text(without_shebang(bytes)).starts_with(layout::kSignature); }
+bool Archive::has_signature(Bytes bytes) { return as_text(without_shebang(bytes)).starts_with(kSignatureStart); }
 
 std::optional<Bytes> Archive::attached_to(Bytes executable) {
   if (executable.size() < sizeof(layout::Trailer) || !as_text(executable).ends_with(layout::kSignature)) return {};
@@ -57,19 +85,12 @@ std::optional<Bytes> Archive::attached_to(Bytes executable) {
 }
 
 Archive::Archive(Bytes bytes) : bytes_(without_shebang(bytes)) {
-  if (!has_signature(bytes)) throw FormatError("not a .cbc file");
+  check_signature(has_signature(bytes) ? bytes_ : bytes);
   const auto header = record_at<layout::Header>(bytes_, layout::kSignature.size());
-  if (header.version > layout::kVersion) {
-    throw FormatError("the .cbc file has format version " + std::to_string(header.version) +
-                      ", which needs a newer Clause");
-  }
-  const uint64_t first = layout::kSignature.size() + sizeof header;
-  const uint64_t end = first + uint64_t{header.section_count} * sizeof(layout::SectionRecord);
-  const auto expected = record_at<uint64_t>(bytes_, end);
-  if (layout::checksum(bytes_.first(end)) != expected) damaged("the header");
+  const uint64_t end = check_header(bytes_, header);
   bytes_ = slice(bytes_, 0, header.size);
 
-  for (uint64_t offset = first; offset < end; offset += sizeof(layout::SectionRecord)) {
+  for (uint64_t offset = layout::kFirstSection; offset < end; offset += sizeof(layout::SectionRecord)) {
     const auto section = record_at<layout::SectionRecord>(bytes_, offset);
     if (section.id < kSectionCount) {
       sections_[section.id] = {slice(bytes_, section.offset, section.size), section.entry_count, section.checksum};
@@ -131,7 +152,10 @@ std::optional<Bytes> Archive::find(Section section, std::string_view name) const
 
 std::vector<std::string_view> Archive::names(Section section) const {
   std::vector<std::string_view> result;
-  for (uint32_t i = 0; i < checked_index(section).count; ++i) result.push_back(entry_at(section, i).name);
+  for (uint32_t i = 0; i < checked_index(section).count; ++i) {
+    result.push_back(entry_at(section, i).name);
+    if (i > 0 && result[i - 1] >= result[i]) damaged("an index");
+  }
   return result;
 }
 

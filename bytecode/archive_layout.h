@@ -24,6 +24,8 @@ struct Header {
   uint64_t size;
 };
 
+inline constexpr size_t kFirstSection = kSignature.size() + sizeof(Header);
+
 struct SectionRecord {
   uint16_t id;
   uint16_t required;  // a reader that does not know a required section refuses the file

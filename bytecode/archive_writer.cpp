@@ -58,8 +58,7 @@ uint32_t ArchiveWriter::tag_of(const Entry& entry) const {
 }
 
 std::vector<uint8_t> ArchiveWriter::finish() const {
-  const size_t header_size =
-      layout::kSignature.size() + sizeof(layout::Header) + kSectionCount * sizeof(layout::SectionRecord);
+  const size_t header_size = layout::kFirstSection + kSectionCount * sizeof(layout::SectionRecord);
   size_t indexes_size = 0;
   size_t contents_size = 0;
   for (const Table& table : sections_) {

@@ -29,7 +29,7 @@ OperandKind kind_for(Role role) {
   }
 }
 
-[[noreturn]] void wrong_operand() { throw FormatError("an instruction has the wrong kind of operand"); }
+[[noreturn]] void wrong_operand() { throw FormatError("its code is damaged: an operand is of the wrong kind"); }
 
 void encode_value(ByteWriter& out, Operand operand) {
   const auto put = [&](ValueTag tag, uint64_t value) { out.number(value << kValueTagBits | tag); };

@@ -72,12 +72,12 @@ void ModuleBuilder::add_function(uint32_t name, uint32_t arity, bool exported, c
 }
 
 const std::string& ModuleBuilder::atom_at(uint64_t index) const {
-  if (index >= atoms_.size()) throw FormatError("the code refers to an atom that is not there");
+  if (index >= atoms_.size()) throw FormatError("the module is damaged: it refers to an atom that is not there");
   return atoms_[index];
 }
 
 Bytes ModuleBuilder::literal_at(uint64_t index) const {
-  if (index >= literals_.size()) throw FormatError("the code refers to a literal that is not there");
+  if (index >= literals_.size()) throw FormatError("the module is damaged: it refers to a literal that is not there");
   return literals_[index];
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "bytecode/function_encoding.h"
+#include "bytecode/literal_text.h"
 #include "bytecode/verifier.h"
 
 namespace clause::bytecode {
@@ -89,7 +90,7 @@ FunctionBody ModuleImage::decode_function(uint32_t index) const {
     verify(*this, body);
     return body;
   } catch (const FormatError& error) {
-    throw FormatError(std::string(atoms[0]) + ":" + std::string(atoms[head.name]) + "/" + std::to_string(head.arity) +
+    throw FormatError(atom_text(atoms[0]) + ":" + atom_text(atoms[head.name]) + "/" + std::to_string(head.arity) +
                       ": " + error.what());
   }
 }
@@ -99,8 +100,7 @@ Location ModuleImage::location(uint32_t index) const {
   ByteReader in(locations_, kDamaged);
   in.take((index - 1) * kLocationSize);
   const uint64_t file = in.big_endian(2);
-  if (file >= files_.size()) in.fail();
-  return {files_[file], in.word()};
+  return {file < files_.size() ? files_[file] : std::string_view(), in.word()};
 }
 
 }  // namespace clause::bytecode

@@ -124,8 +124,8 @@ void verify(const ModuleImage& module, const FunctionBody& body) {
   for (size_t i = 0; i < body.instructions.size(); ++i) {
     const Instruction& instruction = body.instructions[i];
     if (!is_valid(module, body, instruction)) {
-      throw FormatError("instruction " + std::to_string(i) + " (" + std::string(info_of(instruction.opcode).name) +
-                        ") has a bad operand");
+      throw FormatError("its code is damaged: instruction " + std::to_string(i) + " (" +
+                        std::string(info_of(instruction.opcode).name) + ") has a bad operand");
     }
   }
 }

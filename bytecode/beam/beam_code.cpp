@@ -83,7 +83,7 @@ BeamOperand read_extended(ByteReader& in, uint8_t first, ModuleBuilder& module) 
   }
 }
 
-[[noreturn]] void refuse(uint8_t opcode) {
+[[noreturn]] void refuse(uint32_t opcode) {
   throw FormatError("unsupported instruction " + std::to_string(opcode) +
                     (opcode > kNewestOpcode ? ": the module needs a newer Clause"
                                             : ": the module is too old, so recompile it with OTP 25 or later"));
@@ -117,7 +117,7 @@ private:
     ByteReader header(in_.take(in_.word()), kDamagedBeam);
     if (header.word() != 0) throw FormatError("the module's instruction set needs a newer Clause");
     const uint32_t highest_opcode = header.word();
-    if (highest_opcode > kNewestOpcode) refuse(static_cast<uint8_t>(std::min<uint32_t>(highest_opcode, UINT8_MAX)));
+    if (highest_opcode > kNewestOpcode) refuse(highest_opcode);
     // The compiler leaves gaps where it removed labels, but never a million in a row.
     const uint32_t label_count = header.word();
     if (label_count > in_.rest().size() + (1 << 20)) in_.fail();
@@ -127,6 +127,7 @@ private:
   BeamInstruction read_instruction() {
     const uint8_t opcode = in_.byte();
     const uint8_t count = kOperandCounts[opcode];
+    if (opcode == 0 || opcode > kNewestOpcode) in_.fail();  // the header would have told of a newer one
     if (count == kUnsupported) refuse(opcode);
     const size_t first = code_.operands.size();
     for (uint8_t i = 0; i < count; ++i) {

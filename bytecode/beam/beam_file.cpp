@@ -11,6 +11,7 @@
 #include "bytecode/beam/beam_code.h"
 #include "bytecode/byte_stream.h"
 #include "bytecode/external_term.h"
+#include "bytecode/foreign_file.h"
 #include "bytecode/inflate.h"
 
 namespace clause::bytecode {
@@ -137,6 +138,14 @@ int release_of_compiler(Bytes compile_info) {
   return 0;
 }
 
+// A sound file is as long as it says. One that is not, and has a CR before each LF, has had them added.
+bool has_converted_line_ends(std::string_view text, size_t stated_size) {
+  size_t line_feed = text.size() == stated_size ? std::string_view::npos : text.find('\n');
+  if (line_feed == std::string_view::npos) return false;
+  while (line_feed != std::string_view::npos && text[line_feed - 1] == '\r') line_feed = text.find('\n', line_feed + 1);
+  return line_feed == std::string_view::npos;
+}
+
 }  // namespace
 
 bool BeamFile::has_signature(Bytes bytes) { return as_text(bytes).starts_with("FOR1") || is_gzipped(bytes); }
@@ -146,10 +155,12 @@ BeamFile::BeamFile(Bytes bytes) {
     inflated_ = inflate_all(bytes, Wrapping::gzip);
     bytes = inflated_;
   }
-  if (!as_text(bytes).starts_with("FOR1")) throw FormatError("not a .beam file");
+  if (!as_text(bytes).starts_with("FOR1")) refuse_foreign_file(bytes, ".beam");
   ByteReader file(bytes.subspan(4), "the .beam file is truncated");
-  ByteReader in(file.take(file.word()), kDamagedBeam);
-  if (as_text(in.take(4)) != "BEAM") throw FormatError("not a .beam file");
+  const size_t size_of_rest = file.word();
+  if (has_converted_line_ends(as_text(bytes), 8 + size_of_rest)) refuse_converted_file(".beam");
+  ByteReader in(file.take(size_of_rest), kDamagedBeam);
+  if (as_text(in.take(4)) != "BEAM") in.fail();
   while (!in.at_end()) {
     const std::string_view name = as_text(in.take(4));
     const uint32_t size = in.word();
@@ -168,7 +179,7 @@ std::optional<Bytes> BeamFile::find_chunk(std::string_view name) const {
 Bytes BeamFile::chunk(std::string_view name) const {
   if (const auto contents = find_chunk(name)) return *contents;
   if (name == "AtU8" && find_chunk("Atom")) throw FormatError("the module was compiled before OTP 20: recompile it");
-  throw FormatError("the .beam file has no " + std::string(name) + " chunk");
+  throw FormatError(std::string(kDamagedBeam) + ": it has no " + std::string(name) + " chunk");
 }
 
 int BeamFile::otp_release() const {

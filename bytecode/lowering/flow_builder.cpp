@@ -11,13 +11,23 @@
 namespace clause::bytecode {
 
 namespace {
-// Compilers share only small blocks between states. Code that grows more than this has a loop that pushes handlers.
-constexpr size_t kMostGrowth = 64, kAllowance = 1 << 14;
+// Compilers share only small blocks between states. Code that takes more work than this, for its size, has a loop that
+// pushes handlers.
+constexpr size_t kMostGrowth = 64, kAllowance = 1 << 16;
 }  // namespace
 
 FlowBuilder::FlowBuilder(const BeamCode& code, uint32_t function)
     : code_(code), function_index_(function), function_(code.functions[function]) {
+  const BeamInstruction& last = code.instructions[function_.end - 1];
+  const size_t operand_count =
+      last.first_operand + last.operand_count - code.instructions[function_.begin].first_operand;
+  work_left_ = kAllowance + kMostGrowth * (function_.end - function_.begin + operand_count);
   block_at(function_.begin + 1, {}, false);
+}
+
+void FlowBuilder::charge(size_t operand_count) {
+  if (operand_count >= work_left_) throw FormatError(kDamagedBeam);
+  work_left_ -= 1 + operand_count;
 }
 
 uint32_t FlowBuilder::position_of(uint64_t label_number) const {
@@ -37,9 +47,6 @@ Operand FlowBuilder::label_at(uint32_t position) { return {OperandKind::label, 0
 
 std::optional<uint32_t> FlowBuilder::start_block() {
   while (started_count_ < blocks_.size()) {
-    if (draft_.instructions.size() > kAllowance + kMostGrowth * (function_.end - function_.begin)) {
-      throw FormatError(kDamagedBeam);
-    }
     blocks_[started_count_].begin = static_cast<uint32_t>(draft_.instructions.size());
     const Block block = blocks_[started_count_++];
     state_ = block.state;
@@ -59,6 +66,7 @@ std::optional<uint32_t> FlowBuilder::start_block() {
 void FlowBuilder::emit(Opcode opcode, std::span<const Operand> operands) {
   const InstructionInfo& info = info_of(opcode);
   if (!info.accepts_count(operands.size())) throw FormatError(kDamagedBeam);
+  charge(operands.size());
   draft_.instructions.push_back({.opcode = opcode,
                                  .first_operand = static_cast<uint32_t>(draft_.operands.size()),
                                  .operand_count = static_cast<uint32_t>(operands.size()),

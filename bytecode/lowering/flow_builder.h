@@ -36,6 +36,8 @@ public:
   bool block_has_ended() const { return ended_; }
   FunctionBody finish() const;
 
+  // Counts an instruction that is read or emitted. Throws FormatError once the work is out of all proportion.
+  void charge(size_t operand_count);
   void set_location(uint32_t location) { location_ = location; }
   void emit(Opcode opcode, std::span<const Operand> operands);
   void emit(Opcode opcode, std::initializer_list<Operand> operands = {}) { emit(opcode, std::span(operands)); }
@@ -87,6 +89,7 @@ private:
   std::map<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> handler_indexes_;
   FunctionBody draft_;  // blocks in the order that they were found; labels and handlers are block indexes
 
+  size_t work_left_ = 0;
   uint32_t started_count_ = 0;
   State state_;
   uint32_t location_ = 0;

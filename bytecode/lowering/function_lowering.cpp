@@ -29,7 +29,7 @@ void FunctionLowering::lower_block(uint32_t position) {
     const bool lowered = lower_data(opcode) || lower_tests(opcode) || lower_calls(opcode) || lower_frames(opcode) ||
                          lower_exceptions(opcode) || lower_matching(opcode) || lower_construction(opcode) ||
                          lower_receiving(opcode) || lower_floats(opcode);
-    if (!lowered) throw FormatError("instruction " + std::to_string(static_cast<int>(opcode)) + " is out of place");
+    if (!lowered) damaged();
     if (!flow_.block_has_ended() && next_ < function_.end && code_.has_label[next_]) {
       emit(Opcode::Jump, {flow_.label_at(next_)});
     }
@@ -40,6 +40,7 @@ Beam FunctionLowering::advance() {
   if (next_ >= function_.end) throw ImpossiblePath{};
   const BeamInstruction& instruction = code_.instructions[next_++];
   operands_ = code_.operands_of(instruction);
+  flow_.charge(operands_.size());
   flow_.set_location(instruction.location);
   return instruction.opcode;
 }

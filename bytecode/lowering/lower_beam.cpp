@@ -1,5 +1,6 @@
 // bytecode/lowering/lower_beam.cpp: lowers a whole module, and verifies the result.
 #include "bytecode/beam/beam_file.h"
+#include "bytecode/literal_text.h"
 #include "bytecode/lowering/function_lowering.h"
 #include "bytecode/module_image.h"
 
@@ -45,7 +46,8 @@ std::vector<uint8_t> lower_beam(Bytes beam) {
     try {
       module.add_function(function.name, function.arity, exported[i], FunctionLowering(code, i, strings, module).run());
     } catch (const FormatError& error) {
-      throw FormatError(module.atom_at(function.name) + "/" + std::to_string(function.arity) + ": " + error.what());
+      throw FormatError(atom_text(module.atom_at(function.name)) + "/" + std::to_string(function.arity) + ": " +
+                        error.what());
     }
   }
 

@@ -7,6 +7,7 @@
 #include "bytecode/archive.h"
 #include "bytecode/beam/beam_file.h"
 #include "bytecode/disassembler.h"
+#include "vm/code/constant_check.h"
 
 namespace clause::inspect {
 
@@ -48,7 +49,7 @@ void verify_everything(const Archive& archive) {
   for (const std::string_view name : modules) {
     const ModuleImage module(*archive.find_module(name));
     for (uint32_t i = 0; i < module.functions.size(); ++i, ++function_count) module.decode_function(i);
-    for (uint32_t i = 0; i < module.location_count(); ++i) module.location(i);
+    check_constants(module);
     archive.find_beam(name);
   }
   for (const std::string_view path : archive.names(bytecode::Section::files)) archive.find_file(path);
@@ -72,7 +73,7 @@ void print_target(const ModuleImage& module, std::string_view target) {
 }
 
 void inspect_beam(bytecode::Bytes beam, const Options& options) {
-  const std::vector<uint8_t> image = bytecode::lower_beam(beam);
+  const std::vector<uint8_t> image = lower_and_check(beam);
   const ModuleImage module(image);
   if (options.targets.empty()) print(bytecode::disassemble_module(module));
   for (const std::string& target : options.targets) print_target(module, target);
@@ -100,7 +101,8 @@ void inspect_archive(const Archive& archive, const Options& options) {
 void inspect(const Options& options) {
   const bytecode::MappedFile file(options.file);
   try {
-    if (bytecode::BeamFile::has_signature(file.bytes())) return inspect_beam(file.bytes(), options);
+    const bool is_named_beam = options.file.ends_with(".beam") && !Archive::has_signature(file.bytes());
+    if (is_named_beam || bytecode::BeamFile::has_signature(file.bytes())) return inspect_beam(file.bytes(), options);
     inspect_archive(Archive(Archive::attached_to(file.bytes()).value_or(file.bytes())), options);
   } catch (const bytecode::FormatError& error) {
     throw std::runtime_error(options.file + ": " + error.what());

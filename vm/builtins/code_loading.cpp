@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "vm/code/archive_builtin.h"
+#include "vm/code/constant_check.h"
 #include "vm/code/module.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
@@ -52,7 +53,7 @@ Result load_if_simple(Context& /*context*/, Atom name) { return Term::boolean(lo
 Result prepare(Context& context, Binary beam) {
   context.charge(beam.size() / kBytesLoweredPerReduction);
   try {
-    return accepted(context.heap, prepare_module(bytecode::lower_beam(beam.bytes())));
+    return accepted(context.heap, prepare_module(lower_and_check(beam.bytes())));
   } catch (const bytecode::FormatError& error) {
     return refused(context.heap, error.what());
   }

@@ -10,6 +10,7 @@
 #include "bytecode/archive_writer.h"
 #include "bytecode/beam/beam_file.h"
 #include "bytecode/module_image.h"
+#include "vm/code/constant_check.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
@@ -37,7 +38,7 @@ bool exports_main(const bytecode::ModuleImage& image) {
 }
 
 std::vector<uint8_t> finish_with_module(ArchiveWriter& writer, bytecode::Bytes beam, std::string_view flags) {
-  const std::vector<uint8_t> bytes = bytecode::lower_beam(beam);
+  const std::vector<uint8_t> bytes = lower_and_check(beam);
   const bytecode::ModuleImage image(bytes);
   const std::string name(image.atoms[0]);
   if (!exports_main(image)) throw FormatError("the module " + name + " does not export main/1");
@@ -99,14 +100,16 @@ std::vector<uint8_t> archive_starting(std::string_view module, std::string_view 
 
 std::vector<uint8_t> translate_beam(const bytecode::Escript& script, const bytecode::Archive& library) {
   const bytecode::Bytes beam = bytecode::as_bytes(script.body);
+  // Lowering comes first: other libraries are no help to a file that is damaged, or too new for the VM itself.
+  ArchiveWriter writer;
+  std::vector<uint8_t> archive = finish_with_module(writer, beam, script.flags);
   const int release = bytecode::BeamFile(beam).otp_release();
   const std::string own_release(library.otp_release());
   if (release > std::stoi(own_release)) {
     throw FormatError("it was compiled by OTP " + std::to_string(release) + ", and Clause has the libraries of OTP " +
                       own_release + "; use `clause pack --otp`");
   }
-  ArchiveWriter writer;
-  return finish_with_module(writer, beam, script.flags);
+  return archive;
 }
 
 std::vector<uint8_t> translate_source(const std::string& path, const bytecode::Escript& script,

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "ports/doomed_group.h"
-#include "vm/code/library.h"
+#include "vm/code/archive_builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
@@ -72,10 +72,10 @@ Result dflag_unicode_io(Context& /*context*/, Checked<&Term::is_pid> /*server*/)
 Result warning_map(Context& /*context*/) { return "warning"_atom; }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<main_module>("clause_system", "main_module"),
+    archive_builtin<main_module>("clause_system", "main_module"),
     builtin<program_path>("clause_system", "program_path"),
     builtin<arguments>("clause_system", "arguments"),
-    builtin<property>("clause_system", "property"),
+    archive_builtin<property>("clause_system", "property"),
     builtin<root>("clause_system", "root"),
     builtin<halt>("clause_system", "halt"),
     builtin<halt_with_message>("clause_system", "halt_with_message"),

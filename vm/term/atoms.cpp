@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <utility>
 
 #include "vm/support/address_space.h"
 #include "vm/support/insert_only_index.h"
@@ -36,9 +37,11 @@ Term find(std::string_view text, uint32_t hash) {
 }
 
 const char* store_text(std::string_view text) {
-  if (free_text_bytes <= text.size()) {
-    free_text = static_cast<char*>(allocate_bytes(kTextChunkBytes));
-    free_text_bytes = kTextChunkBytes;
+  if (free_text_bytes <= text.size() + 1) {  // so that free_text stays inside its chunk
+    // Each chunk starts by pointing into the last, for leak checkers, which do not look in the table's mapping.
+    auto* chunk = static_cast<char**>(allocate_bytes(kTextChunkBytes));
+    *chunk = std::exchange(free_text, reinterpret_cast<char*>(chunk + 1));
+    free_text_bytes = kTextChunkBytes - sizeof *chunk;
   }
   char* stored = free_text;
   *std::copy(text.begin(), text.end(), stored) = '\0';

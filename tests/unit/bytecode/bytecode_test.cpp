@@ -1,8 +1,10 @@
 // tests/unit/bytecode/bytecode_test.cpp: the container, the encoding, the verifier and the literal scanner.
 // Lowering is tested on real compiler output, by tests/commands/lowering_test.py.
 #include <catch2/catch.hpp>
+#include <cstring>
 #include <random>
 
+#include "bytecode/archive_layout.h"
 #include "bytecode/archive_writer.h"
 #include "bytecode/disassembler.h"
 #include "bytecode/external_term.h"
@@ -91,6 +93,22 @@ TEST_CASE("every truncation and every changed byte of an archive is noticed") {
     CHECK_THROWS_AS(read_everything(bytes), FormatError);
     bytes[i] ^= 0x10;
   }
+}
+
+TEST_CASE("an index that is out of order is damaged, even with the right checksums") {
+  std::vector<uint8_t> bytes = sample_archive();
+  const size_t record = layout::kFirstSection + static_cast<size_t>(Section::modules) * sizeof(layout::SectionRecord);
+  const size_t header_size = layout::kFirstSection + kSectionCount * sizeof(layout::SectionRecord);
+  layout::SectionRecord modules{};
+  std::memcpy(&modules, &bytes[record], sizeof modules);
+  bytes[as_text(bytes).find("helper")] = 'z';
+  modules.checksum = layout::checksum(Bytes(bytes).subspan(modules.offset, modules.size));
+  std::memcpy(&bytes[record], &modules, sizeof modules);
+  const uint64_t checksum = layout::checksum(Bytes(bytes).first(header_size));
+  std::memcpy(&bytes[header_size], &checksum, sizeof checksum);
+  const Archive archive(bytes);
+  CHECK_NOTHROW(archive.has_module("tool"));
+  CHECK_THROWS_AS(archive.module_names(), FormatError);
 }
 
 TEST_CASE("an archive is found at the end of an executable") {

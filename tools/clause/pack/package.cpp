@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bytecode/beam/beam_file.h"
+#include "vm/code/constant_check.h"
 
 namespace clause::pack {
 
@@ -21,7 +22,7 @@ bool is_native_code(const fs::path& path) {
 
 std::string Package::add_beam(Bytes beam, const std::string& origin, Storage& storage) {
   try {
-    const Bytes image = storage.keep(bytecode::lower_beam(beam));
+    const Bytes image = storage.keep(lower_and_check(beam));
     otp_release = std::max(otp_release, bytecode::BeamFile(beam).otp_release());
     std::string module(bytecode::ModuleImage(image).atoms[0]);
     modules[module] = {image, beam};
