@@ -10,9 +10,14 @@
 
 %% The whole life of a process that the VM makes when it has something to report and logger is not running yet.
 -spec log(tuple()) -> ok.
-log(Event) ->
-    _ = clause_services:ensure(kernel),
-    {logger, node()} ! Event,
+log({log, _Level, _Format, Arguments, _Metadata} = Event) ->
+    case clause_without_otp:has_otp() of
+        true ->
+            _ = clause_services:ensure(kernel),
+            {logger, node()} ! Event;
+        false ->
+            clause_without_otp:report("error in a process", Arguments)
+    end,
     ?MODULE:report_sent().
 
 -spec await_reports() -> ok.

@@ -46,9 +46,7 @@ soft_purge(Module) ->
 
 %% Each packed application's folder, under the virtual root.
 -spec packed_folders() -> [{atom(), string()}].
-packed_folders() ->
-    Root = code:root_dir(),
-    [{Name, Root ++ "/" ++ Folder} || {Name, Folder} <- ?MODULE:applications()].
+packed_folders() -> [{Name, in_packed_tree(Folder)} || {Name, Folder} <- ?MODULE:applications()].
 
 -spec default_path() -> [string()].
 default_path() -> [Folder ++ "/ebin" || {_, Folder} <- packed_folders()].
@@ -60,9 +58,11 @@ packed_file(Module) ->
         none -> non_existing;
         {own, []} -> preloaded;
         {_, "lib/erts-" ++ _} -> preloaded;
-        {program, []} -> lists:concat([code:root_dir(), "/", Module, ".beam"]);
-        {_, Folder} -> lists:concat([code:root_dir(), "/", Folder, "/ebin/", Module, ".beam"])
+        {program, []} -> in_packed_tree(atom_to_list(Module) ++ ".beam");
+        {_, Folder} -> in_packed_tree(Folder ++ "/ebin/" ++ atom_to_list(Module) ++ ".beam")
     end.
+
+in_packed_tree(Path) -> code:root_dir() ++ "/" ++ Path.
 
 %%% Builtins
 

@@ -80,9 +80,12 @@ checked_folder(Folder) ->
 %% A packed module is found in its own folder, or else after the whole path.
 -spec find_module(module(), path()) -> packed | {file, string()} | none.
 find_module(Module, Path) ->
+    HasOtp = clause_without_otp:has_otp(),
     case clause_code:origin(Module) of
-        {own, _} ->
+        {Archive, _} when Archive =:= own; not HasOtp ->
             packed;
+        none when not HasOtp ->
+            none;
         {program, _} ->
             Home = filename:dirname(clause_code:packed_file(Module)),
             find_beam(Module, lists:takewhile(fun(Folder) -> Folder =/= Home end, Path), packed);

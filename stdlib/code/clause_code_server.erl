@@ -160,7 +160,10 @@ finish_on_load(Module, Result, #state{on_loads = OnLoads} = State) ->
             {returned, ok} -> publish(Load, State#state{on_loads = Others});
             _ -> {{error, on_load_failure}, State#state{on_loads = Others}}
         end,
-    lists:foldr(fun({From, Request}, Acc) -> handle(Request, From, Acc) end, reply(Caller, Reply, Next), Deferred).
+    handle_deferred(Deferred, reply(Caller, Reply, Next)).
+
+handle_deferred([{Caller, Request} | Earlier], State) -> handle(Request, Caller, handle_deferred(Earlier, State));
+handle_deferred([], State) -> State.
 
 is_sticky(Module, #state{sticky = Sticky}) ->
     erlang:module_loaded(Module) andalso

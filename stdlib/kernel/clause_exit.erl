@@ -10,6 +10,12 @@
 
 -spec report_exception(error | exit | throw, term(), erlang:stacktrace()) -> ok.
 report_exception(Class, Reason, Stacktrace) ->
+    case clause_without_otp:has_otp() of
+        true -> explain_exception(Class, Reason, Stacktrace);
+        false -> clause_without_otp:report("uncaught exception", {Class, Reason, Stacktrace})
+    end.
+
+explain_exception(Class, Reason, Stacktrace) ->
     Name = filename:basename(program_path()),
     Options = #{
         stack_trim_fun => fun(Module, _Function, _Arity) -> Module =:= init end,
@@ -42,6 +48,7 @@ main_killed(Reason) ->
 
 -spec fatal(string(), term()) -> no_return().
 fatal(What, Reason) ->
+    clause_without_otp:has_otp() orelse clause_without_otp:fatal(What, Reason),
     erlang:halt(lists:flatten(io_lib:format("clause-vm: ~s: ~0tP", [What, Reason, ?REPORT_DEPTH]))).
 
 %% Applications stop in the reverse of the order they started in, and kernel last.

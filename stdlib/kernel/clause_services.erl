@@ -94,7 +94,7 @@ handle({start_service, Service, MayBePart, {Pid, _} = Caller}, Services) when is
     end;
 handle({service_started, Service}, Services) when is_list(element(2, map_get(Service, Services))) ->
     #{Service := {Keeper, Waiting}} = Services,
-    lists:foreach(fun(Caller) -> answer(Caller, ready) end, lists:reverse(Waiting)),
+    _ = [answer(Caller, ready) || Caller <- lists:reverse(Waiting, [])],
     Services#{Service := {Keeper, started}};
 handle(_Stray, Services) ->
     Services.
@@ -111,6 +111,7 @@ keep(Service) ->
         start(Service)
     catch
         _:Reason:Stacktrace ->
+            clause_without_otp:has_otp() orelse clause_without_otp:fatal("a service could not start", Service),
             Report = io_lib:format("clause-vm: ~w could not start: ~0tp in ~0tp", [Service, Reason, Stacktrace]),
             erlang:halt(lists:flatten(Report), [{flush, false}])
     end,

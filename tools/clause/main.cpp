@@ -28,6 +28,8 @@ CLI::App* add_pack(CLI::App& app, pack::Options& options) {
   command->add_option("--lib", options.libraries, "Also look for applications in this folder")
       ->type_name("DIR")
       ->allow_extra_args(false);
+  command->add_flag("--no-otp", options.without_otp,
+                    "Leave OTP's libraries out, for a program that calls none of them");
   command->add_flag("--keep-beams", options.keep_beams, "Keep the original .beam files of libraries too");
   CLI::Option* shebang = command->add_flag("--shebang", options.shebang, "Make the file executable, by a #! line");
   command->add_flag("--standalone", options.standalone, "Write an executable that includes the VM")->excludes(shebang);

@@ -27,9 +27,10 @@ bool is_graphical(std::string_view application) {
 
 }  // namespace
 
-Linker::Linker(const Program& program, Library& library) : program_(program), library_(library) {
+Linker::Linker(const Program& program, Library& library, const Library& left_out)
+    : program_(program), library_(library), left_out_(left_out) {
   for (const std::string_view name : kBaseApplications) {
-    if (!include_application(name) && name != "erts") {
+    if (!include_application(name) && !left_out_.has_application(name) && name != "erts") {
       throw std::runtime_error("the installation of Erlang/OTP has no " + std::string(name) + " application");
     }
   }
@@ -71,7 +72,8 @@ bool Linker::include_application(std::string_view name) {
 void Linker::include_dependencies(const Package& package) {
   const auto& optional = package.app.optional_dependencies;
   for (const std::string& name : package.app.dependencies) {
-    if (!include_application(name) && std::find(optional.begin(), optional.end(), name) == optional.end()) {
+    if (include_application(name) || left_out_.has_application(name)) continue;
+    if (std::find(optional.begin(), optional.end(), name) == optional.end()) {
       warn(package.name + " depends on the application " + name + ", which was not found; name its folder with --lib");
     }
   }

@@ -13,7 +13,8 @@ namespace clause::pack {
 
 class Linker {
 public:
-  Linker(const Program& program, Library& library);
+  // The applications in `left_out` are never packed, and never missed.
+  Linker(const Program& program, Library& library, const Library& left_out);
 
   // Each of these also takes in everything that can be reached from there.
   void need_module(std::string_view name);
@@ -36,6 +37,7 @@ private:
 
   const Program& program_;
   Library& library_;
+  const Library& left_out_;
   std::map<std::string, const Package*, std::less<>> applications_;
   std::set<std::string, std::less<>> own_applications_;  // the program's, once their dependencies are in
   std::set<std::string, std::less<>> seen_modules_;

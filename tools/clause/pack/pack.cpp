@@ -31,7 +31,7 @@ void fill_library(Library& library, const Options& options, const Program& progr
     if (!fs::is_directory(folder)) throw std::runtime_error("--lib " + folder + ": not a folder");
     library.add_folder(folder);
   }
-  library.add_otp(otp);
+  if (!options.without_otp) library.add_otp(otp);
   for (const fs::path& folder : folders_in_variable("ERL_LIBS")) library.add_folder(folder);
   const bool is_elixir = has_elixir_modules(program.loose) ||
                          std::any_of(program.packages.begin(), program.packages.end(), has_elixir_modules);
@@ -74,13 +74,15 @@ void pack_program(const Options& options) {
 
   Library library(storage, options.keep_beams);
   fill_library(library, options, program, otp);
+  Library left_out(storage, false);
+  if (options.without_otp) left_out.add_otp(otp);
   const std::string main = prepare_entry_point(program, library, options.main_module, storage);
-  Linker linker(program, library);
+  Linker linker(program, library, left_out);
   for (const std::string& name : options.applications) {
     if (!linker.need_application(name)) throw std::runtime_error("--app " + name + ": no such application");
   }
   linker.need_module(main);
-  warn_of_missing_support(linker.modules(), program, library);
+  warn_of_missing_support(linker.modules(), program, library, left_out);
   linker.need_whole_program();
 
   bytecode::ArchiveWriter writer;

@@ -14,6 +14,7 @@ struct Options {
   std::string otp;                        // an OTP installation, or a packed library
   std::vector<std::string> libraries;     // further folders of applications
   std::vector<std::string> applications;  // packed whether or not anything refers to them
+  bool without_otp = false;
   bool keep_beams = false;
   bool shebang = false;
   bool standalone = false;

@@ -48,7 +48,8 @@ Definition definition_in(const ModuleImage& image, std::string_view name, uint32
 
 class SupportCheck {
 public:
-  SupportCheck(const Program& program, Library& library) : program_(program), library_(library) {
+  SupportCheck(const Program& program, Library& library, const Library& left_out)
+      : program_(program), library_(library), left_out_(left_out) {
     for (const BuiltinTable* table = BuiltinTable::first; table != nullptr; table = table->next) {
       for (const Builtin& row : table->rows) builtins_.insert(function_name(row.module, row.name, row.arity));
     }
@@ -59,13 +60,18 @@ public:
     const ModuleImage image(bytes);
     if (loads_nif(image)) return warn(name + " loads a NIF, which Clause cannot do");
     std::string missing;
+    std::string unpacked;
     for (const bytecode::Import& import : image.imports) {
       const std::string_view module = image.atoms[import.module];
       const std::string_view function = image.atoms[import.function];
-      if (!is_missing(module, function, import.arity)) continue;
-      missing.append(missing.empty() ? "" : ", ").append(function_name(module, function, import.arity));
+      const auto add_to = [&](std::string& list) {
+        list.append(list.empty() ? "" : ", ").append(function_name(module, function, import.arity));
+      };
+      if (is_missing(module, function, import.arity)) add_to(missing);
+      if (is_left_out(module, function, import.arity)) add_to(unpacked);
     }
     if (!missing.empty()) warn(name + " calls " + missing + ", which Clause lacks");
+    if (!unpacked.empty()) warn(name + " calls " + unpacked + ", which --no-otp leaves out");
   }
 
 private:
@@ -97,8 +103,15 @@ private:
     return definition_in(open(*replacements_.find_module(module)), function, arity) != Definition::present;
   }
 
+  bool is_left_out(std::string_view module, std::string_view function, uint32_t arity) const {
+    if (left_out_.application_of(module).empty() || !library_.application_of(module).empty()) return false;
+    return program_.package_of(module) == nullptr && !replacements_.has_module(module) &&
+           !builtins_.contains(function_name(module, function, arity));
+  }
+
   const Program& program_;
   Library& library_;
+  const Library& left_out_;
   const bytecode::Archive replacements_{embedded_library()};
   std::set<std::string> builtins_;
   std::map<const uint8_t*, ModuleImage> images_;
@@ -112,8 +125,9 @@ bool is_part_of_elixir(const Package& package) {
 
 }  // namespace
 
-void warn_of_missing_support(const std::vector<std::string>& modules, const Program& program, Library& library) {
-  SupportCheck support(program, library);
+void warn_of_missing_support(const std::vector<std::string>& modules, const Program& program, Library& library,
+                             const Library& left_out) {
+  SupportCheck support(program, library, left_out);
   for (const std::string& name : modules) {
     const Package* package = program.package_of(name);
     if (package != nullptr && !is_part_of_elixir(*package)) support.check(name, package->modules.at(name).image);

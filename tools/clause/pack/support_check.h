@@ -7,7 +7,9 @@
 namespace clause::pack {
 
 // Looks at those of the modules that are the program's own: whether each loads a NIF, or calls a function of OTP that
-// Clause lacks. OTP's and Elixir's modules are left out, since they all have paths for distribution and tracing.
-void warn_of_missing_support(const std::vector<std::string>& modules, const Program& program, Library& library);
+// Clause lacks or that is in `left_out`. OTP's and Elixir's modules are not checked, since they all have paths for
+// distribution and tracing.
+void warn_of_missing_support(const std::vector<std::string>& modules, const Program& program, Library& library,
+                             const Library& left_out);
 
 }  // namespace clause::pack
