@@ -6,6 +6,7 @@ option(CLAUSE_PRECOMPILE "Precompile the standard headers: a faster build, which
 option(CLAUSE_FUZZ "Build the fuzz targets with libFuzzer; needs clang" OFF)
 if(CLAUSE_FUZZ)
   set(CLAUSE_SANITIZE address,undefined,fuzzer-no-link)
+  add_compile_options(-Wno-deprecated-declarations) # clang finds one inside GCC 12's std::stable_sort.
 endif()
 
 if(CLAUSE_COVERAGE)

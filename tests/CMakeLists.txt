@@ -13,11 +13,16 @@ foreach(folder bytecode ports vm)
   endif()
 endforeach()
 
+set_property(SOURCE fuzz/seeds.cpp unit/bytecode/stored_test.cpp
+             PROPERTY COMPILE_DEFINITIONS CLAUSE_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
+
 # The fuzz targets: unit-vm runs them on seeded mutations, and CLAUSE_FUZZ makes a libFuzzer program of each.
-add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL fuzz/targets.cpp)
-target_link_libraries(unit-vm PRIVATE fuzz_targets)
-set_property(SOURCE unit/vm/fuzz_test.cpp PROPERTY COMPILE_DEFINITIONS
-                                                   CLAUSE_LIBRARY_BEAMS="${PROJECT_BINARY_DIR}/stdlib/ebin")
+file(GLOB sources CONFIGURE_DEPENDS fuzz/*_target*.cpp)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
+add_library(fuzz_seeds OBJECT EXCLUDE_FROM_ALL fuzz/seeds.cpp)
+target_link_libraries(unit-vm PRIVATE fuzz_targets fuzz_seeds)
+add_executable(fuzz-seeds EXCLUDE_FROM_ALL fuzz/write_seeds.cpp)
+target_link_libraries(fuzz-seeds PRIVATE fuzz_seeds clause_stdlib)
 foreach(target beam cbc external_term packets match_spec)
   add_library(fuzz_entry_${target} OBJECT EXCLUDE_FROM_ALL fuzz/entry.cpp)
   target_compile_definitions(fuzz_entry_${target} PRIVATE CLAUSE_FUZZ_TARGET=${target})

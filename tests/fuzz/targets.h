@@ -9,7 +9,7 @@
 namespace clause::fuzz {
 
 bool beam(bytecode::Bytes input);
-// An archive, or else one module's image: hardly any change would get past an archive's checksums.
+// An archive, whose checksums are made right first; or else one module's image.
 bool cbc(bytecode::Bytes input);
 bool external_term(bytecode::Bytes input);
 // The first two bytes choose the framing.

@@ -1,0 +1,1 @@
+{application, stored, [{vsn, "1"}, {applications, [kernel, stdlib]}]}.

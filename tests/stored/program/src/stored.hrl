@@ -1,0 +1,3 @@
+-define(ID(Value), stored:id(Value)).
+-define(CASE(Label, Expression), {Label, fun() -> Expression end}).
+-define(TRY(Expression), stored:attempt(fun() -> Expression end)).
