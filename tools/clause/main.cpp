@@ -2,10 +2,10 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
-#include "tools/clause/golden.h"
+#include "tools/clause/golden/golden.h"
 #include "tools/clause/inspect.h"
 #include "tools/clause/pack/pack.h"
-#include "tools/clause/repl.h"
+#include "tools/clause/repl/repl.h"
 
 namespace clause {
 namespace {

@@ -55,7 +55,7 @@ std::vector<Word> split(std::string_view text) {
     } else if (first == '}' || first == ']') {
       --depth;
     } else if (is_word_character(first)) {
-      length = std::find_if_not(text.begin(), text.end(), is_word_character) - text.begin();
+      length = std::ranges::find_if_not(text, is_word_character) - text.begin();
       words.push_back({std::string(text.substr(0, length)), depth});
     }
     text.remove_prefix(std::min(length, text.size()));

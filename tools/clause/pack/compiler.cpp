@@ -7,7 +7,7 @@
 
 #include "bytecode/escript.h"
 #include "bytecode/literal_text.h"
-#include "tools/clause/golden_command.h"
+#include "tools/clause/support/command.h"
 #include "vm/term/utf8.h"
 
 namespace clause::pack {
@@ -87,9 +87,9 @@ Source module_source(const fs::path& path, std::string_view text) {
 
 std::vector<Bytes> compile(const std::vector<Source>& sources, const Otp& otp, Storage& storage) {
   const TemporaryFolder output;
-  golden::Command command{.folder = ".", .timeout_seconds = kTimeoutSeconds};
+  Command command{.folder = ".", .timeout_seconds = kTimeoutSeconds};
   if (otp.is_packed) {
-    command.words = {own_executable().parent_path() / "clause-vm", otp.path};
+    command.words = {own_vm(), otp.path};
   } else {
     command.words = {otp.path / "bin/erlc"};
   }
@@ -104,9 +104,9 @@ std::vector<Bytes> compile(const std::vector<Source>& sources, const Otp& otp, S
   }
   command.words.insert(command.words.end(), files.begin(), files.end());
 
-  const golden::Outcome outcome = golden::run_command(command);
-  std::fputs((outcome.output + outcome.errors).c_str(), stderr);
-  if (!outcome.succeeded()) throw std::runtime_error("the program does not compile");
+  const CommandResult result = run_command(command);
+  std::fputs((result.output + result.errors).c_str(), stderr);
+  if (!result.succeeded()) throw std::runtime_error("the program does not compile");
   std::vector<Bytes> beams;
   for (const Source& source : sources) beams.push_back(storage.read(output.path() / (source.module + ".beam")));
   return beams;

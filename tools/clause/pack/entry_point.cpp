@@ -18,7 +18,7 @@ constexpr std::string_view kElixirPrefix = "Elixir.";
 
 bool exports(const Module& module, std::string_view name, uint32_t arity) {
   const bytecode::ModuleImage image(module.image);
-  return std::any_of(image.functions.begin(), image.functions.end(), [&](const bytecode::FunctionHead& function) {
+  return std::ranges::any_of(image.functions, [&](const bytecode::FunctionHead& function) {
     return function.exported && function.arity == arity && image.atoms[function.name] == name;
   });
 }
@@ -54,8 +54,8 @@ const Package* gleam_root(const Program& program) {
 }
 
 bool is_dependency(const Program& program, const Package& package) {
-  return std::any_of(program.packages.begin(), program.packages.end(), [&](const Package& other) {
-    return std::count(other.app.dependencies.begin(), other.app.dependencies.end(), package.name) != 0;
+  return std::ranges::any_of(program.packages, [&](const Package& other) {
+    return std::ranges::count(other.app.dependencies, package.name) != 0;
   });
 }
 
@@ -91,7 +91,7 @@ std::string find_main(const Program& program) {
 std::string erlang_name(const Program& program, std::string name) {
   if (program.package_of(name) != nullptr) return name;
   if (name[0] >= 'A' && name[0] <= 'Z' && !name.starts_with(kElixirPrefix)) return std::string(kElixirPrefix) + name;
-  std::replace(name.begin(), name.end(), '/', '@');
+  std::ranges::replace(name, '/', '@');
   return name;
 }
 
@@ -100,8 +100,9 @@ std::string erlang_name(const Program& program, std::string name) {
 std::string prepare_entry_point(Program& program, Library& library, const std::string& requested, Storage& storage) {
   std::string name = requested.empty() ? find_main(program) : erlang_name(program, requested);
   const Package* package = program.package_of(name);
-  if (package == nullptr && !library.application_of(name).empty())
+  if (package == nullptr && !library.application_of(name).empty()) {
     package = &library.package(library.application_of(name));
+  }
   if (package == nullptr || !package->modules.contains(name)) {
     throw std::runtime_error("there is no module " + name + " to start; name the one with main/1 with --main");
   }

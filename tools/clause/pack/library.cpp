@@ -10,8 +10,9 @@ namespace clause::pack {
 
 void Library::add_folder(const fs::path& folder) {
   std::vector<fs::path> newest_first = children_of(folder);
-  std::sort(newest_first.begin(), newest_first.end(),
-            [](const fs::path& left, const fs::path& right) { return strverscmp(left.c_str(), right.c_str()) > 0; });
+  std::ranges::sort(newest_first, [](const fs::path& left, const fs::path& right) {
+    return strverscmp(left.c_str(), right.c_str()) > 0;
+  });
   for (const fs::path& root : newest_first) {
     const std::string folder_name = root.filename();
     const std::string name = folder_name.substr(0, folder_name.find('-'));

@@ -14,15 +14,12 @@ constexpr std::string_view kBaseApplications[] = {"erts", "kernel", "stdlib"};
 
 // These are in every file. Their modules reach each other and, in the end, most of OTP (the shell's help reaches the
 // compiler, and so on), so the walk takes one step into them and stops.
-bool is_base(std::string_view application) {
-  return std::find(std::begin(kBaseApplications), std::end(kBaseApplications), application) !=
-         std::end(kBaseApplications);
-}
+bool is_base(std::string_view application) { return std::ranges::count(kBaseApplications, application) != 0; }
 
 // These need a native library to open windows, and reach half of OTP. Common atoms (i, int, et) name their modules.
 bool is_graphical(std::string_view application) {
   constexpr std::string_view kNames[] = {"debugger", "et", "observer", "reltool", "wx"};
-  return std::find(std::begin(kNames), std::end(kNames), application) != std::end(kNames);
+  return std::ranges::count(kNames, application) != 0;
 }
 
 }  // namespace
@@ -73,7 +70,7 @@ void Linker::include_dependencies(const Package& package) {
   const auto& optional = package.app.optional_dependencies;
   for (const std::string& name : package.app.dependencies) {
     if (include_application(name) || left_out_.has_application(name)) continue;
-    if (std::find(optional.begin(), optional.end(), name) == optional.end()) {
+    if (std::ranges::count(optional, name) == 0) {
       warn(package.name + " depends on the application " + name + ", which was not found; name its folder with --lib");
     }
   }

@@ -1,7 +1,7 @@
 // tools/clause/pack/otp.h: finds the OTP whose libraries are to be packed, without starting it.
 #pragma once
 
-#include "tools/clause/pack/files.h"
+#include "tools/clause/support/files.h"
 
 namespace clause::pack {
 

@@ -20,7 +20,7 @@ bool has_elixir_modules(const Package& package) {
   const auto first = package.modules.lower_bound(std::string_view("Elixir."));
   for (auto entry = first; entry != package.modules.end() && entry->first.starts_with("Elixir."); ++entry) {
     const std::vector<std::string_view> atoms = bytecode::ModuleImage(entry->second.image).atoms;
-    if (std::find(atoms.begin(), atoms.end(), "__info__") != atoms.end()) return true;
+    if (std::ranges::find(atoms, "__info__") != atoms.end()) return true;
   }
   return false;
 }
@@ -33,8 +33,7 @@ void fill_library(Library& library, const Options& options, const Program& progr
   }
   if (!options.without_otp) library.add_otp(otp);
   for (const fs::path& folder : folders_in_variable("ERL_LIBS")) library.add_folder(folder);
-  const bool is_elixir = has_elixir_modules(program.loose) ||
-                         std::any_of(program.packages.begin(), program.packages.end(), has_elixir_modules);
+  const bool is_elixir = has_elixir_modules(program.loose) || std::ranges::any_of(program.packages, has_elixir_modules);
   if (!is_elixir || program.application("elixir") != nullptr || library.has_application("elixir")) return;
   if (const auto elixir = find_on_path("elixir")) library.add_folder(elixir->parent_path().parent_path() / "lib");
   if (!library.has_application("elixir")) {
@@ -51,9 +50,9 @@ void write_output(bytecode::ArchiveWriter& writer, const Options& options, const
   if (!otp.version_text.empty()) writer.add_file(otp.version_file(), {bytecode::as_bytes(otp.version_text), false});
   const std::vector<uint8_t> archive = writer.finish();
   if (options.standalone) {
-    const bytecode::MappedFile vm(own_executable().parent_path() / "clause-vm");
-    replace_file(options.output, {loadable_part(vm.bytes()), archive, bytecode::ArchiveWriter::trailer(archive.size())},
-                 true);
+    const bytecode::MappedFile vm(own_vm());
+    const auto trailer = bytecode::ArchiveWriter::trailer(archive.size());
+    replace_file(options.output, {loadable_part(vm.bytes()), archive, trailer}, /*executable=*/true);
   } else {
     replace_file(options.output, {bytecode::as_bytes(options.shebang ? kShebang : ""), archive}, options.shebang);
   }
@@ -93,8 +92,8 @@ void pack_program(const Options& options) {
     }
     package->write_to(writer, options.keep_beams);
   }
-  for (const Package& package : program.packages) package.write_to(writer, true);
-  program.loose.write_to(writer, true);
+  for (const Package& package : program.packages) package.write_to(writer, /*with_beams=*/true);
+  program.loose.write_to(writer, /*with_beams=*/true);
   for (const auto& [name, value] : program.properties) writer.set_property(name, value);
   write_output(writer, options, otp, main);
 }
@@ -105,11 +104,12 @@ void pack_library(const Options& options) {
   Library library(storage, options.keep_beams);
   library.add_otp(otp);
   bytecode::ArchiveWriter writer;
-  for (const std::string& name : library.application_names())
+  for (const std::string& name : library.application_names()) {
     library.package(name).write_to(writer, options.keep_beams);
+  }
   Package launcher;
   const std::string main = prepare_compiler_entry_point(launcher, storage);
-  launcher.write_to(writer, false);
+  launcher.write_to(writer, /*with_beams=*/false);
   write_output(writer, options, otp, main);
 }
 

@@ -55,11 +55,10 @@ void Package::write_to(bytecode::ArchiveWriter& writer, bool with_beams) const {
 
 std::vector<fs::path> files_of_package(const fs::path& ebin) {
   std::vector<fs::path> files = children_of(ebin);
-  std::erase_if(files,
-                [](const fs::path& path) { return !path.native().ends_with(".beam") && path.extension() != ".app"; });
-  if (std::none_of(files.begin(), files.end(), [](const fs::path& path) { return path.native().ends_with(".app"); })) {
-    return files;
-  }
+  const auto is_beam = [](const fs::path& path) { return path.native().ends_with(".beam"); };
+  const auto is_app_file = [](const fs::path& path) { return path.native().ends_with(".app"); };
+  std::erase_if(files, [&](const fs::path& path) { return !is_beam(path) && !is_app_file(path); });
+  if (std::ranges::none_of(files, is_app_file)) return files;
   for (const char* folder : {"priv", "include"}) {
     for (fs::path& path : files_under(root_of(ebin) / folder)) {
       if (!is_native_code(path)) files.push_back(std::move(path));

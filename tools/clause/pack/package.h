@@ -7,7 +7,7 @@
 
 #include "bytecode/archive_writer.h"
 #include "tools/clause/pack/app_file.h"
-#include "tools/clause/pack/files.h"
+#include "tools/clause/pack/storage.h"
 
 namespace clause::pack {
 

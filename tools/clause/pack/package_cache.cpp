@@ -51,7 +51,7 @@ std::vector<uint8_t> make_entry(const std::string& fingerprint, const Package& p
   bytecode::ArchiveWriter writer;
   writer.set_property(kFingerprint, fingerprint);
   writer.set_property("otp_release", release);
-  package.write_to(writer, false);
+  package.write_to(writer, /*with_beams=*/false);
   return writer.finish();
 }
 

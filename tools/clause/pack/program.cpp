@@ -13,6 +13,8 @@ namespace clause::pack {
 
 namespace {
 
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf", kZipSignature = "PK";
+
 // `-escript main MODULE` names the module to start.
 std::optional<std::string> main_in_flags(std::string_view line) {
   std::istringstream words{std::string(line)};
@@ -29,11 +31,11 @@ void Program::add_input(const fs::path& path) { fs::is_directory(path) ? add_fol
 void Program::add_file(const fs::path& path) {
   const Bytes bytes = storage_.read(path);
   std::string_view text = bytecode::as_text(bytes);
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   if (bytecode::Archive::has_signature(bytes)) throw std::runtime_error(path.string() + ": already a .cbc file");
   if (path.extension() == ".beam" || bytecode::BeamFile::has_signature(bytes)) {
     named_modules.push_back(loose.add_beam(bytes, path, storage_));
-  } else if (text.starts_with("#!") || text.starts_with("PK") || path.extension() == ".escript") {
+  } else if (text.starts_with("#!") || text.starts_with(kZipSignature) || path.extension() == ".escript") {
     add_escript(path, text);
   } else if (path.extension() == ".erl") {
     named_modules.push_back(sources_.emplace_back(module_source(path, bytecode::as_text(bytes))).module);

@@ -2,12 +2,15 @@
 // program.cpp has single files, and project_folders.cpp the folders of build tools. Failures throw std::runtime_error.
 #pragma once
 
+#include <cstdio>
 #include <deque>
 
 #include "tools/clause/pack/otp.h"
 #include "tools/clause/pack/package.h"
 
 namespace clause::pack {
+
+inline void warn(const std::string& message) { std::fprintf(stderr, "clause: warning: %s\n", message.c_str()); }
 
 // Erlang source, with or without an escript's header.
 struct Source {

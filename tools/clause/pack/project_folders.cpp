@@ -16,8 +16,7 @@ constexpr const char* kBuildFolders[] = {
 
 bool holds_modules(const fs::path& folder) {
   const std::vector<fs::path> children = children_of(folder);
-  return std::any_of(children.begin(), children.end(),
-                     [](const fs::path& path) { return path.extension() == ".beam"; });
+  return std::ranges::any_of(children, [](const fs::path& path) { return path.extension() == ".beam"; });
 }
 
 }  // namespace
@@ -37,8 +36,9 @@ void Program::add_folder(const fs::path& folder) {
     packages.push_back(read_package(ebin, storage_));
     return;
   }
-  if (!add_build(folder))
+  if (!add_build(folder)) {
     throw std::runtime_error(folder.string() + ": no compiled modules here; build the project first");
+  }
 }
 
 bool Program::add_applications_in(const fs::path& folder) {
@@ -54,8 +54,7 @@ bool Program::add_applications_in(const fs::path& folder) {
 // Consolidated protocols replace modules of the same names. The configuration is read when the program starts.
 void Program::add_mix_extras(const fs::path& profile) {
   std::vector<fs::path> folders = children_of(profile / "lib");
-  if (std::none_of(folders.begin(), folders.end(), [](const fs::path& root) { return fs::exists(root / ".mix"); }))
-    return;
+  if (std::ranges::none_of(folders, [](const fs::path& root) { return fs::exists(root / ".mix"); })) return;
   mix_environment = profile.filename();
   folders.push_back(profile);
   for (const fs::path& root : folders) {

@@ -23,8 +23,8 @@ bool is_import_of(const ModuleImage& image, const bytecode::Import& import, std:
 }
 
 bool loads_nif(const ModuleImage& image) {
-  return std::any_of(image.imports.begin(), image.imports.end(),
-                     [&](const bytecode::Import& import) { return is_import_of(image, import, "load_nif"); });
+  return std::ranges::any_of(image.imports,
+                             [&](const bytecode::Import& import) { return is_import_of(image, import, "load_nif"); });
 }
 
 enum class Definition : uint8_t { absent, placeholder, present };
@@ -36,8 +36,10 @@ Definition definition_in(const ModuleImage& image, std::string_view name, uint32
     if (!head.exported || head.arity != arity || image.atoms[head.name] != name) continue;
     const bytecode::FunctionBody body = image.decode_function(i);
     for (const bytecode::Instruction& instruction : body.instructions) {
-      if (instruction.opcode != bytecode::Opcode::CallImport && instruction.opcode != bytecode::Opcode::TailCallImport)
+      if (instruction.opcode != bytecode::Opcode::CallImport &&
+          instruction.opcode != bytecode::Opcode::TailCallImport) {
         continue;
+      }
       const bytecode::Import& import = image.imports[body.operands_of(instruction)[0].value];
       if (is_import_of(image, import, "nif_error")) return Definition::placeholder;
     }
@@ -120,7 +122,7 @@ private:
 // An escript of mix holds Elixir's own applications.
 bool is_part_of_elixir(const Package& package) {
   constexpr std::string_view kNames[] = {"eex", "elixir", "ex_unit", "iex", "logger", "mix"};
-  return std::find(std::begin(kNames), std::end(kNames), package.name) != std::end(kNames);
+  return std::ranges::count(kNames, package.name) != 0;
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "bytecode/archive.h"
-#include "tools/clause/pack/files.h"
+#include "tools/clause/pack/storage.h"
 
 namespace clause::pack {
 

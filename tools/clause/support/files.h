@@ -1,30 +1,18 @@
-// tools/clause/pack/files.h: the packer's dealings with the file system. Failures throw std::runtime_error.
+// tools/clause/support/files.h: the subcommands' dealings with the file system. Failures throw std::runtime_error.
+//
+// Threads: any, except where noted.
 #pragma once
 
 #include <filesystem>
-#include <list>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "bytecode/mapped_file.h"
+#include "bytecode/bytes.h"
 
-namespace clause::pack {
+namespace clause {
 
 namespace fs = std::filesystem;
-using bytecode::Bytes;
-
-// Owns the bytes that everything else in the packer only points to.
-class Storage {
-public:
-  Bytes read(const fs::path& path);
-  Bytes keep(bytecode::MappedFile file) { return files_.emplace_back(std::move(file)).bytes(); }
-  Bytes keep(std::vector<uint8_t> bytes) { return buffers_.emplace_back(std::move(bytes)); }
-
-private:
-  std::list<bytecode::MappedFile> files_;
-  std::list<std::vector<uint8_t>> buffers_;
-};
 
 // Removed, with everything in it, at the end of its scope.
 class TemporaryFolder {
@@ -34,7 +22,7 @@ public:
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
 
-  const fs::path& path() const { return path_; }
+  const fs::path& path() const { return path_; }  // absolute
 
 private:
   fs::path path_;
@@ -49,10 +37,11 @@ bool is_executable(const fs::path& path);
 std::optional<fs::path> find_on_path(std::string_view program);
 std::vector<fs::path> folders_in_variable(const char* name);
 fs::path own_executable();
+// The clause-vm that was built or installed with this program.
+fs::path own_vm();
 
 // Readers see the old file or the new one, never a part; a program that has the old one mapped is not disturbed.
-void replace_file(const fs::path& path, std::initializer_list<Bytes> parts, bool executable = false);
+// Only while there is one thread, since the umask cannot be read without setting it.
+void replace_file(const fs::path& path, std::initializer_list<bytecode::Bytes> parts, bool executable = false);
 
-void warn(const std::string& message);
-
-}  // namespace clause::pack
+}  // namespace clause

@@ -1,5 +1,5 @@
-// tools/clause/repl.cpp: starts the shell's VM, and answers its requests for lines.
-#include "tools/clause/repl.h"
+// tools/clause/repl/repl.cpp: starts the shell's VM, and answers its requests for lines.
+#include "tools/clause/repl/repl.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -14,13 +14,16 @@
 #include <sstream>
 
 #include "ports/unique_descriptor.h"
-#include "tools/clause/line_editor.h"
-#include "tools/clause/pack/files.h"
+#include "tools/clause/repl/line_editor.h"
+#include "tools/clause/support/files.h"
 
 namespace clause::repl {
 namespace {
 
 constexpr int kSignalStatusBase = 128;
+
+// The first byte of each packet to the VM.
+constexpr char kLine = 'L', kAbandonedLine = 'C', kEndOfInput = 'E', kInterrupt = 'I', kCompletionWanted = 'T';
 
 // Ctrl-C as a descriptor, which unlike a handler cannot miss one that comes just before a wait.
 ports::UniqueDescriptor catch_interrupts() {
@@ -39,7 +42,7 @@ public:
     channel_.reset(ends[0]);
     const ports::UniqueDescriptor theirs(ends[1]);
     fcntl(channel_.get(), F_SETFD, FD_CLOEXEC);
-    std::string vm = pack::own_executable().parent_path() / "clause-vm";
+    std::string vm = own_vm();
     std::string flag = "-e";
     std::string start = "clause_repl:run(" + std::to_string(theirs.get()) + ")";
     char* const words[] = {vm.data(), flag.data(), start.data(), nullptr};
@@ -57,7 +60,11 @@ public:
       const LineEditor::Ending ending = editor.read(*prompt, line);
       if (ending != LineEditor::Ending::line && isatty(STDIN_FILENO) == 1) std::puts("");
       std::fflush(stdout);
-      send(ending == LineEditor::Ending::line ? 'L' + line : ending == LineEditor::Ending::abandoned ? "C" : "E");
+      switch (ending) {
+        case LineEditor::Ending::line: send(kLine, line); break;
+        case LineEditor::Ending::abandoned: send(kAbandonedLine); break;
+        case LineEditor::Ending::end_of_input: send(kEndOfInput); break;
+      }
     }
   }
 
@@ -80,9 +87,9 @@ private:
   }
 
   // A failure means that the VM has ended, which the next receive() finds out.
-  void send(const std::string& payload) const {
-    const uint32_t size = htonl(static_cast<uint32_t>(payload.size()));
-    const std::string packet = std::string(reinterpret_cast<const char*>(&size), sizeof size) + payload;
+  void send(char kind, std::string_view text = {}) const {
+    const uint32_t size = htonl(static_cast<uint32_t>(1 + text.size()));
+    const std::string packet = (std::string(reinterpret_cast<const char*>(&size), sizeof size) + kind).append(text);
     for (std::string_view rest = packet; !rest.empty();) {
       const ssize_t count = ::send(channel_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
       if (count < 0 && errno != EINTR) return;
@@ -92,7 +99,7 @@ private:
 
   bool receive_exactly(std::span<char> rest) const {
     while (!rest.empty()) {
-      while (wait(false) == Event::interrupt) send("I");
+      while (wait(false) == Event::interrupt) send(kInterrupt);
       const ssize_t count = recv(channel_.get(), rest.data(), rest.size(), 0);
       if (count == 0 || (count < 0 && errno != EINTR)) return false;
       if (count > 0) rest = rest.subspan(static_cast<size_t>(count));
@@ -108,7 +115,7 @@ private:
   }
 
   LineEditor::Completion complete(std::string_view before_cursor) const {
-    send('T' + std::string(before_cursor));
+    send(kCompletionWanted, before_cursor);
     std::istringstream lines(receive().value_or(""));
     LineEditor::Completion completion;
     std::getline(lines, completion.insertion);

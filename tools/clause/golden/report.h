@@ -1,4 +1,4 @@
-// tools/clause/golden_report.h: the results of golden cases as text: differences for people, JUnit XML for tools.
+// tools/clause/golden/report.h: the results of golden cases as text: differences for people, JUnit XML for tools.
 //
 // Threads: no shared state.
 #pragma once

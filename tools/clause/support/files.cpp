@@ -1,5 +1,5 @@
-// tools/clause/pack/files.cpp: reading, listing and replacing files.
-#include "tools/clause/pack/files.h"
+// tools/clause/support/files.cpp: reading, listing and replacing files.
+#include "tools/clause/support/files.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -10,21 +10,25 @@
 #include <cstdlib>
 #include <sstream>
 
-namespace clause::pack {
+#include "vm/support/descriptors.h"
+
+namespace clause {
 
 namespace {
 
-// Closes the descriptor. Returns zero or an error number.
+using bytecode::Bytes;
+
+// Returns zero or an error number.
 int write_and_close(int descriptor, std::initializer_list<Bytes> parts) {
-  int error = 0;
-  for (Bytes rest : parts) {
-    while (!rest.empty() && error == 0) {
-      const ssize_t count = write(descriptor, rest.data(), rest.size());
-      if (count >= 0) rest = rest.subspan(count);
-      if (count < 0 && errno != EINTR) error = errno;
-    }
-  }
+  const bool written = std::ranges::all_of(parts, [&](Bytes part) { return write_fully(descriptor, part); });
+  const int error = written ? 0 : errno;
   return close(descriptor) != 0 && error == 0 ? errno : error;
+}
+
+// By their bytes. A path's own order goes part by part, which is several times as slow.
+std::vector<fs::path> sorted(std::vector<fs::path> paths) {
+  std::ranges::sort(paths, {}, [](const fs::path& path) -> const std::string& { return path.native(); });
+  return paths;
 }
 
 int replace_regular_file(const fs::path& path, std::initializer_list<Bytes> parts, bool executable) {
@@ -42,10 +46,8 @@ int replace_regular_file(const fs::path& path, std::initializer_list<Bytes> part
 
 }  // namespace
 
-Bytes Storage::read(const fs::path& path) { return files_.emplace_back(path.string()).bytes(); }
-
 TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::temp_directory_path() / "clause-XXXXXX";
+  std::string name = fs::absolute(fs::temp_directory_path()) / "clause-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
   path_ = name;
 }
@@ -57,9 +59,7 @@ TemporaryFolder::~TemporaryFolder() {
 
 std::vector<fs::path> children_of(const fs::path& folder) {
   if (!fs::is_directory(folder)) return {};
-  std::vector<fs::path> children{fs::directory_iterator(folder), fs::directory_iterator()};
-  std::sort(children.begin(), children.end(), [](const auto& a, const auto& b) { return a.native() < b.native(); });
-  return children;
+  return sorted({fs::directory_iterator(folder), fs::directory_iterator()});
 }
 
 std::vector<fs::path> files_under(const fs::path& folder) {
@@ -68,8 +68,7 @@ std::vector<fs::path> files_under(const fs::path& folder) {
   for (const auto& entry : fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
     if (entry.is_regular_file()) files.push_back(entry.path());
   }
-  std::sort(files.begin(), files.end(), [](const auto& a, const auto& b) { return a.native() < b.native(); });
-  return files;
+  return sorted(std::move(files));
 }
 
 bool is_executable(const fs::path& path) {
@@ -96,6 +95,8 @@ std::optional<fs::path> find_on_path(std::string_view program) {
 
 fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
+fs::path own_vm() { return own_executable().parent_path() / "clause-vm"; }
+
 void replace_file(const fs::path& path, std::initializer_list<Bytes> parts, bool executable) {
   int error = 0;
   if (!fs::exists(path)) {
@@ -110,6 +111,4 @@ void replace_file(const fs::path& path, std::initializer_list<Bytes> parts, bool
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
 }
 
-void warn(const std::string& message) { std::fprintf(stderr, "clause: warning: %s\n", message.c_str()); }
-
-}  // namespace clause::pack
+}  // namespace clause

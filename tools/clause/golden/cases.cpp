@@ -1,7 +1,5 @@
-// tools/clause/golden_case.cpp: finds golden cases and reads their header lines.
-//
-// Threads: no shared state.
-#include "tools/clause/golden_case.h"
+// tools/clause/golden/cases.cpp: walks folders for cases, and parses the `%% key: value` lines in each.
+#include "tools/clause/golden/cases.h"
 
 #include <cctype>
 #include <charconv>

@@ -1,4 +1,4 @@
-// tools/clause/golden_command.h: runs one command of a golden case, under a deadline, and leaves nothing behind.
+// tools/clause/support/command.h: runs another program to its end, under a deadline, and leaves nothing behind.
 //
 // Threads: any number of threads may run commands at once.
 #pragma once
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace clause::golden {
+namespace clause {
 
 struct Command {
   std::vector<std::string> words;
@@ -16,7 +16,7 @@ struct Command {
   double timeout_seconds = 0;
 };
 
-struct Outcome {
+struct CommandResult {
   int status = 0;
   std::string abnormal_end;  // Why there is no exit status: a signal, the deadline, endless output.
   std::string output;
@@ -26,10 +26,10 @@ struct Outcome {
 };
 
 // The command gets a session of its own, whose process group is killed afterwards. Throws if it cannot be started.
-Outcome run_command(const Command& command);
+CommandResult run_command(const Command& command);
 
 // From now on SIGINT and SIGTERM end the running commands, which a terminal's Ctrl-C does not reach, and not us.
 void catch_interrupts();
 bool interrupted();
 
-}  // namespace clause::golden
+}  // namespace clause

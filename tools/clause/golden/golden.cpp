@@ -1,49 +1,31 @@
-// tools/clause/golden.cpp: `clause golden`: compiles the cases in batches, packs each once and runs it in every mode.
+// tools/clause/golden/golden.cpp: compiles the cases in batches, packs each once and runs it in every mode.
 //
 // Threads: workers take batches, then cases, from a shared counter. Each writes only its own case's results and
 // folder, and prints a failure with a single call.
-#include "tools/clause/golden.h"
+#include "tools/clause/golden/golden.h"
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 #include <functional>
 #include <stdexcept>
 #include <thread>
 
-#include "tools/clause/golden_case.h"
-#include "tools/clause/golden_command.h"
-#include "tools/clause/golden_report.h"
+#include "tools/clause/golden/cases.h"
+#include "tools/clause/golden/report.h"
 #include "tools/clause/pack/otp.h"
+#include "tools/clause/support/command.h"
+#include "tools/clause/support/files.h"
 
 namespace clause::golden {
 namespace {
 
-namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 constexpr double kToolTimeoutSeconds = 300;
 constexpr size_t kBatchSize = 24;  // Large enough to hide erlc's start-up, small enough to keep every worker busy.
-
-class TemporaryFolder {
-public:
-  TemporaryFolder() : path_(fs::absolute(fs::temp_directory_path()) / "clause-golden-XXXXXX") {
-    if (!mkdtemp(path_.data())) throw std::runtime_error("cannot make a folder like " + path_);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  const std::string& path() const { return path_; }
-
-private:
-  std::string path_;
-};
 
 void in_parallel(size_t count, unsigned jobs, const std::function<void(size_t)>& work) {
   std::atomic<size_t> next = 0;
@@ -76,17 +58,17 @@ void prepare_environment(const Options& options) {
 
 // Returns the tool's output, or throws with it.
 std::string run_tool(const Words& words) {
-  const Outcome outcome = run_command({.words = words, .folder = "/", .timeout_seconds = kToolTimeoutSeconds});
+  const CommandResult outcome = run_command({.words = words, .folder = "/", .timeout_seconds = kToolTimeoutSeconds});
   if (outcome.succeeded()) return outcome.output;
   throw std::runtime_error(fs::path(words[0]).filename().string() + " failed " + outcome.abnormal_end + "\n" +
                            excerpt(outcome.output + outcome.errors, "  "));
 }
 
 // The words that start a case's runtime. Cases run in folders of their own, so files are named by absolute paths.
-Words runtime_command(const Options& options, const fs::path& own_vm) {
+Words runtime_command(const Options& options) {
   if (options.oracle) return {"escript"};
   Words words = split_words(options.vm);
-  if (words.empty()) return {own_vm};
+  if (words.empty()) return {own_vm()};
   for (std::string& word : words) {
     if (word.find('/') != std::string::npos && fs::exists(word)) word = fs::absolute(word);
   }
@@ -99,21 +81,11 @@ public:
       : options_(options),
         cases_(find_cases(options.paths, options.filter)),
         modes_(options.vm_flags.empty() || options.oracle ? Words{""} : options.vm_flags),
-        clause_(fs::read_symlink("/proc/self/exe")),
-        vm_(clause_.parent_path() / "clause-vm"),
-        runtime_(runtime_command(options, vm_)) {
+        runtime_(runtime_command(options)) {
     if (cases_.empty()) throw std::runtime_error("no case's name contains " + options.filter);
     if (!options.oracle && !fs::exists(vm_)) throw std::runtime_error(vm_.string() + " is missing");
     for (const std::string& mode : modes_) mode_flags_.push_back(split_words(mode));
-    if (std::all_of(cases_.begin(), cases_.end(), [](const Case& test) { return test.packed; })) return;
-    if (options.oracle) {
-      const char* ask = "io:put_chars(erlang:system_info(otp_release)), halt().";
-      release_ = std::atoi(run_tool({"erl", "-noshell", "-eval", ask}).c_str());
-    } else {
-      const pack::Otp otp = pack::choose_otp("", 0);
-      release_ = otp.release;
-      if (otp.is_packed) compiler_ = {vm_, otp.path};
-    }
+    if (!std::ranges::all_of(cases_, &Case::packed)) choose_compiler();
   }
 
   std::vector<Result> run() {
@@ -132,8 +104,19 @@ public:
   }
 
 private:
+  void choose_compiler() {
+    if (options_.oracle) {
+      const char* ask = "io:put_chars(erlang:system_info(otp_release)), halt().";
+      release_ = std::atoi(run_tool({"erl", "-noshell", "-eval", ask}).c_str());
+    } else {
+      const pack::Otp otp = pack::choose_otp("", 0);
+      release_ = otp.release;
+      if (otp.is_packed) compiler_ = {vm_, otp.path};
+    }
+  }
+
   // Mirrors the source tree, since cases in different folders may share a name.
-  std::string beam_folder(const Case& test) const { return beams_.path() + test.folder; }
+  std::string beam_folder(const Case& test) const { return beams_.path().string() + test.folder; }
   Words compiler_for(const Case& test) const {
     Words words = compiler_;
     words.insert(words.end(), {"-W0", "-o", beam_folder(test)});
@@ -172,11 +155,12 @@ private:
     }
     if (options_.oracle) return beam;
     std::string image = folder + "/" + test.module + ".cbc";
-    run_tool({clause_, "pack", "-o", image, beam});
+    run_tool({own_executable(), "pack", "-o", image, beam});
     return image;
   }
 
-  Outcome execute(const Case& test, const Words& flags, const std::string& image, const std::string& folder) const {
+  CommandResult execute(const Case& test, const Words& flags, const std::string& image,
+                        const std::string& folder) const {
     const std::string launcher = folder + "/program";
     std::string script = "#!/bin/sh\nexec";
     for (const std::string& word : runtime_) script += " " + shell_quoted(word);
@@ -194,7 +178,7 @@ private:
   }
 
   // Empty if the outcome is the expected one. Only the first run may update; the others must then agree with it.
-  std::string judge(const Case& test, bool is_first_run, const Outcome& outcome) const {
+  std::string judge(const Case& test, bool is_first_run, const CommandResult& outcome) const {
     std::string faults;
     if (!outcome.abnormal_end.empty()) {
       faults = outcome.abnormal_end + "\n";
@@ -264,8 +248,7 @@ private:
   const std::vector<Case> cases_;
   const Words modes_;
   std::vector<Words> mode_flags_;
-  const fs::path clause_;
-  const fs::path vm_;
+  const fs::path vm_ = own_vm();
   const Words runtime_;
   const TemporaryFolder beams_;
   Words compiler_ = {"erlc"};

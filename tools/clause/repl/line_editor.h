@@ -1,4 +1,4 @@
-// tools/clause/line_editor.h: reads lines from standard input, with editing and history if that is a terminal.
+// tools/clause/repl/line_editor.h: reads lines from standard input, with editing and history if that is a terminal.
 //
 // Threads: the main one. There can be only one editor.
 #pragma once

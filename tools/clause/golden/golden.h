@@ -1,4 +1,5 @@
-// tools/clause/golden.h: `clause golden`, which runs programs and compares what they print with their transcripts.
+// tools/clause/golden/golden.h: `clause golden`, which runs programs and compares what they print with their
+// transcripts.
 //
 // Threads: run_golden() starts its own workers and joins them before it returns.
 #pragma once

@@ -1,7 +1,7 @@
-// tools/clause/golden_command.cpp: runs one command of a golden case, under a deadline, and leaves nothing behind.
+// tools/clause/support/command.cpp: spawns a command, feeds it, and watches it until it ends or must be ended.
 //
-// Threads: any number of threads may run commands at once; all that they share is the interrupt flag.
-#include "tools/clause/golden_command.h"
+// Output goes to temporary files, not pipes, so a child of the command that keeps them open holds nothing up.
+#include "tools/clause/support/command.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -17,10 +17,11 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <sstream>
 #include <string_view>
 #include <system_error>
 
-namespace clause::golden {
+namespace clause {
 namespace {
 
 constexpr off_t kOutputLimit = off_t{256} << 20;
@@ -62,7 +63,7 @@ std::vector<char*> environment_with(const std::vector<std::string>& variables) {
   for (char** entry = environ; *entry; ++entry) {
     const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
     const auto replaces = [&](const std::string& variable) { return variable.starts_with(name); };
-    if (std::none_of(variables.begin(), variables.end(), replaces)) entries.push_back(*entry);
+    if (std::ranges::none_of(variables, replaces)) entries.push_back(*entry);
   }
   entries.push_back(nullptr);
   return entries;
@@ -77,7 +78,7 @@ pid_t spawn(const Command& command, const File& input, const File& output, const
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
 
-  // A case must behave the same whatever signals this program ignores or inherited as ignored.
+  // A command must behave the same whatever signals this program ignores or inherited as ignored.
   sigset_t all_signals;
   sigfillset(&all_signals);
   posix_spawnattr_t attributes;
@@ -112,7 +113,7 @@ void feed(File& pipe, std::string_view& unsent) {
 
 }  // namespace
 
-Outcome run_command(const Command& command) {
+CommandResult run_command(const Command& command) {
   const File output = checked(std::tmpfile());
   const File errors = checked(std::tmpfile());
   int ends[2];
@@ -121,21 +122,19 @@ Outcome run_command(const Command& command) {
   fcntl(ends[1], F_SETFL, O_NONBLOCK);
   const pid_t child = spawn(command, checked(fdopen(ends[0], "r")), output, errors);
 
-  Outcome outcome;
+  CommandResult result;
   std::string_view unsent = command.input;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(command.timeout_seconds);
-  for (int pause_ms = 1; outcome.abnormal_end.empty() && !has_ended(child); ++pause_ms) {
+  for (int pause_ms = 1; result.abnormal_end.empty() && !has_ended(child); ++pause_ms) {
     feed(input, unsent);
     pollfd room{.fd = input ? fileno(input.get()) : -1, .events = POLLOUT};
     poll(&room, 1, std::min(pause_ms, kLongestPauseMs));
     if (interrupted()) {
-      outcome.abnormal_end = "interrupted";
+      result.abnormal_end = "interrupted";
     } else if (std::chrono::steady_clock::now() > deadline) {
-      char text[64];
-      std::snprintf(text, sizeof text, "no end after %g s", command.timeout_seconds);
-      outcome.abnormal_end = text;
+      result.abnormal_end = (std::ostringstream() << "no end after " << command.timeout_seconds << " s").str();
     } else if (size_of(output) + size_of(errors) > kOutputLimit) {
-      outcome.abnormal_end = "more than " + std::to_string(kOutputLimit >> 20) + " MiB of output";
+      result.abnormal_end = "more than " + std::to_string(kOutputLimit >> 20) + " MiB of output";
     }
   }
 
@@ -143,13 +142,13 @@ Outcome run_command(const Command& command) {
   int status = 0;
   waitpid(child, &status, 0);
   if (WIFEXITED(status)) {
-    outcome.status = WEXITSTATUS(status);
-  } else if (outcome.abnormal_end.empty()) {
-    outcome.abnormal_end = std::string("ended by a signal: ") + strsignal(WTERMSIG(status));
+    result.status = WEXITSTATUS(status);
+  } else if (result.abnormal_end.empty()) {
+    result.abnormal_end = std::string("ended by a signal: ") + strsignal(WTERMSIG(status));
   }
-  outcome.output = contents_of(output);
-  outcome.errors = contents_of(errors);
-  return outcome;
+  result.output = contents_of(output);
+  result.errors = contents_of(errors);
+  return result;
 }
 
 void catch_interrupts() {
@@ -159,4 +158,4 @@ void catch_interrupts() {
 
 bool interrupted() { return interrupt_seen; }
 
-}  // namespace clause::golden
+}  // namespace clause

@@ -1,7 +1,5 @@
-// tools/clause/golden_report.cpp: the results of golden cases as text.
-//
-// Threads: no shared state.
-#include "tools/clause/golden_report.h"
+// tools/clause/golden/report.cpp: a short diff that looks only a little way ahead, and the JUnit report.
+#include "tools/clause/golden/report.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -125,7 +123,7 @@ std::string excerpt(std::string_view text, std::string_view margin) {
 }
 
 size_t count_verdicts(const std::vector<Result>& results, Verdict verdict) {
-  return std::count_if(results.begin(), results.end(), [&](const Result& result) { return result.verdict == verdict; });
+  return std::ranges::count_if(results, [&](const Result& result) { return result.verdict == verdict; });
 }
 
 std::string summarise(const std::vector<Result>& results) {

@@ -1,5 +1,5 @@
-// tools/clause/line_editor.cpp: the only file that knows libedit.
-#include "tools/clause/line_editor.h"
+// tools/clause/repl/line_editor.cpp: the only file that knows libedit.
+#include "tools/clause/repl/line_editor.h"
 
 #include <histedit.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-// tools/clause/golden_case.h: finds golden cases and reads their header lines. docs/testing.md gives the format.
+// tools/clause/golden/cases.h: finds golden cases and reads their header lines. docs/testing.md gives the format.
 //
 // Threads: no shared state.
 #pragma once
