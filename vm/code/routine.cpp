@@ -1,3 +1,4 @@
+// vm/code/routine.cpp: decodes a function, and resolves each operand to a place, a number or a pointer.
 #include "vm/code/routine.h"
 
 #include <algorithm>
@@ -17,6 +18,7 @@ StepOperand place(StepOperand::Bank bank, size_t index, uint32_t hint = 0) {
   return {.place = {bank, static_cast<uint16_t>(hint <= UINT16_MAX ? hint : 0), static_cast<uint32_t>(index)}};
 }
 
+// Raises a count of registers so that it includes this one.
 void cover(uint32_t& count, size_t index) { count = std::max(count, static_cast<uint32_t>(index + 1)); }
 
 StepOperand translate(Routine& routine, const bytecode::Operand& operand) {
@@ -45,12 +47,14 @@ Shortcut shortcut_for(const Export& guard) {
   return guard.name.same_word("-"_atom) ? Shortcut::subtract : Shortcut::none;
 }
 
-std::vector<Segment> segments_of(std::span<const StepOperand> operands) {
+std::vector<Segment> segments_of(const Step& step) {
   std::vector<Segment> segments;
-  for (size_t index = 2; index < operands.size(); index += 5) {
-    segments.push_back(
-        {static_cast<bytecode::SegmentType>(operands[index].number), static_cast<uint32_t>(operands[index + 1].number),
-         static_cast<uint32_t>(operands[index + 2].number), operands[index + 4].place.bank == StepOperand::kConstants});
+  for (size_t index = 0; index < step.segment_count(); ++index) {
+    const auto part = [&](SegmentPart which) { return step.operands[segment_operand(index, which)]; };
+    segments.push_back({.type = static_cast<bytecode::SegmentType>(part(SegmentPart::type).number),
+                        .unit = static_cast<uint32_t>(part(SegmentPart::unit).number),
+                        .flags = static_cast<uint32_t>(part(SegmentPart::flags).number),
+                        .has_constant_size = part(SegmentPart::size).place.bank == StepOperand::kConstants});
   }
   return segments;
 }
@@ -69,7 +73,7 @@ void link(Routine& routine, Step& step, std::span<StepOperand> operands) {
       step.shortcut = shortcut_for(*operands[1].import);
       break;
     case Opcode::BuildBits:
-      step.detail.store(routine.segments.emplace_back(segments_of(operands)).data(), std::memory_order_relaxed);
+      step.detail.store(routine.segments.emplace_back(segments_of(step)).data(), std::memory_order_relaxed);
       break;
     default: break;
   }

@@ -35,9 +35,17 @@ union StepOperand {
 // The guards that the interpreter does itself when both operands are small.
 enum class Shortcut : uint8_t { none, add, subtract };
 
+// After its label and target, BuildBits has these operands for each segment.
+enum class SegmentPart : uint8_t { type, unit, flags, value, size };
+inline constexpr size_t kFirstSegmentOperand = 2, kOperandsPerSegment = 5;
+
+constexpr size_t segment_operand(size_t segment, SegmentPart part) {
+  return kFirstSegmentOperand + kOperandsPerSegment * segment + static_cast<size_t>(part);
+}
+
 struct Step {
   // About the first two operands of a guard or comparison, and the targets of a fun call.
-  enum Seen : uint8_t { kLeftNotFloat = 1, kRightNotFloat = 2, kNotNumber = 4, kManyTargets = 8 };
+  enum Seen : uint8_t { kLeftNotFloat = 1, kRightNotFloat = 2, kManyTargets = 4 };
 
   void count_visit() const {
     const uint8_t count = visits.load(std::memory_order_relaxed);
@@ -54,6 +62,12 @@ struct Step {
     return nth < kKeysNoted ? int64_t{key_positions[nth].load(std::memory_order_relaxed)} - 1 : -1;
   }
 
+  // Of BuildBits.
+  size_t segment_count() const { return (operand_count - kFirstSegmentOperand) / kOperandsPerSegment; }
+  std::span<const Segment> segments() const {
+    return {static_cast<const Segment*>(detail.load(std::memory_order_relaxed)), segment_count()};
+  }
+
   static constexpr size_t kKeysNoted = 8;
 
   bytecode::Opcode opcode;
@@ -64,7 +78,7 @@ struct Step {
   uint32_t location = 0;
   uint32_t handler = bytecode::kNoLabel;
   const StepOperand* operands = nullptr;
-  // A fun call's latest target; for BuildBits, its segments.
+  // A fun call's first target; for BuildBits, its segments.
   mutable std::atomic<const void*> detail{nullptr};
   mutable std::atomic<uint8_t> key_positions[kKeysNoted] = {};  // each plus one
 };

@@ -1,4 +1,4 @@
-// vm/interpreter/bit_steps.h: the bit syntax.
+// vm/interpreter/bit_steps.h: the steps of the bit syntax. Part of interpreter.cpp.
 #pragma once
 
 #include "vm/data/bit_syntax.h"
@@ -25,6 +25,7 @@ CLAUSE_STEP match_sized(Interpreter& state, const Step* step, Match match) {
   const Term context = state[operands[1]];
   const uint64_t bits = size_of(state, operands);
   const Term value = bits <= remaining_bits(context) ? match(context, bits) : Term::none();
+  // Without a label the bits are known to be there, so only an integer that is too large can fail.
   return state.store(step, value.is_none() ? system_limit() : value, operands[0].label,
                      operands[step->operand_count - 1]);
 }
@@ -120,14 +121,13 @@ CLAUSE_STEP execute(MakeWritable, Interpreter& state, const Step* step, Operands
 }
 
 CLAUSE_STEP execute(BuildBits, Interpreter& state, const Step* step, Operands operands) {
-  const size_t segment_count = (step->operand_count - 2) / 5;
-  const std::span<Term> terms = Interpreter::scratch(2 * segment_count);
-  for (size_t index = 0; index < segment_count; ++index) {
-    terms[2 * index] = state[operands[5 * index + 5]];
-    terms[2 * index + 1] = state[operands[5 * index + 6]];
+  const std::span<const Segment> segments = step->segments();
+  const std::span<Term> values_and_sizes = Interpreter::scratch(2 * segments.size());
+  for (size_t index = 0; index < segments.size(); ++index) {
+    values_and_sizes[2 * index] = state[operands[segment_operand(index, SegmentPart::value)]];
+    values_and_sizes[2 * index + 1] = state[operands[segment_operand(index, SegmentPart::size)]];
   }
-  const auto* segments = static_cast<const Segment*>(step->detail.load(std::memory_order_relaxed));
-  return state.store(step, build_bits(state.context, {segments, segment_count}, terms.data()), operands[0].label,
+  return state.store(step, build_bits(state.context, segments, values_and_sizes.data()), operands[0].label,
                      operands[1]);
 }
 

@@ -1,4 +1,4 @@
-// vm/interpreter/control_steps.h: calls, jumps, exceptions and receiving.
+// vm/interpreter/control_steps.h: the steps that call, jump, raise and receive. Part of interpreter.cpp.
 #pragma once
 
 #include "vm/data/compare.h"
@@ -18,6 +18,7 @@ CLAUSE_STEP execute(Return, Interpreter& state, const Step*, Operands) {
   return state.resume();
 }
 
+// A tail call drops the frame; any other notes in it where to come back to.
 inline void leave_for_call(Interpreter& state, const Step* step, bool is_tail_call) {
   if (is_tail_call) {
     state.pop_frame();
@@ -57,17 +58,18 @@ CLAUSE_STEP call_import(Interpreter& state, const Step* step, bool is_tail_call)
 }
 
 CLAUSE_STEP execute(CallImport, Interpreter& state, const Step* step, Operands) {
-  return call_import(state, step, false);
+  return call_import(state, step, /*is_tail_call=*/false);
 }
 
 CLAUSE_STEP execute(TailCallImport, Interpreter& state, const Step* step, Operands) {
-  return call_import(state, step, true);
+  return call_import(state, step, /*is_tail_call=*/true);
 }
 
 // Makes the call that call_fun() or call_by_name() has prepared.
 CLAUSE_STEP finish_call(Interpreter& state, const Step* step, Result prepared, bool is_tail_call) {
   if (prepared.action() != Result::Action::tail_call) return state.act(step, prepared);
   const Callable* target = state.machine.target;
+  // The JIT may inline the target if it is always the same.
   const void* earlier = step->detail.load(std::memory_order_relaxed);
   if (earlier == nullptr) {
     step->detail.store(target, std::memory_order_release);
@@ -84,11 +86,11 @@ CLAUSE_STEP call_fun_step(Interpreter& state, const Step* step, bool is_tail_cal
 }
 
 CLAUSE_STEP execute(CallFun, Interpreter& state, const Step* step, Operands) {
-  return call_fun_step(state, step, false);
+  return call_fun_step(state, step, /*is_tail_call=*/false);
 }
 
 CLAUSE_STEP execute(TailCallFun, Interpreter& state, const Step* step, Operands) {
-  return call_fun_step(state, step, true);
+  return call_fun_step(state, step, /*is_tail_call=*/true);
 }
 
 CLAUSE_STEP apply_step(Interpreter& state, const Step* step, bool is_tail_call) {
@@ -99,8 +101,12 @@ CLAUSE_STEP apply_step(Interpreter& state, const Step* step, bool is_tail_call) 
   return finish_call(state, step, call_by_name(state.context, names[0], names[1], arity), leaves);
 }
 
-CLAUSE_STEP execute(Apply, Interpreter& state, const Step* step, Operands) { return apply_step(state, step, false); }
-CLAUSE_STEP execute(TailApply, Interpreter& state, const Step* step, Operands) { return apply_step(state, step, true); }
+CLAUSE_STEP execute(Apply, Interpreter& state, const Step* step, Operands) {
+  return apply_step(state, step, /*is_tail_call=*/false);
+}
+CLAUSE_STEP execute(TailApply, Interpreter& state, const Step* step, Operands) {
+  return apply_step(state, step, /*is_tail_call=*/true);
+}
 
 inline const Step* call_guard(Interpreter& state, const Step* step, Operands operands) {
   const Export& guard = *operands[1].import;
@@ -114,9 +120,10 @@ inline const Step* call_guard(Interpreter& state, const Step* step, Operands ope
   }
   if (operands[0].label != nullptr) return operands[0].label;
   state.frame().step = step;
-  return state.act_on_builtin(result, &guard, arguments.data(), false);
+  return state.act_on_builtin(result, &guard, arguments.data(), /*is_tail_call=*/false);
 }
 
+// The operands are label, import and target, and then the arguments.
 CLAUSE_STEP execute(Guard, Interpreter& state, const Step* step, Operands operands) {
   if (step->shortcut != Shortcut::none && state[operands[3]].is_small() && state[operands[4]].is_small()) {
     const int64_t left = state[operands[3]].as_small();

@@ -1,4 +1,4 @@
-// vm/interpreter/data_steps.h: moving, testing, taking apart and building terms.
+// vm/interpreter/data_steps.h: the steps that move, test, take apart and build terms. Part of interpreter.cpp.
 #pragma once
 
 #include <cmath>
@@ -131,6 +131,7 @@ CLAUSE_STEP execute(MakeFun, Interpreter& state, const Step* step, Operands oper
   return step + 1;
 }
 
+// For the JIT, whose code tries these positions before it searches.
 inline void note_key_positions(const Interpreter& state, const Step* step, Term map, size_t first_key) {
   if (!jit::settings.enabled || map.kind() != Kind::flat_map) return;
   const std::span<const Term> keys = Tuple(map.as<FlatMap>().keys).elements();
@@ -154,6 +155,7 @@ CLAUSE_STEP execute(UpdateMap, Interpreter& state, const Step* step, Operands op
   return state.store(step, updated, operands[0].label, operands[2]);
 }
 
+// Stores each value in the target that follows its key. That comes last, since a target may be a source too.
 CLAUSE_STEP scatter(Interpreter& state, const Step* step, std::span<const Term> values) {
   for (size_t index = 0; index < values.size(); ++index) state[step->operands[3 + 2 * index]] = values[index];
   return step + 1;

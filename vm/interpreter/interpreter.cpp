@@ -1,5 +1,6 @@
-// The dispatch loop is expanded from the instruction table, so a row with no execute() does not compile. Each execute()
-// gives the step to run next, or null to leave for the dispatcher.
+// vm/interpreter/interpreter.cpp: the dispatch loop. It is expanded from the instruction table, so a row with no
+// execute() does not compile. Each execute() takes its operands in the order of that row, and gives the step to run
+// next, or null to leave for the dispatcher.
 #include "vm/interpreter/interpreter.h"
 
 #include "vm/interpreter/bit_steps.h"

@@ -64,6 +64,7 @@ public:
 
   void pop_frame() { context.stack.pointer += InterpretedFrame::kWords + frame().routine->slot_count; }
 
+  // Pushes a frame. The count of calls is not incremented atomically: it need only be about right.
   const Step* enter(const Routine& routine) {
     --context.reductions;
     std::atomic<uint32_t>& calls = routine.function->calls;
@@ -76,6 +77,7 @@ public:
     return routine.steps.data();
   }
 
+  // Ends the loop, and hands over to the dispatcher.
   const Step* leave(Next reason) {
     next = reason;
     return nullptr;
@@ -129,17 +131,17 @@ public:
   Next next = Next::kill;
 
 private:
-  Term* banks_[3];
+  Term* banks_[3];  // by StepOperand::Bank, so that reading an operand takes no branch
 };
 
 // For a test, whose first operand is where to go if it does not hold.
 inline const Step* continue_if(bool holds, const Step* step) { return holds ? step + 1 : step->operands[0].label; }
 
+// The JIT guesses that an operand is a float until it has been seen to be something else.
 inline void note_operands(const Step* step, Term left, Term right) {
   if (left.is_small() && right.is_small()) return step->note(Step::kLeftNotFloat | Step::kRightNotFloat);
   if (!left.is_float()) step->note(Step::kLeftNotFloat);
   if (!right.is_float()) step->note(Step::kRightNotFloat);
-  if (!left.is_number() || !right.is_number()) step->note(Step::kNotNumber);
 }
 
 }  // namespace clause

@@ -1,13 +1,10 @@
+// vm/jit/allocator.cpp: choosing registers, spilling, and the moves that make two paths agree.
 #include "vm/jit/allocator.h"
 
 #include <algorithm>
 
 namespace clause::jit {
 namespace {
-
-bool contains(std::span<Node* const> values, const Node* value) {
-  return std::find(values.begin(), values.end(), value) != values.end();
-}
 
 // Calls back with each location that holds a value, and the value.
 template <class AnyPlacement, class Visit>
@@ -35,7 +32,7 @@ Location Placement::register_of(const Node* value) const {
 }
 
 Location Placement::slot_of(const Node* value) const {
-  const auto found = std::find(slots.begin(), slots.end(), value);
+  const auto found = std::ranges::find(slots, value);
   return found == slots.end() ? kNowhere : kFirstSlot + static_cast<Location>(found - slots.begin());
 }
 
@@ -47,7 +44,7 @@ Location Placement::find(const Node* value) const {
 }
 
 Location Placement::free_slot() const {
-  return kFirstSlot + static_cast<Location>(std::find(slots.begin(), slots.end(), nullptr) - slots.begin());
+  return kFirstSlot + static_cast<Location>(std::ranges::find(slots, nullptr) - slots.begin());
 }
 
 Location Allocator::free_register(const Placement& placement, const Node& value) const {
@@ -78,12 +75,13 @@ Location Allocator::evict(const Node& value, std::span<Node* const> kept) {
 
 void Allocator::load_inputs(const Node& node) {
   // Of a Rebuild, only the object that it copies from.
-  for (Node* input : node.op == Op::Rebuild ? node.inputs.first(1) : node.inputs) {
+  const std::span<Node*> inputs = node.op == Op::Rebuild ? node.inputs.first(1) : node.inputs;
+  for (Node* input : inputs) {
     if (input->is_constant()) continue;
     Location location = now.register_of(input);
     if (location == kNowhere) {
       location = free_register(now, *input);
-      if (location == kNowhere) location = evict(*input, node.op == Op::Rebuild ? node.inputs.first(1) : node.inputs);
+      if (location == kNowhere) location = evict(*input, inputs);
       target_.move(location, now.slot_of(input));
       now.registers[location] = input;
     }
@@ -153,8 +151,9 @@ void Allocator::spill_for_handler(const Edge& edge) {
 
 Placement Allocator::placement_at_handler(const Edge& edge) const {
   Placement placement{.slots = now.slots, .has_frame = now.has_frame};
-  for (size_t index = 0; index < edge.caught.size(); ++index)
+  for (size_t index = 0; index < edge.caught.size(); ++index) {
     placement.at(registers_.arguments[index]) = edge.caught[index];
+  }
   return placement;
 }
 
@@ -218,13 +217,16 @@ void Allocator::perform(std::vector<Move> moves) {
   std::erase_if(moves, [](const Move& move) { return move.to == move.from; });
   while (!moves.empty()) {
     const auto is_read = [&](Location location) {
-      return std::any_of(moves.begin(), moves.end(), [&](const Move& other) { return other.from == location; });
+      return std::ranges::any_of(moves, [&](const Move& other) { return other.from == location; });
     };
-    const auto ready = std::find_if(moves.begin(), moves.end(), [&](const Move& move) { return !is_read(move.to); });
+    const auto ready = std::ranges::find_if(moves, [&](const Move& move) { return !is_read(move.to); });
     if (ready == moves.end()) {
+      // Only cycles are left. Setting one value aside opens its cycle.
       const Location blocked = moves.front().to;
       target_.move(registers_.spare, blocked);
-      for (Move& move : moves) move.from = move.from == blocked ? registers_.spare : move.from;
+      for (Move& move : moves) {
+        if (move.from == blocked) move.from = registers_.spare;
+      }
     } else if (ready->from == kNowhere) {
       target_.load_constant(ready->to, static_cast<uint64_t>(ready->value->immediate));
       moves.erase(ready);

@@ -3,6 +3,8 @@
 // A value stays in its register until a call, or want of room, puts it in the frame; the frame itself is pushed only on
 // the paths that come to need it. The first path to reach a block settles where that block finds its values, and the
 // other paths move theirs to match.
+//
+// Threads: the one that is compiling.
 #pragma once
 
 #include <array>
@@ -66,8 +68,11 @@ public:
   void release(std::span<Node* const> values);
 
   void require_frame();
+  // Copies the value to the frame, unless it is there already. It stays in its register too.
   void spill(Node* value);
+  // Before a call, which keeps no register.
   void spill_survivors(const Node& node);
+  // Before a node that may raise, since unwinding keeps no register either.
   void spill_for_handler(const Edge& edge);
   // Where the handler will find its values.
   Placement placement_at_handler(const Edge& edge) const;
@@ -75,12 +80,13 @@ public:
   // Where a block would like its values, given where this edge has them.
   Placement settle(const Placement& from, const Edge& edge) const;
   static std::vector<Move> moves_between(const Placement& from, const Edge& edge, const Placement& to);
+  // Emits the moves, and pushes or pops the frame around them if only one side has it.
   void conform(const Placement& from, std::vector<Move> moves, const Placement& to);
-  // As if all at once.
+  // Emits the moves in an order that has the effect of making them all at once.
   void perform(std::vector<Move> moves);
 
   Placement now;
-  size_t frame_words = 0;
+  size_t frame_words = 0;  // the most that any path has needed
 
 private:
   Location free_register(const Placement& placement, const Node& value) const;

@@ -1,3 +1,4 @@
+// vm/jit/helpers.cpp: each helper unpacks its arguments and calls the function that the interpreter uses too.
 #include "vm/jit/helpers.h"
 
 #include <algorithm>

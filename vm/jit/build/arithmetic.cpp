@@ -1,5 +1,6 @@
-// Integer and float arithmetic.
+// vm/jit/build/arithmetic.cpp: operations on smalls, whose ranges say which checks they need, and on unboxed floats.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "vm/jit/build/builder.h"
@@ -10,9 +11,9 @@ namespace {
 
 using bytecode::Opcode;
 
+// Stands for "no bound": so far past 64 bits that a sum of bounds stays past them too.
 constexpr __int128 kBeyond = __int128{1} << 100;
 constexpr int64_t kLargestExactFloat = int64_t{1} << 53;
-constexpr int64_t kLongestShift = 60;
 
 struct Range {
   explicit Range(const Type& type)
@@ -84,6 +85,16 @@ bool is_commutative(Op op) {
   return op == Op::Add || op == Op::Multiply || op == Op::And || op == Op::Or || op == Op::Xor;
 }
 
+std::optional<Op> float_form(Op op) {
+  switch (op) {
+    case Op::Add: return Op::FloatAdd;
+    case Op::Subtract: return Op::FloatSubtract;
+    case Op::Multiply: return Op::FloatMultiply;
+    case Op::FloatDivide: return Op::FloatDivide;
+    default: return std::nullopt;
+  }
+}
+
 std::optional<Op> operation_named(Term name) {
   const std::pair<Term, Op> table[] = {
       {"+"_atom, Op::Add},      {"-"_atom, Op::Subtract},    {"*"_atom, Op::Multiply},     {"/"_atom, Op::FloatDivide},
@@ -108,7 +119,7 @@ bool Builder::try_arithmetic(const Export& builtin, Values arguments) {
     } else if (!builtin.name.same_word("-"_atom)) {
       return false;
     } else if (expects_float(value, Step::kLeftNotFloat)) {
-      deliver(value_of(add_float(Op::FloatNegate, {unbox(value, false, generic_copy())})));
+      deliver(value_of(add_float(Op::FloatNegate, {unbox(value, /*accepts_small=*/false, generic_copy())})));
     } else {
       integer_operation(Op::Multiply, builtin, value, value_of(small(-1)));
     }
@@ -124,11 +135,11 @@ bool Builder::try_arithmetic(const Export& builtin, Values arguments) {
 
 // For operands that are small, and a result that is certain to be.
 Node* Builder::on_smalls(Op op, Node* left, Node* right) {
-  if (right->is_constant() && right->immediate == 0 && (op == Op::Add || op == Op::Subtract || op == Op::ShiftLeft)) {
-    return left;
-  }
-  if (op == Op::Add && right->is_constant() && left->op == Op::Add && left->helper == nullptr &&
-      left->inputs[1]->is_constant()) {
+  const bool ignores_zero = op == Op::Add || op == Op::Subtract || op == Op::ShiftLeft;
+  if (ignores_zero && right->is_constant() && right->immediate == 0) return left;
+  // (X + 1) + 2 is X + 3, which keeps a run of matches from being a chain of additions.
+  const bool left_adds_constant = left->op == Op::Add && left->helper == nullptr && left->inputs[1]->is_constant();
+  if (op == Op::Add && right->is_constant() && left_adds_constant) {
     return on_smalls(op, left->inputs[0], small(left->inputs[1]->constant().as_small() + right->constant().as_small()));
   }
   Node* node = add(op, {left, right}, 0, result_of(op, left->type, right->type).both(Type::of(kSmall)));
@@ -136,22 +147,20 @@ Node* Builder::on_smalls(Op op, Node* left, Node* right) {
   return node;
 }
 
+// For operands of any type. The builtin is kept as a slow path unless their types show that it cannot be needed.
 void Builder::integer_operation(Op op, const Export& builtin, const Value& left, const Value& right) {
   const Type small_type = Type::of(kSmall);
   const bool takes_floats = op == Op::Add || op == Op::Subtract || op == Op::Multiply;
   Type type = result_of(op, left.type, right.type);
   if (takes_floats && (left.type.may_be(kFloat) || right.type.may_be(kFloat))) type = type.either(Type::of(kFloat));
-  if (type.is(kSmall) && type.minimum == type.maximum && left.type.is(kSmall) && right.type.is(kSmall) &&
-      covers(op, right.type)) {
-    return deliver(value_of(small(type.minimum)));
-  }
+  const bool is_total = left.type.is(kSmall) && right.type.is(kSmall) && covers(op, right.type);  // it cannot fail
+  if (is_total && type.is_one_small()) return deliver(value_of(small(type.minimum)));
   Node* node = add(op, {term(left), term(right)}, 0, type);
   node->known[0] = left.type.kinds;
   node->known[1] = right.type.kinds;
   node->may_be_negative = left.type.minimum < 0;
   node->may_overflow = (takes_floats || op == Op::ShiftLeft) &&
                        !result_of(op, left.type.both(small_type), right.type.both(small_type)).is(kSmall);
-  const bool is_total = left.type.is(kSmall) && right.type.is(kSmall) && covers(op, right.type);
   if (is_total && !node->may_overflow && is_commutative(op) && node->inputs[0]->is_constant()) {
     std::swap(node->inputs[0], node->inputs[1]);
   }
@@ -164,6 +173,7 @@ void Builder::integer_operation(Op op, const Export& builtin, const Value& left,
   deliver(value_of(node));
 }
 
+// By its type, or else by a guess: the interpreter has seen nothing but floats there.
 bool Builder::expects_float(const Value& value, Step::Seen not_float) const {
   if (value.type.is(kFloat)) return true;
   return value.type.may_be(kFloat) && can_guess() && (step().seen.load(std::memory_order_relaxed) & not_float) == 0;
@@ -176,6 +186,7 @@ Position Builder::generic_copy() {
   return {&scope, here_.step, true};
 }
 
+// Gives the value as an unboxed float, and leaves by `failure` if it is of another type.
 Node* Builder::unbox(const Value& given, bool accepts_small, const Exit& failure) {
   const Value value = current(given);
   Node* const node = value.node;
@@ -202,7 +213,8 @@ void Builder::require_finite(Node* number, const Exit& failure) {
 }
 
 bool Builder::try_float_operation(Op op, const Export& builtin, const Value& left, const Value& right) {
-  if (op != Op::Add && op != Op::Subtract && op != Op::Multiply && op != Op::FloatDivide) return false;
+  const std::optional<Op> float_op = float_form(op);
+  if (!float_op) return false;
   const bool left_is_float = expects_float(left, Step::kLeftNotFloat);
   const bool right_is_float = expects_float(right, Step::kRightNotFloat);
   if (!left_is_float && !right_is_float && op != Op::FloatDivide) return false;
@@ -212,15 +224,12 @@ bool Builder::try_float_operation(Op op, const Export& builtin, const Value& lef
   const Exit other_type = is_guess ? Exit(generic_copy()) : Exit(unusual);
   Node* first = unbox(left, !is_guess || !left_is_float, other_type);
   Node* second = unbox(right, !is_guess || !right_is_float, other_type);
-  if (op != Op::FloatDivide)
-    op = op == Op::Add ? Op::FloatAdd : op == Op::Subtract ? Op::FloatSubtract : Op::FloatMultiply;
-  Node* result = add_float(op, {first, second});
+  Node* result = add_float(*float_op, {first, second});
   require_finite(result, unusual);
   deliver(value_of(result));
-  detour(unusual, true, [&] {
-    Node* call = helper(builtin.builtin->function, {term(left), term(right)}, Type::of(kFloat));
-    call->builtin = &builtin;
-    deliver(value_of(unbox(value_of(may_fail(call)), false, here_)));
+  detour(unusual, Heat::cold, [&] {
+    Node* call = builtin_helper(builtin, std::array{term(left), term(right)}, Type::of(kFloat));
+    deliver(value_of(unbox(value_of(may_fail(call)), /*accepts_small=*/false, here_)));
   });
   return true;
 }
@@ -231,13 +240,13 @@ std::optional<Predicate> Builder::float_comparison(const Predicate& less) {
     return value.type.is(kSmall) && value.type.minimum >= -kLargestExactFloat &&
            value.type.maximum <= kLargestExactFloat;
   };
-  // The profile is of the step's operands, which need not be in this order.
-  const int sides =
-      __builtin_popcount(step().seen.load(std::memory_order_relaxed) & (Step::kLeftNotFloat | Step::kRightNotFloat));
+  // The profile is of the step's operands, which need not be in this order; so the two sides are only counted.
+  const unsigned seen = step().seen.load(std::memory_order_relaxed);
+  const int not_floats = std::popcount(seen & (Step::kLeftNotFloat | Step::kRightNotFloat));
   const int exact = (is_exact(less.left) ? 1 : 0) + (is_exact(less.right) ? 1 : 0);
-  const bool is_profiled =
-      step().opcode == Opcode::Guard || step().opcode == Opcode::IsLess || step().opcode == Opcode::IsNotLess;
-  const bool guesses = is_profiled && can_guess() && sides == exact;
+  const Opcode opcode = step().opcode;
+  const bool is_profiled = opcode == Opcode::Guard || opcode == Opcode::IsLess || opcode == Opcode::IsNotLess;
+  const bool guesses = is_profiled && can_guess() && not_floats == exact;
   for (const Value* value : {&less.left, &less.right}) {
     if (!value->type.is(kFloat) && !is_exact(*value) && !(guesses && value->type.may_be(kFloat))) return std::nullopt;
   }
@@ -250,21 +259,21 @@ std::optional<Predicate> Builder::float_comparison(const Predicate& less) {
 void Builder::absolute(Values arguments, const Exit& failure, int /*unused*/) {
   const Value& value = arguments[0];
   if (value.type.is(kFloat) || (step().opcode == Opcode::Guard && expects_float(value, Step::kLeftNotFloat))) {
-    return deliver(value_of(add_float(Op::FloatAbsolute, {unbox(value, false, failure)})));
+    return deliver(value_of(add_float(Op::FloatAbsolute, {unbox(value, /*accepts_small=*/false, failure)})));
   }
   require(is(value, kSmall), failure);
   const Value known = {term(value), value.type.both(Type::of(kSmall))};
   Arrivals negative;
   require(!Predicate{Condition::Less, known, value_of(small(0))}, negative);
   deliver({known.node, known.type.limited(0, Term::kMaxSmall)});
-  detour(negative, false, [&] {
+  detour(negative, Heat::hot, [&] {
     require(!Predicate{Condition::SameWord, known, value_of(small(Term::kMinSmall))}, failure);
     deliver({on_smalls(Op::Subtract, small(0), known.node), Type::integer(1, Term::kMaxSmall)});
   });
 }
 
 void Builder::float_function(Values arguments, const Exit& failure, int op) {
-  Node* number = unbox(arguments[0], true, failure);
+  Node* number = unbox(arguments[0], /*accepts_small=*/true, failure);
   if (static_cast<Op>(op) != Op::Unbox) {
     number = add_float(static_cast<Op>(op), {number});
     require_finite(number, failure);
@@ -275,24 +284,24 @@ void Builder::float_function(Values arguments, const Exit& failure, int op) {
 void Builder::translate_float() {
   const auto source = [&](size_t index) {
     const Value& value = float_register(index);
-    return value.node == nullptr ? float_constant(0)
-                                 : unbox({value.node, Type::of(kFloat), value.unboxed}, false, here_);
+    if (value.node == nullptr) return float_constant(0);
+    return unbox({value.node, Type::of(kFloat), value.unboxed}, /*accepts_small=*/false, here_);
   };
   const auto calculate = [&](Op op) {
     Node* result = add_float(op, {source(0), source(1)});
     Arrivals overflowed;
     require_finite(result, overflowed);
     float_register(2) = value_of(result);
-    detour(overflowed, true, [&] { raise_by(helper(helpers::bad_arithmetic, {})); });
+    detour(overflowed, Heat::cold, [&] { raise_by(helper(helpers::bad_arithmetic, {})); });
   };
   switch (step().opcode) {
     case Opcode::FloatLoad: {
       const Value number = read(0);
       Arrivals unusual;
-      float_register(1) = value_of(unbox(number, true, unusual));
-      detour(unusual, true, [&] {
+      float_register(1) = value_of(unbox(number, /*accepts_small=*/true, unusual));
+      detour(unusual, Heat::cold, [&] {
         Node* converted = may_raise(helper(helpers::to_float, {term(number)}, Type::of(kFloat)));
-        float_register(1) = value_of(unbox(value_of(converted), false, here_));
+        float_register(1) = value_of(unbox(value_of(converted), /*accepts_small=*/false, here_));
       });
       break;
     }

@@ -1,5 +1,5 @@
-// Building bitstrings. Integers and text of fixed size are written inline, whether they make a short binary or extend
-// one.
+// vm/jit/build/bit_building.cpp: building bitstrings. Integers and text of fixed size are written inline, whether
+// they make a short binary or extend one.
 #include <numeric>
 
 #include "vm/jit/build/bit_fields.h"
@@ -11,23 +11,25 @@ namespace {
 
 using bytecode::SegmentType;
 
-constexpr size_t kFirstSegment = 2, kOperandsEach = 5;
+size_t value_operand(size_t segment) { return segment_operand(segment, SegmentPart::value); }
+size_t size_operand(size_t segment) { return segment_operand(segment, SegmentPart::size); }
 
-size_t value_operand(size_t segment) { return kFirstSegment + kOperandsEach * segment + 3; }
-size_t size_operand(size_t segment) { return value_operand(segment) + 1; }
-
+// Whether the first segment is one to append to, with a unit that any binary satisfies.
 bool extends(const Segment& first) {
-  return (first.type == SegmentType::append || first.type == SegmentType::private_append) && first.unit <= 8 &&
-         8 % std::max(first.unit, 1U) == 0;
+  const bool appends = first.type == SegmentType::append || first.type == SegmentType::private_append;
+  return appends && 8 % std::max(first.unit, 1U) == 0;
+}
+
+bool swaps_bytes(const Segment& segment, int64_t bits) {
+  return segment.type == SegmentType::integer && bits > 8 && is_little_endian(segment.flags);
 }
 
 }  // namespace
 
 void Builder::build_bits() {
-  const std::span segments(static_cast<const Segment*>(step().detail.load(std::memory_order_relaxed)),
-                           (step().operand_count - kFirstSegment) / kOperandsEach);
+  const std::span<const Segment> segments = step().segments();
   const auto in_general = [&] {
-    std::vector<Node*> inputs = {small(std::ssize(segments)), word(Term::from_pointer(segments.data()).bits())};
+    std::vector<Node*> inputs = {small(std::ssize(segments)), address_of(segments.data())};
     for (size_t index = 0; index < segments.size(); ++index) {
       inputs.insert(inputs.end(), {term(value_operand(index)), term(size_operand(index))});
     }
@@ -44,7 +46,20 @@ void Builder::build_bits() {
   } else {
     append_in_place(fields, bits, segments[0].type == SegmentType::private_append, otherwise);
   }
-  detour(otherwise, true, in_general);
+  detour(otherwise, Heat::cold, in_general);
+}
+
+// Zero unless the segment's length is known now.
+int64_t Builder::fixed_bits(const Segment& segment, size_t index) {
+  const Type size = read(size_operand(index)).type;
+  switch (segment.type) {
+    case SegmentType::utf8: return 8;  // a guess, which gather_fields() checks
+    case SegmentType::string:
+      return static_cast<int64_t>(BitView::of(read(value_operand(index)).node->constant()).size);
+    case SegmentType::integer:
+      return size.is_one_small() && size.minimum > 0 && size.minimum <= 64 ? size.minimum * segment.unit : 0;
+    default: return 0;
+  }
 }
 
 // The bits of each segment from `first` on; nothing unless they are few, and make fields of whole bytes.
@@ -54,20 +69,11 @@ std::vector<int64_t> Builder::fixed_sizes(std::span<const Segment> segments, siz
   int64_t in_field = 0;
   for (size_t index = first; index < segments.size(); ++index) {
     const Segment& segment = segments[index];
-    const Type size = read(size_operand(index)).type;
-    int64_t bits = 0;
-    if (segment.type == SegmentType::utf8) {
-      bits = 8;  // a guess, which gather_fields() checks
-    } else if (segment.type == SegmentType::string) {
-      bits = static_cast<int64_t>(BitView::of(read(value_operand(index)).node->constant()).size);
-    } else if (segment.type == SegmentType::integer && size.is(kSmall) && size.minimum == size.maximum &&
-               size.minimum > 0 && size.minimum <= 64) {
-      bits = size.minimum * segment.unit;
-    }
+    const int64_t bits = fixed_bits(segment, index);
     const bool stands_alone = in_field == 0 && bits % 8 == 0 && segment.type == SegmentType::integer;
     in_field += bits;
     if (bits == 0 || in_field > (stands_alone ? 64 : kMostInlineBits)) return {};
-    if (segment.type == SegmentType::integer && bits > 8 && is_little_endian(segment.flags) && !stands_alone) return {};
+    if (swaps_bytes(segment, bits) && !stands_alone) return {};
     if (in_field % 8 == 0) in_field = 0;
     total += sizes.emplace_back(bits);
   }
@@ -93,8 +99,7 @@ std::vector<Builder::Field> Builder::gather_fields(std::span<const Segment> segm
       require({Condition::Below, read(source), value_of(small(kFirstMultibyte))}, failure);
     }
     if (fields.empty() || fields.back().bits % 8 == 0) {
-      fields.push_back(
-          {part, bits, segment.type == SegmentType::integer && is_little_endian(segment.flags) && bits > 8});
+      fields.push_back({part, bits, swaps_bytes(segment, bits)});
       continue;
     }
     // The excess of a field's first part is shifted out when it is written.
@@ -119,16 +124,17 @@ void Builder::write_fields(std::span<const Field> fields, Node* bitstring, Node*
 
 void Builder::make_short_binary(std::span<const Field> fields, int64_t bits) {
   std::vector<Node*> words(HeapBits::words_for(static_cast<size_t>(bits)), small(0));
-  words[0] = word(Term::header(Kind::heap_bits, words.size() - 1).bits());
+  words[0] = header(Kind::heap_bits, words.size() - 1);
   words[1] = small(bits);
   const Value binary = build(Term::kObjectTag, words, Type::of(kBinary));
   write_fields(fields, binary.node, nullptr, 0);
   write(1, binary);
 }
 
+// Nothing else refers to a private slice, so that one is lengthened itself; any other gets a longer copy.
 void Builder::append_in_place(std::span<const Field> fields, int64_t bits, bool is_private, const Exit& failure) {
   Node* const slice = term(value_operand(0));
-  require({Condition::HasKind, read(value_operand(0)), {}, static_cast<int64_t>(Kind::slice)}, failure);
+  require(has_kind(read(value_operand(0)), Kind::slice), failure);
   Node* end = add(Op::ExtendSlice, {slice}, bits, position_type());
   end->edge = leave(failure, state_);
   write_fields(fields, slice, end, -bits / 8);
@@ -136,9 +142,8 @@ void Builder::append_in_place(std::span<const Field> fields, int64_t bits, bool 
     add(Op::Store, {slice, end}, offset_of_word(kSliceEnd));
     return write(1, {slice, Type::of(kBinary)});
   }
-  Node* const header = word(Term::header(Kind::slice, Slice::kWords - 1).bits());
-  write(1, value_of(
-               add(Op::Rebuild, {slice, header, end, nullptr, nullptr, nullptr}, Term::kObjectTag, Type::of(kBinary))));
+  Node* const longer[] = {slice, header(Kind::slice, Slice::kWords - 1), end, nullptr, nullptr, nullptr};
+  write(1, value_of(add(Op::Rebuild, longer, Term::kObjectTag, Type::of(kBinary))));
 }
 
 }  // namespace clause::jit

@@ -7,6 +7,16 @@
 //
 // Float arithmetic is guessed from the profile. A guess that fails continues in a second, generic copy of the routine,
 // which exists only where such guesses do.
+//
+// A step's operands are named by their position in its row of bytecode/instruction_set.h: label() is operand 0, and
+// read(1), term(2), count(3) and write(4, ...) take the others. A typical translation has a common way and a detour:
+//
+//   Arrivals negative;
+//   require(!Predicate{Condition::Less, number, zero}, negative);  // paths on which this fails gather in `negative`
+//   deliver(number);                                               // the way through the step for all other paths
+//   detour(negative, Heat::hot, [&] { deliver(negated); });        // built only if some path did fail
+//
+// Threads: the one that is compiling.
 #pragma once
 
 #include <deque>
@@ -21,18 +31,22 @@ namespace clause::jit {
 // Gives false if the routine is beyond the JIT's limits.
 bool build_graph(Graph& graph);
 
+// What a register holds on one path. Its type may be narrower than its node's, after tests on that path.
 struct Value {
+  bool is_constant_term() const { return node->is_constant() && !node->is_float; }
   Node* node = nullptr;  // may be an unboxed float, which is boxed only where a term is needed
   Type type;
   Node* unboxed = nullptr;  // the same float, if it has been unboxed since the last call
 };
 
+// All that one path knows.
 struct State {
   std::vector<Value> values;  // for each scope, outermost first: X registers, Y slots, float registers
   Node* context = nullptr;    // the match context that was used last, and what its position is
   Node* position = nullptr;
 };
 
+// A path that has stopped. Its edge gets a target when the arrivals at that place are merged.
 struct Arrival {
   Edge* edge;
   State state;
@@ -41,6 +55,7 @@ using Arrivals = std::vector<Arrival>;
 
 struct Scope;
 
+// A step, in the ordinary or the generic copy of a scope's routine.
 struct Position {
   bool operator==(const Position&) const = default;
   Position with_step(size_t other) const { return {scope, static_cast<uint32_t>(other), generic}; }
@@ -63,13 +78,13 @@ struct Scope {
 
   const Routine& routine;
   const Outline& outline;
-  size_t base = 0;               // in State::values
-  const Scope* outer = nullptr;  //
-  Position return_to;            // with no scope if its returns leave the compiled function
-  Position handler;              // of the call, if any
-  const Origin* caller = nullptr;
-  std::vector<Arrivals> arrivals;
-  std::map<size_t, Loop> loops;
+  size_t base = 0;                 // in State::values
+  const Scope* outer = nullptr;    // into which this one is inlined
+  Position return_to;              // with no scope if its returns leave the compiled function
+  Position handler;                // of the call, if any
+  const Origin* caller = nullptr;  // for stack traces
+  std::vector<Arrivals> arrivals;  // by index_of()
+  std::map<size_t, Loop> loops;    // by index_of() their heads
 };
 
 // Where a path goes when a test fails: to a step, or to code that Builder::detour() adds afterwards.
@@ -80,6 +95,10 @@ struct Exit {
   Arrivals* detour = nullptr;
 };
 
+// Cold code is laid out apart, and nothing is inlined into it.
+enum class Heat : uint8_t { hot, cold };
+
+// A test that has no node yet, because types may settle it.
 struct Predicate {
   Condition condition;
   Value left, right;
@@ -104,7 +123,8 @@ private:
   // flow.cpp: paths, edges and merges.
   void run(Scope& scope);
   bool start(Position position);
-  void merge(Arrivals& arrivals, bool cold, Scope::Loop* loop = nullptr);
+  void merge(Arrivals& arrivals, Heat heat, Scope::Loop* loop = nullptr);
+  State join_states(const Arrivals& arrivals, bool is_loop, Block& block, std::vector<size_t>& differing);
   void connect(Arrival& arrival, Block& target, std::span<const size_t> values);
   Position run_ahead(Position position, State& state);
   std::optional<Position> settle_step(Position position, State& state);
@@ -114,7 +134,7 @@ private:
   void finish_step();
   void end_path();
   template <class Build>
-  void detour(Arrivals& arrivals, bool cold, Build build);
+  void detour(Arrivals& arrivals, Heat heat, Build build);
 
   // values.cpp: registers and nodes.
   const Step& step() const { return here_.scope->routine.steps[here_.step]; }
@@ -135,11 +155,11 @@ private:
   Value current(const Value& value) const;
 
   static Value value_of(Node* node) { return {node, node->type}; }
-  Node* word(uint64_t bits);
+  Node* word(uint64_t bits);  // a constant that need not be a term
   Node* small(int64_t number) { return constant(Term::small(number)).node; }
   Value constant(Term term);
   Node* float_constant(double number);
-  Node* term(const Value& value);
+  Node* term(const Value& value);  // boxes it if it is an unboxed float
   Node* term(size_t index) { return term(read(index)); }
   std::vector<Node*> terms(Values values);
   void append_terms(std::vector<Node*>& nodes, size_t first_operand);
@@ -150,12 +170,17 @@ private:
   Node* helper(BuiltinFunction function, std::span<Node* const> inputs, const Type& type = {});
   Node* helper(BuiltinFunction function, Nodes inputs, const Type& type = {});
   Node* pure_helper(BuiltinFunction function, Nodes inputs, const Type& type);
-  Node* may_raise(Node* node);
-  Node* may_fail(Node* node);  // to the step's label, or else by raising
+  Node* builtin_helper(const Export& builtin, std::span<Node* const> inputs, const Type& type = {});
+  Node* address_of(const void* aligned) { return word(Term::from_pointer(aligned).bits()); }
+  Node* header(Kind kind, size_t size) { return word(Term::header(kind, size).bits()); }
+  Node* may_raise(Node* node);  // to the step's handler, if it has one
+  Node* may_fail(Node* node);   // to the step's label, or else by raising
   void raise_by(Node* node);
 
   // tests.cpp: what is known about a test, and branching on what is not.
   static Predicate is(const Value& value, Kinds kinds) { return {Condition::OfKinds, value, {}, kinds}; }
+  static Predicate has_kind(const Value& value, Kind kind);
+  static Predicate is_multiple(Node* number, uint32_t power_of_two);
   static Predicate compare(Condition condition, Node* left, Node* right);
   std::optional<Predicate> predicate_of(Position position, State& state);
   static std::optional<bool> decide(const Predicate& predicate);
@@ -164,8 +189,15 @@ private:
   void require(const Predicate& predicate, const Exit& failure);
   void require_value(Node* result, const Exit& failure);
   void test(const Predicate& predicate);
+
+  // select.cpp: SelectValue and SelectArity.
+  struct Arm;
+  using ArmsByLabel = std::map<const Step*, std::vector<const Arm*>>;
   std::optional<Position> settle_select(Position position, State& state);
   void select();
+  std::vector<Arm> possible_arms(const Value& value);
+  ArmsByLabel test_arms_in_turn(const Value& value, std::span<const Arm> arms);
+  void switch_on(const Value& value, const ArmsByLabel& arms);
 
   // steps.cpp: the instructions that have no file of their own.
   void translate();
@@ -175,15 +207,20 @@ private:
   Value make_tuple(std::vector<Node*> elements);
   Value make_list(std::span<Node* const> elements);
   Value rebuild_tuple(const Value& tuple, size_t arity, std::span<const std::pair<size_t, Node*>> changes);
+  void translate_test();
+  void get_list();
+  void replace_element();
   void update_tuple();
   void make_fun();
   void translate_exception();
   void translate_receive();
   void translate_record();
 
-  // calls.cpp
+  // calls.cpp: calls, and inlining them.
   void translate_call();
+  void call_guard();
   bool is_tail_call() const;
+  bool call_leaves() const { return is_tail_call() && here_.scope->return_to.scope == nullptr; }
   void deliver(const Value& result);
   void return_value(const Value& result);
   void emit_call(const Callable* callee, std::span<Node* const> inputs, bool through_address = false);
@@ -191,6 +228,7 @@ private:
   void call_function(const Function& callee, Values arguments);
   void call_export(const Export& callee, Values arguments);
   void call_fun(const Value& fun, std::vector<Value> arguments);
+  const Lambda* likely_lambda(size_t arity);
   void call_lambda(const Function& body, const Value& fun, std::vector<Value> arguments);
   void apply(size_t arity);
   const Outline& outline_of(const Routine& routine);
@@ -198,7 +236,8 @@ private:
   void inline_call(const Function& callee, Values arguments);
   void require_current(const Module& module, const Exit& failure);
 
-  // intrinsics.cpp: builtins that are done inline. Each delivers a result or leaves by `failure`.
+  // intrinsics.cpp: builtins that are done inline. Each delivers a result or leaves by `failure`; its last
+  // parameter is the `variant` in its row of the table.
   struct Intrinsic;
   static const Intrinsic* find_intrinsic(const Export& builtin);
   bool try_intrinsic(const Export& builtin, Values arguments);
@@ -213,9 +252,10 @@ private:
   void element(Values arguments, const Exit& failure, int unused);
   void set_element(Values arguments, const Exit& failure, int unused);
   void self(Values arguments, const Exit& failure, int unused);
+  Node* arity_of(const Value& tuple);
   void require_index(const Value& index, const Value& tuple, const Exit& failure);
 
-  // arithmetic.cpp
+  // arithmetic.cpp: integers and floats.
   bool try_arithmetic(const Export& builtin, Values arguments);
   Node* on_smalls(Op op, Node* left, Node* right);
   void integer_operation(Op op, const Export& builtin, const Value& left, const Value& right);
@@ -230,7 +270,7 @@ private:
   void float_function(Values arguments, const Exit& failure, int op);
   void translate_float();
 
-  // maps.cpp
+  // maps.cpp: looking keys up, and changing values.
   enum Lookup : uint8_t { kValueOrFailure, kValueOrDefault, kOkOrError, kPresence };
   Node* map_value(const Value& map, const Value& key, const Exit& absent, int64_t likely_position = -1);
   void map_lookup(Values arguments, const Exit& failure, int form);
@@ -239,7 +279,7 @@ private:
   void put_map();
   bool make_flat_map(const Node* map, std::span<Node* const> pairs);
 
-  // bits.cpp
+  // bit_matching.cpp: taking bitstrings apart.
   void translate_bits();
   Node* position_of(Node* context);
   void set_position(Node* context, Node* position);
@@ -252,19 +292,23 @@ private:
   std::optional<int64_t> fixed_size();
   void match_by_helper(BuiltinFunction function, Nodes inputs, const Type& type);
   void start_match();
+  void start_context(const Value& bitstring);
   void ensure_bits();
+  void match_value();
   void match_integer();
   void skip_bits();
   void match_utf();
   void match_string();
 
-  // bit_building.cpp
+  // bit_building.cpp: making bitstrings.
+  // One or more segments that fill whole bytes, and are written by one store.
   struct Field {
     Node* number;
     int64_t bits;
     bool is_little_endian;
   };
   void build_bits();
+  int64_t fixed_bits(const Segment& segment, size_t index);
   std::vector<int64_t> fixed_sizes(std::span<const Segment> segments, size_t first);
   std::vector<Field> gather_fields(std::span<const Segment> segments, std::span<const int64_t> sizes,
                                    const Exit& failure);
@@ -282,19 +326,19 @@ private:
   // The path being followed. While there is no block, it is dead and whatever is added is dropped.
   Block* block_ = nullptr;
   State state_;
-  Position here_;
-  Position next_;
+  Position here_;  // the step being translated
+  Position next_;  // where the path goes after it
 };
 
 // Builds the paths that have left for `arrivals`, as another way through the current step, and comes back.
 template <class Build>
-void Builder::detour(Arrivals& arrivals, bool cold, Build build) {
+void Builder::detour(Arrivals& arrivals, Heat heat, Build build) {
   if (arrivals.empty()) return;
   Block* const block = block_;
   State state = std::move(state_);
   const Position here = here_;
   const Position next = next_;
-  merge(arrivals, cold);
+  merge(arrivals, heat);
   next_ = here_.following();
   build();
   finish_step();

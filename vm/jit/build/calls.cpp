@@ -1,4 +1,4 @@
-// Calls, and inlining them.
+// vm/jit/build/calls.cpp: calls of every kind, and when and how one is inlined.
 #include <algorithm>
 
 #include "vm/jit/build/builder.h"
@@ -11,11 +11,16 @@ namespace {
 using bytecode::Opcode;
 
 // In the units of Outline::common_weight.
-constexpr uint32_t kTinyWeight = 6;  // no more than the call itself costs, so inlined wherever it is not rare
-constexpr uint32_t kSmallWeight = 28;
-constexpr uint32_t kMostRareWeight = 40;
-constexpr uint32_t kInliningBudget = 120;
+constexpr uint32_t kTinyWeight = 6;        // no more than the call itself costs, so inlined wherever it is not rare
+constexpr uint32_t kSmallWeight = 28;      // inlined where the call is frequent
+constexpr uint32_t kMostRareWeight = 40;   // of the callee's rare steps, which are copied too
+constexpr uint32_t kInliningBudget = 120;  // for all that is inlined into one function
+
 constexpr size_t kDeepestInlining = 4;
+constexpr size_t kMostInlinedSteps = 200;  // a longer routine is not even weighed
+
+// Rare steps count half.
+uint32_t inlining_cost(const Outline& outline) { return (outline.common_weight + outline.total_weight) / 2; }
 
 bool never_returns(const Export& builtin) {
   if (!builtin.module_name.same_word("erlang"_atom)) return false;
@@ -28,6 +33,13 @@ const Callable* known_target(const Node& fun) {
   if (!fun.type.is(kFun)) return nullptr;
   if (fun.is_constant()) return fun.constant().as<Fun>().target;
   return fun.op == Op::Build ? fun.inputs[kFunTarget]->constant().as_pointer<const Callable>() : nullptr;
+}
+
+// The lambda that the interpreter has seen a step call, if it has seen it call nothing else; or null.
+const Callable* only_lambda_seen(const Step& step, size_t arity) {
+  const auto* target = static_cast<const Callable*>(step.detail.load(std::memory_order_acquire));
+  if (target == nullptr || target->type != Callable::Type::lambda || target->arity != arity) return nullptr;
+  return (step.seen.load(std::memory_order_relaxed) & Step::kManyTargets) == 0 ? target : nullptr;
 }
 
 // Null if its module has been purged.
@@ -51,16 +63,19 @@ void Builder::translate_call() {
     }
     case Opcode::Apply:
     case Opcode::TailApply: apply(count(0)); break;
-    default: {
-      std::vector<Value> arguments;
-      for (size_t index = 3; index < step().operand_count; ++index) arguments.push_back(read(index));
-      const Export& guard = *operand(1).import;
-      if (guard.builtin == nullptr) {
-        beyond_limits_ = true;
-      } else if (!try_intrinsic(guard, arguments)) {
-        call_generically(guard, arguments);
-      }
-    }
+    default: call_guard(); break;
+  }
+}
+
+void Builder::call_guard() {
+  constexpr size_t kFirstArgument = 3;
+  std::vector<Value> arguments;
+  for (size_t index = kFirstArgument; index < step().operand_count; ++index) arguments.push_back(read(index));
+  const Export& guard = *operand(1).import;
+  if (guard.builtin == nullptr) {
+    beyond_limits_ = true;
+  } else if (!try_intrinsic(guard, arguments)) {
+    call_generically(guard, arguments);
   }
 }
 
@@ -75,11 +90,12 @@ void Builder::deliver(const Value& result) {
   if (block_ == nullptr) return;
   if (step().opcode == Opcode::Guard) return write(2, result);
   if (is_tail_call()) return return_value(result);
-  const Value kept = result;
+  const Value kept = result;  // which may be a reference to a register
   clobber(*here_.scope, state_);
   x(0) = kept;
 }
 
+// Returns from the compiled function, or goes on after the call that was inlined.
 void Builder::return_value(const Value& result) {
   const Position to = here_.scope->return_to;
   if (to.scope == nullptr) {
@@ -92,8 +108,9 @@ void Builder::return_value(const Value& result) {
   next_ = to;
 }
 
+// Without a callee, the last input is a fun or, if `through_address`, the address of a Callable.
 void Builder::emit_call(const Callable* callee, std::span<Node* const> inputs, bool through_address) {
-  const bool leaves = is_tail_call() && here_.scope->return_to.scope == nullptr;
+  const bool leaves = call_leaves();
   Node* call = add(leaves ? Op::TailCall : Op::Call, inputs, through_address ? 1 : 0);
   call->callee = callee;
   if (leaves) {
@@ -108,9 +125,8 @@ void Builder::emit_call(const Callable* callee, std::span<Node* const> inputs, b
 }
 
 void Builder::call_builtin(const Export& builtin, Values arguments) {
-  const bool leaves = is_tail_call() && here_.scope->return_to.scope == nullptr;
-  Node* call = helper(builtin.builtin->function, terms(arguments));
-  call->builtin = &builtin;
+  const bool leaves = call_leaves();
+  Node* call = builtin_helper(builtin, terms(arguments));
   if (never_returns(builtin)) return raise_by(call);
   call->op = leaves ? Op::TailBuiltin : Op::CallBuiltin;
   if (leaves) {
@@ -135,7 +151,7 @@ void Builder::call_export(const Export& callee, Values arguments) {
   if (function == nullptr || !should_inline(*function)) return emit_call(&callee, terms(arguments));
   Arrivals replaced;
   require_current(function->module, replaced);
-  detour(replaced, true, [&] { emit_call(&callee, terms(arguments)); });
+  detour(replaced, Heat::cold, [&] { emit_call(&callee, terms(arguments)); });
   inline_call(*function, arguments);
 }
 
@@ -148,7 +164,7 @@ void Builder::call_fun(const Value& fun, std::vector<Value> arguments) {
   const auto arity = std::ssize(arguments);
   Arrivals unfit;
   require({Condition::FunOf, fun, {}, arity}, unfit);
-  detour(unfit, true, [&] {
+  detour(unfit, Heat::cold, [&] {
     std::vector<Node*> inputs = terms(arguments);
     inputs.insert(inputs.begin(), {small(arity), term(fun)});
     raise_by(helper(helpers::bad_fun, inputs));
@@ -168,24 +184,24 @@ void Builder::call_fun(const Value& fun, std::vector<Value> arguments) {
     return body != nullptr ? call_lambda(*body, fun, std::move(arguments)) : call_unknown();
   }
 
-  target = static_cast<const Callable*>(step().detail.load(std::memory_order_acquire));
-  const bool has_one_lambda = target != nullptr && target->type == Callable::Type::lambda && target->arity == arity &&
-                              (step().seen.load(std::memory_order_relaxed) & Step::kManyTargets) == 0;
-  const Function* body = has_one_lambda ? body_of(*target) : nullptr;
+  const Callable* likely = only_lambda_seen(step(), arguments.size());
+  const Function* body = likely != nullptr ? body_of(*likely) : nullptr;
   // A library's loop serves every caller, whichever of them came first.
   if (body == nullptr || &body->module != &graph_.function.module || !should_inline(*body)) return call_unknown();
   Arrivals other;
-  require(compare(Condition::SameWord, load(fun, kFunTarget).node, word(Term::from_pointer(target).bits())), other);
-  detour(other, false, call_unknown);
+  require(compare(Condition::SameWord, load(fun, kFunTarget).node, address_of(likely)), other);
+  detour(other, Heat::hot, call_unknown);
   call_lambda(*body, fun, std::move(arguments));
 }
 
 void Builder::call_lambda(const Function& body, const Value& fun, std::vector<Value> arguments) {
-  for (size_t index = 0; arguments.size() < body.arity; ++index)
+  for (size_t index = 0; arguments.size() < body.arity; ++index) {
     arguments.push_back(load(fun, kFunEnvironment + index));
+  }
   call_function(body, arguments);
 }
 
+// Calls the export if there is one; erlang:apply/3 does the loading and the errors.
 void Builder::apply(size_t arity) {
   std::vector<Node*> inputs = terms(x_values(arity + 2));
   Node* const module = inputs[arity];
@@ -194,12 +210,12 @@ void Builder::apply(size_t arity) {
   Arrivals unknown;
   Node* address = helper(helpers::find_export, {module, name, small(static_cast<int64_t>(arity))});
   require_value(address, unknown);
-  detour(unknown, true, [&] {
+  detour(unknown, Heat::cold, [&] {
     const Value arguments[] = {value_of(module), value_of(name), make_list(inputs)};
     call_builtin(export_of("erlang"_atom, "apply"_atom, 3), arguments);
   });
   inputs.push_back(address);
-  emit_call(nullptr, inputs, true);
+  emit_call(nullptr, inputs, /*through_address=*/true);
 }
 
 const Outline& Builder::outline_of(const Routine& routine) {
@@ -207,34 +223,35 @@ const Outline& Builder::outline_of(const Routine& routine) {
 }
 
 bool Builder::should_inline(const Function& callee) {
-  constexpr size_t kMostSteps = 200;
   if (block_ == nullptr || block_->cold) return false;
   // When everything is compiled at once there is no profile, and inlining all that is small exercises it.
   const Routine* routine =
       settings.threshold == 0 ? &routine_of(callee) : callee.routine.load(std::memory_order_acquire);
-  if (routine == nullptr || routine->steps.size() > kMostSteps) return false;
+  if (routine == nullptr || routine->steps.size() > kMostInlinedSteps) return false;
   size_t depth = 0;
   size_t copies = 0;
   for (const Scope* scope = here_.scope; scope != nullptr; scope = scope->outer) {
     ++depth;
     if (&scope->routine == routine) ++copies;
   }
+  // Recursion is unrolled once, but a loop is not.
   if (depth > kDeepestInlining || copies > 1 || (copies == 1 && is_tail_call())) return false;
   const Outline& outline = outline_of(*routine);
   if (outline.has_loop || outline.calls_itself_last) return false;
-  const bool frequent = 4 * visits_of(step()) >= visits_of(here_.scope->routine.steps[0]) || visits_of(step()) == 0;
-  const uint32_t weight = outline.common_weight;
-  const uint32_t rare_weight = outline.total_weight - weight;
-  return weight <= (frequent ? kSmallWeight : kTinyWeight) && rare_weight <= kMostRareWeight &&
-         inlined_weight_ + weight + rare_weight / 2 <= kInliningBudget;
+  const uint32_t visits = visits_of(step());
+  const bool is_frequent = visits == 0 || 4 * visits >= visits_of(here_.scope->routine.steps[0]);
+  return outline.common_weight <= (is_frequent ? kSmallWeight : kTinyWeight) &&
+         outline.total_weight - outline.common_weight <= kMostRareWeight &&
+         inlined_weight_ + inlining_cost(outline) <= kInliningBudget;
 }
 
+// Runs the callee in a scope of its own. Its returns become arrivals at the step after the call.
 void Builder::inline_call(const Function& callee, Values arguments) {
   if (block_ == nullptr) return;
   const Routine& routine = routine_of(callee);
   const Scope& outer = *here_.scope;
   Scope& scope = scopes_.emplace_back(Scope{routine, outline_of(routine), outer.end(), &outer});
-  inlined_weight_ += (scope.outline.common_weight + scope.outline.total_weight) / 2;
+  inlined_weight_ += inlining_cost(scope.outline);
   scope.return_to = is_tail_call() ? outer.return_to : here_.following();
   scope.caller = is_tail_call() ? outer.caller : origin();
   scope.handler = step().handler != bytecode::kNoLabel ? here_.with_step(step().handler) : outer.handler;

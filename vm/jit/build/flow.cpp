@@ -1,11 +1,53 @@
-// Paths, edges and merges.
+// vm/jit/build/flow.cpp: following paths through a routine, and merging them where they meet.
 #include <algorithm>
 
 #include "vm/jit/build/builder.h"
 
 namespace clause::jit {
+namespace {
 
 using bytecode::Opcode;
+
+bool is_same_constant(const Node& left, const Node& right) {
+  return left.is_constant() && right.is_constant() && left.is_float == right.is_float &&
+         left.immediate == right.immediate;
+}
+
+// One register, over all the paths that meet.
+struct Joined {
+  Value value;  // with no node if no path has set it
+  bool differs = false;
+  bool is_always_unboxed = true;
+};
+
+Joined join(const Arrivals& arrivals, size_t index) {
+  Joined joined;
+  Value& value = joined.value;
+  for (const Arrival& arrival : arrivals) {
+    const Value& other = arrival.state.values[index];
+    // A register that only some paths set may still be read: compilers let a call that never returns run on into
+    // whatever comes next, such as its handler.
+    if (other.node == nullptr) {
+      joined.differs = true;
+      continue;
+    }
+    if (value.node == nullptr) value = other;
+    if (other.node != value.node && !is_same_constant(*other.node, *value.node)) joined.differs = true;
+    if (!other.node->is_float) joined.is_always_unboxed = false;
+    if (other.unboxed != value.unboxed) value.unboxed = nullptr;
+    value.type = value.type.either(other.type);
+  }
+  return joined;
+}
+
+// Whether two registers hold the same value on every path.
+bool are_twins(const Arrivals& arrivals, size_t first, size_t second) {
+  return std::ranges::all_of(arrivals, [&](const Arrival& arrival) {
+    return arrival.state.values[first].node == arrival.state.values[second].node;
+  });
+}
+
+}  // namespace
 
 bool build_graph(Graph& graph) { return Builder(graph).build(); }
 
@@ -14,7 +56,7 @@ bool Builder::build() {
   graph_.modules.push_back(graph_.function.module.status);
   Scope& scope = scopes_.emplace_back(Scope{routine, outline_of(routine)});
   here_ = next_ = {&scope};
-  block_ = graph_.add_block(false);
+  block_ = graph_.add_block(/*cold=*/false);
   state_.values.resize(scope.end());
   for (uint32_t index = 0; index < graph_.function.arity; ++index) {
     if (index >= kArgumentRegisters) {
@@ -30,6 +72,7 @@ bool Builder::build() {
   return !beyond_limits_;
 }
 
+// Translates each step that some path reaches: first in the ordinary copy, then in the generic one if a guess made it.
 void Builder::run(Scope& scope) {
   const Routine& routine = scope.routine;
   scope.arrivals.resize(routine.steps.size());
@@ -58,72 +101,56 @@ bool Builder::start(Position position) {
     end_path();
     here_ = position;
     Arrivals arrivals = std::move(scope.arrivals[index]);
-    merge(arrivals, is_rare, is_loop_head ? &scope.loops[index] : nullptr);
+    merge(arrivals, is_rare ? Heat::cold : Heat::hot, is_loop_head ? &scope.loops[index] : nullptr);
   }
   here_ = position;
   next_ = position.following();
   return true;
 }
 
-void Builder::merge(Arrivals& arrivals, bool cold, Scope::Loop* loop) {
-  State merged = arrivals.size() == 1 && loop == nullptr ? std::move(arrivals[0].state) : arrivals[0].state;
-  std::vector<size_t> differing;
-  std::vector<Node*> parameters;
-  for (size_t index = 0; index < merged.values.size() && (arrivals.size() > 1 || loop != nullptr); ++index) {
-    Value& value = merged.values[index];
-    bool differs = loop != nullptr;
-    bool all_unboxed = true;
-    for (const Arrival& arrival : arrivals) {
-      const Value& other = arrival.state.values[index];
-      // A register that only some paths set may still be read: compilers let a call that never returns run on into
-      // whatever comes next, such as its handler.
-      if (other.node == nullptr) {
-        differs = true;
-        continue;
-      }
-      if (value.node == nullptr) value = other;
-      differs = differs || (other.node != value.node && !(other.node->is_constant() && value.node->is_constant() &&
-                                                          other.node->is_float == value.node->is_float &&
-                                                          other.node->immediate == value.node->immediate));
-      all_unboxed = all_unboxed && other.node->is_float;
-      if (other.unboxed != value.unboxed) value.unboxed = nullptr;
-      value.type = value.type.either(other.type);
-    }
-    if (value.node == nullptr || !differs) continue;
-    // Registers that hold the same value on every path share a parameter.
-    const auto twin = std::find_if(differing.begin(), differing.end(), [&](size_t earlier) {
-      return loop == nullptr && std::all_of(arrivals.begin(), arrivals.end(), [&](const Arrival& arrival) {
-               return arrival.state.values[earlier].node == arrival.state.values[index].node;
-             });
-    });
-    if (twin != differing.end()) {
-      value = merged.values[*twin];
-      continue;
-    }
-    Node* parameter = parameters.emplace_back(graph_.make_node(Op::Parameter));
-    parameter->immediate = std::ssize(differing);
-    parameter->is_float = all_unboxed && loop == nullptr;
-    if (loop == nullptr) parameter->type = value.type;
-    differing.push_back(index);
-    value = value_of(parameter);
-  }
-  for (const Arrival& arrival : arrivals) {
-    if (loop != nullptr || arrival.state.context != merged.context || arrival.state.position != merged.position) {
-      merged.context = merged.position = nullptr;
-    }
-  }
-
+// Starts a block at which the arrivals meet, and makes it the current path.
+void Builder::merge(Arrivals& arrivals, Heat heat, Scope::Loop* loop) {
   Block* block = graph_.make<Block>(&graph_.arena);
-  block->cold =
-      cold || std::all_of(arrivals.begin(), arrivals.end(), [](const Arrival& one) { return one.edge->cold; });
-  block->parameters.assign(parameters.begin(), parameters.end());
-  for (Node* parameter : parameters) parameter->owner = block;
+  block->cold = heat == Heat::cold || std::ranges::all_of(arrivals, [](const Arrival& one) { return one.edge->cold; });
+  std::vector<size_t> differing;
+  const bool is_only_path = arrivals.size() == 1 && loop == nullptr;
+  state_ = is_only_path ? std::move(arrivals[0].state) : join_states(arrivals, loop != nullptr, *block, differing);
+  // Connecting may add blocks, which must come before this one.
   for (Arrival& arrival : arrivals) connect(arrival, *block, differing);
   block->id = static_cast<uint32_t>(graph_.blocks.size());
   graph_.blocks.push_back(block);
   if (loop != nullptr) *loop = {block, std::move(differing)};
   block_ = block;
-  state_ = std::move(merged);
+}
+
+// Gives the block a parameter for each register that differs between the paths, and lists those in `differing`. A loop
+// has paths that are yet to be seen, so there every register differs, and nothing is known about it.
+State Builder::join_states(const Arrivals& arrivals, bool is_loop, Block& block, std::vector<size_t>& differing) {
+  State merged = arrivals[0].state;
+  for (size_t index = 0; index < merged.values.size(); ++index) {
+    const Joined joined = join(arrivals, index);
+    Value& value = merged.values[index] = joined.value;
+    if (value.node == nullptr || (!joined.differs && !is_loop)) continue;
+    const auto is_twin = [&](size_t earlier) { return !is_loop && are_twins(arrivals, earlier, index); };
+    if (const auto twin = std::ranges::find_if(differing, is_twin); twin != differing.end()) {
+      value = merged.values[*twin];
+      continue;
+    }
+    Node* parameter = block.parameters.emplace_back(graph_.make_node(Op::Parameter));
+    parameter->owner = &block;
+    parameter->immediate = std::ssize(differing);
+    if (!is_loop) {
+      parameter->is_float = joined.is_always_unboxed;
+      parameter->type = value.type;
+    }
+    differing.push_back(index);
+    value = value_of(parameter);
+  }
+  const auto is_elsewhere = [&](const Arrival& arrival) {
+    return arrival.state.context != merged.context || arrival.state.position != merged.position;
+  };
+  if (is_loop || std::ranges::any_of(arrivals, is_elsewhere)) merged.context = merged.position = nullptr;
+  return merged;
 }
 
 // Gives the edge its target and arguments, by way of a block that boxes floats if there are any to box.
@@ -145,7 +172,8 @@ void Builder::connect(Arrival& arrival, Block& target, std::span<const size_t> v
   if (boxing != nullptr) {
     edge->target = boxing;
     boxing->incoming.push_back(edge);
-    edge = boxing->nodes.emplace_back(graph_.make_node(Op::Goto))->edge = graph_.make<Edge>();
+    edge = graph_.make<Edge>();
+    boxing->nodes.emplace_back(graph_.make_node(Op::Goto))->edge = edge;
     edge->cold = boxing->cold;
   }
   edge->target = &target;
@@ -153,6 +181,7 @@ void Builder::connect(Arrival& arrival, Block& target, std::span<const size_t> v
   target.incoming.push_back(edge);
 }
 
+// Gives the first step from here that needs a node. It stops at a loop's head, which all paths must enter alike.
 Position Builder::run_ahead(Position position, State& state) {
   while (!position.scope->outline.is_loop_head[position.step]) {
     const std::optional<Position> next = settle_step(position, state);
@@ -199,6 +228,7 @@ std::optional<Position> Builder::settle_step(Position position, State& state) {
   return position.following();
 }
 
+// Joins a loop that has been started; any other arrival waits for its step's turn.
 void Builder::arrive(Position position, Edge* edge, State state) {
   Scope& scope = *position.scope;
   Arrival arrival{edge, std::move(state)};
@@ -232,6 +262,7 @@ void Builder::go_to(const Exit& exit) {
   block_ = nullptr;
 }
 
+// The path goes on unless it has closed a loop or come to the function's end.
 void Builder::finish_step() {
   if (block_ == nullptr) return;
   next_ = run_ahead(next_, state_);
@@ -246,6 +277,7 @@ void Builder::finish_step() {
   }
 }
 
+// Leaves the current path as an arrival at the next step.
 void Builder::end_path() {
   if (block_ == nullptr) return;
   Edge* edge = add(Op::Goto, {})->edge = graph_.make<Edge>();

@@ -1,5 +1,5 @@
-// Builtins that are done inline. Whatever an intrinsic does not handle goes to the builtin itself, so errors are its
-// own.
+// vm/jit/build/intrinsics.cpp: builtins that are done inline. Whatever an intrinsic does not handle goes to the
+// builtin itself, so errors are the builtin's own.
 #include <unordered_map>
 
 #include "vm/jit/build/builder.h"
@@ -11,7 +11,15 @@ enum Relation : uint8_t { kLess, kGreater, kNotLess, kNotGreater, kEqual, kNotEq
 enum Logic : uint8_t { kNot, kAnd, kOr };
 enum Measure : uint8_t { kTupleSize, kMapSize, kBitSize, kByteSize };
 
-constexpr int64_t kMostBits = int64_t{1} << 56;
+bool is_named(const Export& builtin, Term name) { return builtin.name.same_word(name); }
+
+// Of a guard function or one of `math`.
+Type result_type(const Export& builtin) {
+  if (is_named(builtin, "length"_atom) || is_named(builtin, "size"_atom)) return Type::integer(0, kMostBits);
+  if (builtin.module_name.same_word("math"_atom) || is_named(builtin, "float"_atom)) return Type::of(kFloat);
+  if (is_named(builtin, "trunc"_atom) || is_named(builtin, "round"_atom)) return Type::of(kInteger);
+  return Type::of(kAnything);
+}
 
 }  // namespace
 
@@ -73,14 +81,16 @@ const Builder::Intrinsic* Builder::find_intrinsic(const Export& builtin) {
   };
   static const auto* const by_export = [] {
     auto* table = new std::unordered_map<const Export*, const Intrinsic*>;
-    for (const Intrinsic& row : kIntrinsics)
+    for (const Intrinsic& row : kIntrinsics) {
       (*table)[find_export(intern(row.module), intern(row.name), row.arity)] = &row;
+    }
     return table;
   }();
   const auto found = by_export->find(&builtin);
   return found == by_export->end() ? nullptr : found->second;
 }
 
+// Gives false, having added nothing, if the builtin must be called in the ordinary way.
 bool Builder::try_intrinsic(const Export& builtin, Values arguments) {
   const bool is_guard = step().opcode == bytecode::Opcode::Guard;
   if (is_guard && try_arithmetic(builtin, arguments)) return true;
@@ -93,35 +103,27 @@ bool Builder::try_intrinsic(const Export& builtin, Values arguments) {
   Arrivals declined;
   const bool fails_to_label = intrinsic->is_complete && is_guard && has_label();
   (this->*intrinsic->build)(arguments, fails_to_label ? Exit(label()) : Exit(declined), intrinsic->variant);
-  detour(declined, true, [&] {
+  detour(declined, Heat::cold, [&] {
     if (!intrinsic->is_complete) return call_generically(builtin, arguments);
-    Node* call = helper(builtin.builtin->function, terms(arguments));
-    call->builtin = &builtin;
-    raise_by(call);
+    raise_by(builtin_helper(builtin, terms(arguments)));
   });
   return true;
 }
 
 // For a builtin that neither yields nor collects.
 void Builder::call_generically(const Export& builtin, Values arguments) {
-  const bool counts = builtin.name.same_word("length"_atom) || builtin.name.same_word("size"_atom);
-  const bool gives_float = builtin.module_name.same_word("math"_atom) || builtin.name.same_word("float"_atom);
-  const bool rounds = builtin.name.same_word("trunc"_atom) || builtin.name.same_word("round"_atom);
-  const Type type = counts ? Type::integer(0, kMostBits)
-                           : Type::of(gives_float ? kFloat
-                                      : rounds    ? kInteger
-                                                  : kAnything);
-  Node* call = helper(builtin.builtin->function, terms(arguments), type);
-  call->builtin = &builtin;
+  const Type type = result_type(builtin);
+  Node* call = builtin_helper(builtin, terms(arguments), type);
   const Value result = value_of(step().opcode == bytecode::Opcode::Guard ? may_fail(call) : may_raise(call));
-  deliver(gives_float ? value_of(unbox(result, false, here_)) : result);  // to merge with a float made inline
+  deliver(type.is(kFloat) ? value_of(unbox(result, /*accepts_small=*/false, here_))
+                          : result);  // to merge with a float made inline
 }
 
 void Builder::deliver_truth(const Predicate& predicate) {
   Arrivals otherwise;
   require(predicate, otherwise);
   deliver(constant(Term::boolean(true)));
-  detour(otherwise, false, [&] { deliver(constant(Term::boolean(false))); });
+  detour(otherwise, Heat::hot, [&] { deliver(constant(Term::boolean(false))); });
 }
 
 void Builder::type_test(Values arguments, const Exit& /*failure*/, int kinds) {
@@ -143,7 +145,7 @@ void Builder::logic(Values arguments, const Exit& failure, int operation) {
   Arrivals settled;
   require(operation == kAnd ? first_is_true : !first_is_true, settled);
   deliver(current(arguments[1]));
-  detour(settled, false, [&] { deliver(constant(Term::boolean(operation == kOr))); });
+  detour(settled, Heat::hot, [&] { deliver(constant(Term::boolean(operation == kOr))); });
 }
 
 // Of two that compare equal, the first.
@@ -151,7 +153,7 @@ void Builder::extreme(Values arguments, const Exit& /*failure*/, int is_maximum)
   Arrivals second;
   require(!Predicate{Condition::Less, arguments[is_maximum != 0 ? 0 : 1], arguments[is_maximum != 0 ? 1 : 0]}, second);
   deliver(current(arguments[0]));
-  detour(second, false, [&] { deliver(current(arguments[1])); });
+  detour(second, Heat::hot, [&] { deliver(current(arguments[1])); });
 }
 
 void Builder::list_part(Values arguments, const Exit& failure, int index) {
@@ -161,21 +163,25 @@ void Builder::list_part(Values arguments, const Exit& failure, int index) {
 
 void Builder::size(Values arguments, const Exit& failure, int measure) {
   const Value& value = arguments[0];
-  require(is(value, measure == kTupleSize ? kTuple : measure == kMapSize ? kMap : kBitstring), failure);
   if (measure == kTupleSize) {
-    if (value.type.arity >= 0) return deliver(value_of(small(value.type.arity)));
-    return deliver(value_of(add(Op::ObjectSize, {term(value)}, 0, Type::integer(0, kMaxTupleArity))));
+    require(is(value, kTuple), failure);
+    return deliver(value_of(arity_of(value)));
   }
+  require(is(value, measure == kMapSize ? kMap : kBitstring), failure);
   Node* size = add(measure == kMapSize ? Op::MapSize : Op::BitSize, {term(value)}, 0, Type::integer(0, kMostBits));
   if (measure == kByteSize) size = on_smalls(Op::ShiftRight, on_smalls(Op::Add, size, small(7)), small(3));
   deliver(value_of(size));
 }
 
+Node* Builder::arity_of(const Value& tuple) {
+  if (tuple.type.arity >= 0) return small(tuple.type.arity);
+  return add(Op::ObjectSize, {term(tuple)}, 0, Type::integer(0, kMaxTupleArity));
+}
+
 void Builder::require_index(const Value& index, const Value& tuple, const Exit& failure) {
   require(is(tuple, kTuple), failure);
   require(is(index, kSmall), failure);
-  const int32_t arity = tuple.type.arity;
-  Node* size = arity >= 0 ? small(arity) : add(Op::ObjectSize, {term(tuple)}, 0, Type::integer(0, kMaxTupleArity));
+  Node* size = arity_of(tuple);
   const Value known = {term(index), current(index).type.both(Type::of(kSmall))};
   if (known.type.minimum >= 1) return require(!Predicate{Condition::Less, value_of(size), known}, failure);
   // Zero and below wrap around.

@@ -1,4 +1,4 @@
-// Looking keys up in maps, and changing their values.
+// vm/jit/build/maps.cpp: looking keys up in maps, and changing their values.
 #include "vm/data/maps.h"
 #include "vm/data/compare.h"
 #include "vm/jit/build/builder.h"
@@ -8,6 +8,7 @@ namespace clause::jit {
 
 using bytecode::Opcode;
 
+// In a flat map, the likely position is tried before the others.
 Node* Builder::map_value(const Value& map, const Value& key, const Exit& absent, int64_t likely_position) {
   Node* value = add(Op::MapGet, {term(map), term(key)}, likely_position);
   value->known[1] = key.type.kinds;
@@ -21,7 +22,7 @@ void Builder::map_lookup(Values arguments, const Exit& failure, int form) {
   Node* value = map_value(arguments[1], arguments[0], form == kValueOrFailure ? failure : Exit(absent));
   if (form == kOkOrError) value = make_tuple({constant("ok"_atom).node, value}).node;
   deliver(form == kPresence ? constant(Term::boolean(true)) : value_of(value));
-  detour(absent, false, [&] {
+  detour(absent, Heat::hot, [&] {
     deliver(form == kValueOrDefault ? arguments[2] : constant(form == kPresence ? Term::boolean(false) : "error"_atom));
   });
 }
@@ -77,7 +78,7 @@ void Builder::put_map() {
     add(Op::StoreAt, {copy, positions[index], pairs[2 * index + 1]}, offset_of_word(kMapValues));
   }
   write(target, value_of(copy));
-  detour(otherwise, true, in_general);
+  detour(otherwise, Heat::cold, in_general);
 }
 
 // When constant keys are put into a constant map, the keys of the result are a constant too.

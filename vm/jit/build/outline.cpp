@@ -1,3 +1,4 @@
+// vm/jit/build/outline.cpp: orders a routine's steps, finds its loops and rare steps, and weighs it for inlining.
 #include "vm/jit/build/outline.h"
 
 #include <algorithm>
@@ -55,6 +56,7 @@ bool is_call(Opcode opcode) {
   return opcode == Opcode::Call || opcode == Opcode::CallImport || opcode == Opcode::CallFun || opcode == Opcode::Apply;
 }
 
+// Moves and jumps cost nothing, since the builder settles them without a node.
 uint32_t weight_of(const Step& step) {
   switch (step.opcode) {
     case Opcode::Move:
@@ -94,7 +96,7 @@ void find_order(const Routine& routine, Outline& outline) {
       outline.is_loop_head[next] = outline.has_loop = true;
     }
   }
-  std::reverse(outline.order.begin(), outline.order.end());
+  std::ranges::reverse(outline.order);
 }
 
 void find_rare_steps(const Routine& routine, Outline& outline) {
@@ -106,9 +108,9 @@ void find_rare_steps(const Routine& routine, Outline& outline) {
     const Step& step = routine.steps[index];
     const bool fails = step.opcode == Opcode::Fail || step.opcode == Opcode::FunctionClause;
     outline.is_rare[index] = visits_of(step) == 0 && (fails || !is_uncharted[index]);
-    if (is_call(step.opcode) && !outline.is_rare[index] && visits_of(routine.steps[index + 1]) < kVisitsForProfile &&
-        2 * visits_of(routine.steps[index + 1]) < visits_of(step)) {
-      is_uncharted[index + 1] = true;
+    if (is_call(step.opcode) && !outline.is_rare[index]) {
+      const uint32_t returns = visits_of(routine.steps[index + 1]);
+      if (returns < kVisitsForProfile && 2 * returns < visits_of(step)) is_uncharted[index + 1] = true;
     }
     if (!is_uncharted[index]) continue;
     successors.clear();

@@ -1,4 +1,5 @@
-// The translation of each step, and of those that have no file of their own.
+// vm/jit/build/steps.cpp: sends each step to its translation, and has those of lists, tuples, funs, exceptions,
+// receiving and records.
 #include "vm/exec/machine.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/helpers.h"
@@ -35,41 +36,14 @@ void Builder::translate() {
     case Opcode::IsNotSame:
     case Opcode::HasArity:
     case Opcode::IsTaggedTuple:
-    case Opcode::IsFunctionOfArity:
-      if (const std::optional<Predicate> predicate = predicate_of(here_, state_)) {
-        test(*predicate);
-      } else {
-        const Builtin& is_function = *export_of("erlang"_atom, "is_function"_atom, 2).builtin;
-        Node* answer = helper(is_function.function, {term(1), term(2)});
-        require(compare(Condition::SameWord, answer, constant(Term::boolean(true)).node), label());
-      }
-      break;
+    case Opcode::IsFunctionOfArity: translate_test(); break;
     case Opcode::SelectValue:
     case Opcode::SelectArity: select(); break;
     case Opcode::GetHead:
     case Opcode::GetTail:
-    case Opcode::GetList: {
-      Value list = read(0);
-      list.type = Type::of(kCons);
-      const Value first = load(list, step().opcode == Opcode::GetTail ? 1 : 0);
-      if (step().opcode == Opcode::GetList) write(2, load(list, 1));
-      write(1, first);
-      break;
-    }
+    case Opcode::GetList: get_list(); break;
     case Opcode::GetElement: write(2, load({term(0), Type::of(kTuple)}, count(1) + 1)); break;
-    case Opcode::SetElement: {
-      // A copy, as in the interpreter. When the arity is known, the earlier copies are never made.
-      const Value tuple = read(0);
-      const std::pair<size_t, Node*> change(count(1), term(2));
-      if (tuple.type.arity >= 0) {
-        write(0, rebuild_tuple(tuple, static_cast<size_t>(tuple.type.arity), {&change, 1}));
-      } else {
-        Node* copy = add(Op::Clone, {tuple.node}, 0, Type::of(kTuple));
-        add(Op::Store, {copy, change.second}, offset_of_word(change.first + 1));
-        write(0, value_of(copy));
-      }
-      break;
-    }
+    case Opcode::SetElement: replace_element(); break;
     case Opcode::MakeCons: {
       Node* const words[] = {term(0), term(1)};
       write(2, build(Term::kConsTag, words, Type::of(kCons)));
@@ -114,8 +88,34 @@ void Builder::translate() {
     case Opcode::GetRecordFields:
     case Opcode::GetRecordField:
     case Opcode::PutRecord: translate_record(); break;
-    default: translate_bits(); break;
+    default: translate_bits(); break;  // which gives up on an instruction that it does not know either
   }
+}
+
+void Builder::translate_test() {
+  if (const std::optional<Predicate> predicate = predicate_of(here_, state_)) return test(*predicate);
+  // IsFunctionOfArity, with an arity that is not a constant.
+  const Builtin& is_function = *export_of("erlang"_atom, "is_function"_atom, 2).builtin;
+  Node* answer = helper(is_function.function, {term(1), term(2)});
+  require(compare(Condition::SameWord, answer, constant(Term::boolean(true)).node), label());
+}
+
+void Builder::get_list() {
+  Value list = read(0);
+  list.type = Type::of(kCons);
+  const Value first = load(list, step().opcode == Opcode::GetTail ? 1 : 0);
+  if (step().opcode == Opcode::GetList) write(2, load(list, 1));
+  write(1, first);
+}
+
+// Makes a copy, as the interpreter does. When the arity is known, the earlier copies are never made.
+void Builder::replace_element() {
+  const Value tuple = read(0);
+  const std::pair<size_t, Node*> change(count(1), term(2));
+  if (tuple.type.arity >= 0) return write(0, rebuild_tuple(tuple, static_cast<size_t>(tuple.type.arity), {&change, 1}));
+  Node* copy = add(Op::Clone, {tuple.node}, 0, Type::of(kTuple));
+  add(Op::Store, {copy, change.second}, offset_of_word(change.first + 1));
+  write(0, value_of(copy));
 }
 
 // A word of a list cell or object that was built here or is a constant.
@@ -145,7 +145,7 @@ Value Builder::build(uint64_t tag, std::span<Node* const> words, const Type& typ
 Value Builder::make_tuple(std::vector<Node*> elements) {
   const bool is_tagged = !elements.empty() && elements[0]->is_constant() && elements[0]->constant().is_atom();
   const Type type = Type::shaped(kTuple, elements.size(), is_tagged ? elements[0]->constant() : Term::none());
-  elements.insert(elements.begin(), word(Term::header(Kind::tuple, elements.size()).bits()));
+  elements.insert(elements.begin(), header(Kind::tuple, elements.size()));
   return build(Term::kObjectTag, elements, type);
 }
 
@@ -159,13 +159,13 @@ Value Builder::make_list(std::span<Node* const> elements) {
 }
 
 Value Builder::rebuild_tuple(const Value& tuple, size_t arity, std::span<const std::pair<size_t, Node*>> changes) {
-  constexpr size_t kFirstElement = 2;
+  constexpr size_t kFirstElement = 2;  // after the original and the header
   std::vector<Node*> inputs(kFirstElement + arity);
   inputs[0] = term(tuple);
-  inputs[1] = word(Term::header(Kind::tuple, arity).bits());
+  inputs[1] = header(Kind::tuple, arity);
   // An update that directly follows another starts from the original, so that the first may be dropped.
-  if (block_ != nullptr && !block_->nodes.empty() && block_->nodes.back() == inputs[0] &&
-      inputs[0]->op == Op::Rebuild && inputs[0]->inputs.size() == inputs.size()) {
+  const bool was_just_made = block_ != nullptr && !block_->nodes.empty() && block_->nodes.back() == inputs[0];
+  if (was_just_made && inputs[0]->op == Op::Rebuild && inputs[0]->inputs.size() == inputs.size()) {
     inputs.assign(tuple.node->inputs.begin(), tuple.node->inputs.end());
   }
   Term tag = tuple.type.tag;
@@ -191,7 +191,7 @@ void Builder::make_fun() {
     write(1, constant(graph_.function.module.add_literal(Term::object(&fun))));
     return;
   }
-  std::vector<Node*> words = {word(header.bits()), word(Term::from_pointer(&lambda).bits())};
+  std::vector<Node*> words = {word(header.bits()), address_of(&lambda)};
   append_terms(words, 2);
   write(1, build(Term::kObjectTag, words, Type::shaped(kFun, lambda.arity)));
 }
@@ -212,7 +212,9 @@ void Builder::translate_exception() {
     case Opcode::BuildStacktrace:
       x(0) = value_of(pure_helper(helpers::stacktrace, {term(x(0))}, Type::of(kNil | kCons)));
       break;
-    default: x(0) = value_of(pure_helper(helpers::catch_value, {term(x(0)), term(x(1)), term(x(2))}, {})); break;
+    default:  // CatchValue
+      x(0) = value_of(pure_helper(helpers::catch_value, {term(x(0)), term(x(1)), term(x(2))}, {}));
+      break;
   }
 }
 
@@ -234,7 +236,7 @@ void Builder::translate_receive() {
       helper(helpers::skip_message, {});
       Arrivals exhausted;
       require(!Predicate{Condition::Exhausted}, exhausted);
-      detour(exhausted, true, [&] { add(Op::Suspend, {}, static_cast<int64_t>(Next::preempt)); });
+      detour(exhausted, Heat::cold, [&] { add(Op::Suspend, {}, static_cast<int64_t>(Next::preempt)); });
       break;
     }
     case Opcode::RemoveMessage: helper(helpers::remove_message, {}); break;
@@ -248,13 +250,13 @@ void Builder::translate_receive() {
     case Opcode::ReserveMarker: write(0, value_of(helper(helpers::reserve_marker, {}))); break;
     case Opcode::BindMarker: helper(helpers::bind_marker, {term(0), term(1)}); break;
     case Opcode::UseMarker: helper(helpers::use_marker, {term(0)}); break;
-    default: helper(helpers::clear_marker, {term(0)}); break;
+    default: helper(helpers::clear_marker, {term(0)}); break;  // ClearMarker
   }
 }
 
 void Builder::translate_record() {
   const Module& module = here_.scope->routine.function->module;
-  Node* const module_address = word(Term::from_pointer(&module).bits());
+  Node* const module_address = address_of(&module);
   switch (step().opcode) {
     case Opcode::IsRecord: may_fail(helper(helpers::is_record, {term(1), term(2), term(3)})); break;
     case Opcode::IsRecordAccessible:
@@ -271,7 +273,7 @@ void Builder::translate_record() {
     case Opcode::GetRecordField:
       write(4, value_of(may_fail(helper(helpers::get_record_field, {module_address, term(1), term(2), term(3)}))));
       break;
-    default: {
+    default: {  // PutRecord
       std::vector<Node*> inputs = {small(step().operand_count - 4), module_address, term(1), term(2)};
       append_terms(inputs, 4);
       write(3, value_of(may_fail(helper(helpers::put_record, inputs, Type::of(kRecord)))));

@@ -1,5 +1,4 @@
-// What types settle about a test, what its outcome says about types, and branching.
-#include <algorithm>
+// vm/jit/build/tests.cpp: what types settle about a test, what its outcome says about types, and branching.
 
 #include "vm/data/compare.h"
 #include "vm/jit/build/builder.h"
@@ -9,7 +8,8 @@ namespace {
 
 using bytecode::Opcode;
 
-bool is_term_constant(const Value& value) { return value.node->is_constant() && !value.node->is_float; }
+// Whether there is only one term of these kinds.
+bool is_singleton(Kinds kinds) { return kinds == kNil || kinds == kTrue || kinds == kFalse; }
 
 // The kinds that a term equal to one of these may have.
 Kinds equal_kinds(Kinds kinds, Condition condition) {
@@ -21,7 +21,7 @@ std::optional<bool> decide_equality(const Predicate& predicate) {
   const Type& left = predicate.left.type;
   const Type& right = predicate.right.type;
   if (predicate.left.node == predicate.right.node) return true;
-  if (is_term_constant(predicate.left) && is_term_constant(predicate.right)) {
+  if (predicate.left.is_constant_term() && predicate.right.is_constant_term()) {
     const Term first = predicate.left.node->constant();
     const Term second = predicate.right.node->constant();
     if (predicate.condition == Condition::SameWord) return first.same_word(second);
@@ -31,7 +31,7 @@ std::optional<bool> decide_equality(const Predicate& predicate) {
   if (left.is(kInteger) && right.is(kInteger) && (left.maximum < right.minimum || right.maximum < left.minimum)) {
     return false;
   }
-  if (left.kinds == right.kinds && (left.kinds == kNil || left.kinds == kTrue || left.kinds == kFalse)) return true;
+  if (left.kinds == right.kinds && is_singleton(left.kinds)) return true;
   return std::nullopt;
 }
 
@@ -54,16 +54,34 @@ std::optional<bool> decide_shape(const Predicate& predicate, Kinds kind) {
   return std::nullopt;
 }
 
+// Whether a test of equality need only compare two words. Under ==, a small may equal a float.
+bool words_decide_equality(Condition condition, const Type& left, const Type& right) {
+  if (condition != Condition::Same && condition != Condition::Equal) return false;
+  const Kinds one_form = condition == Condition::Same ? kImmediate : kAtom | kNil;
+  return left.is(one_form) || right.is(one_form) || (left.is(kInteger) && right.is(kSmall));
+}
+
+// is_binary/1 is the one type test that kinds cannot settle: a match context passes only if it has whole bytes left.
 bool asks_for_binary(const Predicate& predicate) {
   return predicate.condition == Condition::OfKinds && predicate.immediate == (kBinary | kContext);
 }
 
 }  // namespace
 
+Predicate Builder::has_kind(const Value& value, Kind kind) {
+  return {Condition::HasKind, value, {}, static_cast<int64_t>(kind)};
+}
+
+Predicate Builder::is_multiple(Node* number, uint32_t power_of_two) {
+  const auto low_bits = static_cast<int64_t>(Term::small(power_of_two - 1).bits());
+  return !Predicate{Condition::AnyBits, value_of(number), {}, low_bits};
+}
+
 Predicate Builder::compare(Condition condition, Node* left, Node* right) {
   return {condition, value_of(left), value_of(right)};
 }
 
+// What must hold for the step to fall through; nothing if it is no test, or one that needs a call.
 std::optional<Predicate> Builder::predicate_of(Position position, State& state) {
   const Step& step = position.scope->routine.steps[position.step];
   const auto source = [&](size_t index) { return read(*position.scope, state, step.operands[index]); };
@@ -81,7 +99,7 @@ std::optional<Predicate> Builder::predicate_of(Position position, State& state) 
     case Opcode::IsTaggedTuple: return Predicate{Condition::TupleOf, source(1), source(3), number()};
     case Opcode::IsFunctionOfArity: {
       const Type arity = source(2).type;
-      if (!arity.is(kSmall) || arity.minimum != arity.maximum || arity.minimum < 0 || arity.minimum > UINT8_MAX) break;
+      if (!arity.is_one_small() || arity.minimum < 0 || arity.minimum > UINT8_MAX) break;
       return Predicate{Condition::FunOf, source(1), {}, arity.minimum};
     }
     default: break;
@@ -110,6 +128,7 @@ std::optional<bool> Builder::decide(const Predicate& predicate) {
   return truth;
 }
 
+// Narrows the operands' types, for a path on which the predicate has this truth.
 void Builder::assume(const Predicate& predicate, bool truth, State& state) {
   const auto& [condition, left, right, immediate, negated] = predicate;
   const bool holds = truth != negated;
@@ -127,9 +146,7 @@ void Builder::assume(const Predicate& predicate, bool truth, State& state) {
       break;
     case Condition::Same:
       if (holds && right.type.is(kImmediate)) refine(state, left.node, right.type);
-      if (!holds && (right.type.kinds == kNil || right.type.kinds == kTrue || right.type.kinds == kFalse)) {
-        refine(state, left.node, Type::of(kAnything & ~right.type.kinds));
-      }
+      if (!holds && is_singleton(right.type.kinds)) refine(state, left.node, Type::of(kAnything & ~right.type.kinds));
       break;
     case Condition::Less: {
       const Value& lower = holds ? left : right;
@@ -155,12 +172,7 @@ Node* Builder::lower(const Predicate& predicate) {
   Condition condition = predicate.condition;
   const Type& left = predicate.left.type;
   const Type& right = predicate.right.type;
-  const bool both_small = left.is(kSmall) && right.is(kSmall);
-  const Kinds one_form = condition == Condition::Same ? kImmediate : kAtom | kNil;
-  if ((condition == Condition::Same || condition == Condition::Equal) &&
-      (both_small || left.is(one_form) || right.is(one_form) || (left.is(kInteger) && right.is(kSmall)))) {
-    condition = Condition::SameWord;
-  }
+  if (words_decide_equality(condition, left, right)) condition = Condition::SameWord;
   const bool takes_floats = condition == Condition::FloatLess || condition == Condition::Finite;
   std::vector<Node*> inputs;
   for (const Value* value : {&predicate.left, &predicate.right}) {
@@ -185,8 +197,7 @@ void Builder::require(const Predicate& predicate, const Exit& failure) {
   if (asks_for_binary(predicate)) {
     assert(!predicate.negated);
     require(is(predicate.left, kBitstring), failure);
-    Node* bits = add(Op::BitSize, {term(predicate.left)});
-    test = lower(!Predicate{Condition::AnyBits, value_of(bits), {}, static_cast<int64_t>(Term::small(7).bits())});
+    test = lower(is_multiple(add(Op::BitSize, {term(predicate.left)}), 8));
   } else {
     test = lower(predicate.condition == Condition::Less ? float_comparison(predicate).value_or(predicate) : predicate);
   }
@@ -196,6 +207,7 @@ void Builder::require(const Predicate& predicate, const Exit& failure) {
   assume(predicate, true, state_);
 }
 
+// For the result of a helper that gives none(), or an error, when it fails.
 void Builder::require_value(Node* result, const Exit& failure) {
   require(!Predicate{Condition::IsMark, value_of(result)}, failure);
 }
@@ -204,90 +216,15 @@ void Builder::require_value(Node* result, const Exit& failure) {
 void Builder::test(const Predicate& predicate) {
   const Position failure = label();
   const Outline& outline = here_.scope->outline;
-  const uint32_t rank = outline.rank[here_.step];
-  const bool follows_failure = outline.is_rare[here_.step + 1] != outline.is_rare[failure.step]
-                                   ? outline.is_rare[here_.step + 1]
-                                   : outline.rank[failure.step] == rank + 1;
+  const bool success_is_rare = outline.is_rare[here_.step + 1];
+  const bool failure_is_next = outline.rank[failure.step] == outline.rank[here_.step] + 1;
+  const bool follows_failure = success_is_rare != outline.is_rare[failure.step] ? success_is_rare : failure_is_next;
   if (follows_failure && !asks_for_binary(predicate)) {
     require(!predicate, here_.following());
     next_ = failure;
   } else {
     require(predicate, failure);
   }
-}
-
-std::optional<Position> Builder::settle_select(Position position, State& state) {
-  const Step& step = position.scope->routine.steps[position.step];
-  const Value value = read(*position.scope, state, step.operands[1]);
-  const bool by_arity = step.opcode == Opcode::SelectArity;
-  if (by_arity ? value.type.arity < 0 : !is_term_constant(value)) return std::nullopt;
-  for (size_t index = 2; index < step.operand_count; index += 2) {
-    const StepOperand& key = step.operands[index];
-    if (by_arity ? key.number == static_cast<uint64_t>(value.type.arity)
-                 : same(position.scope->routine.constants[key.place.index], value.node->constant())) {
-      return label_of(position, step.operands[index + 1].label);
-    }
-  }
-  return label_of(position, step.operands[0].label);
-}
-
-void Builder::select() {
-  constexpr size_t kMostChained = 3;
-  struct Arm {
-    Predicate predicate;
-    const Step* label;
-    uint32_t visits;  // read once, since other threads go on counting during the sort
-  };
-  const bool by_arity = step().opcode == Opcode::SelectArity;
-  Value value = read(1);
-  value.node = term(value);
-  if (by_arity) require(is(value, kTuple), label());
-  std::vector<Arm> arms;
-  for (size_t index = 2; index < step().operand_count; index += 2) {
-    const Predicate predicate = by_arity ? Predicate{Condition::TupleOf, current(value), {}, count(index)}
-                                         : Predicate{Condition::Same, value, read(index)};
-    const Step* target = operand(index + 1).label;
-    if (decide(predicate) != false) arms.push_back({predicate, target, visits_of(*target)});
-  }
-  std::stable_sort(arms.begin(), arms.end(),
-                   [](const Arm& left, const Arm& right) { return left.visits > right.visits; });
-
-  // Arms that are few or frequent, or whose key is not one word, are tested in turn.
-  uint32_t visits_left = visits_of(step());
-  const bool few = arms.size() <= kMostChained;
-  size_t chained = 0;
-  std::vector<Case> cases;
-  std::map<const Step*, std::vector<const Arm*>> arms_by_label;
-  for (const Arm& arm : arms) arms_by_label[arm.label].push_back(&arm);
-  for (const Arm& arm : arms) {
-    std::vector<const Arm*>& sharing = arms_by_label[arm.label];
-    const uint32_t visits = std::min(arm.visits, visits_left);
-    const bool frequent = chained < kMostChained && sharing.size() == 1 && 3 * visits > visits_left;
-    if (!few && !frequent && (by_arity || arm.predicate.right.node->constant().is_immediate())) continue;
-    require(!Predicate{arm.predicate.condition, current(value), arm.predicate.right, arm.predicate.immediate},
-            label_of(here_, arm.label));
-    visits_left -= visits;
-    ++chained;
-    std::erase(sharing, &arm);
-  }
-  if (block_ == nullptr) return;
-  for (const auto& [target, sharing] : arms_by_label) {
-    if (sharing.empty()) continue;
-    State state = state_;
-    if (sharing.size() == 1) assume(sharing[0]->predicate, true, state);
-    Edge* edge = leave(label_of(here_, target), std::move(state));
-    for (const Arm* arm : sharing) {
-      const Term key = by_arity ? Term::header(Kind::tuple, static_cast<size_t>(arm->predicate.immediate))
-                                : arm->predicate.right.node->constant();
-      cases.push_back({key.bits(), edge});
-    }
-  }
-  next_ = label();
-  if (cases.empty()) return;
-  Node* node = add(Op::Switch, {value.node}, by_arity ? 1 : 0);
-  node->cases = graph_.copy<Case>(cases);
-  node->edge = leave(label(), state_);
-  block_ = nullptr;
 }
 
 }  // namespace clause::jit

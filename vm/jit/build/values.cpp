@@ -1,4 +1,4 @@
-// Reading and writing registers, and adding nodes.
+// vm/jit/build/values.cpp: reading and writing registers, and adding nodes.
 #include <algorithm>
 
 #include "vm/jit/build/builder.h"
@@ -15,6 +15,7 @@ Value& Builder::place_of(const Scope& scope, State& state, const StepOperand& op
   return state.values[scope.base + first + operand.place.index];
 }
 
+// Also takes in the compiler's hint about the operand's type.
 Value Builder::read(const Scope& scope, State& state, const StepOperand& operand) {
   if (operand.place.bank == StepOperand::kConstants) return constant(scope.routine.constants[operand.place.index]);
   Value& value = place_of(scope, state, operand);
@@ -45,6 +46,7 @@ void Builder::clobber(const Scope& scope, State& state) {
   std::fill_n(first + scope.routine.register_count + scope.routine.slot_count, scope.routine.float_count, Value());
 }
 
+// What is learnt about a value holds for every register that has it.
 void Builder::refine(State& state, const Node* node, const Type& type) {
   if (node->is_constant()) return;
   for (Value& value : state.values) {
@@ -86,6 +88,7 @@ Node* Builder::term(const Value& value) {
   const Term immediate =
       node->is_constant() ? Term::immediate_float(std::bit_cast<double>(node->immediate)) : Term::none();
   if (!immediate.is_none()) return constant(immediate).node;
+  // A float that was unboxed from a term needs no new box.
   for (const Value& held : state_.values) {
     if (held.unboxed == node && !held.node->is_float) return held.node;
   }
@@ -150,11 +153,19 @@ Node* Builder::pure_helper(BuiltinFunction function, Nodes inputs, const Type& t
   return node;
 }
 
+// Calls the builtin as a helper, so only for one that neither yields nor collects.
+Node* Builder::builtin_helper(const Export& builtin, std::span<Node* const> inputs, const Type& type) {
+  Node* node = helper(builtin.builtin->function, inputs, type);
+  node->builtin = &builtin;
+  return node;
+}
+
 Node* Builder::may_raise(Node* node) {
   node->raises = true;
   const Position handler =
       step().handler != bytecode::kNoLabel ? here_.with_step(step().handler) : here_.scope->handler;
   if (handler.scope == nullptr || block_ == nullptr) return node;
+  // The handler finds only the Y slots, and the class, reason and raw trace in the first X registers.
   State state{state_.values};
   state.values.resize(handler.scope->end());
   clobber(*handler.scope, state);

@@ -1,3 +1,4 @@
+// vm/jit/ir/analysis.cpp: the passes between building a graph and emitting it. analyse(), at the end, has their order.
 #include <algorithm>
 
 #include "vm/jit/ir/graph.h"
@@ -11,6 +12,7 @@ void each_edge(const Node& node, Visit visit) {
   for (const Case& item : node.cases) visit(*item.edge);
 }
 
+// Whatever has an effect is needed, and so is all that it reads, through block parameters too.
 void drop_unneeded(Graph& graph) {
   std::vector<Node*> work;
   const auto need = [&](Node* node) {
@@ -59,6 +61,7 @@ void reserve_heap(Graph& graph, Block& block) {
   }
 }
 
+// Walks a block backwards, keeping the values that are still to be used. A value is in `live_` if it has the stamp.
 class Liveness {
 public:
   explicit Liveness(Graph& graph) : graph_(graph) {}
@@ -93,21 +96,23 @@ private:
     graph_.most_live = std::max(graph_.most_live, live_.size() + 1);
   }
 
+  // Adds what the edge's target needs. What an exception brings with it is not live before it is raised.
   void follow(Block& block, const Edge& edge) {
     const auto add_unless_caught = [&](Node* value) {
-      if (std::find(edge.caught.begin(), edge.caught.end(), value) == edge.caught.end()) add(value);
+      if (std::ranges::find(edge.caught, value) == edge.caught.end()) add(value);
     };
     for (Node* value : edge.target->live_in) add_unless_caught(value);
     for (size_t index = 0; index < edge.arguments.size(); ++index) {
       const Node* parameter = edge.target->parameters[index];
       if (!parameter->needed) continue;
       add_unless_caught(edge.arguments[index]);
-      prefer(edge.arguments[index], parameter->preferred_argument, false);
+      prefer(edge.arguments[index], parameter->preferred_argument, /*insists=*/false);
     }
     if (edge.target->reaches_call && !edge.target->cold) block.reaches_call = true;
     graph_.most_live = std::max(graph_.most_live, edge.target->live_in.size() + edge.arguments.size());
   }
 
+  // The walk goes backwards, so an earlier call that insists overrules a later one.
   static void prefer(Node* value, size_t argument, bool insists) {
     if (argument < kArgumentRegisters && (insists || value->preferred_argument == kNoPreference)) {
       value->preferred_argument = static_cast<uint8_t>(argument);
@@ -140,6 +145,7 @@ private:
   uint32_t stamp_ = 0;
 };
 
+// One pass is enough unless a loop carries values backwards.
 void find_liveness(Graph& graph) {
   Liveness liveness(graph);
   for (bool again = true; again;) {
@@ -147,10 +153,6 @@ void find_liveness(Graph& graph) {
     for (size_t index = graph.blocks.size(); index-- > 0;) grew = liveness.visit(*graph.blocks[index]) || grew;
     again = grew && graph.has_loop;
   }
-}
-
-bool contains(std::span<Node* const> values, const Node* value) {
-  return std::find(values.begin(), values.end(), value) != values.end();
 }
 
 // Moves a node down to the first place that needs it, into a block if only that block's edge does. A pattern such as
@@ -177,15 +179,13 @@ void sink(Block& block, size_t index) {
 // Only nodes that read no other such node, so that the liveness from before the first move holds for all.
 void sink_all(Graph& graph) {
   const auto may_sink = [](const Node* node) { return node != nullptr && node->is_movable; };
-  const auto holds_any = [&](const Block* block) {
-    return std::any_of(block->nodes.begin(), block->nodes.end(), may_sink);
-  };
-  if (std::none_of(graph.blocks.begin(), graph.blocks.end(), holds_any)) return;
+  const auto holds_any = [&](const Block* block) { return std::ranges::any_of(block->nodes, may_sink); };
+  if (std::ranges::none_of(graph.blocks, holds_any)) return;
   find_liveness(graph);
   for (Block* block : graph.blocks) {
     for (size_t index = block->nodes.size(); index-- > 0;) {
       const Node* node = block->nodes[index];
-      if (may_sink(node) && std::none_of(node->inputs.begin(), node->inputs.end(), may_sink)) sink(*block, index);
+      if (may_sink(node) && std::ranges::none_of(node->inputs, may_sink)) sink(*block, index);
     }
   }
   for (Block* block : graph.blocks) block->live_in = {};

@@ -4,9 +4,18 @@
 // an edge, taken when its test or its operation fails. A value is a term or an unboxed float, never a pointer into the
 // middle of an object, so that the collector can run at any node that calls out.
 //
+// `clause-vm --dump-ir` prints graphs. This one is of `first([X | _]) -> X + 1`, without its failures:
+//
+//   b0(v0):
+//     Unless OfKinds[128] v0 -> b1()     a Test, whose edge is taken unless v0 is a list cell
+//     v2 = Load[-1] v0                   the number in brackets is the node's `immediate`
+//     v4 = Add erlang:+/2 v2, 1
+//     Return v4
+//
 // Threads: a graph belongs to the thread that is compiling.
 #pragma once
 
+#include <algorithm>
 #include <memory_resource>
 #include <span>
 #include <string>
@@ -111,21 +120,24 @@ enum class Condition : uint8_t { CLAUSE_IR_CONDITIONS(CLAUSE_NAME) };
 
 inline constexpr uint32_t kArgumentRegisters = 8;  // X registers that a call passes in machine registers
 inline constexpr uint8_t kNoPreference = UINT8_MAX;
+inline constexpr int64_t kLongestShift = 60;            // that ShiftLeft and ShiftRight do without their builtin
+inline constexpr int64_t kMostBits = int64_t{1} << 56;  // more than any size or position, in bits or in elements
 
 // From a tagged pointer to one of the words that it points to.
 constexpr int64_t offset_of_word(size_t index, uint64_t tag = Term::kObjectTag) {
   return static_cast<int64_t>(index * sizeof(Term) - tag);
 }
 
-// The words of a Slice, a Handle, a FlatMap and a Fun.
-inline constexpr size_t kSliceEnd = offsetof(Slice, end) / sizeof(Term),
-                        kSliceStart = offsetof(Slice, start) / sizeof(Term),
-                        kSliceData = offsetof(Slice, data) / sizeof(Term),
-                        kSliceOwner = offsetof(Slice, owner) / sizeof(Term);
-inline constexpr size_t kHandleShared = offsetof(Handle, shared) / sizeof(Term),
-                        kHandleDetail = offsetof(Handle, detail) / sizeof(Term);
-inline constexpr size_t kMapKeys = offsetof(FlatMap, keys) / sizeof(Term), kMapValues = sizeof(FlatMap) / sizeof(Term);
-inline constexpr size_t kFunTarget = offsetof(Fun, target) / sizeof(Term), kFunEnvironment = sizeof(Fun) / sizeof(Term);
+// Which word of its object each field is.
+inline constexpr size_t kSliceEnd = offsetof(Slice, end) / sizeof(Term);
+inline constexpr size_t kSliceStart = offsetof(Slice, start) / sizeof(Term);
+inline constexpr size_t kSliceData = offsetof(Slice, data) / sizeof(Term);
+inline constexpr size_t kSliceOwner = offsetof(Slice, owner) / sizeof(Term);
+inline constexpr size_t kHandleDetail = offsetof(Handle, detail) / sizeof(Term);
+inline constexpr size_t kMapKeys = offsetof(FlatMap, keys) / sizeof(Term);
+inline constexpr size_t kMapValues = sizeof(FlatMap) / sizeof(Term);
+inline constexpr size_t kFunTarget = offsetof(Fun, target) / sizeof(Term);
+inline constexpr size_t kFunEnvironment = sizeof(Fun) / sizeof(Term);
 
 struct Block;
 struct Node;
@@ -140,11 +152,13 @@ struct Edge {
   bool cold = false;
 };
 
+// One arm of a Switch.
 struct Case {
   uint64_t word;
   Edge* edge;
 };
 
+// An operation, and the value that it gives. One type serves every Op, which uses only the fields that its row names.
 struct Node {
   bool has(Trait trait) const {
 #define CLAUSE_TRAITS(name, traits) traits,
@@ -156,49 +170,53 @@ struct Node {
   Term constant() const { return Term::from_bits(static_cast<uint64_t>(immediate)); }
 
   Op op;
-  Condition condition = Condition::OfKinds;
-  bool leaves_if = false;
-  bool is_float = false;
-  bool raises = false;      // on failure; its edge, if any, then leads to a handler
-  bool is_movable = false;  // costly, pure, and reads nothing that changes
-  bool may_overflow = false;
-  bool may_be_negative = true;  // the first input
-  uint8_t flags = 0;
-  uint8_t width = 0;
-  uint32_t id = 0;
-  Kinds known[2] = {kAnything, kAnything};  // about the first two inputs
+  Condition condition = Condition::OfKinds;  // of a Test
+  bool leaves_if = false;                    // of a Test
+  bool is_float = false;                     // the value is an unboxed float, not a term
+  bool raises = false;                       // on failure; its edge, if any, then leads to a handler
+  bool is_movable = false;                   // costly, pure, and reads nothing that changes
+  bool may_overflow = false;                 // although both inputs are small
+  bool may_be_negative = true;               // the first input
+  uint8_t flags = 0;                         // of the bit syntax
+  uint8_t width = 0;                         // of a WriteBits
+  uint32_t id = 0;                           // only for printing
+  Kinds known[2] = {kAnything, kAnything};   // about the first two inputs, at this point
   int64_t immediate = 0;
   std::span<Node*> inputs;
   Edge* edge = nullptr;
   std::span<Case> cases;
-  BuiltinFunction helper = nullptr;
-  const Export* builtin = nullptr;  // to blame for an error
+  BuiltinFunction helper = nullptr;  // the C++ function that it calls, or falls back on
+  const Export* builtin = nullptr;   // to blame for an error
   const Callable* callee = nullptr;
-  const Origin* origin = nullptr;
-  Block* owner = nullptr;  // of a parameter, whose index is `immediate`
-  Type type;               // wherever it is in scope
+  const Origin* origin = nullptr;  // for stack traces
+  Block* owner = nullptr;          // of a parameter, whose index is `immediate`
+  Type type;                       // wherever it is in scope
 
   // Filled in by analyse().
   bool needed = false;
   bool unused = false;                         // needed, but not for its value
   uint8_t preferred_argument = kNoPreference;  // the X register that it is bound for
-  uint32_t mark = 0;
-  std::span<Node*> last_uses;       // values that neither the edge nor what follows needs
-  std::span<Node*> last_edge_uses;  // values that only the edge needs
+  uint32_t mark = 0;                           // a walk's own stamp, from Graph::latest_mark
+  std::span<Node*> last_uses;                  // values that neither the edge nor what follows needs
+  std::span<Node*> last_edge_uses;             // values that only the edge needs
 };
+
+inline bool contains(std::span<Node* const> values, const Node* value) {
+  return std::ranges::find(values, value) != values.end();
+}
 
 struct Block {
   explicit Block(std::pmr::memory_resource* arena) : parameters(arena), nodes(arena), incoming(arena) {}
 
   uint32_t id = 0;
-  bool cold = false;
+  bool cold = false;  // not expected to run, so laid out apart
   Vector<Node*> parameters;
   Vector<Node*> nodes;
   Vector<Edge*> incoming;
 
   // Filled in by analyse().
-  std::span<Node*> live_in;  // apart from the parameters
-  bool reaches_call = false;
+  std::span<Node*> live_in;   // apart from the parameters
+  bool reaches_call = false;  // on a path that is not cold, so a frame is worth keeping
 };
 
 // Everything in a graph lives in its arena, and no destructor is run.
@@ -246,7 +264,7 @@ public:
 // Drops what is not needed, reserves heap for the Builds, and works out where each value dies.
 void analyse(Graph& graph);
 
-std::string name_of(const Callable& callable);
+std::string name_of(const Callable& callable);  // module:name/arity
 std::string print(const Graph& graph);
 
 }  // namespace clause::jit

@@ -1,3 +1,4 @@
+// vm/jit/ir/print.cpp: a graph as text, for --dump-ir. Terms are named v1, v2, ..., floats f1, ..., blocks b1, ...
 #include "vm/data/print.h"
 
 #include "vm/jit/ir/graph.h"
@@ -58,8 +59,9 @@ std::string describe(const Node& node) {
   for (const Case& item : node.cases) {
     text += "\n      " + describe_word(Term::from_bits(item.word)) + " -> " + describe(*item.edge);
   }
-  if (node.edge != nullptr)
+  if (node.edge != nullptr) {
     text += (node.raises ? " catch " + describe(node.edge->caught) : "") + " -> " + describe(*node.edge);
+  }
   return text + "\n";
 }
 

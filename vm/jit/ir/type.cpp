@@ -1,3 +1,4 @@
+// vm/jit/ir/type.cpp: the types of constants and of the compiler's hints, and their unions and intersections.
 #include "vm/jit/ir/type.h"
 
 #include <algorithm>

@@ -1,4 +1,6 @@
 // vm/jit/ir/type.h: what the JIT knows about a term at one point of a function.
+//
+// Threads: any; types are plain values.
 #pragma once
 
 #include <optional>
@@ -10,14 +12,17 @@ namespace clause::jit {
 
 // Sets of these say what a term may be.
 using Kinds = uint32_t;
-inline constexpr Kinds kSmall = 1 << 0, kBig = 1 << 1, kFloat = 1 << 2, kTrue = 1 << 3, kFalse = 1 << 4,
-                       kOtherAtom = 1 << 5, kNil = 1 << 6, kCons = 1 << 7, kTuple = 1 << 8, kMap = 1 << 9,
-                       kFun = 1 << 10, kBinary = 1 << 11, kPartialBits = 1 << 12, kContext = 1 << 13, kPid = 1 << 14,
-                       kPort = 1 << 15, kReference = 1 << 16, kRecord = 1 << 17;
+inline constexpr Kinds kSmall = 1 << 0, kBig = 1 << 1, kFloat = 1 << 2;
+inline constexpr Kinds kTrue = 1 << 3, kFalse = 1 << 4, kOtherAtom = 1 << 5;
+inline constexpr Kinds kNil = 1 << 6, kCons = 1 << 7, kTuple = 1 << 8, kMap = 1 << 9, kFun = 1 << 10;
+// kPartialBits is a bitstring that is no binary; kContext is a match context, of any length.
+inline constexpr Kinds kBinary = 1 << 11, kPartialBits = 1 << 12, kContext = 1 << 13;
+inline constexpr Kinds kPid = 1 << 14, kPort = 1 << 15, kReference = 1 << 16, kRecord = 1 << 17;
 inline constexpr Kinds kAnything = (1 << 18) - 1;
 inline constexpr Kinds kInteger = kSmall | kBig, kNumber = kInteger | kFloat;
 inline constexpr Kinds kBoolean = kTrue | kFalse, kAtom = kBoolean | kOtherAtom;
 inline constexpr Kinds kBitstring = kBinary | kPartialBits | kContext;
+// Floats, pids and ports are in neither of these two, since they come in both forms.
 inline constexpr Kinds kImmediate = kSmall | kAtom | kNil;
 inline constexpr Kinds kObject = kBig | kTuple | kMap | kFun | kBitstring | kReference | kRecord;
 
@@ -37,13 +42,12 @@ struct Type {
 
   bool is(Kinds allowed) const { return within(kinds, allowed); }
   bool may_be(Kinds wanted) const { return (kinds & wanted) != 0; }
-  bool is_bounded() const { return minimum != kNoMinimum && maximum != kNoMaximum; }
+  bool is_one_small() const { return is(kSmall) && minimum == maximum; }
   // Whether the term is of these kinds, if that is certain either way.
   std::optional<bool> decide(Kinds wanted) const;
 
-  Type either(const Type& other) const;
-  Type both(const Type& other) const;
-  Type without(Kinds excluded) const { return both(of(kAnything & ~excluded)); }
+  Type either(const Type& other) const;  // the union, where paths meet
+  Type both(const Type& other) const;    // the intersection, after a test
   // If the term is an integer, it is in this range too.
   Type limited(__int128 low, __int128 high) const;
 

@@ -1,4 +1,4 @@
-// Reading a node's inputs, and every way of passing control to other code.
+// vm/jit/x86/calls.cpp: reading a node's inputs, and every way of passing control to other code.
 #include "vm/jit/x86/emitter.h"
 #include "vm/term/callable.h"
 
@@ -28,50 +28,52 @@ Xmm Emitter::float_input(size_t index, const Xmm& scratch) {
   return scratch;
 }
 
-void Emitter::store(const Mem& to, size_t index) { a_.emit(Inst::kIdMov, to, operand(index, rax)); }
+void Emitter::store(const Mem& to, size_t index) { asm_.emit(Inst::kIdMov, to, operand(index, rax)); }
 
 void Emitter::compare(const asmjit::Operand& left, int64_t right) {
   if (right == static_cast<int32_t>(right)) {
-    a_.emit(Inst::kIdCmp, left, Imm(right));
+    asm_.emit(Inst::kIdCmp, left, Imm(right));
   } else {
-    a_.mov(rdx, right);
-    a_.emit(Inst::kIdCmp, left, rdx);
+    asm_.mov(rdx, right);
+    asm_.emit(Inst::kIdCmp, left, rdx);
   }
 }
 
 // Sets the zero flag if the value has the tag.
 void Emitter::test_tag(const Gp& value, uint64_t tag) {
-  if (tag != 0) a_.lea(eax, ptr(value, -static_cast<int32_t>(tag)));
-  a_.test((tag != 0 ? Gp(rax) : value).r8(), Term::kTagMask);
+  if (tag != 0) asm_.lea(eax, ptr(value, -static_cast<int32_t>(tag)));
+  asm_.test((tag != 0 ? Gp(rax) : value).r8(), Term::kTagMask);
 }
 
+// Tests those of the first two inputs that may not be small; if both, their tags at once.
 void Emitter::require_smalls(Label otherwise) {
   Gp unknown[2];
   size_t count = 0;
   for (size_t index = 0; index < 2; ++index) {
     if (is_constant(index) && !node_->inputs[index]->constant().is_small()) {
-      a_.jmp(otherwise);
+      asm_.jmp(otherwise);
       return;
     }
     if (!is_constant(index) && !within(node_->known[index], kSmall)) unknown[count++] = gpq(inputs_[index]);
   }
   if (count == 0) return;
   if (count == 2) {
-    a_.mov(eax, unknown[0].r32());
-    a_.or_(eax, unknown[1].r32());
+    asm_.mov(eax, unknown[0].r32());
+    asm_.or_(eax, unknown[1].r32());
   }
   test_tag(count == 2 ? Gp(rax) : unknown[0], Term::kSmallTag);
-  a_.jnz(otherwise);
+  asm_.jnz(otherwise);
 }
 
 // All code lies within reach of a 32-bit displacement, which is filled in once this code has its address.
 void Emitter::transfer(uint8_t opcode, const void* address) {
   const uint8_t bytes[] = {opcode, 0, 0, 0, 0};
-  if (a_.hasLogger()) a_.commentf("; %s %p", opcode == 0xe8 ? "call" : "jmp", address);
-  a_.embed(bytes, sizeof bytes);
+  if (asm_.hasLogger()) asm_.commentf("; %s %p", opcode == kCallOpcode ? "call" : "jmp", address);
+  asm_.embed(bytes, sizeof bytes);
   transfers_.emplace_back(spot(), address);
 }
 
+// Describes the return address that has just been passed: which registers and slots hold terms, and who handles errors.
 void Emitter::add_site(const Node& node) {
   const Placement& now = allocator_.now;
   PendingSite& pending = sites_.emplace_back(PendingSite{spot()});
@@ -85,37 +87,49 @@ void Emitter::add_site(const Node& node) {
   }
   for (size_t index = 0; index < now.slots.size(); ++index) {
     if (now.slots[index] == nullptr || now.slots[index]->is_float) continue;
-    if (index >= Site::kInlineSlots) pending.many_slots.resize(index / 64);
-    (index < Site::kInlineSlots ? site.slots : pending.many_slots.back()) |= uint64_t{1} << index % 64;
+    const uint64_t bit = uint64_t{1} << index % 64;
+    if (index < Site::kInlineSlots) {
+      site.slots |= bit;
+    } else {
+      pending.many_slots.resize(index / 64);
+      pending.many_slots.back() |= bit;
+    }
   }
   if (node.raises) pending.handler = exit_;
 }
 
-void Emitter::keep_floats(bool restores) {
+// The gates keep only the general registers, since few slow paths have a float in use.
+void Emitter::save_floats() {
   for (const Location location : kFloats) {
-    if (allocator_.now.registers[location] == nullptr) continue;
     const Xmm value = xmm(location - kFirstFloat);
-    restores ? a_.vmovsd(value, saved_float(value.id())) : a_.vmovsd(saved_float(value.id()), value);
+    if (allocator_.now.registers[location] != nullptr) asm_.vmovsd(saved_float(value.id()), value);
+  }
+}
+
+void Emitter::restore_floats() {
+  for (const Location location : kFloats) {
+    const Xmm value = xmm(location - kFirstFloat);
+    if (allocator_.now.registers[location] != nullptr) asm_.vmovsd(value, saved_float(value.id()));
   }
 }
 
 // Its arguments are in the X registers; its result comes in rax.
 void Emitter::call_helper(BuiltinFunction function) {
-  keep_floats(false);
-  a_.mov(rax, Imm(function));
+  save_floats();
+  asm_.mov(rax, Imm(function));
   call_address(node_->raises ? gates_.raising_helper : gates_.helper);
   add_site(*node_);
-  keep_floats(true);
+  restore_floats();
 }
 
 // With the node's first two inputs.
 void Emitter::call_leaf(const void* function) {
-  keep_floats(false);
+  save_floats();
   load(rax, 0);
   load(rdx, 1);
-  a_.mov(rcx, Imm(function));
+  asm_.mov(rcx, Imm(function));
   call_address(gates_.leaf);
-  keep_floats(true);
+  restore_floats();
 }
 
 void Emitter::pass_in_memory(size_t first, size_t end) {
@@ -134,10 +148,11 @@ void Emitter::pass_arguments(const Node& node) {
   allocator_.perform(std::move(moves));
 }
 
+// Directly if the callee's code is known; otherwise through its Callable, which pass_arguments() may have put in rdx.
 void Emitter::call_callee(const Node& node, bool is_tail_call) {
   const asmjit::InstId instruction = is_tail_call ? Inst::kIdJmp : Inst::kIdCall;
   if (node.callee == &graph_.function) {
-    a_.emit(instruction, entry_);
+    asm_.emit(instruction, entry_);
     return;
   }
   if (node.callee != nullptr && node.callee->type == Callable::Type::function) {
@@ -146,14 +161,14 @@ void Emitter::call_callee(const Node& node, bool is_tail_call) {
     }
   }
   if (node.callee != nullptr) {
-    a_.mov(rax, Imm(node.callee));
+    asm_.mov(rax, Imm(node.callee));
   } else if (node.immediate != 0) {
-    a_.mov(rax, rdx);
+    asm_.mov(rax, rdx);  // the Callable itself
   } else {
-    a_.mov(rax, word_of(rdx, kFunTarget));
+    asm_.mov(rax, word_of(rdx, kFunTarget));
   }
   static_assert(offsetof(Callable, entry) == 0);
-  a_.emit(instruction, qword_ptr(rax));
+  asm_.emit(instruction, qword_ptr(rax));
 }
 
 void Emitter::emit_call(Node& node) {
@@ -162,23 +177,27 @@ void Emitter::emit_call(Node& node) {
   allocator_.spill_survivors(node);
   inputs_.clear();
   for (const Node* input : node.inputs) inputs_.push_back(allocator_.now.find(input));
-  node.op == Op::Call ? pass_arguments(node) : pass_in_memory(0, node.inputs.size());
+  if (node.op == Op::Call) {
+    pass_arguments(node);
+  } else {
+    pass_in_memory(0, node.inputs.size());
+  }
   allocator_.release(node.last_uses);
   allocator_.now.registers = {};
   exit_ = node.edge != nullptr ? label_for(*node.edge) : Label();
   if (node.op == Op::Call) {
-    call_callee(node, false);
+    call_callee(node, /*is_tail_call=*/false);
   } else if (node.op == Op::CallBuiltin) {
-    a_.mov(rax, Imm(node.helper));
+    asm_.mov(rax, Imm(node.helper));
     call_address(gates_.builtin);
   } else {
     // Not a call, which would never return and so upset the prediction of the scheduler's own returns.
-    const Label resume = a_.newLabel();
-    a_.lea(rax, ptr(resume));
-    a_.push(rax);
-    a_.mov(eax, node.immediate);
+    const Label resume = asm_.newLabel();
+    asm_.lea(rax, ptr(resume));
+    asm_.push(rax);
+    asm_.mov(eax, node.immediate);
     jump_address(gates_.leave);
-    a_.bind(resume);
+    asm_.bind(resume);
   }
   add_site(node);
   allocator_.release(node.last_edge_uses);
@@ -186,16 +205,21 @@ void Emitter::emit_call(Node& node) {
 }
 
 void Emitter::emit_exit(const Node& node) {
-  node.op == Op::TailBuiltin ? pass_in_memory(0, node.inputs.size()) : pass_arguments(node);
-  if (allocator_.now.has_frame) pop_frame();
-  if (node.op == Op::TailCall) return call_callee(node, true);
   if (node.op == Op::TailBuiltin) {
+    pass_in_memory(0, node.inputs.size());
+  } else {
+    pass_arguments(node);
+  }
+  if (allocator_.now.has_frame) pop_frame();
+  if (node.op == Op::TailCall) return call_callee(node, /*is_tail_call=*/true);
+  if (node.op == Op::TailBuiltin) {
+    // A call, not a jump, so that this function has a site to show in the trace of an error.
     allocator_.now = {};
-    a_.mov(rax, Imm(node.helper));
+    asm_.mov(rax, Imm(node.helper));
     call_address(gates_.builtin);
     add_site(node);
   }
-  a_.ret();
+  asm_.ret();
 }
 
 }  // namespace clause::jit::x86

@@ -1,4 +1,4 @@
-// Blocks, edges, frames and the finished code.
+// vm/jit/x86/emitter.cpp: blocks, edges, frames and the finished code.
 #include "vm/jit/x86/emitter.h"
 
 #include <algorithm>
@@ -34,12 +34,12 @@ Emitter::Emitter(const Graph& graph, const Gates& gates)
   code_.init(asmjit::Environment::host());
   code_.setErrorHandler(&abort_on_error);
   if (settings.dump_assembly) code_.setLogger(&logger_);
-  code_.attach(&a_);
-  a_.addEncodingOptions(asmjit::EncodingOptions::kOptimizeForSize);
+  code_.attach(&asm_);
+  asm_.addEncodingOptions(asmjit::EncodingOptions::kOptimizeForSize);
   sections_[kHot] = code_.textSection();
   code_.newSection(&sections_[kCold], ".cold", SIZE_MAX, asmjit::SectionFlags::kExecutable, 1, kCold);
   code_.newSection(&sections_[kStubs], ".stubs", SIZE_MAX, asmjit::SectionFlags::kExecutable, 1, kStubs);
-  for (BlockPlan& plan : plans_) plan.label = a_.newLabel();
+  for (BlockPlan& plan : plans_) plan.label = asm_.newLabel();
 }
 
 NativeCode Emitter::emit() {
@@ -53,13 +53,13 @@ NativeCode Emitter::emit() {
     switch_to(part);
     close_jump(nullptr);
   }
-  for (BlockPlan& plan : plans_) bind_jumps(plan, false);  // the back edges of loops
+  for (BlockPlan& plan : plans_) bind_jumps(plan, /*is_here=*/false);  // the back edges of loops
   emit_stack_checks();
   return finish();
 }
 
 void Emitter::switch_to(Part part) {
-  if (part != part_) a_.section(sections_[part]);
+  if (part != part_) asm_.section(sections_[part]);
   part_ = part;
 }
 
@@ -71,37 +71,37 @@ void Emitter::move(Location to, Location from) {
   };
   if (to == from) return;
   if (!is_register(to) && !is_register(from)) {
-    a_.mov(rax, slot(from));
+    asm_.mov(rax, slot(from));
     from = Gp::kIdAx;
   }
   const asmjit::InstId between_floats = is_float(to) && is_float(from) ? Inst::kIdVmovaps : Inst::kIdVmovq;
-  a_.emit(is_float(to) || is_float(from) ? between_floats : Inst::kIdMov, as_operand(to), as_operand(from));
+  asm_.emit(is_float(to) || is_float(from) ? between_floats : Inst::kIdMov, as_operand(to), as_operand(from));
 }
 
 void Emitter::load_constant(Location to, uint64_t bits) {
   const auto number = static_cast<int64_t>(bits);
   if (to < kFirstFloat) {
-    a_.mov(gpq(to), number);
+    asm_.mov(gpq(to), number);
   } else if (!is_register(to) && number == static_cast<int32_t>(number)) {
-    a_.mov(slot(to), number);
+    asm_.mov(slot(to), number);
   } else {
-    a_.mov(rax, number);
+    asm_.mov(rax, number);
     move(to, Gp::kIdAx);
   }
 }
 
 // The frame's size is known only at the end; these stand-ins choose the length of the instruction.
 void Emitter::adjust_stack(uint32_t instruction) {
-  a_.emit(instruction, rsp, Imm(has_short_frame_ ? INT8_MAX : INT32_MAX));
+  asm_.emit(instruction, rsp, Imm(has_short_frame_ ? INT8_MAX : INT32_MAX));
   frame_sizes_.push_back(spot());
 }
 
 void Emitter::push_frame() {
-  const auto [grow, again] = stack_checks_.emplace_back(a_.newLabel(), a_.newLabel());
-  a_.bind(again);
+  const auto [grow, again] = stack_checks_.emplace_back(asm_.newLabel(), asm_.newLabel());
+  asm_.bind(again);
   adjust_stack(Inst::kIdSub);
-  a_.cmp(rsp, CLAUSE_IN_MACHINE(stack_limit));
-  a_.jb(grow);
+  asm_.cmp(rsp, CLAUSE_IN_MACHINE(stack_limit));
+  asm_.jb(grow);
 }
 
 void Emitter::pop_frame() { adjust_stack(Inst::kIdAdd); }
@@ -109,29 +109,31 @@ void Emitter::pop_frame() { adjust_stack(Inst::kIdAdd); }
 void Emitter::emit_stack_checks() {
   switch_to(kStubs);
   for (const auto& [grow, again] : stack_checks_) {
-    a_.bind(grow);
+    asm_.bind(grow);
     pop_frame();
     call_address(gates_.grow_stack);
-    a_.jmp(again);
+    asm_.jmp(again);
   }
 }
 
+// The code starts with the entry for a call through a fun, which loads the free variables and runs on into the ordinary
+// entry. That counts a reduction.
 void Emitter::emit_entries() {
   const Function& function = graph_.function;
   const auto& lambdas = function.module.image.lambdas;
   const auto lambda = std::ranges::find(lambdas, function.index, &bytecode::Lambda::function);
   for (uint32_t index = 0; lambda != lambdas.end() && index < lambda->free_count; ++index) {
     const size_t argument = function.arity - lambda->free_count + index;
-    a_.mov(argument < kArgumentRegisters ? gpq(kArguments[argument]) : rax, word_of(rdx, kFunEnvironment + index));
-    if (argument >= kArgumentRegisters) a_.mov(x_register(argument), rax);
+    asm_.mov(argument < kArgumentRegisters ? gpq(kArguments[argument]) : rax, word_of(rdx, kFunEnvironment + index));
+    if (argument >= kArgumentRegisters) asm_.mov(x_register(argument), rax);
   }
-  entry_ = a_.newLabel();
-  a_.bind(entry_);
-  const Label preempt = a_.newLabel();
-  a_.dec(kReductions);
-  a_.js(preempt);
+  entry_ = asm_.newLabel();
+  asm_.bind(entry_);
+  const Label preempt = asm_.newLabel();
+  asm_.dec(kReductions);
+  asm_.js(preempt);
   in_stubs(preempt, [&] {
-    a_.mov(rax, Imm(&function));
+    asm_.mov(rax, Imm(&function));
     jump_address(gates_.call);
   });
   Placement& placement = plans_[0].placement.emplace();
@@ -143,8 +145,8 @@ void Emitter::emit_entries() {
 // A block that only jumps on needs no code: what jumps to it can jump further.
 bool Emitter::forward_jumps(const Block& block) {
   BlockPlan& plan = plans_[block.id];
-  const bool takes_values = std::any_of(block.parameters.begin(), block.parameters.end(),
-                                        [](const Node* parameter) { return parameter->needed; });
+  const bool takes_values =
+      std::ranges::any_of(block.parameters, [](const Node* parameter) { return parameter->needed; });
   if (plan.placement || takes_values || block.nodes.front()->op != Op::Goto || graph_.has_loop) return false;
   const Edge* edge = block.nodes.front()->edge;
   for (Jump& jump : std::exchange(plan.jumps, {})) {
@@ -153,9 +155,10 @@ bool Emitter::forward_jumps(const Block& block) {
   return true;
 }
 
+// A Goto is written only now, when it is known whether its target comes next.
 void Emitter::close_jump(const Block* next) {
   const Block* target = std::exchange(open_jump_[part_], nullptr);
-  if (target != nullptr && target != next) a_.jmp(plans_[target->id].label);
+  if (target != nullptr && target != next) asm_.jmp(plans_[target->id].label);
 }
 
 void Emitter::start_block(const Block& block) {
@@ -163,43 +166,46 @@ void Emitter::start_block(const Block& block) {
   switch_to(block.cold ? kCold : kHot);
   close_jump(&block);
   if (!plan.placement) {
-    auto first = std::find_if(plan.jumps.begin(), plan.jumps.end(), [](const Jump& jump) { return !jump.edge->cold; });
+    // The first jump that is not cold chooses the placement, and so needs the fewest moves.
+    auto first = std::ranges::find_if(plan.jumps, [](const Jump& jump) { return !jump.edge->cold; });
     if (first == plan.jumps.end()) first = plan.jumps.begin();
     plan.placement = allocator_.settle(first->from, *first->edge);
-    a_.bind(first->label);
+    asm_.bind(first->label);
     allocator_.conform(first->from, Allocator::moves_between(first->from, *first->edge, *plan.placement),
                        *plan.placement);
     plan.jumps.erase(first);
   }
-  a_.bind(plan.label);
-  if (settings.dump_assembly) a_.commentf("; b%u", block.id);
-  bind_jumps(plan, true);
+  asm_.bind(plan.label);
+  if (settings.dump_assembly) asm_.commentf("; b%u", block.id);
+  bind_jumps(plan, /*is_here=*/true);
   allocator_.now = *plan.placement;
 }
 
+// A jump that finds its values in place lands on the block, if that starts here. Any other goes by way of a stub.
 void Emitter::bind_jumps(BlockPlan& plan, bool is_here) {
   for (const Jump& jump : std::exchange(plan.jumps, {})) {
     std::vector<Move> moves = Allocator::moves_between(jump.from, *jump.edge, *plan.placement);
     if (is_here && moves.empty() && jump.from.has_frame == plan.placement->has_frame) {
-      a_.bind(jump.label);
+      asm_.bind(jump.label);
       continue;
     }
     in_stubs(jump.label, [&] {
       allocator_.conform(jump.from, std::move(moves), *plan.placement);
-      a_.jmp(plan.label);
+      asm_.jmp(plan.label);
     });
   }
 }
 
+// Notes where the values are now; the moves are added once the target's placement is known.
 Label Emitter::label_for(const Edge& edge) {
   Placement from = edge.caught.empty() ? allocator_.now : allocator_.placement_at_handler(edge);
-  return plans_[edge.target->id].jumps.emplace_back(Jump{a_.newLabel(), &edge, std::move(from)}).label;
+  return plans_[edge.target->id].jumps.emplace_back(Jump{asm_.newLabel(), &edge, std::move(from)}).label;
 }
 
 void Emitter::go_to(const Edge& edge) {
   BlockPlan& plan = plans_[edge.target->id];
   if (!plan.placement && edge.target->cold != (part_ == kCold)) {
-    a_.jmp(label_for(edge));
+    asm_.jmp(label_for(edge));
     return;
   }
   if (!plan.placement) plan.placement = allocator_.settle(allocator_.now, edge);
@@ -229,13 +235,13 @@ void Emitter::emit_node(Node& node) {
 void Emitter::emit_operation(const Node& node) {
   const auto offset = static_cast<int32_t>(node.immediate);
   switch (node.op) {
-    case Op::Argument: a_.mov(result(), x_register(static_cast<size_t>(node.immediate))); break;
+    case Op::Argument: asm_.mov(result(), x_register(static_cast<size_t>(node.immediate))); break;
     case Op::Self:
-      a_.mov(rax, CLAUSE_IN_MACHINE(context));
-      a_.mov(result(), qword_ptr(rax, gates_.id_offset));
+      asm_.mov(rax, CLAUSE_IN_MACHINE(context));
+      asm_.mov(result(), qword_ptr(rax, gates_.id_offset));
       break;
-    case Op::Load: a_.mov(result(), qword_ptr(input(0, rcx), offset)); break;
-    case Op::LoadAt: a_.mov(result(), indexed(node)); break;
+    case Op::Load: asm_.mov(result(), qword_ptr(input(0, rcx), offset)); break;
+    case Op::LoadAt: asm_.mov(result(), indexed(node)); break;
     case Op::Store: store(qword_ptr(input(0, rcx), offset), 1); break;
     case Op::StoreAt: store(indexed(node), 2); break;
     case Op::ObjectSize:
@@ -248,11 +254,7 @@ void Emitter::emit_operation(const Node& node) {
     case Op::Unbox: emit_unbox(node); break;
     case Op::Box: emit_box(); break;
     case Op::ReadBits: emit_read_bits(node); break;
-    case Op::AimContext:
-      a_.mov(rax, word_of(input(0, rcx), kSliceOwner));
-      a_.add(rax, sizeof(HeapBits) - Term::kObjectTag);
-      a_.mov(word_of(input(0, rcx), kSliceData), rax);
-      break;
+    case Op::AimContext: emit_aim_context(); break;
     case Op::ExtendSlice: emit_extend_slice(node); break;
     case Op::WriteBits: emit_write_bits(node); break;
     case Op::MapGet: emit_map_get(node); break;
@@ -268,8 +270,8 @@ void Emitter::emit_operation(const Node& node) {
     case Op::TailCall:
     case Op::TailBuiltin:
     case Op::Return: emit_exit(node); break;
-    case Op::Unreachable: a_.ud2(); break;
-    default: node.is_float ? emit_float_operation(node) : emit_arithmetic(node); break;
+    case Op::Unreachable: asm_.ud2(); break;
+    default: return node.is_float ? emit_float_operation(node) : emit_arithmetic(node);
   }
 }
 

@@ -3,6 +3,11 @@
 // The code has three parts: the blocks that are expected to run, the cold blocks, and stubs (slow paths, and the moves
 // on edges). A node's result register may be that of an input which dies there, so it is written only when the inputs
 // have been read for the last time, slow path included.
+//
+// Inputs are named by their index in the node. input(0, rcx) gives the register that holds the first, having loaded it
+// into rcx if it is a constant or in the frame. A node with an edge leaves by jumping to `exit_`.
+//
+// Threads: the one that is compiling.
 #pragma once
 
 #include <optional>
@@ -20,6 +25,7 @@ public:
 private:
   enum Part : uint8_t { kHot, kCold, kStubs, kPartCount };
 
+  // A place in the code, before the parts have been laid end to end.
   struct Spot {
     Part part;
     uint32_t offset;
@@ -38,6 +44,7 @@ private:
     std::vector<Jump> jumps;
   };
 
+  // A Site whose addresses and frame size are not known yet.
   struct PendingSite {
     Spot return_address;
     Site site;
@@ -58,7 +65,7 @@ private:
   void pop_frame() override;
   void adjust_stack(uint32_t instruction);
   void switch_to(Part part);
-  Spot spot() const { return {part_, static_cast<uint32_t>(a_.offset())}; }
+  Spot spot() const { return {part_, static_cast<uint32_t>(asm_.offset())}; }
   template <class Write>
   void in_stubs(Label start, Write write);
   void emit_entries();
@@ -99,11 +106,13 @@ private:
   void require_smalls(Label otherwise);
 
   // calls.cpp: passing control.
+  static constexpr uint8_t kCallOpcode = 0xe8, kJumpOpcode = 0xe9;
   void transfer(uint8_t opcode, const void* address);
-  void call_address(const void* address) { transfer(0xe8, address); }
-  void jump_address(const void* address) { transfer(0xe9, address); }
+  void call_address(const void* address) { transfer(kCallOpcode, address); }
+  void jump_address(const void* address) { transfer(kJumpOpcode, address); }
   void add_site(const Node& node);
-  void keep_floats(bool restores);
+  void save_floats();
+  void restore_floats();
   void call_helper(BuiltinFunction function);
   void call_leaf(const void* function);
   void pass_in_memory(size_t first, size_t end);
@@ -112,7 +121,8 @@ private:
   void emit_exit(const Node& node);
   void call_callee(const Node& node, bool is_tail_call);
 
-  // tests.cpp
+  // tests.cpp: tests and switches.
+  using Cases = std::span<const std::pair<int64_t, Label>>;  // sorted by word
   void emit_test(const Node& node);
   void conclude(CondCode holds, const Outcomes& outcomes);
   void require_object(const Gp& value, Label otherwise);
@@ -124,26 +134,30 @@ private:
   void test_same(const Outcomes& outcomes);
   void test_order(const Node& node, const Outcomes& outcomes);
   void emit_switch(const Node& node);
-  void search(const Gp& value, std::span<const std::pair<int64_t, Label>> cases, Label otherwise);
+  void search(const Gp& value, Cases cases, Label otherwise);
+  bool try_jump_table(const Gp& value, Cases cases, Label otherwise);
 
-  // numbers.cpp
+  // numbers.cpp: arithmetic.
   void emit_arithmetic(const Node& node);
   void add_or_subtract(const Node& node, Label slow);
   void multiply(const Node& node, Label slow);
   void divide(const Node& node, Label slow);
   void divide_by_constant(const Node& node, int64_t divisor);
+  void divide_by_shifting(const Node& node, const Gp& dividend, int bits);
+  void divide_by_multiplying(const Node& node, const Gp& dividend, uint64_t divisor);
   void bitwise(const Node& node);
   void shift(const Node& node, Label slow);
   void emit_unbox(const Node& node);
   void emit_box();
   void emit_float_operation(const Node& node);
 
-  // objects.cpp
+  // objects.cpp: tuples, bitstrings and maps.
   Mem indexed(const Node& node);
   void emit_size(const Node& node);
   void emit_reserve(const Node& node);
   void emit_build(const Node& node);
   void emit_clone();
+  void emit_aim_context();
   void emit_read_bits(const Node& node);
   void emit_extend_slice(const Node& node);
   void emit_write_bits(const Node& node);
@@ -155,7 +169,7 @@ private:
   const Gates& gates_;
   asmjit::CodeHolder code_;
   asmjit::StringLogger logger_;
-  Assembler a_;
+  Assembler asm_;
   asmjit::Section* sections_[kPartCount] = {};
   Part part_ = kHot;
   Allocator allocator_;
@@ -171,18 +185,19 @@ private:
 
   // To be filled in at the end.
   bool has_short_frame_;
-  std::vector<Spot> frame_sizes_;
-  std::vector<std::pair<Label, Label>> stack_checks_;  // the stub, and where to try again
-  std::vector<std::pair<Spot, const void*>> transfers_;
+  std::vector<Spot> frame_sizes_;                        // the end of each instruction that holds the frame's size
+  std::vector<std::pair<Label, Label>> stack_checks_;    // the stub, and where to try again
+  std::vector<std::pair<Spot, const void*>> transfers_;  // the end of each call or jump, and its target
   std::vector<PendingSite> sites_;
 };
 
+// Has `write` emit code out of line, from `start` on.
 template <class Write>
 void Emitter::in_stubs(Label start, Write write) {
   const Part part = part_;
   assert(part != kStubs);
   switch_to(kStubs);
-  a_.bind(start);
+  asm_.bind(start);
   write();
   switch_to(part);
 }

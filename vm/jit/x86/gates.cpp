@@ -1,3 +1,5 @@
+// vm/jit/x86/gates.cpp: writes the gates, once. Each moves between native code and C++: it changes stacks, and
+// copies the heap's top and the reductions between their registers and the Context.
 #include "vm/jit/x86/gates.h"
 
 #include "vm/jit/backend.h"
@@ -36,9 +38,9 @@ class GateWriter {
 public:
   GateWriter() {
     code_.init(asmjit::Environment::host());
-    code_.attach(&a_);
-    leave_ = a_.newLabel();
-    act_ = a_.newLabel();
+    code_.attach(&asm_);
+    leave_ = asm_.newLabel();
+    act_ = asm_.newLabel();
   }
 
   const Gates* write() {
@@ -47,8 +49,8 @@ public:
     const size_t resume = write_resume();
     const size_t call = write_call();
     const size_t builtin = write_builtin();
-    const size_t raising_helper = write_helper(true);
-    const size_t helper = write_helper(false);
+    const size_t raising_helper = write_helper(/*raises=*/true);
+    const size_t helper = write_helper(/*raises=*/false);
     const size_t leaf = write_leaf();
     const size_t reserve = write_reserve();
     const size_t grow = write_grow_stack();
@@ -77,187 +79,191 @@ private:
     return CLAUSE_IN_MACHINE(saved).cloneAdjusted(static_cast<int64_t>(id * sizeof(Term)));
   }
 
+  // Gives the offset of the gate that starts here.
   size_t begin() {
-    a_.align(asmjit::AlignMode::kCode, 32);
-    return a_.offset();
+    asm_.align(asmjit::AlignMode::kCode, 32);
+    return asm_.offset();
   }
 
   // Leaves the context in rdi, as the first argument of a C++ function.
   void switch_to_scheduler() {
-    a_.mov(rdi, CLAUSE_IN_MACHINE(context));
-    a_.mov(CLAUSE_IN_CONTEXT(stack.pointer), rsp);
-    a_.mov(CLAUSE_IN_CONTEXT(heap.top), kHeapTop);
-    a_.mov(CLAUSE_IN_CONTEXT(reductions), kReductions);
+    asm_.mov(rdi, CLAUSE_IN_MACHINE(context));
+    asm_.mov(CLAUSE_IN_CONTEXT(stack.pointer), rsp);
+    asm_.mov(CLAUSE_IN_CONTEXT(heap.top), kHeapTop);
+    asm_.mov(CLAUSE_IN_CONTEXT(reductions), kReductions);
     switch_stack();
   }
 
   void switch_stack() {
-    a_.mov(rsp, CLAUSE_IN_MACHINE(native_stack));
+    asm_.mov(rsp, CLAUSE_IN_MACHINE(native_stack));
 #ifdef __SANITIZE_THREAD__
+    // See `publications` in backend.h.
     constexpr Gp kInUse[] = {rax, rcx, rdx, rdi};
-    for (const Gp& kept : kInUse) a_.push(kept);
-    a_.mov(rax, Imm(+[] { return publications.load(std::memory_order_acquire); }));
-    a_.call(rax);
-    for (size_t index = std::size(kInUse); index-- > 0;) a_.pop(kInUse[index]);
+    for (const Gp& kept : kInUse) asm_.push(kept);
+    asm_.mov(rax, Imm(+[] { return publications.load(std::memory_order_acquire); }));
+    asm_.call(rax);
+    for (size_t index = std::size(kInUse); index-- > 0;) asm_.pop(kInUse[index]);
 #endif
   }
 
   // With the context in rdi.
   void switch_to_process() {
-    a_.mov(rsp, CLAUSE_IN_CONTEXT(stack.pointer));
-    a_.mov(kHeapTop, CLAUSE_IN_CONTEXT(heap.top));
-    a_.mov(kReductions, CLAUSE_IN_CONTEXT(reductions));
-    a_.mov(rcx, CLAUSE_IN_CONTEXT(heap.limit));
-    a_.mov(CLAUSE_IN_MACHINE(heap_limit), rcx);
-    a_.mov(rcx, CLAUSE_IN_CONTEXT(stack.limit));
-    a_.mov(CLAUSE_IN_MACHINE(stack_limit), rcx);
+    asm_.mov(rsp, CLAUSE_IN_CONTEXT(stack.pointer));
+    asm_.mov(kHeapTop, CLAUSE_IN_CONTEXT(heap.top));
+    asm_.mov(kReductions, CLAUSE_IN_CONTEXT(reductions));
+    asm_.mov(rcx, CLAUSE_IN_CONTEXT(heap.limit));
+    asm_.mov(CLAUSE_IN_MACHINE(heap_limit), rcx);
+    asm_.mov(rcx, CLAUSE_IN_CONTEXT(stack.limit));
+    asm_.mov(CLAUSE_IN_MACHINE(stack_limit), rcx);
   }
 
   void save_registers() {
-    for (const Location id : kGeneral) a_.mov(saved(id), gpq(id));
+    for (const Location id : kGeneral) asm_.mov(saved(id), gpq(id));
   }
 
   void return_to_slow_path() {
-    a_.mov(rdi, CLAUSE_IN_MACHINE(context));
+    asm_.mov(rdi, CLAUSE_IN_MACHINE(context));
     switch_to_process();
-    for (const Location id : kGeneral) a_.mov(gpq(id), saved(id));
-    a_.ret();
+    for (const Location id : kGeneral) asm_.mov(gpq(id), saved(id));
+    asm_.ret();
   }
 
   void call_with_machine(const void* function) {
-    a_.mov(rdi, kMachine);
-    a_.mov(rax, Imm(function));
-    a_.call(rax);
+    asm_.mov(rdi, kMachine);
+    asm_.mov(rax, Imm(function));
+    asm_.call(rax);
   }
 
   void act_if_stopped() {
-    a_.cmp(rax, static_cast<int32_t>(Context::stop().value().bits()));
-    a_.je(act_);
+    asm_.cmp(rax, static_cast<int32_t>(Context::stop().value().bits()));
+    asm_.je(act_);
   }
 
   void test_wants_collection() {
-    a_.mov(rdi, CLAUSE_IN_MACHINE(context));
-    a_.cmp(byte_ptr(rdi, offsetof(Context, heap.wants_collection)), 0);
+    asm_.mov(rdi, CLAUSE_IN_MACHINE(context));
+    asm_.cmp(byte_ptr(rdi, offsetof(Context, heap.wants_collection)), 0);
   }
 
   size_t write_enter() {
     const size_t start = begin();
-    for (const Gp& kept : kCalleeSaved) a_.push(kept);
-    a_.push(rax);  // aligns the stack for calls
-    a_.mov(kMachine, rdi);
-    a_.mov(rax, rsi);
-    a_.mov(CLAUSE_IN_MACHINE(native_stack), rsp);
-    a_.mov(rdi, CLAUSE_IN_MACHINE(context));
+    for (const Gp& kept : kCalleeSaved) asm_.push(kept);
+    asm_.push(rax);  // aligns the stack for calls
+    asm_.mov(kMachine, rdi);
+    asm_.mov(rax, rsi);
+    asm_.mov(CLAUSE_IN_MACHINE(native_stack), rsp);
+    asm_.mov(rdi, CLAUSE_IN_MACHINE(context));
     switch_to_process();
-    for (size_t index = 0; index < kArgumentRegisters; ++index) a_.mov(gpq(kArguments[index]), x_register(index));
-    a_.jmp(rax);
+    for (size_t index = 0; index < kArgumentRegisters; ++index) asm_.mov(gpq(kArguments[index]), x_register(index));
+    asm_.jmp(rax);
     return start;
   }
 
   size_t write_leave() {
     const size_t start = begin();
-    const Label finish = a_.newLabel();
-    a_.bind(leave_);
+    const Label finish = asm_.newLabel();
+    asm_.bind(leave_);
     switch_to_scheduler();
-    a_.bind(finish);
-    a_.pop(rcx);
-    for (size_t index = std::size(kCalleeSaved); index-- > 0;) a_.pop(kCalleeSaved[index]);
-    a_.ret();
+    asm_.bind(finish);
+    asm_.pop(rcx);
+    for (size_t index = std::size(kCalleeSaved); index-- > 0;) asm_.pop(kCalleeSaved[index]);
+    asm_.ret();
 
-    a_.bind(act_);  // already on the scheduler's stack, with a Result in rax
-    a_.mov(CLAUSE_IN_MACHINE(result), rax);
-    a_.mov(eax, static_cast<uint32_t>(Next::act));
-    a_.jmp(finish);
+    asm_.bind(act_);  // already on the scheduler's stack, with a Result in rax
+    asm_.mov(CLAUSE_IN_MACHINE(result), rax);
+    asm_.mov(eax, static_cast<uint32_t>(Next::act));
+    asm_.jmp(finish);
     return start;
   }
 
   void leave_to_resume() {
-    a_.mov(x_register(0), gpq(kArguments[0]));
-    a_.mov(eax, static_cast<uint32_t>(Next::resume));
-    a_.jmp(leave_);
+    asm_.mov(x_register(0), gpq(kArguments[0]));
+    asm_.mov(eax, static_cast<uint32_t>(Next::resume));
+    asm_.jmp(leave_);
   }
 
+  // Native code returns here when the frame below it is not native.
   size_t write_resume() {
     const size_t start = begin();
-    a_.sub(rsp, sizeof(Term));  // the address that led here is the start of the frame
+    asm_.sub(rsp, sizeof(Term));  // the address that led here is the start of the frame
     leave_to_resume();
     return start;
   }
 
+  // Hands a call to the dispatcher: of a function without native code, or with no reductions left.
   size_t write_call() {
     const size_t start = begin();
-    a_.mov(CLAUSE_IN_MACHINE(target), rax);
-    a_.mov(CLAUSE_IN_MACHINE(fun), rdx);
-    for (size_t index = 0; index < kArgumentRegisters; ++index) a_.mov(x_register(index), gpq(kArguments[index]));
-    a_.mov(eax, static_cast<uint32_t>(Next::call));
-    a_.jmp(leave_);
+    asm_.mov(CLAUSE_IN_MACHINE(target), rax);
+    asm_.mov(CLAUSE_IN_MACHINE(fun), rdx);
+    for (size_t index = 0; index < kArgumentRegisters; ++index) asm_.mov(x_register(index), gpq(kArguments[index]));
+    asm_.mov(eax, static_cast<uint32_t>(Next::call));
+    asm_.jmp(leave_);
     return start;
   }
 
   void call_builtin_function() {
     switch_to_scheduler();
-    a_.lea(rsi, x_register(0));
-    a_.call(rax);
+    asm_.lea(rsi, x_register(0));
+    asm_.call(rax);
   }
 
   size_t write_builtin() {
     const size_t start = begin();
-    const Label collect = a_.newLabel();
-    a_.dec(kReductions);
+    const Label collect = asm_.newLabel();
+    asm_.dec(kReductions);
     call_builtin_function();
-    a_.cmp(al, Term::kMarkByte);
-    a_.je(act_);
-    a_.mov(gpq(kArguments[0]), rax);
+    asm_.cmp(al, Term::kMarkByte);
+    asm_.je(act_);
+    asm_.mov(gpq(kArguments[0]), rax);
     test_wants_collection();
-    switch_to_process();
-    a_.jne(collect);
-    a_.ret();
-    a_.bind(collect);
+    switch_to_process();  // only moves, which keep the flags
+    asm_.jne(collect);
+    asm_.ret();
+    asm_.bind(collect);
     leave_to_resume();
     return start;
   }
 
   size_t write_helper(bool raises) {
     const size_t start = begin();
-    const Label no_value = a_.newLabel();
-    const Label proceed = a_.newLabel();
-    const Label collect = a_.newLabel();
-    const Label done = a_.newLabel();
+    const Label no_value = asm_.newLabel();
+    const Label proceed = asm_.newLabel();
+    const Label collect = asm_.newLabel();
+    const Label done = asm_.newLabel();
     save_registers();
     call_builtin_function();
     if (raises) {
-      a_.cmp(al, Term::kMarkByte);
-      a_.je(no_value);
+      asm_.cmp(al, Term::kMarkByte);
+      asm_.je(no_value);
     }
-    a_.bind(proceed);
+    asm_.bind(proceed);
     test_wants_collection();
-    a_.jne(collect);
-    a_.bind(done);
+    asm_.jne(collect);
+    asm_.bind(done);
     return_to_slow_path();
 
-    a_.bind(collect);
-    a_.mov(rsi, rax);
+    asm_.bind(collect);
+    asm_.mov(rsi, rax);
     call_with_machine(reinterpret_cast<const void*>(&collect_in_slow_path));
     act_if_stopped();
-    a_.jmp(done);
+    asm_.jmp(done);
 
-    a_.bind(no_value);
-    a_.cmp(rax, Term::none().bits());
-    a_.je(proceed);
-    a_.jmp(act_);
+    asm_.bind(no_value);
+    asm_.cmp(rax, Term::none().bits());  // not an error: the caller tests for it
+    asm_.je(proceed);
+    asm_.jmp(act_);
     return start;
   }
 
   size_t write_leaf() {
     constexpr Gp kClobbered[] = {rsi, rdi, r8, r9, r10, r11, rsp};
     const size_t start = begin();
-    for (const Gp& kept : kClobbered) a_.mov(saved(kept.id()), kept);
+    for (const Gp& kept : kClobbered) asm_.mov(saved(kept.id()), kept);
     switch_stack();
-    a_.mov(rdi, rax);
-    a_.mov(rsi, rdx);
-    a_.call(rcx);
-    for (const Gp& kept : kClobbered) a_.mov(kept, saved(kept.id()));
-    a_.ret();
+    asm_.mov(rdi, rax);
+    asm_.mov(rsi, rdx);
+    asm_.call(rcx);
+    for (const Gp& kept : kClobbered) asm_.mov(kept, saved(kept.id()));
+    asm_.ret();
     return start;
   }
 
@@ -265,7 +271,7 @@ private:
     const size_t start = begin();
     save_registers();
     switch_to_scheduler();
-    a_.mov(rsi, rax);
+    asm_.mov(rsi, rax);
     call_with_machine(reinterpret_cast<const void*>(&reserve_in_slow_path));
     act_if_stopped();
     return_to_slow_path();
@@ -275,18 +281,22 @@ private:
   size_t write_grow_stack() {
     const size_t start = begin();
     save_registers();
-    for (const Location location : kFloats) a_.vmovsd(saved_float(location - kFirstFloat), xmm(location - kFirstFloat));
+    for (const Location location : kFloats) {
+      asm_.vmovsd(saved_float(location - kFirstFloat), xmm(location - kFirstFloat));
+    }
     switch_to_scheduler();
     call_with_machine(reinterpret_cast<const void*>(&grow_stack));
-    for (const Location location : kFloats) a_.vmovsd(xmm(location - kFirstFloat), saved_float(location - kFirstFloat));
+    for (const Location location : kFloats) {
+      asm_.vmovsd(xmm(location - kFirstFloat), saved_float(location - kFirstFloat));
+    }
     return_to_slow_path();
     return start;
   }
 
   asmjit::CodeHolder code_;
-  Assembler a_;
-  Label leave_;
-  Label act_;
+  Assembler asm_;
+  Label leave_;  // returns from Gates::enter, with the Next in eax
+  Label act_;    // the same with Next::act, for a Result in rax
 };
 
 }  // namespace

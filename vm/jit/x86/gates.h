@@ -7,6 +7,8 @@
 //   rax rcx rdx, xmm14 xmm15       scratch, within one node
 //
 // A call through Callable::entry passes the Callable in rax and, for a lambda, the fun in rdx.
+//
+// Threads: any; the gates never change once made.
 #pragma once
 
 #include <asmjit/x86.h>

@@ -1,5 +1,5 @@
-// Matching bitstrings. A context's position is stored whenever it moves, and remembered so that it need not be loaded
-// again.
+// vm/jit/build/bit_matching.cpp: matching bitstrings. A context's position is stored whenever it moves, and
+// remembered so that it need not be loaded again.
 #include <algorithm>
 
 #include "vm/data/bitstrings.h"
@@ -32,13 +32,7 @@ void Builder::translate_bits() {
     case Opcode::SkipBits: skip_bits(); break;
     case Opcode::MatchUtf: match_utf(); break;
     case Opcode::MatchString: match_string(); break;
-    case Opcode::MatchValue: {
-      Node* context = term(1);
-      Node* expected = small(static_cast<int64_t>(operand(3).number));
-      require(compare(Condition::SameWord, read_bits(context, 0, count(2)), expected), label());
-      advance(context, small(count(2)));
-      break;
-    }
+    case Opcode::MatchValue: match_value(); break;
     case Opcode::GetRest:
       write(1, part_of(term(0), position_of(term(0)), end_of(term(0)), kBinary | kPartialBits));
       break;
@@ -87,6 +81,7 @@ void Builder::require_bits(Node* context, Node* bits, const Exit& failure) {
   require(!compare(Condition::Less, remaining_bits(context), bits), failure);
 }
 
+// From `offset` bits after the position, which stays where it is.
 Node* Builder::read_bits(Node* context, int64_t offset, int64_t bits, uint32_t flags) {
   if (bits == 0) return small(0);
   const bool is_signed = (flags & bytecode::kSigned) != 0;
@@ -94,54 +89,59 @@ Node* Builder::read_bits(Node* context, int64_t offset, int64_t bits, uint32_t f
   Node* position = on_smalls(Op::Add, position_of(context), small(offset));
   Node* value = add(Op::ReadBits, {context, position}, bits,
                     is_signed ? Type::integer(-half, half - 1) : Type::integer(0, 2 * half - 1));
-  value->flags = static_cast<uint8_t>((flags & bytecode::kSigned) |
-                                      (bits > 8 && is_little_endian(flags) ? bytecode::kLittleEndian : 0));
+  value->flags = is_signed ? bytecode::kSigned : 0;
+  if (bits > 8 && is_little_endian(flags)) value->flags |= bytecode::kLittleEndian;
   return value;
 }
 
 // Of a step whose third and fourth operands are size and unit.
 std::optional<int64_t> Builder::fixed_size() {
   const Type size = read(2).type;
-  if (!size.is(kSmall) || size.minimum != size.maximum || size.minimum < 0 || size.minimum > INT32_MAX)
-    return std::nullopt;
+  if (!size.is_one_small() || size.minimum < 0 || size.minimum > INT32_MAX) return std::nullopt;
   return size.minimum * count(3);
 }
 
 void Builder::match_by_helper(BuiltinFunction function, Nodes inputs, const Type& type) {
   Node* value = helper(function, inputs, type);
   if (has_label()) require_value(value, label());
-  state_.context = nullptr;
+  state_.context = nullptr;  // the helper has moved the position
   write(step().operand_count - 1, value_of(value));
 }
 
 void Builder::start_match() {
   Value source = read(1);
   source.node = term(source);
-  const auto has_kind = [&](Kind kind) {
-    return Predicate{Condition::HasKind, current(source), {}, static_cast<int64_t>(kind)};
-  };
-  const Type context_type = Type::of(kContext);
   if (source.type.is(kContext)) return write(2, source);
-  const auto start_anew = [&] {
-    if (has_label()) require(is(source, kBitstring), label());
-    Arrivals in_heap;
-    require(has_kind(Kind::slice), in_heap);
-    Node* const header = word(Term::header(Kind::match_context, Slice::kWords - 1).bits());
-    write(2, value_of(add(Op::Rebuild, {source.node, header, nullptr, nullptr, nullptr, nullptr}, Term::kObjectTag,
-                          context_type)));
-    detour(in_heap, false, [&] {
-      Node* const size = add(Op::Load, {source.node}, offset_of_word(kSliceEnd));
-      Node* const context =
-          add(Op::Build, {header, size, small(0), small(0), source.node}, Term::kObjectTag, context_type);
-      add(Op::AimContext, {context});
-      write(2, value_of(context));
-    });
-  };
-  if (!source.type.may_be(kContext)) return start_anew();
+  if (!source.type.may_be(kContext)) return start_context(source);
   Arrivals plain;
-  require(has_kind(Kind::match_context), plain);
-  write(2, {source.node, context_type});
-  detour(plain, false, start_anew);
+  require(has_kind(current(source), Kind::match_context), plain);
+  write(2, {source.node, Type::of(kContext)});
+  detour(plain, Heat::hot, [&] { start_context(source); });
+}
+
+// A context is a slice with another header. For a bitstring in the heap, it is a slice that points into that.
+void Builder::start_context(const Value& bitstring) {
+  if (has_label()) require(is(bitstring, kBitstring), label());
+  Arrivals in_heap;
+  require(has_kind(current(bitstring), Kind::slice), in_heap);
+  Node* const first_word = header(Kind::match_context, Slice::kWords - 1);
+  Node* const same_words[] = {bitstring.node, first_word, nullptr, nullptr, nullptr, nullptr};
+  write(2, value_of(add(Op::Rebuild, same_words, Term::kObjectTag, Type::of(kContext))));
+  detour(in_heap, Heat::hot, [&] {
+    Node* const size = add(Op::Load, {bitstring.node}, offset_of_word(kSliceEnd));
+    Node* const words[] = {first_word, size, small(0), small(0), bitstring.node};
+    const Value context = build(Term::kObjectTag, words, Type::of(kContext));
+    add(Op::AimContext, {context.node});
+    write(2, context);
+  });
+}
+
+void Builder::match_value() {
+  Node* const context = term(1);
+  const int64_t bits = count(2);
+  Node* const expected = small(static_cast<int64_t>(operand(3).number));
+  require(compare(Condition::SameWord, read_bits(context, 0, bits), expected), label());
+  advance(context, small(bits));
 }
 
 void Builder::ensure_bits() {
@@ -152,8 +152,7 @@ void Builder::ensure_bits() {
   if (unit <= 1) return;
   Node* rest = bits->constant().as_small() % unit == 0 ? remaining : on_smalls(Op::Subtract, remaining, bits);
   if (std::has_single_bit(count(3))) {
-    require(!Predicate{Condition::AnyBits, value_of(rest), {}, static_cast<int64_t>(Term::small(unit - 1).bits())},
-            label());
+    require(is_multiple(rest, count(3)), label());
   } else {
     require(compare(Condition::SameWord, on_smalls(Op::Remainder, rest, small(unit)), small(0)), label());
   }
@@ -161,13 +160,14 @@ void Builder::ensure_bits() {
 
 void Builder::match_integer() {
   Node* const context = term(1);
+  const uint32_t unit = count(3);
+  const uint32_t flags = count(4);
   const std::optional<int64_t> bits = fixed_size();
-  if (!bits || *bits > kMostInlineBits || (*bits % 8 != 0 && *bits > 8 && is_little_endian(count(4)))) {
-    return match_by_helper(helpers::match_integer, {context, term(2), small(count(3)), small(count(4))},
-                           Type::of(kInteger));
+  if (!bits || *bits > kMostInlineBits || (*bits % 8 != 0 && *bits > 8 && is_little_endian(flags))) {
+    return match_by_helper(helpers::match_integer, {context, term(2), small(unit), small(flags)}, Type::of(kInteger));
   }
   if (has_label()) require_bits(context, small(*bits), label());
-  Node* value = read_bits(context, 0, *bits, count(4));
+  Node* value = read_bits(context, 0, *bits, flags);
   advance(context, small(*bits));
   write(5, value_of(value));
 }
@@ -187,19 +187,22 @@ void Builder::skip_bits() {
   advance(context, bits);
 }
 
+// Only ASCII is matched inline.
 void Builder::match_utf() {
   Node* const context = term(1);
+  const uint32_t width = count(2);
+  const uint32_t flags = count(3);
   const auto in_general = [&] {
-    match_by_helper(helpers::match_utf, {context, small(count(2)), small(count(3))}, Type::integer(0, kLastCharacter));
+    match_by_helper(helpers::match_utf, {context, small(width), small(flags)}, Type::integer(0, kLastCharacter));
   };
-  if (count(2) != 8) return in_general();
+  if (width != 8) return in_general();
   require_bits(context, small(8), label());
   Node* byte = read_bits(context, 0, 8);
   Arrivals multibyte;
   require(compare(Condition::Below, byte, small(kFirstMultibyte)), multibyte);
   advance(context, small(8));
   write(4, {byte, Type::integer(0, kFirstMultibyte - 1)});
-  detour(multibyte, true, in_general);
+  detour(multibyte, Heat::cold, in_general);
 }
 
 void Builder::match_string() {
