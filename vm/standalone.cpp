@@ -6,33 +6,28 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <cstring>
+#include <iterator>
+#include <sstream>
 
 #include "bytecode/archive_layout.h"
+#include "ports/unique_descriptor.h"
 
 namespace clause {
 namespace {
 
 bool ends_with_signature(const char* path) {
   constexpr std::string_view kSignature = bytecode::layout::kSignature;
-  const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return false;
+  const ports::UniqueDescriptor file(open(path, O_RDONLY | O_CLOEXEC));
   char end[kSignature.size()];
-  const bool was_read =
-      lseek(descriptor, -off_t{sizeof end}, SEEK_END) >= 0 && read(descriptor, end, sizeof end) == sizeof end;
-  close(descriptor);
-  return was_read && std::string_view(end, sizeof end) == kSignature;
+  return file && lseek(file.get(), -off_t{sizeof end}, SEEK_END) >= 0 &&
+         read(file.get(), end, sizeof end) == sizeof end && std::string_view(end, sizeof end) == kSignature;
 }
 
 std::vector<std::string> flags_in_environment() {
-  std::vector<std::string> flags;
-  for (const char* rest = std::getenv("CLAUSE_FLAGS"); rest != nullptr && *rest != '\0';
-       rest += std::strspn(rest, " ")) {
-    const size_t size = std::strcspn(rest, " ");
-    if (size != 0) flags.emplace_back(rest, size);
-    rest += size;
-  }
-  return flags;
+  const char* flags = std::getenv("CLAUSE_FLAGS");
+  if (flags == nullptr) return {};
+  std::istringstream words(flags);
+  return {std::istream_iterator<std::string>(words), std::istream_iterator<std::string>()};
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 // vm/builtins/atoms.cpp: atoms to and from lists and binaries.
-#include <algorithm>
 
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
@@ -54,9 +53,8 @@ Result list_to_atom(Context& /*context*/, Term list) {
 template <Creation Mode>
 Result utf8_to_atom(Context& /*context*/, Binary name) {
   if (name.size() > kMaxAtomCharacters * kMaxUtf8Bytes) return too_long(Mode);
-  const size_t valid = valid_utf8_prefix(name.data(), name.size());
-  const auto characters = std::count_if(name.data(), name.data() + valid, [](uint8_t byte) { return byte >> 6 != 2; });
-  if (static_cast<size_t>(characters) > kMaxAtomCharacters) return too_long(Mode);
+  const size_t valid = valid_utf8_prefix(name.text());
+  if (utf8_length(name.text().substr(0, valid)) > kMaxAtomCharacters) return too_long(Mode);
   return valid == name.size() ? atom_named(name.text(), Mode) : badarg();
 }
 

@@ -11,6 +11,7 @@
 #include "vm/data/lists.h"
 #include "vm/exec/yielding.h"
 #include "vm/memory/memory_limit.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {

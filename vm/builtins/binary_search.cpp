@@ -12,6 +12,7 @@
 #include "vm/data/lists.h"
 #include "vm/exec/yielding.h"
 #include "vm/memory/references.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -101,7 +102,7 @@ private:
 };
 
 // What a search is for.
-enum Mode : uint8_t { kGlobal = 1, kSplit = 2, kTrim = 4, kTrimAll = 8 };
+enum Mode : uint8_t { kFirstMatch = 0, kGlobal = 1, kSplit = 2, kTrim = 4, kTrimAll = 8 };
 
 class Search {
 public:
@@ -147,7 +148,7 @@ public:
 
 private:
   bool apply_option(Term option) {
-    if (option.is_tuple_of(2) && Tuple(option)[0].same_word("scope"_atom)) {
+    if (is_tagged_pair(option, "scope"_atom)) {
       const std::optional<ByteRange> scope = ByteRange::within(text_.size(), Tuple(option)[1]);
       scope_ = scope.value_or(scope_);
       return scope.has_value();
@@ -173,7 +174,7 @@ private:
   }
 
   Result finish() {
-    if (mode_ == 0) return reversed_.is_nil() ? "nomatch"_atom : reversed_.head();
+    if (mode_ == kFirstMatch) return reversed_.is_nil() ? "nomatch"_atom : reversed_.head();
     if ((mode_ & kSplit) != 0) record(text_.size(), 0);
     if ((mode_ & kTrim) != 0) {
       while (reversed_.is_cons() && BitView::of(reversed_.head()).size == 0) reversed_ = reversed_.tail();
@@ -239,9 +240,9 @@ Result compile_pattern(Context& context, Term term) {
 }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<compile_pattern>("binary", "compile_pattern"),      builtin<search<0>>("binary", "match"),
-    builtin<search_with_options<0>>("binary", "match"),         builtin<search<kGlobal>>("binary", "matches"),
-    builtin<search_with_options<kGlobal>>("binary", "matches"), builtin<search<kSplit>>("binary", "split"),
+    builtin<compile_pattern>("binary", "compile_pattern"),        builtin<search<kFirstMatch>>("binary", "match"),
+    builtin<search_with_options<kFirstMatch>>("binary", "match"), builtin<search<kGlobal>>("binary", "matches"),
+    builtin<search_with_options<kGlobal>>("binary", "matches"),   builtin<search<kSplit>>("binary", "split"),
     builtin<search_with_options<kSplit>>("binary", "split"),
 };
 const BuiltinTable table(kBuiltins);

@@ -1,4 +1,4 @@
-// vm/builtins/byte_range.h: positions and sizes as builtins take and give them.
+// vm/builtins/byte_range.h: a part of a binary, as builtins are given it. Any thread.
 #pragma once
 
 #include <algorithm>
@@ -7,8 +7,6 @@
 #include "vm/term/objects.h"
 
 namespace clause {
-
-constexpr Term natural(size_t value) { return Term::small(static_cast<int64_t>(value)); }
 
 // The part of a binary that a {Start, Length} names.
 struct ByteRange {

@@ -7,11 +7,12 @@
 #include <openssl/md5.h>
 #include <zlib.h>
 
-#include <cstring>
+#include <algorithm>
+#include <array>
 
-#include "vm/builtins/byte_range.h"
 #include "vm/data/iodata_walker.h"
 #include "vm/exec/yielding.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -63,17 +64,56 @@ struct Md5Digest : Md5 {
   Term result(Heap& heap) { return digest(heap); }
 };
 
+// An IodataWalker's sink that adds to a sum. Short and unaligned pieces are gathered first, since each call costs.
+template <class Sum>
+class SumSink {
+public:
+  static constexpr size_t kBitsPerStep = 16;
+
+  explicit SumSink(Sum& sum) : sum_(sum) {}
+
+  void byte(uint8_t value) {
+    if (used_ == gathered_.size()) flush();
+    gathered_[used_++] = value;
+  }
+
+  bool bits(BitView part, Term /*bitstring*/) {
+    if (part.size % 8 != 0) return false;
+    if (part.start % 8 == 0 && part.size > HeapBits::kMaxBytes * 8) {
+      flush();
+      sum_.add({part.data + part.start / 8, part.size / 8});
+      return true;
+    }
+    while (part.size > 0) {
+      if (used_ == gathered_.size()) flush();
+      const size_t size = std::min(part.size, (gathered_.size() - used_) * 8);
+      copy_bits(&gathered_[used_], 0, {part.data, part.start, size});
+      used_ += size / 8;
+      part.start += size;
+      part.size -= size;
+    }
+    return true;
+  }
+
+  void flush() {
+    if (used_ != 0) sum_.add({gathered_.data(), std::exchange(used_, 0)});
+  }
+
+private:
+  Sum& sum_;
+  std::array<uint8_t, 4096> gathered_;
+  size_t used_ = 0;
+};
+
 template <class Sum>
 Result continue_sum(Context& context, Term saved, Sum sum);
 
 template <class Sum>
 Result compute(Context& context, Sum sum, IodataWalker walker) {
-  constexpr size_t kBitsPerStep = 16;
-  const auto add = [&sum](std::span<const uint8_t> bytes, Buffer* /*buffer*/) { sum.add(bytes); };
-  ByteRuns<decltype(add), kBitsPerStep> runs(add);
-  const IodataWalker::Status status = walker.walk(runs, kStretch);
+  SumSink<Sum> sink(sum);
+  const IodataWalker::Status status = walker.walk(sink, kStretch);
   if (status == IodataWalker::Status::invalid) return badarg();
-  runs.flush();
+  sink.flush();
   charge_steps(context, walker.steps());
   Heap& heap = context.heap;
   if (status == IodataWalker::Status::done) return sum.result(heap);

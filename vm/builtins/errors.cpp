@@ -4,20 +4,14 @@
 #include "vm/runtime/operations.h"
 #include "vm/runtime/stacktrace.h"
 #include "vm/term/callable.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
 
-// As if the caller itself had raised it.
-Result raise_here(Context& context, Term exception_class, Term reason) {
-  const Result result = context.raise(exception_class, reason);
-  context.machine->exception.shows_builtin = false;
-  return result;
-}
-
-Result throw_value(Context& context, Term value) { return raise_here(context, "throw"_atom, value); }
-Result exit_with(Context& context, Term reason) { return raise_here(context, "exit"_atom, reason); }
-Result error(Context& context, Term reason) { return raise_here(context, "error"_atom, reason); }
+Result throw_value(Context& context, Term value) { return raise_in_caller(context, "throw"_atom, value); }
+Result exit_with(Context& context, Term reason) { return raise_in_caller(context, "exit"_atom, reason); }
+Result error(Context& context, Term reason) { return raise_in_caller(context, "error"_atom, reason); }
 
 Result error_with_arguments(Context& context, Term reason, Term arguments) {
   const Result result = error(context, reason);
@@ -28,7 +22,7 @@ Result error_with_arguments(Context& context, Term reason, Term arguments) {
 Result error_with_options(Context& context, Term reason, Term arguments, Term options) {
   const Result result = error_with_arguments(context, reason, arguments);
   for (const Term option : ListElements(options)) {
-    if (option.is_tuple_of(2) && Tuple(option)[0].same_word("error_info"_atom) && Tuple(option)[1].is_map()) {
+    if (is_tagged_pair(option, "error_info"_atom) && Tuple(option)[1].is_map()) {
       context.machine->exception.details = context.heap.list(option);
     }
   }

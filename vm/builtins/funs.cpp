@@ -7,6 +7,7 @@
 #include "vm/data/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/runtime/operations.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -22,7 +23,7 @@ Result spread(Context& context, Term arguments) {
   if (*count > kMaxArity) return system_limit();
   Term* next = context.machine->x;
   for (const Term argument : ListElements(arguments)) *next++ = argument;
-  return Term::small(static_cast<int64_t>(*count));
+  return natural(*count);
 }
 
 Result apply_fun(Context& context, Term fun, Term arguments) {

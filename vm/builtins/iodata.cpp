@@ -3,11 +3,11 @@
 // Threads: the one that is running the process.
 #include <string>
 
-#include "vm/builtins/byte_range.h"
 #include "vm/data/iodata_walker.h"
 #include "vm/data/lists.h"
 #include "vm/exec/yielding.h"
 #include "vm/memory/memory_limit.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -161,9 +161,10 @@ Result build_vector(Context& context, Term iodata, Term saved, Term reversed) {
   VectorBuilder builder(heap, reversed);
   const Status status = walk_a_stretch(context, walker, builder);
   if (status == Status::invalid) return badarg_in<"erlang", "iolist_to_iovec">(context, iodata);
-  if (status == Status::paused)
+  if (status == Status::paused) {
     return continue_with<build_vector, "erlang", "iolist_to_iovec_continue">(
         context, {iodata, walker.save(heap), builder.flush()});
+  }
   Term vector = Term::nil();
   for (const Term binary : ListElements(builder.flush())) vector = heap.cons(binary, vector);
   return vector;

@@ -8,6 +8,7 @@
 #include "vm/data/hash.h"
 #include "vm/data/maps.h"
 #include "vm/exec/yielding.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -21,7 +22,7 @@ Result length(Context& context, Term list) {
   const std::optional<size_t> count = list_length(list);
   if (!count) return badarg();
   charge_steps(context, *count);
-  return Term::small(static_cast<int64_t>(*count));
+  return natural(*count);
 }
 
 // Calls `visit` on the elements of one stretch, until it gives false. Gives the rest of the list from there.

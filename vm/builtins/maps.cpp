@@ -5,6 +5,7 @@
 #include "vm/data/lists.h"
 #include "vm/data/work_stack.h"
 #include "vm/exec/yielding.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -13,9 +14,7 @@ Result badmap(Context& context, Term term) { return context.error(context.heap.t
 
 Result badkey(Context& context, Term key) { return context.error(context.heap.tuple("badkey"_atom, key)); }
 
-Result size(Context& context, Term map) {
-  return map.is_map() ? Term::small(static_cast<int64_t>(map_size(map))) : badmap(context, map);
-}
+Result size(Context& context, Term map) { return map.is_map() ? natural(map_size(map)) : badmap(context, map); }
 
 Result get(Context& context, Term key, Term map) {
   if (!map.is_map()) return badmap(context, map);
@@ -133,7 +132,7 @@ size_t list_stretch(Context& context, Term map, size_t done, Term& list) {
 
 template <detail::AtomSpelling Name, Projection Project>
 Result list_more(Context& context, Term map, Term done, Term list) {
-  done = Term::small(static_cast<int64_t>(list_stretch<Project>(context, map, Natural(done).value, list)));
+  done = natural(list_stretch<Project>(context, map, Natural(done).value, list));
   return done.as_small() == 0 ? list
                               : continue_with<list_more<Name, Project>, "maps", Name>(context, {map, done, list});
 }
@@ -181,7 +180,7 @@ Result next_batch(Context& context, Term path, Term map) {
     while (section < sections && !batch.is_full()) {
       visit_section(map, section++, [&batch](MapEntry entry) { batch.push(entry); });
     }
-    return batch.finish(section < sections, Term::small(static_cast<int64_t>(section)), map);
+    return batch.finish(section < sections, natural(section), map);
   }
   for (; path.is_cons() && !batch.is_full(); path = path.tail()) {
     const Term value = map_get(map, path.head());
@@ -197,7 +196,7 @@ Result map_next(Context& context, Term path, Map map, Term list) {
   if (!list.is_list() || !Natural::accepts(path) || Natural(path).value >= section_count(map.term())) return badarg();
   const size_t done = list_stretch<pair_of>(context, map.term(), Natural(path).value, list);
   if (done == 0) return list;
-  return context.heap.cons(Term::small(static_cast<int64_t>(done)), context.heap.cons(map.term(), list));
+  return context.heap.cons(natural(done), context.heap.cons(map.term(), list));
 }
 
 Result refill_generator(Context& context, Term iterator) {

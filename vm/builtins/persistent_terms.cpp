@@ -71,7 +71,13 @@ void rebuild() {
   auto* slots = new Slots(std::bit_ceil(4 * (live_entries + 8)));
   std::vector<Entry*> erased;
   used_slots = 0;
-  for (Entry* entry : all_entries()) entry->value.load().is_none() ? erased.push_back(entry) : place(*slots, entry);
+  for (Entry* entry : all_entries()) {
+    if (entry->value.load().is_none()) {
+      erased.push_back(entry);
+    } else {
+      place(*slots, entry);
+    }
+  }
   retire([old = current_slots.exchange(slots), erased = std::move(erased)] {
     for (const Entry* entry : erased) delete entry;
     delete old;

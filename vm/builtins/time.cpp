@@ -1,6 +1,7 @@
 // vm/builtins/time.cpp: clocks, time units and the calendar.
 //
 // Threads: any scheduler.
+#include <chrono>
 #include <ctime>
 
 #include "vm/data/arithmetic.h"
@@ -106,10 +107,9 @@ bool read_field(Term term, int64_t least, int64_t most, int& field) {
   return true;
 }
 
+// The calendar repeats every 400 years, and std::chrono knows only some thousands of them.
 int days_in_month(int year, int month) {
-  constexpr int kDays[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-  const bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-  return kDays[month - 1] + (month == 2 && leap ? 1 : 0);
+  return static_cast<int>(unsigned{(std::chrono::year(year % 400) / month / std::chrono::last).day()});
 }
 
 std::optional<tm> parse_datetime(Term datetime) {

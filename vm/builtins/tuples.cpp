@@ -3,6 +3,7 @@
 
 #include "vm/data/lists.h"
 #include "vm/exec/yielding.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -13,11 +14,11 @@ Tuple allocate_tuple(Context& context, size_t arity) {
   return Tuple(Term::object(context.heap.object(Kind::tuple, arity)));
 }
 
+// Here and below, position zero wraps round to a huge index.
 Result element(Context& /*context*/, Natural position, Tuple tuple) {
   return position.value - 1 < tuple.arity() ? tuple[position.value - 1] : badarg();
 }
 
-// Always copies, because the SetElement instruction may overwrite the result.
 Result set_element(Context& context, Natural position, Tuple tuple, Term value) {
   if (position.value - 1 >= tuple.arity()) return badarg();
   const Tuple copy = allocate_tuple(context, tuple.arity());
@@ -26,10 +27,10 @@ Result set_element(Context& context, Natural position, Tuple tuple, Term value) 
   return copy.term();
 }
 
-Result tuple_size(Context& /*context*/, Tuple tuple) { return Term::small(static_cast<int64_t>(tuple.arity())); }
+Result tuple_size(Context& /*context*/, Tuple tuple) { return natural(tuple.arity()); }
 
 Result size(Context& context, Term term) {
-  if (term.is_bitstring()) return Term::small(static_cast<int64_t>(BitView::of(term).size / 8));
+  if (term.is_bitstring()) return natural(BitView::of(term).size / 8);
   return term.is_tuple() ? tuple_size(context, Tuple(term)) : badarg();
 }
 

@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <string>
 
-#include "vm/builtins/byte_range.h"
 #include "vm/data/iodata_walker.h"
 #include "vm/data/iolists.h"
 #include "vm/data/lists.h"
 #include "vm/exec/yielding.h"
+#include "vm/term/shorthands.h"
 #include "vm/term/utf8.h"
 
 namespace clause {
@@ -28,8 +28,6 @@ Result refuse(Context& context, Output output, Term input, Term encoding) {
                                   : badarg_in<"unicode", "characters_to_list">(context, input, encoding);
 }
 
-bool is_continuation_byte(char byte) { return (byte & 0xc0) == 0x80; }
-
 // The length that a first byte announces, even if no valid sequence starts with it; zero if it announces none.
 size_t announced_size(char first) {
   const auto size = static_cast<size_t>(std::countl_one(static_cast<uint8_t>(first)));
@@ -38,11 +36,7 @@ size_t announced_size(char first) {
 
 bool is_unfinished_sequence(std::string_view bytes) {
   return bytes.size() < announced_size(bytes.front()) &&
-         std::all_of(bytes.begin() + 1, bytes.end(), is_continuation_byte);
-}
-
-size_t valid_prefix(std::string_view text) {
-  return valid_utf8_prefix(reinterpret_cast<const uint8_t*>(text.data()), text.size());
+         std::all_of(bytes.begin() + 1, bytes.end(), is_utf8_continuation);
 }
 
 // A problem is [], or {error | incomplete, Rest}.
@@ -53,7 +47,7 @@ Term with_problem(Heap& heap, Term converted, Term problem) {
 // Puts the characters in the first `end` bytes of aligned, valid UTF-8 in front of the tail.
 Result list_characters(Context& context, Binary utf8, Natural end, Term tail, Term problem) {
   size_t start = end.value - std::min(end.value, kStretch);
-  while (start > 0 && is_continuation_byte(utf8.text()[start])) --start;
+  while (start > 0 && is_utf8_continuation(utf8.text()[start])) --start;
   const Term list = string_from_utf8(context.heap, utf8.text().substr(start, end.value - start), tail);
   charge_steps(context, end.value - start);
   if (start == 0) return with_problem(context.heap, list, problem);
@@ -68,7 +62,7 @@ Result deliver(Context& context, Output output, Term utf8, Term problem) {
 
 // Whether it is a deep list of integers and binaries, whatever their values. OTP looks no further than a big integer.
 bool has_chardata_shape(Context& context, Term data) {
-  TailStack tails;
+  TermStack tails;
   for (size_t steps = 0;; ++steps) {
     if (data.is_cons()) {
       const Term head = data.head();
@@ -116,9 +110,8 @@ public:
     const Term problem = status == Status::done ? ending() : stoppage();
     if (problem.is_none()) return refuse(context_, output_, input_, encoding_);
     if (!earlier_.is_nil()) return deliver(context_, output_, iodata_to_binary(heap_, all_converted()), problem);
-    return with_problem(
-        heap_, output_ == Output::list ? string_from_utf8(heap_, converted()) : make_binary(heap_, converted()),
-        problem);
+    const Term text = output_ == Output::list ? string_from_utf8(heap_, converted()) : make_binary(heap_, converted());
+    return with_problem(heap_, text, problem);
   }
 
 private:
@@ -200,11 +193,11 @@ private:
         unfinished_ = joined;
         return taken;
       }
-      if (valid_prefix(joined) == 0) return 0;
+      if (valid_utf8_prefix(joined) == 0) return 0;
       put(joined);
       unfinished_.clear();
     }
-    const size_t valid = valid_prefix(text.substr(taken));
+    const size_t valid = valid_utf8_prefix(text.substr(taken));
     put(text.substr(taken, valid));
     taken += valid;
     if (taken == text.size() || !ends_binary || !is_unfinished_sequence(text.substr(taken))) return taken;
@@ -248,7 +241,7 @@ private:
   Term encoding_;
   bool latin1_;
   Term rest_;
-  TailStack tails_;
+  TermStack tails_;
   size_t steps_ = 0;
   Term earlier_ = Term::nil();  // what earlier time slices converted, as iodata
   uint8_t* start_ = output_space();

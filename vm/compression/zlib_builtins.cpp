@@ -13,6 +13,7 @@
 #include "vm/exec/builtin.h"
 #include "vm/files/owned_bytes.h"
 #include "vm/memory/references.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -53,9 +54,8 @@ struct Stream final : Resource {
     const int status =
         state == State::deflating ? deflate(&codec, is_last ? flush : Z_NO_FLUSH) : inflate(&codec, Z_NO_FLUSH);
     const size_t consumed = size - std::exchange(codec.avail_in, 0);
-    if (is_raw && state == State::inflating) checksum = crc32_z(checksum, output, codec.next_out - output);
-    if (is_raw && state == State::deflating && consumed > 0)
-      checksum = crc32_z(checksum, codec.next_in - consumed, consumed);
+    if (is_raw && state == State::inflating) add_to_checksum(output, codec.next_out - output);
+    if (is_raw && state == State::deflating) add_to_checksum(codec.next_in - consumed, consumed);
     input_used += consumed;
     if (!input.empty() && input_used == input.front().view().size()) {
       input.pop_front();
@@ -66,6 +66,10 @@ struct Stream final : Resource {
     const bool is_stuck = status == Z_BUF_ERROR && state == State::deflating && size > 0;
     if (is_stuck) return Z_STREAM_ERROR;
     return status == Z_BUF_ERROR || status == Z_STREAM_END ? Z_OK : status;
+  }
+
+  void add_to_checksum(const Bytef* bytes, size_t size) {
+    if (size > 0) checksum = crc32_z(checksum, bytes, size);  // with no bytes, zlib might start afresh
   }
 
   int pass_end() {
@@ -189,7 +193,7 @@ Result set_dictionary(Context& context, Term handle, Term iodata) {
     const int status =
         set(&stream.codec, reinterpret_cast<const Bytef*>(bytes.data()), static_cast<uInt>(bytes.size()));
     if (status != Z_OK || Wanted == State::inflating) return outcome(status);
-    return Term::small(static_cast<int64_t>(stream.codec.adler));
+    return natural(stream.codec.adler);
   });
 }
 
@@ -204,9 +208,8 @@ Result get_dictionary(Context& context, Term handle) {
 }
 
 Result running_checksum(Context& context, Term handle) {
-  return with_stream(context, handle, std::nullopt, [](Stream& stream) {
-    return Term::small(static_cast<int64_t>(stream.is_raw ? stream.checksum : stream.codec.adler));
-  });
+  return with_stream(context, handle, std::nullopt,
+                     [](Stream& stream) { return natural(stream.is_raw ? stream.checksum : stream.codec.adler); });
 }
 
 // The stream has just been flushed, so this makes little or no output.
@@ -248,7 +251,7 @@ Result step(Context& context, Term handle, Direction direction, Term iodata, Sma
     if (status != Z_OK && status != Z_NEED_DICT) return outcome(status);
     const Term chunks = output.empty() ? Term::nil() : heap.list(make_binary(heap, output));
     if (status == Z_NEED_DICT) {
-      return heap.tuple("need_dictionary"_atom, Term::small(static_cast<int64_t>(stream.codec.adler)), chunks);
+      return heap.tuple("need_dictionary"_atom, natural(stream.codec.adler), chunks);
     }
     const bool has_more = !stream.input.empty() || stream.codec.avail_out == 0;
     return heap.tuple(has_more ? "continue"_atom : "finished"_atom, chunks);

@@ -5,10 +5,9 @@
 
 #include <openssl/evp.h>
 
-#include <memory>
-
 #include "vm/exec/builtin.h"
 #include "vm/memory/references.h"
+#include "vm/support/owned.h"
 
 namespace clause::crypto {
 
@@ -20,14 +19,6 @@ void initialise();
 const EVP_MD* find_digest(Term name);
 const EVP_CIPHER* find_cipher(Term name);
 EVP_MAC* find_mac(Term name);
-
-template <auto Free>
-struct Deleter {
-  void operator()(auto* object) const { Free(object); }
-};
-
-template <class Object, auto Free>
-using Owned = std::unique_ptr<Object, Deleter<Free>>;
 
 // A builtin's parameter: a resource of this class.
 template <class State>

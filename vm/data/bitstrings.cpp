@@ -6,6 +6,8 @@
 #include <cstring>
 
 #include "vm/data/bit_fields.h"
+#include "vm/support/three_way.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -40,7 +42,7 @@ void copy_to_byte_boundary(uint8_t* target, BitView source) {
 NewBitstring allocate_bitstring(Heap& heap, size_t bits) {
   if (bits <= kMaxHeapBits) {
     const Term term = Term::object(heap.object(Kind::heap_bits, HeapBits::words_for(bits) - 1));
-    term.as<HeapBits>().size = Term::small(static_cast<int64_t>(bits));
+    term.as<HeapBits>().size = natural(bits);
     return {term, term.as<HeapBits>().data()};
   }
   Buffer* buffer = Buffer::create(bytes_for(bits));
@@ -122,7 +124,7 @@ int compare_bits(BitView left, BitView right) {
         leading_bits(left.data, left.start + done, count) - leading_bits(right.data, right.start + done, count);
     if (order != 0) return order;
   }
-  return static_cast<int>(left.size > right.size) - static_cast<int>(left.size < right.size);
+  return three_way(left.size, right.size);
 }
 
 const uint8_t* Binary::align(BitView view) {

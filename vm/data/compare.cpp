@@ -11,15 +11,11 @@
 #include "vm/data/maps.h"
 #include "vm/data/record_layout.h"
 #include "vm/data/work_stack.h"
+#include "vm/support/three_way.h"
 #include "vm/term/callable.h"
 
 namespace clause {
 namespace {
-
-template <class Number>
-int order_of(Number left, Number right) {
-  return static_cast<int>(left > right) - static_cast<int>(left < right);
-}
 
 int order_of_atoms(Term left, Term right) { return left.same_word(right) ? 0 : compare_atoms(left, right); }
 
@@ -35,7 +31,7 @@ int order_of_bits(Term left, Term right) {
     const uint64_t second = load_big_endian(other.data + (other.start + done) / 8) >> excess;
     if (first != second) return first < second ? -1 : 1;
   }
-  return order_of(one.size, other.size);
+  return three_way(one.size, other.size);
 }
 
 bool same_bits(Term left, Term right) {
@@ -52,10 +48,10 @@ int compare_fun_targets(const Callable& left, const Callable& right) {
   } else {
     const auto& left_lambda = static_cast<const Lambda&>(left);
     const auto& right_lambda = static_cast<const Lambda&>(right);
-    if (const int order = order_of(left_lambda.index, right_lambda.index)) return order;
-    if (const int order = order_of(left_lambda.old_unique, right_lambda.old_unique)) return order;
+    if (const int order = three_way(left_lambda.index, right_lambda.index)) return order;
+    if (const int order = three_way(left_lambda.old_unique, right_lambda.old_unique)) return order;
   }
-  return order_of(left.arity, right.arity);
+  return three_way(left.arity, right.arity);
 }
 
 // Runs of terms that are yet to be compared, pair by pair.
@@ -118,23 +114,23 @@ int compare_number_keys(Term left, Term right) {
   if (left.is_float() != right.is_float()) return left.is_float() ? 1 : -1;
   const int order = compare_numbers(left, right);
   if (order != 0 || !left.is_float()) return order;
-  return order_of(std::signbit(right.as_float()), std::signbit(left.as_float()));
+  return three_way(std::signbit(right.as_float()), std::signbit(left.as_float()));
 }
 
 int compare_identities(Term left, Term right) {
-  if (left.is_immediate() && right.is_immediate()) return order_of(left.bits(), right.bits());
+  if (left.is_immediate() && right.is_immediate()) return three_way(left.bits(), right.bits());
   if (left.is_local_reference() && right.is_local_reference()) {
     return compare_smalls(reference_number(left), reference_number(right));
   }
   const Identity one = identity_of(left);
   const Identity other = identity_of(right);
   int by_node = order_of_atoms(one.node, other.node);
-  if (by_node == 0) by_node = order_of(one.creation, other.creation);
+  if (by_node == 0) by_node = three_way(one.creation, other.creation);
   int by_number = 0;
   for (size_t index = Identity::kMaxWords; by_number == 0 && index-- > 0;) {
-    by_number = order_of(one.words[index], other.words[index]);
+    by_number = three_way(one.words[index], other.words[index]);
   }
-  if (by_number == 0) by_number = order_of(one.size, other.size);
+  if (by_number == 0) by_number = three_way(one.size, other.size);
   if (one.type == Identity::Type::pid) return by_number != 0 ? by_number : by_node;
   return by_node != 0 ? by_node : by_number;
 }
@@ -201,6 +197,7 @@ private:
 
 class Comparison {
 public:
+  // Takes pending work until some pair differs. Within a contest, that only answers the contest's latest question.
   int run(Term left, Term right, bool as_keys) {
     int order = visit(left, right, as_keys);
     for (;;) {
@@ -267,7 +264,7 @@ private:
     if (left.same_word(right)) return 0;
 
     const Rank rank = rank_of(left);
-    if (const int order = order_of(rank, rank_of(right))) return order;
+    if (const int order = three_way(rank, rank_of(right))) return order;
     switch (rank) {
       case Rank::number: return as_keys ? compare_number_keys(left, right) : compare_numbers(left, right);
       case Rank::atom: return compare_atoms(left, right);
@@ -285,7 +282,7 @@ private:
   // By size, and then by the words that follow the header and `skipped` more.
   int visit_words(Term left, Term right, size_t skipped, bool as_keys) {
     const size_t size = left.words()->header_size();
-    if (const int order = order_of(size, right.words()->header_size())) return order;
+    if (const int order = three_way(size, right.words()->header_size())) return order;
     defer(left.words() + 1 + skipped, right.words() + 1 + skipped, size - skipped, as_keys);
     return 0;
   }
@@ -295,12 +292,12 @@ private:
     const auto& other = right.as<Record>();
     if (const int order = order_of_atoms(one.module(), other.module())) return order;
     if (const int order = order_of_atoms(one.name(), other.name())) return order;
-    if (const int order = order_of(one.exported(), other.exported())) return order;
+    if (const int order = three_way(one.exported(), other.exported())) return order;
     return visit_words(left, right, 0, as_keys);
   }
 
   int visit_maps(Term left, Term right, bool as_keys) {
-    if (const int order = order_of(map_size(left), map_size(right))) return order;
+    if (const int order = three_way(map_size(left), map_size(right))) return order;
     if (left.kind() == Kind::flat_map) {
       auto& one = left.as<FlatMap>();
       auto& other = right.as<FlatMap>();

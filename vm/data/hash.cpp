@@ -19,11 +19,6 @@ uint64_t absorb(uint64_t state, uint64_t word) {
   return state ^ state >> 29;
 }
 
-uint64_t stable_word(Term immediate) {
-  return immediate.is_atom() ? uint64_t{atom_entry(immediate).hash} << Term::kTagBits | Term::kAtomTag
-                             : immediate.bits();
-}
-
 [[gnu::noinline]] uint64_t hash_ragged_bits(BitView bits) {
   std::vector<uint8_t> bytes(bytes_for(bits.size) + sizeof(uint64_t));
   copy_bits(bytes.data(), 0, bits);

@@ -16,9 +16,13 @@ constexpr uint64_t mix_bits(uint64_t word) {
   return word ^ word >> 32;
 }
 
-inline uint64_t hash_immediate(Term term) {
-  return mix_bits(term.is_atom() ? uint64_t{atom_entry(term).hash} << Term::kTagBits | Term::kAtomTag : term.bits());
+// An immediate's word; for an atom, with the hash of its text in place of its index.
+inline uint64_t stable_word(Term immediate) {
+  if (!immediate.is_atom()) return immediate.bits();
+  return uint64_t{atom_entry(immediate).hash} << Term::kTagBits | Term::kAtomTag;
 }
+
+inline uint64_t hash_immediate(Term term) { return mix_bits(stable_word(term)); }
 
 uint64_t hash_term_slow(Term term);
 

@@ -10,6 +10,7 @@
 
 #include "vm/data/compare.h"
 #include "vm/data/hash.h"
+#include "vm/term/shorthands.h"
 
 namespace clause::trie {
 namespace {
@@ -34,8 +35,6 @@ Term* append(Term* target, const Term* words, size_t count) {
   return target + count;
 }
 
-Term size_term(size_t size) { return Term::small(static_cast<int64_t>(size)); }
-
 // Both give where the slots' words go, and the node in `node`.
 Term* allocate_child(Heap& heap, uint32_t widths, size_t words, Term& node) {
   Term* object = heap.object(Kind::map_node, 1 + words);
@@ -46,7 +45,7 @@ Term* allocate_child(Heap& heap, uint32_t widths, size_t words, Term& node) {
 
 Term* allocate_root(Heap& heap, uint32_t widths, size_t words, size_t keys, Term& node) {
   Term* object = heap.object(Kind::hash_map, 2 + words);
-  object[1] = size_term(keys);
+  object[1] = natural(keys);
   object[2] = Term::small(widths);
   node = Term::object(object);
   return object + 3;

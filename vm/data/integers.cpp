@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "vm/data/limbs.h"
+#include "vm/support/three_way.h"
 
 namespace clause {
 namespace {
@@ -20,11 +21,6 @@ static_assert(std::endian::native == std::endian::little, "limbs are read as byt
 constexpr int kMantissaBits = 53;
 constexpr size_t kMaxDoubleLimbs = 1024 / kLimbBits + 1;
 constexpr std::string_view kDigits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-
-template <class Number>
-int three_way(Number left, Number right) {
-  return static_cast<int>(left > right) - static_cast<int>(left < right);
-}
 
 // Writes the whole part of a double's magnitude, and gives the number of limbs.
 size_t double_to_limbs(double value, uint64_t* limbs) {

@@ -4,56 +4,13 @@
 // Threads: the one that owns the heap.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstring>
-#include <utility>
-#include <vector>
 
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
+#include "vm/data/work_stack.h"
 
 namespace clause {
-
-// The tails of the lists that a walk has entered. Those from before a pause are a list in the heap.
-class TailStack {
-public:
-  explicit TailStack(Term saved = Term::nil()) : saved_(saved) {}
-
-  bool empty() const { return depth_ == 0 && saved_.is_nil(); }
-
-  void push(Term tail) {
-    if (depth_ < shallow_.size()) {
-      shallow_[depth_] = tail;
-    } else {
-      deep_.push_back(tail);
-    }
-    ++depth_;
-  }
-
-  Term pop() {
-    if (depth_ == 0) return std::exchange(saved_, saved_.tail()).head();
-    if (--depth_ < shallow_.size()) return shallow_[depth_];
-    const Term tail = deep_.back();
-    deep_.pop_back();
-    return tail;
-  }
-
-  // A list, innermost first, for the constructor.
-  Term save(Heap& heap) const {
-    Term list = saved_;
-    for (size_t index = 0; index < depth_; ++index) {
-      list = heap.cons(index < shallow_.size() ? shallow_[index] : deep_[index - shallow_.size()], list);
-    }
-    return list;
-  }
-
-private:
-  std::array<Term, 32> shallow_;
-  std::vector<Term> deep_;
-  size_t depth_ = 0;
-  Term saved_;
-};
 
 // A sink has:
 //   void byte(uint8_t value);
@@ -110,7 +67,7 @@ public:
 
   size_t steps() const { return steps_; }
 
-  Term save(Heap& heap) const {
+  Term save(Heap& heap) {
     Term rest = rest_;
     if (bits_taken_ != 0) rest = sub_bitstring(heap, rest, bits_taken_, BitView::of(rest).size - bits_taken_);
     return heap.cons(rest, tails_.save(heap));
@@ -125,7 +82,7 @@ private:
   }
 
   Term rest_;
-  TailStack tails_;
+  TermStack tails_;  // of the lists that the walk has entered
   size_t steps_ = 0;
   size_t bits_taken_ = 0;  // from the front of rest_
 };
@@ -185,49 +142,6 @@ struct BitCopier {
 
   uint8_t* target;
   size_t position = 0;
-};
-
-// Gives a consumer, `void(std::span<const uint8_t>, Buffer*)` as in IodataVisitor, runs of aligned bytes. Call flush()
-// after the walk.
-template <class Consumer, size_t BitsPerStep = BitCopier::kBitsPerStep>
-class ByteRuns {
-public:
-  static constexpr size_t kBitsPerStep = BitsPerStep;
-
-  explicit ByteRuns(Consumer consumer) : consumer_(consumer) {}
-
-  void byte(uint8_t value) {
-    if (used_ == gathered_.size()) flush();
-    gathered_[used_++] = value;
-  }
-
-  bool bits(BitView part, Term bitstring) {
-    if (part.size % 8 != 0) return false;
-    if (part.start % 8 == 0 && part.size > HeapBits::kMaxBytes * 8) {
-      flush();
-      consumer_(std::span(part.data + part.start / 8, part.size / 8),
-                static_cast<Buffer*>(bitstring.as<Slice>().owner.as<Handle>().shared));
-      return true;
-    }
-    while (part.size > 0) {
-      if (used_ == gathered_.size()) flush();
-      const size_t size = std::min(part.size, (gathered_.size() - used_) * 8);
-      copy_bits(&gathered_[used_], 0, {part.data, part.start, size});
-      used_ += size / 8;
-      part.start += size;
-      part.size -= size;
-    }
-    return true;
-  }
-
-  void flush() {
-    if (used_ != 0) consumer_(std::span<const uint8_t>(gathered_.data(), std::exchange(used_, 0)), nullptr);
-  }
-
-private:
-  Consumer consumer_;
-  std::array<uint8_t, 4096> gathered_;
-  size_t used_ = 0;
 };
 
 }  // namespace clause

@@ -5,16 +5,20 @@
 #include "vm/term/utf8.h"
 
 namespace clause {
+namespace {
+
+// Writes the iodata_size() bytes of valid iodata.
+void copy_iodata(Term iodata, uint8_t* target) {
+  BitCopier copier{target};
+  IodataWalker(iodata).walk(copier);
+}
+
+}  // namespace
 
 std::optional<size_t> iodata_size(Term iodata) {
   BitCounter counter;
   if (IodataWalker(iodata).walk(counter) != IodataWalker::Status::done) return std::nullopt;
   return counter.count / 8;
-}
-
-void copy_iodata(Term iodata, uint8_t* target) {
-  BitCopier copier{target};
-  IodataWalker(iodata).walk(copier);
 }
 
 bool append_iodata(std::string& out, Term iodata) {
@@ -35,17 +39,10 @@ Term iodata_to_binary(Heap& heap, Term iodata) {
   return binary.term;
 }
 
-bool visit_iodata(Term iodata, IodataVisitor& visitor) {
-  ByteRuns runs([&visitor](std::span<const uint8_t> bytes, Buffer* buffer) { visitor.visit(bytes, buffer); });
-  if (IodataWalker(iodata).walk(runs) != IodataWalker::Status::done) return false;
-  runs.flush();
-  return true;
-}
-
 bool append_chardata(std::string& out, Term chardata) {
   // A character may be split between binaries, so the text is checked as a whole.
   const size_t start = out.size();
-  TailStack tails;
+  TermStack tails;
   for (Term rest = chardata;;) {
     if (rest.is_cons()) {
       const Term head = rest.head();
@@ -55,9 +52,7 @@ bool append_chardata(std::string& out, Term chardata) {
         continue;
       }
       if (!is_code_point(head.as_small())) return false;
-      std::array<uint8_t, kMaxUtf8Bytes> bytes;
-      const size_t size = encode_utf8(static_cast<uint32_t>(head.as_small()), bytes.data());
-      out.append(reinterpret_cast<const char*>(bytes.data()), size);
+      append_utf8(out, static_cast<uint32_t>(head.as_small()));
       continue;
     }
     if (is_binary(rest)) {
@@ -68,8 +63,7 @@ bool append_chardata(std::string& out, Term chardata) {
     if (tails.empty()) break;
     rest = tails.pop();
   }
-  const size_t size = out.size() - start;
-  return valid_utf8_prefix(reinterpret_cast<const uint8_t*>(out.data()) + start, size) == size;
+  return is_valid_utf8(std::string_view(out).substr(start));
 }
 
 }  // namespace clause

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 
 #include "vm/memory/heap.h"
@@ -16,27 +15,11 @@ namespace clause {
 // The number of bytes, or nothing if the term is not iodata.
 std::optional<size_t> iodata_size(Term iodata);
 
-// Writes the iodata_size() bytes of valid iodata.
-void copy_iodata(Term iodata, uint8_t* target);
-
 // Gives false, having appended nothing, if the term is not iodata.
 bool append_iodata(std::string& out, Term iodata);
 
 // Gives none() if the term is not iodata. A binary is returned as it is.
 Term iodata_to_binary(Heap& heap, Term iodata);
-
-class IodataVisitor {
-public:
-  // The next bytes; never none. If `buffer` is null they are valid only during the call. Otherwise they lie in that
-  // buffer, and stay valid and unchanged for as long as the visitor holds a count on it.
-  virtual void visit(std::span<const uint8_t> bytes, Buffer* buffer) = 0;
-
-protected:
-  ~IodataVisitor() = default;
-};
-
-// Gives false, perhaps after visiting some pieces, if the term is not iodata.
-bool visit_iodata(Term iodata, IodataVisitor& visitor);
 
 // Appends a UTF-8 binary, or a deep list of code points and such binaries, as UTF-8. Gives false, perhaps having
 // appended a part, for anything else.

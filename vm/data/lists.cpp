@@ -19,13 +19,12 @@ Term string_from_bytes(Heap& heap, std::string_view bytes, Term tail) {
 }
 
 Term string_from_utf8(Heap& heap, std::string_view text, Term tail) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
   ListBuilder list(heap);
-  for (size_t at = 0; at < text.size();) {
-    DecodedUtf8 character = decode_utf8(bytes + at, text.size() - at);
-    if (character.size == 0) character = {bytes[at], 1};
+  while (!text.empty()) {
+    DecodedUtf8 character = decode_utf8(text);
+    if (character.size == 0) character = {static_cast<uint8_t>(text.front()), 1};
     list.push(Term::small(character.code_point));
-    at += character.size;
+    text.remove_prefix(character.size);
   }
   return list.finish(tail);
 }
@@ -50,18 +49,18 @@ std::optional<std::string> string_to_utf8(Term list) {
 }
 
 void append_utf8(std::string& text, uint32_t code_point) {
+  if (utf8_size(code_point) == 1) return text.push_back(static_cast<char>(code_point));
   uint8_t bytes[kMaxUtf8Bytes];
   text.append(reinterpret_cast<const char*>(bytes), encode_utf8(code_point, bytes));
 }
 
 std::optional<std::string> utf8_to_latin1(std::string_view text) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
   std::string latin1;
-  for (size_t at = 0; at < text.size();) {
-    const DecodedUtf8 character = decode_utf8(bytes + at, text.size() - at);
+  while (!text.empty()) {
+    const DecodedUtf8 character = decode_utf8(text);
     if (character.code_point > UINT8_MAX) return std::nullopt;
     latin1.push_back(static_cast<char>(character.code_point));
-    at += character.size;
+    text.remove_prefix(character.size);
   }
   return latin1;
 }

@@ -9,6 +9,7 @@
 
 #include "vm/data/lists.h"
 #include "vm/term/atoms.h"
+#include "vm/term/utf8.h"
 
 namespace clause {
 namespace {
@@ -26,7 +27,6 @@ bool is_lower(char byte) { return byte >= 'a' && byte <= 'z'; }
 bool is_in_name(char byte) {
   return is_lower(byte) || is_digit(byte) || (byte >= 'A' && byte <= 'Z') || byte == '_' || byte == '@';
 }
-bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
 bool stands_for_itself(char byte) { return byte >= ' ' && byte <= '~' && byte != '\\'; }
 
 Term atom_of(std::string_view name) { return name.size() <= kMaxAtomCharacters ? intern(name) : Term::none(); }
@@ -124,7 +124,7 @@ private:
 }  // namespace
 
 Term read_plain_term(Heap& heap, std::string_view text) {
-  if (text.size() > kLongestText || !std::ranges::all_of(text, is_ascii)) return Term::none();
+  if (text.size() > kLongestText || !is_ascii(text)) return Term::none();
   return Reader(heap, text).read();
 }
 

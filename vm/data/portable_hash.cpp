@@ -9,7 +9,7 @@
 #include "vm/data/bitstrings.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/hash.h"
-#include "vm/data/integers.h"
+#include "vm/data/limbs.h"
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
 #include "vm/data/record_layout.h"
@@ -99,13 +99,6 @@ private:
   std::vector<uint8_t> copy_;
 };
 
-// `storage` holds the one limb of a small.
-std::span<const uint64_t> magnitude_of(Term integer, uint64_t& storage) {
-  if (integer.is_big()) return {integer.as<Big>().limbs(), integer.as<Big>().size()};
-  storage = static_cast<uint64_t>(std::abs(integer.as_small()));
-  return {&storage, 1};
-}
-
 // Both zeros hash alike.
 uint64_t float_bits(Term term) { return term.as_float() == 0 ? 0 : std::bit_cast<uint64_t>(term.as_float()); }
 
@@ -167,8 +160,8 @@ private:
   }
 
   void add_integer(Term integer) {
-    uint64_t storage = 0;
-    const std::span<const uint64_t> limbs = magnitude_of(integer, storage);
+    const Limbs magnitude(integer);
+    const std::span<const uint64_t> limbs(magnitude.data, std::max<size_t>(magnitude.size, 1));  // zero counts as one
     for (const uint64_t limb : limbs.first(limbs.size() - 1)) fold_bytes(kDigit, limb, 8);
     fold_bytes(kDigit, limbs.back(), limbs.back() > UINT32_MAX ? 8 : 4);
     hash_ *= is_negative(integer) ? kNegative : kPositive;
@@ -185,7 +178,7 @@ private:
 
   void add_fun(Fun& fun) {
     const bool is_export = fun.target->type == Callable::Type::exported;
-    is_export ? fold(kExport, fun.arity()) : fold(kFun, fun.environment().size());
+    fold(is_export ? kExport : kFun, is_export ? fun.arity() : fun.environment().size());
     fold(kAtom, atom_hash(fun.target->module_name));
     if (is_export) return fold(kAtom, atom_hash(fun.target->name));
     fold(kDigit, static_cast<const Lambda*>(fun.target)->index);
@@ -221,7 +214,11 @@ Term PortableHasher::save(Heap& heap) {
 bool PortableHasher::run(int64_t& budget) {
   for (budget_ = budget; budget_ > 0 && !pending_.empty(); --budget_) {
     const Term term = pending_.pop();
-    term.is_none() ? end_of(pending_.pop().as_small()) : add(term);
+    if (term.is_none()) {
+      end_of(pending_.pop().as_small());
+    } else {
+      add(term);
+    }
   }
   budget = budget_;
   return pending_.empty();
@@ -283,8 +280,8 @@ void PortableHasher::add_integer(Term integer) {
     if (integer.as_small() < 0) mix(static_cast<uint64_t>(-integer.as_small()), 0, kSmallSalt);
     return mix(static_cast<uint64_t>(integer.as_small()), 0, kSmallSalt);
   }
-  uint64_t storage = 0;
-  for (const uint64_t limb : magnitude_of(integer, storage)) {
+  const Limbs magnitude(integer);
+  for (const uint64_t limb : magnitude.span()) {
     mix(limb, limb >> 32, is_negative(integer) ? kNegativeSalt : kPositiveSalt);
     --budget_;
   }

@@ -18,6 +18,7 @@
 namespace clause {
 namespace {
 
+// These follow Latin-1, whose letters have a multiplication and a division sign among them.
 bool is_lower(uint32_t code) { return (code >= 'a' && code <= 'z') || (code >= 0xdf && code <= 0xff && code != 0xf7); }
 bool is_upper(uint32_t code) { return (code >= 'A' && code <= 'Z') || (code >= 0xc0 && code <= 0xde && code != 0xd7); }
 bool is_control(uint32_t code) { return code < ' ' || (code >= 0x7f && code < 0xa0); }
@@ -32,10 +33,10 @@ bool is_printable_string(Term list) {
 
 std::u32string characters_of(std::string_view text) {
   std::u32string characters;
-  for (size_t at = 0; at < text.size();) {
-    const DecodedUtf8 next = decode_utf8(reinterpret_cast<const uint8_t*>(text.data()) + at, text.size() - at);
+  while (!text.empty()) {
+    const DecodedUtf8 next = decode_utf8(text);
     characters.push_back(next.code_point);
-    at += next.size;
+    text.remove_prefix(next.size);
   }
   return characters;
 }

@@ -1,3 +1,4 @@
+// vm/exec/context.cpp: a builtin's exception or tail call is left in the Machine, and its Result says which.
 #include "vm/exec/context.h"
 
 #include <algorithm>

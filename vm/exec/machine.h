@@ -18,7 +18,7 @@ enum class Next : uint32_t {
   act,      // on machine.result, which a builtin or slow path gave to the frame on top of the stack
   wait,     // for a message, then resume
   preempt,  // then resume
-  kill,     //
+  kill,     // the process runs no more code
 };
 
 // An exception on its way from where it is raised to the start of unwinding.

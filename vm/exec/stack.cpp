@@ -1,3 +1,4 @@
+// vm/exec/stack.cpp: growing and shrinking a process's stack, which context.h declares.
 #include <algorithm>
 
 #include "vm/exec/context.h"
@@ -16,7 +17,7 @@ void Stack::shrink(size_t spare_words) {
 }
 
 void Stack::resize(size_t words) {
-  Stack old;
+  Stack old;  // takes the old block, and frees it
   std::swap(old.pointer, pointer);
   std::swap(old.limit, limit);
   std::swap(old.base, base);

@@ -4,12 +4,12 @@
 #include "vm/files/file_terms.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
-#include <vector>
 
 #include "vm/data/bitstrings.h"
 #include "vm/data/integers.h"
+#include "vm/data/lists.h"
+#include "vm/data/work_stack.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/term/utf8.h"
 
@@ -19,22 +19,19 @@ namespace {
 constexpr size_t kLeastCapacity = 4096;
 
 bool append_deep_name(std::string& out, Term name) {
-  std::vector<Term> tails;
+  WorkStack<Term> tails;
   for (;;) {
     if (name.is_cons() && name.head().is_small()) {
       if (!is_code_point(name.head().as_small())) return false;
-      std::array<uint8_t, kMaxUtf8Bytes> bytes{};
-      const size_t size = encode_utf8(static_cast<uint32_t>(name.head().as_small()), bytes.data());
-      out.append(reinterpret_cast<const char*>(bytes.data()), size);
+      append_utf8(out, static_cast<uint32_t>(name.head().as_small()));
       name = name.tail();
     } else if (name.is_cons()) {
-      tails.push_back(name.tail());
+      tails.push(name.tail());
       name = name.head();
     } else if (name.is_atom() || name.is_nil()) {
       if (name.is_atom()) out.append(atom_text(name));
       if (tails.empty()) return true;
-      name = tails.back();
-      tails.pop_back();
+      name = tails.pop();
     } else {
       return false;
     }

@@ -14,6 +14,7 @@
 #include "vm/files/file_terms.h"
 #include "vm/files/packed_tree.h"
 #include "vm/memory/references.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -39,7 +40,7 @@ public:
     std::unique_lock lock(mutex_);
     if (files_.erase(file) == 0) return;
     lock.unlock();
-    file->abandon(true);
+    file->abandon(/*keep_held_bytes=*/true);
   }
   void close_all(bool keep_held_bytes) {
     std::unique_lock lock(mutex_);
@@ -106,11 +107,11 @@ bool add_mode(Term mode, ports::OpenModes& modes) {
     modes.delay_bytes = kDefaultBufferBytes;
     modes.delay = kDefaultDelay;
   }
-  if (mode.is_tuple_of(2) && Tuple(mode)[0].same_word("read_ahead"_atom)) {
+  if (is_tagged_pair(mode, "read_ahead"_atom)) {
     if (!Natural::accepts(Tuple(mode)[1])) return false;
     modes.read_ahead = buffer_size(Tuple(mode)[1]);
   }
-  if (mode.is_tuple_of(3) && Tuple(mode)[0].same_word("delayed_write"_atom)) {
+  if (is_tagged_tuple(mode, "delayed_write"_atom, 3)) {
     if (!Natural::accepts(Tuple(mode)[1]) || !Natural::accepts(Tuple(mode)[2])) return false;
     modes.delay_bytes = buffer_size(Tuple(mode)[1]);
     modes.delay = std::min(std::chrono::milliseconds(Tuple(mode)[2].as_small()), kLongestDelay);

@@ -3,7 +3,6 @@
 // Threads: any.
 #include "vm/files/plain_format.h"
 
-#include <algorithm>
 #include <array>
 
 #include "vm/data/bitstrings.h"
@@ -16,10 +15,6 @@ namespace {
 
 // Longer texts are left to code that yields.
 constexpr size_t kMostBytes = size_t{64} * 1024;
-
-bool is_ascii(std::string_view text) {
-  return std::all_of(text.begin(), text.end(), [](char byte) { return static_cast<uint8_t>(byte) < 0x80; });
-}
 
 // Beyond ASCII, ~s and ~ts differ and so do OTP's releases, except for ~ts of valid characters.
 bool append_text(std::string& out, Term text, bool unicode) {

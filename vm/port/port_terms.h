@@ -10,6 +10,7 @@
 #include "ports/flow_control.h"
 #include "vm/data/bitstrings.h"
 #include "vm/term/atoms.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 
@@ -38,8 +39,5 @@ Term active_mode_term(const ports::ActiveMode& mode);
 
 // The port that a registered name stands for; any other term is returned as it is.
 Term resolve_port_name(Term port_or_name);
-
-// {Tag, Value}.
-inline bool is_tagged_pair(Term term, Term tag) { return term.is_tuple_of(2) && Tuple(term)[0].same_word(tag); }
 
 }  // namespace clause

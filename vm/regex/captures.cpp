@@ -4,6 +4,7 @@
 #include "vm/data/iolists.h"
 #include "vm/data/lists.h"
 #include "vm/term/atoms.h"
+#include "vm/term/shorthands.h"
 #include "vm/term/utf8.h"
 
 namespace clause::regex {
@@ -18,11 +19,10 @@ bool is_group_name_or_number(Term term) {
 
 // \C can cut a character in two, which is reported as unicode:characters_to_list/1 would.
 Term characters(Heap& heap, std::string_view text) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
-  const size_t valid = valid_utf8_prefix(bytes, text.size());
+  const size_t valid = valid_utf8_prefix(text);
   const Term list = string_from_utf8(heap, text.substr(0, valid));
   if (valid == text.size()) return list;
-  const bool cut_short = utf8_sequence_size(bytes[valid]) > text.size() - valid;
+  const bool cut_short = utf8_sequence_size(text[valid]) > text.size() - valid;
   return heap.tuple(cut_short ? "incomplete"_atom : "error"_atom, list, make_binary(heap, text.substr(valid)));
 }
 
@@ -44,8 +44,9 @@ bool Captures::wants_any() const {
 Term Captures::build(Heap& heap, uint32_t count) const {
   ListBuilder list(heap);
   if (options_.groups == Groups::listed) {
-    for (const Term wanted : ListElements(options_.group_list))
+    for (const Term wanted : ListElements(options_.group_list)) {
       list.push(capture(heap, group_for(wanted, count), count));
+    }
   } else if (options_.groups == Groups::all_names) {
     std::string_view previous;
     for (const NamedGroup& group : pattern_.names()) {
@@ -85,7 +86,7 @@ Term Captures::capture(Heap& heap, uint32_t group, uint32_t count) const {
   const size_t start = set ? pattern_.offsets()[size_t{2} * group] : 0;
   const size_t size = set ? std::max(pattern_.offsets()[size_t{2} * group + 1], start) - start : 0;
   if (options_.type == CaptureType::index) {
-    return heap.tuple(Term::small(set ? static_cast<int64_t>(start) : -1), Term::small(static_cast<int64_t>(size)));
+    return heap.tuple(Term::small(set ? static_cast<int64_t>(start) : -1), natural(size));
   }
   if (options_.type == CaptureType::binary) return sub_binary(heap, subject_.term(), start, size);
   const std::string_view text = subject_.text().substr(start, size);

@@ -9,6 +9,8 @@
 #include <memory>
 #include <unordered_map>
 
+#include "vm/support/owned.h"
+
 namespace clause::regex {
 namespace {
 
@@ -32,11 +34,6 @@ struct KeyHash {
   size_t operator()(std::string_view key) const { return XXH3_64bits(key.data(), key.size()); }
 };
 
-template <auto Free>
-struct Deleter {
-  void operator()(auto* object) const { Free(object); }
-};
-
 struct Workspace {
   Workspace() { pcre2_jit_stack_assign(match_context.get(), nullptr, jit_stack.get()); }
 
@@ -49,11 +46,9 @@ struct Workspace {
 
   std::unordered_map<std::string_view, std::unique_ptr<Pattern>, KeyHash> cache;
   size_t cache_weight = 0;
-  std::unique_ptr<pcre2_match_data, Deleter<pcre2_match_data_free>> match_data;
-  std::unique_ptr<pcre2_match_context, Deleter<pcre2_match_context_free>> match_context{
-      pcre2_match_context_create(nullptr)};
-  std::unique_ptr<pcre2_jit_stack, Deleter<pcre2_jit_stack_free>> jit_stack{
-      pcre2_jit_stack_create(kMinJitStack, kMaxJitStack, nullptr)};
+  Owned<pcre2_match_data, pcre2_match_data_free> match_data;
+  Owned<pcre2_match_context, pcre2_match_context_free> match_context{pcre2_match_context_create(nullptr)};
+  Owned<pcre2_jit_stack, pcre2_jit_stack_free> jit_stack{pcre2_jit_stack_create(kMinJitStack, kMaxJitStack, nullptr)};
 };
 
 Workspace& workspace() {
@@ -74,8 +69,7 @@ pcre2_code* compile(std::string_view key, CompileError& error) {
   std::memcpy(&options, key.data(), sizeof options);
   key.remove_prefix(sizeof options);
 
-  const std::unique_ptr<pcre2_compile_context, Deleter<pcre2_compile_context_free>> context(
-      pcre2_compile_context_create(nullptr));
+  const Owned<pcre2_compile_context, pcre2_compile_context_free> context(pcre2_compile_context_create(nullptr));
   pcre2_set_newline(context.get(), options.newline);
   pcre2_set_bsr(context.get(), options.backslash_r);
   int code = 0;

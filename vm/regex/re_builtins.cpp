@@ -4,8 +4,9 @@
 // Key. Threads: any scheduler.
 #include "vm/data/iolists.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
+#include "vm/exec/yielding.h"
 #include "vm/regex/captures.h"
+#include "vm/term/shorthands.h"
 #include "vm/term/utf8.h"
 
 namespace clause::regex {
@@ -13,11 +14,9 @@ namespace {
 
 constexpr size_t kBytesPerReduction = 32;
 constexpr size_t kReductionsPerMatch = 10;
-constexpr size_t kPatternArity = 5;
+constexpr size_t kPatternArity = 5, kKeyField = 4;
 
 Result bad_options(Context& context) { return context.error_with_cause("badarg"_atom, "badopt"_atom); }
-
-bool is_tagged(Term term, Term tag) { return term.is_tuple_of(kPatternArity) && Tuple(term)[0].same_word(tag); }
 
 // Gives false if the term is not text. A binary is taken as it is: PCRE2 checks its encoding.
 bool append_text(std::string& out, Term text, bool unicode) {
@@ -31,9 +30,11 @@ Pattern* compile_source(Term source, const Options& options, CompileError& error
 }
 
 Pattern* find_compiled(Term compiled) {
-  if (!is_tagged(compiled, "re_pattern"_atom) || !is_binary(Tuple(compiled)[4])) return nullptr;
+  if (!is_tagged_tuple(compiled, "re_pattern"_atom, kPatternArity) || !is_binary(Tuple(compiled)[kKeyField])) {
+    return nullptr;
+  }
   CompileError ignored;
-  return Pattern::find(Binary(Tuple(compiled)[4]).text(), ignored);
+  return Pattern::find(Binary(Tuple(compiled)[kKeyField]).text(), ignored);
 }
 
 Term pattern_term(Heap& heap, const Pattern& pattern) {
@@ -43,7 +44,7 @@ Term pattern_term(Heap& heap, const Pattern& pattern) {
 }
 
 Term error_term(Heap& heap, const CompileError& error) {
-  return heap.tuple(string_from_bytes(heap, error.message), Term::small(static_cast<int64_t>(error.offset)));
+  return heap.tuple(string_from_bytes(heap, error.message), natural(error.offset));
 }
 
 Result compile_with(Context& context, Term source, Term option_list) {
@@ -65,7 +66,7 @@ Result compile_with(Context& context, Term source, Term option_list) {
 Result compile(Context& context, Term source) { return compile_with(context, source, Term::nil()); }
 
 Result import_pattern(Context& context, Term exported) {
-  if (!is_tagged(exported, "re_exported_pattern"_atom)) return badarg();
+  if (!is_tagged_tuple(exported, "re_exported_pattern"_atom, kPatternArity)) return badarg();
   const std::optional<Options> options = parse_options(Tuple(exported)[3]);
   CompileError error;
   const Pattern* pattern = options ? compile_source(Tuple(exported)[2], *options, error) : nullptr;
@@ -108,15 +109,18 @@ public:
     return find_the_rest(option_list);
   }
 
-  Result resume(Term option_list, size_t offset, bool after_empty_match, Term found) {
-    if (!captures_.is_valid() || offset > subject_.size()) return badarg();
-    offset_ = offset;
-    after_empty_match_ = after_empty_match;
-    found_ = found;
-    return find_the_rest(option_list);
-  }
-
 private:
+  static Result resume(Context& context, Term subject, Term compiled, Term option_list, Natural offset,
+                       Boolean after_empty_match, Term found) {
+    const Options options = *parse_options(option_list);
+    Pattern* pattern = find_compiled(compiled);
+    if (pattern == nullptr) return system_limit();  // it has compiled before, so only for want of memory
+    Search search(context, *pattern, options, subject);
+    search.offset_ = offset.value;
+    search.after_empty_match_ = after_empty_match.value;
+    search.found_ = found;
+    return search.find_the_rest(option_list);
+  }
   int match(uint32_t flags) {
     if ((options_.compile.flags & PCRE2_ANCHORED) != 0) flags |= PCRE2_ANCHORED;
     const int count = pattern_.match(subject_.text(), offset_, flags | options_.match_flags, options_.limits);
@@ -148,9 +152,9 @@ private:
         return matched(reversed_matches());
       }
     }
-    return context_.tail_call("clause_re"_atom, "resume"_atom,
-                              {subject_.term(), pattern_term(context_.heap, pattern_), option_list,
-                               Term::small(static_cast<int64_t>(offset_)), Term::boolean(after_empty_match_), found_});
+    return continue_with<resume, "re", "run_continue">(
+        context_, {subject_.term(), pattern_term(context_.heap, pattern_), option_list, natural(offset_),
+                   Term::boolean(after_empty_match_), found_});
   }
 
   bool is_inside_character() const {
@@ -231,19 +235,10 @@ Result run(Context& context, Term subject, Term expression) {
   return run_with(context, subject, expression, Term::nil());
 }
 
-Result resume(Context& context, Binary subject, Term compiled, Term option_list, Natural offset,
-              Boolean after_empty_match, List found) {
-  const std::optional<Options> options = parse_options(option_list);
-  Pattern* pattern = find_compiled(compiled);
-  if (!options || pattern == nullptr) return badarg();
-  return Search(context, *pattern, *options, subject.term())
-      .resume(option_list, offset.value, after_empty_match.value, found);
-}
-
 constexpr Builtin kBuiltins[] = {
     builtin<compile>("re", "compile"), builtin<compile_with>("re", "compile"), builtin<import_pattern>("re", "import"),
     builtin<inspect>("re", "inspect"), builtin<version>("re", "version"),      builtin<run>("re", "run"),
-    builtin<run_with>("re", "run"),    builtin<resume>("clause_re", "resume"),
+    builtin<run_with>("re", "run"),
 };
 const BuiltinTable table(kBuiltins);
 

@@ -1,3 +1,4 @@
+// vm/runtime/operations.cpp: type tests, the errors that instructions raise, and calls whose target is computed.
 #include "vm/runtime/operations.h"
 
 #include "vm/code/module.h"
@@ -7,12 +8,6 @@
 
 namespace clause {
 namespace {
-
-Result raise_in_caller(Context& context, Term reason) {
-  const Result result = context.error(reason);
-  context.machine->exception.shows_builtin = false;
-  return result;
-}
 
 Term name_of(bytecode::FailureKind kind) {
   switch (kind) {
@@ -49,6 +44,12 @@ bool has_type(Term term, bytecode::TypeTest test) {
     case native_record: return term.is_record();
   }
   return false;
+}
+
+Result raise_in_caller(Context& context, Term exception_class, Term reason) {
+  const Result result = context.raise(exception_class, reason);
+  context.machine->exception.shows_builtin = false;
+  return result;
 }
 
 Result raise_function_clause(Context& context, std::span<const Term> arguments) {
@@ -91,9 +92,10 @@ Result update_map(Context& context, Term map, std::span<const Term> keys_and_val
 Result call_fun(Context& context, Term fun, uint32_t arity) {
   Machine& machine = *context.machine;
   Heap& heap = context.heap;
-  if (!fun.is_fun()) return raise_in_caller(context, heap.tuple("badfun"_atom, fun));
+  if (!fun.is_fun()) return raise_in_caller(context, "error"_atom, heap.tuple("badfun"_atom, fun));
   if (fun.as<Fun>().arity() != arity) {
-    return raise_in_caller(context, heap.tuple("badarity"_atom, heap.tuple(fun, heap.list_of({machine.x, arity}))));
+    return raise_in_caller(context, "error"_atom,
+                           heap.tuple("badarity"_atom, heap.tuple(fun, heap.list_of({machine.x, arity}))));
   }
   machine.fun = fun;
   machine.target = fun.as<Fun>().target;

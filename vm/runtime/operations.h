@@ -20,6 +20,8 @@ inline int64_t segment_bits(Term size, uint32_t unit) {
   return bits;
 }
 
+// From a builtin, as if its caller had raised it: the trace has no entry for the builtin.
+Result raise_in_caller(Context& context, Term exception_class, Term reason);
 Result raise_function_clause(Context& context, std::span<const Term> arguments);
 Result raise_failure(Context& context, bytecode::FailureKind kind, Term value);
 Result raise_again(Context& context, Term raw_trace, Term reason);

@@ -1,3 +1,4 @@
+// vm/runtime/stacktrace.cpp: a raw trace is a tuple of functions and locations, from which the list is built.
 #include "vm/runtime/stacktrace.h"
 
 #include <algorithm>
@@ -41,11 +42,12 @@ public:
         next_(words_ + 1 + kFirstFrame),
         end_(next_ + 2 * depth) {}
 
-  // Two calls on one line are two entries, so it is the step that must repeat.
+  // Two calls on one line are two entries, so it is the step that must repeat. The current function is no return
+  // address, and so never merges with its caller.
   void add(const Callable* function, const Step* step) {
     if (next_ == end_) return;
     const Term address = Term::from_pointer(function);
-    if (count_ >= merge_from_ && next_[-2].same_word(address) && step == latest_step_) {
+    if (count_ > 1 && next_[-2].same_word(address) && step == latest_step_) {
       ++repeats_;
       return;
     }
@@ -73,9 +75,6 @@ public:
     }
   }
 
-  // The current function is no return address, so it does not merge with a caller on the same line.
-  void keep_first_apart() { merge_from_ = 2; }
-
   Term finish(Term exception_class, Term built_entries, Term arguments, Term details) {
     heap_.retract(next_);
     words_[0] = Term::header(Kind::tuple, static_cast<size_t>(next_ - words_ - 1), kRawTraceMark);
@@ -95,7 +94,6 @@ private:
   Term* end_;
   const Step* latest_step_ = nullptr;
   size_t count_ = 0;
-  size_t merge_from_ = 1;
   size_t repeats_ = 0;
 };
 
@@ -183,7 +181,6 @@ Term capture_raw_trace(Context& context) {
                                              "format_bs_fail"_atom, "module"_atom, "erl_erts_errors"_atom));
   }
   RawTraceWriter writer(heap, depth);
-  writer.keep_first_apart();
   if (is_refused_call(machine)) add_refused_call(context, writer);
   writer.add_frames(context.stack);
   const Term arguments = exception.arguments.is_none() ? Term::boolean(false) : exception.arguments;
@@ -232,7 +229,6 @@ Term build_stacktrace(Heap& heap, Term raw_trace) {
 
 Term current_stacktrace(Context& context, Heap& heap, size_t depth) {
   RawTraceWriter writer(heap, depth);
-  writer.keep_first_apart();
   writer.add_frames(context.stack);
   return build_stacktrace(heap, writer.finish(Term::nil(), Term::nil(), Term::boolean(false), Term::nil()));
 }

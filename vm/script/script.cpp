@@ -2,11 +2,10 @@
 #include "vm/script/script.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
-#include <climits>
 #include <cstdio>
+#include <filesystem>
 #include <system_error>
 #include <variant>
 
@@ -23,7 +22,8 @@ constexpr const char* kOwnExecutable = "/proc/self/exe";
 // An archive with the bytes under it. Those that a program uses are never freed.
 struct OwnedArchive {
   explicit OwnedArchive(MappedFile file) : bytes(std::move(file)), archive(std::get<MappedFile>(bytes).bytes()) {}
-  explicit OwnedArchive(std::vector<uint8_t> made) : bytes(std::move(made)), archive(std::get<1>(bytes)) {}
+  explicit OwnedArchive(std::vector<uint8_t> made)
+      : bytes(std::move(made)), archive(std::get<std::vector<uint8_t>>(bytes)) {}
 
   std::variant<MappedFile, std::vector<uint8_t>> bytes;
   Archive archive;
@@ -38,13 +38,9 @@ const Archive& keep(Storage storage) {
 // Paths are taken from the executable's, so that an installation can be moved.
 struct Installation {
   Installation() {
-    char path[PATH_MAX];
-    const ssize_t size = readlink(kOwnExecutable, path, sizeof path);
-    if (size < 0) throw std::system_error(errno, std::generic_category(), kOwnExecutable);
-    std::string folder(path, static_cast<size_t>(size));
-    folder.resize(folder.rfind('/'));
-    packer = folder + "/clause";
-    library = folder.substr(0, folder.rfind('/')) + "/lib/clause/otp.cbc";
+    const std::filesystem::path folder = std::filesystem::read_symlink(kOwnExecutable).parent_path();
+    packer = folder / "clause";
+    library = folder.parent_path() / "lib/clause/otp.cbc";
   }
 
   const Archive& open_library() const {

@@ -6,8 +6,6 @@
 namespace clause {
 namespace {
 
-bool is_continuation(uint8_t byte) { return (byte & 0xc0) == 0x80; }
-
 bool is_ascii_word(const uint8_t* bytes) {
   uint64_t word = 0;
   std::memcpy(&word, bytes, sizeof word);
@@ -30,10 +28,10 @@ size_t valid_utf8_prefix(const uint8_t* bytes, size_t size) {
     const size_t left = size - done;
     if (first < 0x80) {
       done += left >= sizeof(uint64_t) && is_ascii_word(bytes + done) ? ascii_prefix(bytes + done, left) : 1;
-    } else if (first >= 0xc2 && first < 0xe0 && left >= 2 && is_continuation(bytes[done + 1])) {
+    } else if (first >= 0xc2 && first < 0xe0 && left >= 2 && is_utf8_continuation(bytes[done + 1])) {
       done += 2;
-    } else if (first > 0xe0 && first < 0xed && left >= 3 && is_continuation(bytes[done + 1]) &&
-               is_continuation(bytes[done + 2])) {
+    } else if (first > 0xe0 && first < 0xed && left >= 3 && is_utf8_continuation(bytes[done + 1]) &&
+               is_utf8_continuation(bytes[done + 2])) {
       done += 3;  // no sequence that starts so is overlong or a surrogate
     } else {
       const size_t step = decode_utf8(bytes + done, left).size;

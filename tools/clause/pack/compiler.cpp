@@ -50,8 +50,7 @@ bool is_plain_name(std::string_view name) {
 }
 
 void check_path(const fs::path& path) {
-  const Bytes name = bytecode::as_bytes(path.native());
-  if (valid_utf8_prefix(name.data(), name.size()) == name.size()) return;
+  if (is_valid_utf8(path.native())) return;
   throw std::runtime_error(path.string() + ": the compiler needs a path in UTF-8; rename the file or its folder");
 }
 
