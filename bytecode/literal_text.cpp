@@ -122,7 +122,7 @@ std::string literal_text(Bytes encoded) {
     }
     if (token->children != 0) open.push_back({token->kind, token->children, 0});
     for (; !open.empty() && open.back().started == open.back().size; open.pop_back()) text += open.back().closing();
-    if (text.size() > kLongestText) return text.substr(0, kLongestText) + "...";
+    if (text.size() > kLongestText) return text.erase(kLongestText).append("...");
   }
   return text;
 }

@@ -9,6 +9,11 @@ if(CLAUSE_FUZZ)
   add_compile_options(-Wno-deprecated-declarations) # clang finds one inside GCC 12's std::stable_sort.
 endif()
 
+# Instrumentation, or another processor, changes what GCC inlines, and it then warns about paths that cannot be taken.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND (CLAUSE_SANITIZE OR CLAUSE_COVERAGE OR CMAKE_CROSSCOMPILING))
+  add_compile_options(-Wno-error)
+endif()
+
 if(CLAUSE_COVERAGE)
   # What is inlined early is counted as its caller's, and would seem never to have run.
   add_compile_options(--coverage -fprofile-update=atomic -fprofile-exclude-files=^/usr/ -fno-early-inlining)
