@@ -4,8 +4,9 @@
 if(CLAUSE_SANITIZE)
   add_compile_options(-fsanitize=${CLAUSE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${CLAUSE_SANITIZE})
-  if(CLAUSE_SANITIZE STREQUAL "thread" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     add_compile_options(-Wno-tsan) # Asio uses fences, which the sanitizer does not model.
+    add_link_options(-static-libasan -static-libubsan) # As a shared library, UBSan ignores its option log_path.
   endif()
 else()
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
