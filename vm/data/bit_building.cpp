@@ -10,6 +10,7 @@
 #include "vm/data/bitstrings.h"
 #include "vm/data/limbs.h"
 #include "vm/memory/memory_limit.h"
+#include "vm/term/utf16.h"
 #include "vm/term/utf8.h"
 
 namespace clause {
@@ -70,7 +71,7 @@ size_t measure_character(SegmentType type, Term value) {
   if (!value.is_small() || !is_code_point(value.as_small())) return bad_type;
   const auto code_point = static_cast<uint32_t>(value.as_small());
   if (type == SegmentType::utf8) return utf8_size(code_point) * 8;
-  return type == SegmentType::utf16 && code_point < 0x10000 ? 16 : 32;
+  return type == SegmentType::utf16 && code_point < kFirstPairedCodePoint ? 16 : 32;
 }
 
 size_t measure(const Segment& segment, Term value, Term size) {
@@ -117,6 +118,7 @@ Term type_name(SegmentType type) {
   }
 }
 
+// IEEE 754's binary16: a sign, five bits of exponent and ten of fraction. What is too large becomes an infinity.
 uint64_t to_half_precision(double value) {
   const uint64_t sign = std::signbit(value) ? 0x8000 : 0;
   const double magnitude = std::fabs(value);
@@ -206,11 +208,9 @@ private:
   }
 
   void write_utf16(uint32_t code_point, bool little_endian) {
-    if (code_point >= 0x10000) {
-      put(0xd800 | (code_point - 0x10000) >> 10, 16, little_endian);
-      code_point = 0xdc00 | (code_point & 0x3ff);
-    }
-    put(code_point, 16, little_endian);
+    if (code_point < kFirstPairedCodePoint) return put(code_point, 16, little_endian);
+    put(high_surrogate(code_point), 16, little_endian);
+    put(low_surrogate(code_point), 16, little_endian);
   }
 
   uint8_t* data_;

@@ -8,6 +8,7 @@
 #include "vm/data/bitstrings.h"
 #include "vm/data/context_parts.h"
 #include "vm/data/limbs.h"
+#include "vm/term/utf16.h"
 #include "vm/term/utf8.h"
 
 namespace clause {
@@ -44,6 +45,7 @@ Term read_wide_integer(Heap& heap, BitView field, uint32_t flags) {
   return result.finish(size, negative);
 }
 
+// IEEE 754's binary16: a sign, five bits of exponent and ten of fraction.
 double from_half_precision(uint64_t bits) {
   const auto exponent = static_cast<int>(bits >> 10 & 0x1f);
   const auto fraction = static_cast<double>(bits & 0x3ff);
@@ -108,12 +110,11 @@ Term match_utf(Term context, uint32_t width, uint32_t flags) {
   if (rest.size < width) return Term::none();
   if (width == 8) return match_utf8(context, rest);
   const bool little_endian = is_little_endian(flags);
-  const auto first = static_cast<int64_t>(read_field(rest.data, rest.start, width, little_endian));
+  const auto first = static_cast<uint32_t>(read_field(rest.data, rest.start, width, little_endian));
   if (is_code_point(first)) return advance(context, width, Term::small(first));
-  if (width != 16 || first >= 0xdc00 || rest.size < 32) return Term::none();
-  const auto second = static_cast<int64_t>(read_field(rest.data, rest.start + 16, 16, little_endian));
-  if (second < 0xdc00 || second > 0xdfff) return Term::none();
-  return advance(context, 32, Term::small(0x10000 + ((first & 0x3ff) << 10 | (second & 0x3ff))));
+  if (width != 16 || !is_high_surrogate(first) || rest.size < 32) return Term::none();
+  const auto second = static_cast<uint32_t>(read_field(rest.data, rest.start + 16, 16, little_endian));
+  return is_low_surrogate(second) ? advance(context, 32, Term::small(join_surrogates(first, second))) : Term::none();
 }
 
 bool match_string(Term context, Term bitstring) {

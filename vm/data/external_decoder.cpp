@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "bytecode/bytes.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/external_format.h"
 #include "vm/data/external_identities.h"
@@ -16,24 +17,18 @@
 #include "vm/memory/memory_limit.h"
 #include "vm/term/atom_limit.h"
 #include "vm/term/callable.h"
+#include "vm/term/shorthands.h"
 #include "vm/term/utf8.h"
 
 namespace clause {
 namespace {
 
+using bytecode::as_text;
 using Tag = ExternalTag;
 
-std::string_view as_text(std::span<const uint8_t> bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
-Term size_term(size_t size) { return Term::small(static_cast<int64_t>(size)); }
-
 bool is_atom_text(std::span<const uint8_t> bytes) {
-  if (valid_utf8_prefix(bytes.data(), bytes.size()) != bytes.size()) return false;
-  if (bytes.size() <= kMaxAtomCharacters) return true;
-  const auto characters = std::count_if(bytes.begin(), bytes.end(), [](uint8_t byte) { return (byte & 0xc0) != 0x80; });
-  return static_cast<size_t>(characters) <= kMaxAtomCharacters;
+  const std::string_view text = as_text(bytes);
+  return is_valid_utf8(text) && (text.size() <= kMaxAtomCharacters || utf8_length(text) <= kMaxAtomCharacters);
 }
 
 Term make_fun(Heap& heap, const Callable& target, std::span<const Term> environment) {
@@ -60,7 +55,7 @@ ExternalDecoder::ExternalDecoder(Heap& heap, std::span<const uint8_t> bytes, boo
 
 Term ExternalDecoder::save() {
   push_open();
-  return heap_.tuple(enclosing_.save(heap_), parts_.save(heap_), size_term(used()));
+  return heap_.tuple(enclosing_.save(heap_), parts_.save(heap_), natural(used()));
 }
 
 ExternalDecoder::Status ExternalDecoder::run(size_t byte_budget) {
@@ -281,8 +276,8 @@ Term ExternalDecoder::open(Tag tag, size_t parts, size_t parts_pushed) {
 }
 
 void ExternalDecoder::push_open() {
-  enclosing_.push(size_term(open_.parts << 8 | static_cast<uint8_t>(open_.tag)));
-  enclosing_.push(size_term(open_.missing));
+  enclosing_.push(natural(open_.parts << 8 | static_cast<uint8_t>(open_.tag)));
+  enclosing_.push(natural(open_.missing));
 }
 
 void ExternalDecoder::pop_open() {

@@ -11,6 +11,7 @@
 #include "vm/process/heap_sizes.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/epochs.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -59,8 +60,6 @@ bool read_heap_limit(Term value, HeapLimit& result) {
   return true;
 }
 
-Term count_term(size_t count) { return Term::small(static_cast<int64_t>(count)); }
-
 }  // namespace
 
 Term priority_name(Priority priority) {
@@ -76,16 +75,16 @@ std::optional<Priority> priority_named(Term name) {
 }
 
 Term Settings::get(Heap& heap, Term flag) const {
-  if (flag.same_word("min_heap_size"_atom)) return count_term(min_heap_size);
-  if (flag.same_word("min_bin_vheap_size"_atom)) return count_term(min_binary_heap_size);
-  if (flag.same_word("fullsweep_after"_atom)) return count_term(fullsweep_after);
+  if (flag.same_word("min_heap_size"_atom)) return natural(min_heap_size);
+  if (flag.same_word("min_bin_vheap_size"_atom)) return natural(min_binary_heap_size);
+  if (flag.same_word("fullsweep_after"_atom)) return natural(fullsweep_after);
   if (flag.same_word("error_handler"_atom)) return error_handler.is_none() ? flag : error_handler;
-  if (flag.same_word("save_calls"_atom)) return count_term(saved_calls);
+  if (flag.same_word("save_calls"_atom)) return natural(saved_calls);
   if (flag.same_word("message_queue_data"_atom)) return messages_off_heap ? "off_heap"_atom : "on_heap"_atom;
   if (flag.same_word("sensitive"_atom)) return Term::boolean(sensitive);
   if (flag.same_word("async_dist"_atom)) return Term::boolean(asynchronous_distribution);
   if (!flag.same_word("max_heap_size"_atom)) return Term::none();
-  return make_map(heap, "size"_atom, count_term(heap_limit.words), "kill"_atom, Term::boolean(heap_limit.kill),
+  return make_map(heap, "size"_atom, natural(heap_limit.words), "kill"_atom, Term::boolean(heap_limit.kill),
                   "error_logger"_atom, Term::boolean(heap_limit.log), "include_shared_binaries"_atom,
                   Term::boolean(heap_limit.include_shared_binaries));
 }

@@ -26,7 +26,7 @@ constexpr int kSignalStatusBase = 128;
 constexpr char kLine = 'L', kAbandonedLine = 'C', kEndOfInput = 'E', kInterrupt = 'I', kCompletionWanted = 'T';
 
 // Ctrl-C as a descriptor, which unlike a handler cannot miss one that comes just before a wait.
-ports::UniqueDescriptor catch_interrupts() {
+ports::UniqueDescriptor interrupts_as_descriptor() {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
@@ -49,7 +49,7 @@ public:
     if (const int error = posix_spawn(&vm_, vm.c_str(), nullptr, nullptr, words, environ)) {
       throw std::system_error(error, std::generic_category(), vm);
     }
-    interrupts_ = catch_interrupts();
+    interrupts_ = interrupts_as_descriptor();
   }
 
   void serve() {

@@ -228,7 +228,6 @@ private:
   void call_function(const Function& callee, Values arguments);
   void call_export(const Export& callee, Values arguments);
   void call_fun(const Value& fun, std::vector<Value> arguments);
-  const Lambda* likely_lambda(size_t arity);
   void call_lambda(const Function& body, const Value& fun, std::vector<Value> arguments);
   void apply(size_t arity);
   const Outline& outline_of(const Routine& routine);

@@ -4,13 +4,17 @@
 // an edge, taken when its test or its operation fails. A value is a term or an unboxed float, never a pointer into the
 // middle of an object, so that the collector can run at any node that calls out.
 //
-// `clause-vm --dump-ir` prints graphs. This one is of `first([X | _]) -> X + 1`, without its failures:
+// `clause-vm --dump-ir` prints graphs. This is `main(A) -> m:first([length(A)])`, where `first([X | _]) -> X + 1`:
 //
 //   b0(v0):
-//     Unless OfKinds[128] v0 -> b1()     a Test, whose edge is taken unless v0 is a list cell
-//     v2 = Load[-1] v0                   the number in brackets is the node's `immediate`
-//     v4 = Add erlang:+/2 v2, 1
-//     Return v4
+//     v2 = Helper erlang:length/1 v0
+//     Reserve[2]                        the number in brackets is the node's `immediate`
+//     v4 = Build[1] v2, []
+//     If FlagSet[314739328] -> b1()     a Test, whose edge is taken if the module m has been replaced
+//     v10 = Add v2, 1                   first/1, inlined; the types of v4 and v2 have settled all its tests
+//     Return v10
+//   b1(): cold
+//     TailCall m:first/1 v4
 //
 // Threads: a graph belongs to the thread that is compiling.
 #pragma once

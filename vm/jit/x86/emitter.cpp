@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "vm/code/module.h"
-#include "vm/jit/code_space.h"
 #include "vm/jit/jit.h"
 
 namespace clause::jit {
@@ -283,7 +282,19 @@ NativeCode Emitter::finish() {
   if (block.writable == nullptr) return {};
   code_.relocateToBase(reinterpret_cast<uint64_t>(block.executable));
   code_.copyFlattenedData(block.writable, size);
-  const auto offset_of = [&](Spot where) { return sections_[where.part]->offset() + where.offset; };
+  patch_code(block);
+  publish_sites(block);
+
+  if (settings.perf_map) name_for_perf(block.executable, size, name_of(graph_.function));
+  if (settings.dump_assembly) {
+    std::fprintf(stderr, "; %s at %p, with a frame of %zu words\n%s\n", name_of(graph_.function).c_str(),
+                 static_cast<const void*>(block.executable), allocator_.frame_words, logger_.data());
+  }
+  return {block.executable + code_.labelOffsetFromBase(entry_), block.executable};
+}
+
+// Fills in what was not known while the code was being written: the frame's size, and the distances to other code.
+void Emitter::patch_code(const CodeBlock& block) {
   const auto patch = [&](Spot end, int64_t value, size_t bytes) {
     std::memcpy(block.writable + offset_of(end) - bytes, &value, bytes);
   };
@@ -293,14 +304,17 @@ NativeCode Emitter::finish() {
   for (const auto& [end, target] : transfers_) {
     patch(end, static_cast<const uint8_t*>(target) - (block.executable + offset_of(end)), 4);
   }
+}
 
+void Emitter::publish_sites(const CodeBlock& block) {
+  const auto frame_words = static_cast<uint32_t>(allocator_.frame_words);
   auto compiled = std::make_unique<CompiledFunction>();
   compiled->block = block;
   compiled->modules = graph_.modules;
   compiled->sites.reserve(sites_.size());
   for (PendingSite& pending : sites_) {
     Site& site = pending.site;
-    site.frame_words = site.frame_words != 0 ? frame_words : 0;
+    if (site.frame_words != 0) site.frame_words = frame_words;
     if (site.frame_words > Site::kInlineSlots) {
       std::vector<uint64_t>& masks = compiled->slot_masks.emplace_front((frame_words + 63) / 64);
       masks[0] = site.slots;
@@ -311,13 +325,6 @@ NativeCode Emitter::finish() {
     compiled->sites.push_back({block.executable + offset_of(pending.return_address), site});
   }
   keep_compiled(graph_.function.module, std::move(compiled));
-
-  if (settings.perf_map) name_for_perf(block.executable, size, name_of(graph_.function));
-  if (settings.dump_assembly) {
-    std::fprintf(stderr, "; %s at %p, with a frame of %u words\n%s\n", name_of(graph_.function).c_str(),
-                 static_cast<const void*>(block.executable), frame_words, logger_.data());
-  }
-  return {block.executable + code_.labelOffsetFromBase(entry_), block.executable};
 }
 
 }  // namespace x86

@@ -13,6 +13,7 @@
 #include <optional>
 
 #include "vm/jit/backend.h"
+#include "vm/jit/code_space.h"
 #include "vm/jit/x86/gates.h"
 
 namespace clause::jit::x86 {
@@ -79,6 +80,9 @@ private:
   void emit_operation(const Node& node);
   void emit_stack_checks();
   NativeCode finish();
+  uint64_t offset_of(Spot where) const { return sections_[where.part]->offset() + where.offset; }
+  void patch_code(const CodeBlock& block);
+  void publish_sites(const CodeBlock& block);
 
   // calls.cpp: reading inputs.
   static Mem slot(Location location) {
