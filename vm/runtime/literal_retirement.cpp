@@ -1,8 +1,9 @@
-// Retired literals are freed in batches, each in four steps:
+// Retired literals are freed in batches, each in five steps:
 //   1. Messages and spawns stop sharing literals.
 //   2. Every scheduler passes a safe point, so none is still sharing, or reading a table's old value.
 //   3. Every process copies what it still uses. It cannot be given such a pointer again.
-//   4. The blocks are freed, and sharing resumes.
+//   4. Every scheduler passes another, since a process that was ending was not asked, and may be sending its reason.
+//   5. The blocks are freed, and sharing resumes.
 #include "vm/runtime/literal_retirement.h"
 
 #include <algorithm>
@@ -124,7 +125,7 @@ void start_batch_if_due() {
           move_messages_to_heap(context);
           copy_out_literals(context, *blocks);
         },
-        [blocks] { finish_batch(*blocks); });
+        [blocks] { retire([blocks] { finish_batch(*blocks); }); });
   });
 }
 
