@@ -1,9 +1,11 @@
-// tests/unit/vm/process_tables_test.cpp: the hash tables of a process, against std::map, as they grow and shrink.
+// tests/unit/vm/process_tables_test.cpp: hash tables and ranges, against simple models, as they grow and shrink.
 #include <catch2/catch.hpp>
 #include <map>
 #include <random>
+#include <string>
 
 #include "vm/process/dictionary.h"
+#include "vm/support/range_allocator.h"
 #include "vm/term/word_table.h"
 
 namespace clause {
@@ -61,6 +63,38 @@ TEST_CASE("a dictionary gives back the value that each key had") {
   });
   CHECK(disagreements == 0);
   CHECK(dictionary.slots().size() <= 64);
+}
+
+TEST_CASE("a range allocator gives only free bytes, and refuses only when no free run is long enough") {
+  constexpr size_t kSize = 600;
+  RangeAllocator allocator(kSize);
+  std::string model(kSize, '.');
+  std::map<int64_t, std::pair<size_t, size_t>> held;
+  size_t disagreements = 0;
+  size_t refusals = 0;
+  churn([&](int64_t key, bool wanted) {
+    if (const auto earlier = held.extract(key)) {
+      const auto [offset, bytes] = earlier.mapped();
+      allocator.free(offset, bytes);
+      model.replace(offset, bytes, bytes, '.');
+    }
+    if (!wanted) return;
+    const std::string run(static_cast<size_t>(1 + key % 23), '.');
+    const std::optional<size_t> offset = allocator.allocate(run.size());
+    if (!offset) {
+      ++refusals;
+      if (model.find(run) != std::string::npos) ++disagreements;
+      return;
+    }
+    if (model.compare(*offset, run.size(), run) != 0) ++disagreements;
+    model.replace(*offset, run.size(), run.size(), '#');
+    held[key] = {*offset, run.size()};
+  });
+  CHECK(disagreements == 0);
+  CHECK(refusals > 0);
+  for (const auto& [key, part] : held) allocator.free(part.first, part.second);
+  CHECK(allocator.allocate(kSize) == 0);
+  CHECK_FALSE(allocator.allocate(1));
 }
 
 }  // namespace clause
