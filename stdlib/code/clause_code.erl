@@ -2,9 +2,9 @@
 %% take by itself.
 -module(clause_code).
 
--export([prepare_as/2, purge/1, soft_purge/1, packed_file/1, default_path/0]).
+-export([prepare_as/2, purge/1, soft_purge/1, purge_failed/1, packed_file/1, default_path/0]).
 -export([load_directly/1, prepare/1, prepare_packed/1, has_on_load/1, run_on_load/1, publish/1, md5/1]).
--export([delete/1, forget_old/1, runs_old_code/2, processes_in_old_code/1]).
+-export([delete/1, discard/1, forget_old/1, runs_old_code/2, processes_in_old_code/1]).
 -export([is_loaded_from_archive/1, origin/1, packed_modules/0, packed_beam/1, applications/0, loaded_bytes/0]).
 -export_type([prepared/0]).
 
@@ -26,6 +26,10 @@ purge(Module) ->
     lists:foreach(fun kill/1, Lingering),
     ?MODULE:forget_old(Module),
     Lingering =/= [].
+
+%% For a module whose on_load function has failed.
+-spec purge_failed(prepared()) -> ok.
+purge_failed(Prepared) -> lists:foreach(fun kill/1, ?MODULE:discard(Prepared)).
 
 kill(Pid) ->
     Monitor = monitor(process, Pid),
@@ -92,6 +96,10 @@ md5(_Beam) -> erlang:nif_error(undefined).
 
 -spec delete(module()) -> boolean().
 delete(_Module) -> erlang:nif_error(undefined).
+
+%% Makes the module's funs bad, and gives the processes that are running it.
+-spec discard(prepared()) -> [pid()].
+discard(_Prepared) -> erlang:nif_error(undefined).
 
 %% Gives false if there is no old version.
 -spec forget_old(module()) -> boolean().

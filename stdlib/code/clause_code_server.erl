@@ -155,10 +155,14 @@ run_on_load(Module, Prepared) ->
 
 finish_on_load(Module, Result, #state{on_loads = OnLoads} = State) ->
     {#on_load{load = Load, caller = Caller, deferred = Deferred}, Others} = maps:take(Module, OnLoads),
+    {_, _, Prepared} = Load,
     {Reply, Next} =
         case Result of
-            {returned, ok} -> publish(Load, State#state{on_loads = Others});
-            _ -> {{error, on_load_failure}, State#state{on_loads = Others}}
+            {returned, ok} ->
+                publish(Load, State#state{on_loads = Others});
+            _ ->
+                clause_code:purge_failed(Prepared),
+                {{error, on_load_failure}, State#state{on_loads = Others}}
         end,
     handle_deferred(Deferred, reply(Caller, Reply, Next)).
 

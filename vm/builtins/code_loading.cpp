@@ -1,6 +1,7 @@
 // vm/builtins/code_loading.cpp: the builtins that load, replace and purge modules, under stdlib/code.
 //
 // Threads: any scheduler.
+#include <functional>
 #include <mutex>
 
 #include "vm/code/archive_builtin.h"
@@ -125,16 +126,15 @@ Result runs_old_code(Context& context, LocalPid pid, Atom name) {
   return await_reply(context);
 }
 
-Result processes_in_old_code(Context& context, Atom name) {
-  if (old_module(name) == nullptr) return Term::nil();
+Result find_processes(Context& context, std::function<bool(Context&)> is_wanted) {
   struct Search {
     std::mutex mutex;
     std::vector<Term> found;
   };
   const auto search = std::make_shared<Search>();
   run_on_every_process(
-      [search, name](Context& target) {
-        if (!is_in_old_code(target, name)) return;
+      [search, is_wanted = std::move(is_wanted)](Context& target) {
+        if (!is_wanted(target)) return;
         const std::lock_guard lock(search->mutex);
         search->found.push_back(target.id);
       },
@@ -143,6 +143,21 @@ Result processes_in_old_code(Context& context, Atom name) {
         reply_to(caller, scratch.list_of(search->found));
       });
   return await_reply(context);
+}
+
+Result processes_in_old_code(Context& context, Atom name) {
+  if (old_module(name) == nullptr) return Term::nil();
+  return find_processes(context, [name](Context& target) { return is_in_old_code(target, name); });
+}
+
+// For a module whose on_load function has failed. Gives the processes that are still running it.
+Result discard(Context& context, Prepared prepared) {
+  const std::lock_guard lock(prepared.code.mutex);
+  if (prepared.code.module == nullptr) return badarg();
+  withdraw_funs(*prepared.code.module);
+  const std::shared_ptr<Module> module(prepared.code.module.release(),
+                                       [](Module* unused) { free_when_unused(std::unique_ptr<Module>(unused)); });
+  return find_processes(context, [module](Context& target) { return is_running_module(target, *module); });
 }
 
 Result is_loaded_from_archive(Context& /*context*/, Atom name) {
@@ -198,6 +213,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<has_on_load>("clause_code", "has_on_load"),
     builtin<run_on_load>("clause_code", "run_on_load"),
     builtin<publish>("clause_code", "publish"),
+    builtin<discard>("clause_code", "discard"),
     builtin<make_old>("clause_code", "delete"),
     builtin<forget_old>("clause_code", "forget_old"),
     builtin<runs_old_code>("clause_code", "runs_old_code"),

@@ -1,6 +1,7 @@
 // vm/builtins/funs.cpp: calling by name, and making and describing funs.
 #include <algorithm>
 
+#include "vm/code/lambdas.h"
 #include "vm/code/module.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
@@ -43,6 +44,12 @@ Result make_fun(Context& context, Atom module, Atom function, Natural arity) {
   return Term::object(words);
 }
 
+// Gives [] for a fun whose code is not loaded.
+Term name_of(const Callable& target) {
+  const Callable* named = target.type == Callable::Type::lambda ? body_of(static_cast<const Lambda&>(target)) : &target;
+  return named != nullptr ? named->name : Term::nil();
+}
+
 Term lambda_item(Heap& heap, const Lambda& lambda, Term item) {
   if (item.same_word("index"_atom) || item.same_word("new_index"_atom)) return Term::small(lambda.index);
   if (item.same_word("uniq"_atom)) return Term::small(lambda.old_unique);
@@ -56,7 +63,7 @@ Result fun_item(Context& context, AnyFun term, Atom item) {
   const bool is_local = fun.target->type == Callable::Type::lambda;
   const auto answer = [&](Term value) { return heap.tuple(item.term(), value); };
   if (item.same_word("module"_atom)) return answer(fun.target->module_name);
-  if (item.same_word("name"_atom)) return answer(fun.target->name);
+  if (item.same_word("name"_atom)) return answer(name_of(*fun.target));
   if (item.same_word("arity"_atom)) return answer(Term::small(fun.arity()));
   if (item.same_word("env"_atom)) return answer(heap.list_of(fun.environment()));
   if (item.same_word("type"_atom)) return answer(is_local ? "local"_atom : "external"_atom);
@@ -84,7 +91,7 @@ Result fun_info(Context& context, AnyFun fun) {
 
 Result fun_info_mfa(Context& context, AnyFun fun) {
   const Callable& target = *fun.as<Fun>().target;
-  return context.heap.tuple(target.module_name, target.name, Term::small(target.arity));
+  return context.heap.tuple(target.module_name, name_of(target), Term::small(target.arity));
 }
 
 Result fun_to_list(Context& context, AnyFun fun) { return string_from_utf8(context.heap, format_term(fun)); }

@@ -9,7 +9,7 @@
 namespace clause {
 namespace {
 
-using Key = std::tuple<uint64_t, uint64_t, std::array<uint8_t, 16>, uint32_t, uint32_t, uint32_t, uint32_t>;
+using Key = std::tuple<uint64_t, std::array<uint8_t, 16>, uint32_t, uint32_t, uint32_t, uint32_t>;
 
 struct Unbound {
   std::mutex mutex;
@@ -22,12 +22,12 @@ Unbound& unbound() {
 }
 
 Key key_of(const LambdaIdentity& identity) {
-  const auto& [module, name, md5, index, old_unique, arity, free_count] = identity;
-  return {module.bits(), name.bits(), md5, index, old_unique, arity, free_count};
+  const auto& [module, md5, index, old_unique, arity, free_count] = identity;
+  return {module.bits(), md5, index, old_unique, arity, free_count};
 }
 
 Lambda* make_lambda(const LambdaIdentity& identity) {
-  auto* lambda = new Lambda(Callable::Type::lambda, identity.module, identity.name, identity.arity);
+  auto* lambda = new Lambda(Callable::Type::lambda, identity.module, Term::nil(), identity.arity);
   lambda->free_count = identity.free_count;
   lambda->index = identity.index;
   lambda->old_unique = identity.old_unique;
@@ -44,10 +44,24 @@ Lambda& take_lambda(const LambdaIdentity& identity) {
 }
 
 void give_back_lambda(Lambda& lambda) {
-  const Key key = key_of(
-      {lambda.module_name, lambda.name, lambda.md5, lambda.index, lambda.old_unique, lambda.arity, lambda.free_count});
+  const Key key =
+      key_of({lambda.module_name, lambda.md5, lambda.index, lambda.old_unique, lambda.arity, lambda.free_count});
   const std::lock_guard lock(unbound().mutex);
   unbound().lambdas.emplace(key, &lambda);
+}
+
+const Function* body_of(const Lambda& lambda) {
+  if (const Function* own = lambda.function.load(std::memory_order_acquire)) return own;
+  for (const Module* version : {current_module(lambda.module_name), old_module(lambda.module_name)}) {
+    if (version == nullptr) continue;
+    for (const Lambda* twin : version->lambdas) {
+      if (twin->index == lambda.index && twin->md5 == lambda.md5 && twin->arity == lambda.arity &&
+          twin->free_count == lambda.free_count) {
+        return twin->function.load(std::memory_order_acquire);
+      }
+    }
+  }
+  return nullptr;
 }
 
 const Lambda& lambda_of(Term module, const std::array<uint8_t, 16>& md5, uint32_t index, uint32_t old_unique,
@@ -61,7 +75,7 @@ const Lambda& lambda_of(Term module, const std::array<uint8_t, 16>& md5, uint32_
       }
     }
   }
-  const LambdaIdentity identity{module, Term::nil(), md5, index, old_unique, arity, free_count};
+  const LambdaIdentity identity{module, md5, index, old_unique, arity, free_count};
   const std::lock_guard lock(unbound().mutex);
   auto known = unbound().lambdas.find(key_of(identity));
   if (known == unbound().lambdas.end()) known = unbound().lambdas.emplace(key_of(identity), make_lambda(identity));

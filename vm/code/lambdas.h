@@ -1,5 +1,5 @@
-// vm/code/lambdas.h: the lambdas that belong to no module. A fun may lie anywhere, such as in a table, so a lambda is
-// never freed. Instead the next load of the very same code takes it over.
+// vm/code/lambdas.h: lambdas, which outlast their modules. A fun may lie anywhere, such as in a table, so a lambda is
+// never freed. Instead the next load of the very same code takes it over. Only its function has a name.
 //
 // Threads: any.
 #pragma once
@@ -10,7 +10,6 @@ namespace clause {
 
 struct LambdaIdentity {
   Term module;
-  Term name;  // [] if only the external format has told of the lambda
   std::array<uint8_t, 16> md5;
   uint32_t index;
   uint32_t old_unique;
@@ -22,5 +21,8 @@ struct LambdaIdentity {
 Lambda& take_lambda(const LambdaIdentity& identity);
 // For a module that is being freed.
 void give_back_lambda(Lambda& lambda);
+
+// The function that a fun runs: its own, or else that of the very same code loaded again. Null if there is neither.
+const Function* body_of(const Lambda& lambda);
 
 }  // namespace clause

@@ -32,9 +32,8 @@ Module::Module(bytecode::Bytes bytes, std::vector<uint8_t> storage)
   std::array<uint8_t, 16> md5{};
   std::copy_n(image.md5.begin(), std::min(image.md5.size(), md5.size()), md5.begin());
   for (const bytecode::Lambda& row : image.lambdas) {
-    const Function& function = functions[row.function];
-    const uint32_t arity = function.arity - row.free_count;
-    lambdas.push_back(&take_lambda({name(), function.name, md5, row.index, row.old_unique, arity, row.free_count}));
+    const uint32_t arity = functions[row.function].arity - row.free_count;
+    lambdas.push_back(&take_lambda({name(), md5, row.index, row.old_unique, arity, row.free_count}));
   }
 }
 

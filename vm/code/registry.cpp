@@ -1,4 +1,5 @@
 // Which version of each module is current, and which is old.
+#include <algorithm>
 #include <mutex>
 
 #include "vm/code/library.h"
@@ -45,21 +46,29 @@ void point(Export& entry, const Function* function) {
 }
 
 // Exports that the new version has taken over are left alone, so that a call never finds them undefined in between.
-void make_old(Versions& versions, Module& module) {
+void withdraw_exports(Module& module) {
   module.status->superseded.store(true);
   each_export(module, [](Export& entry, const Function& function) {
     if (entry.function.load() == &function) point(entry, nullptr);
   });
-  versions.old.store(&module);
+}
+
+// A version is old before it stops being current, so that whoever reads the two in the other order cannot miss it.
+void replace_current(Versions& versions, Module* module) {
+  Module* previous = versions.current.load();
+  if (previous != nullptr) versions.old.store(previous);
+  versions.current.store(module);
+  if (previous != nullptr) withdraw_exports(*previous);
 }
 
 void make_current(Versions& versions, Module& module) {
   module.bind_lambdas();
-  Module* previous = versions.current.load();
-  if (previous != nullptr) previous->status->superseded.store(true);
+  if (const Module* previous = versions.current.load()) previous->status->superseded.store(true);
   each_export(module, [](Export& entry, const Function& function) { point(entry, &function); });
-  versions.current.store(&module);
-  if (previous != nullptr) make_old(versions, *previous);
+  replace_current(versions, &module);
+  // A fun runs the latest load of its code, which body_of() finds.
+  Module* old = versions.old.load();
+  if (old != nullptr && std::ranges::equal(old->image.md5, module.image.md5)) old->unbind_lambdas();
 }
 
 std::optional<bytecode::Bytes> find_packed(Term name) {
@@ -91,7 +100,7 @@ bool delete_module(Term name) {
   const std::lock_guard lock(registry_mutex);
   Versions* versions = find_versions(name);
   if (versions == nullptr || versions->current.load() == nullptr || versions->old.load() != nullptr) return false;
-  make_old(*versions, *versions->current.exchange(nullptr));
+  replace_current(*versions, nullptr);
   return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "vm/code/lambdas.h"
 #include "vm/code/module.h"
 #include "vm/exec/builtin.h"
 #include "vm/interpreter/interpreter.h"
@@ -17,20 +18,6 @@
 
 namespace clause {
 namespace {
-
-// A fun whose code was purged, or never loaded, works whenever the very same code is loaded.
-const Function* body_loaded_since(const Lambda& wanted) {
-  for (const Module* version : {current_module(wanted.module_name), old_module(wanted.module_name)}) {
-    if (version == nullptr) continue;
-    for (const Lambda* lambda : version->lambdas) {
-      if (lambda->md5 == wanted.md5 && lambda->index == wanted.index && lambda->arity == wanted.arity &&
-          lambda->free_count == wanted.free_count) {
-        return lambda->function.load(std::memory_order_acquire);
-      }
-    }
-  }
-  return nullptr;
-}
 
 Machine& this_threads_machine() {
   thread_local Machine* machine = nullptr;
@@ -116,7 +103,7 @@ private:
 
   Next call_lambda(const Lambda& lambda) {
     const Function* body = lambda.function.load(std::memory_order_acquire);
-    if (body == nullptr) body = body_loaded_since(lambda);
+    if (body == nullptr) body = body_of(lambda);
     if (body == nullptr) return finish_builtin(call_missing_lambda(context_, lambda, machine_.fun), nullptr);
     const std::span<const Term> environment = machine_.fun.as<Fun>().environment();
     std::copy(environment.begin(), environment.end(), machine_.x + lambda.arity);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vm/code/lambdas.h"
 #include "vm/code/module.h"
 #include "vm/runtime/collector.h"
 
@@ -65,6 +66,8 @@ bool is_running_module(Context& context, const Module& module) {
       function = frame.interpreted().routine->function;
     } else if (frame.pending().target->type == Callable::Type::function) {
       function = static_cast<const Function*>(frame.pending().target);
+    } else if (frame.pending().target->type == Callable::Type::lambda) {
+      function = body_of(*static_cast<const Lambda*>(frame.pending().target));
     }
     if (function != nullptr && &function->module == &module) return true;
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "vm/code/lambdas.h"
 #include "vm/code/module.h"
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
@@ -68,9 +69,8 @@ public:
         add(frame.interpreted().routine->function, frame.interpreted().step);
       } else if (!only_returns(*frame.pending().target)) {
         const Callable* target = frame.pending().target;
-        const Function* body =
-            target->type == Callable::Type::lambda ? static_cast<const Lambda*>(target)->function.load() : nullptr;
-        add(body != nullptr ? body : target, nullptr);
+        if (target->type == Callable::Type::lambda) target = body_of(*static_cast<const Lambda*>(target));
+        if (target != nullptr) add(target, nullptr);
       }
     }
   }

@@ -1,6 +1,7 @@
 // vm/jit/build/calls.cpp: calls of every kind, and when and how one is inlined.
 #include <algorithm>
 
+#include "vm/code/lambdas.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/helpers.h"
 #include "vm/jit/jit.h"
@@ -36,15 +37,17 @@ const Callable* known_target(const Node& fun) {
 }
 
 // The lambda that the interpreter has seen a step call, if it has seen it call nothing else; or null.
-const Callable* only_lambda_seen(const Step& step, size_t arity) {
+const Lambda* only_lambda_seen(const Step& step, size_t arity) {
   const auto* target = static_cast<const Callable*>(step.detail.load(std::memory_order_acquire));
   if (target == nullptr || target->type != Callable::Type::lambda || target->arity != arity) return nullptr;
-  return (step.seen.load(std::memory_order_relaxed) & Step::kManyTargets) == 0 ? target : nullptr;
+  if ((step.seen.load(std::memory_order_relaxed) & Step::kManyTargets) != 0) return nullptr;
+  return static_cast<const Lambda*>(target);
 }
 
-// Null if its module has been purged.
-const Function* body_of(const Callable& lambda) {
-  return static_cast<const Lambda&>(lambda).function.load(std::memory_order_acquire);
+// Only then is it sure that the module has not been freed: it is the compiled function's own, or was found current.
+bool is_within(const Scope* scope, const Module& module) {
+  while (scope != nullptr && &scope->routine.function->module != &module) scope = scope->outer;
+  return scope != nullptr;
 }
 
 }  // namespace
@@ -180,11 +183,12 @@ void Builder::call_fun(const Value& fun, std::vector<Value> arguments) {
     return call_export(static_cast<const Export&>(*target), arguments);
   }
   if (target != nullptr) {
-    const Function* body = body_of(*target);
-    return body != nullptr ? call_lambda(*body, fun, std::move(arguments)) : call_unknown();
+    const Function* body = body_of(static_cast<const Lambda&>(*target));
+    const bool is_safe = body != nullptr && is_within(here_.scope, body->module);
+    return is_safe ? call_lambda(*body, fun, std::move(arguments)) : call_unknown();
   }
 
-  const Callable* likely = only_lambda_seen(step(), arguments.size());
+  const Lambda* likely = only_lambda_seen(step(), arguments.size());
   const Function* body = likely != nullptr ? body_of(*likely) : nullptr;
   // A library's loop serves every caller, whichever of them came first.
   if (body == nullptr || &body->module != &graph_.function.module || !should_inline(*body)) return call_unknown();
