@@ -11,6 +11,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <system_error>
 #include <thread>
 
 #include "ports/doomed_group.h"
@@ -45,6 +46,7 @@ const NamedSignal* find_signal(int number) {
   return nullptr;
 }
 
+bool thread_started = false;
 sem_t arrivals;
 std::array<std::atomic<bool>, NSIG> pending;
 
@@ -90,14 +92,21 @@ bool program_may_handle(int number) {
 void start_signal_thread(void (*report)(int number)) {
   sem_init(&arrivals, 0, 0);
   const SignalsBlocked blocked;
-  std::thread(take_signals, report).detach();
+  try {
+    std::thread(take_signals, report).detach();
+    thread_started = true;
+  } catch (const std::system_error&) {
+    thread_started = false;
+  }
 }
+
+bool has_signal_thread() { return thread_started; }
 
 void set_signal_action(int number, SignalAction action) {
   struct sigaction setting{};
   setting.sa_flags = SA_RESTART;
   setting.sa_handler = action == SignalAction::ignore ? SIG_IGN : SIG_DFL;
-  if (action == SignalAction::report) setting.sa_handler = note_signal;
+  if (action == SignalAction::report && thread_started) setting.sa_handler = note_signal;
   sigaction(number, &setting, nullptr);
 }
 

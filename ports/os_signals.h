@@ -17,7 +17,9 @@ std::string_view signal_name(int number);
 bool program_may_handle(int number);
 
 // Called once. `report` is called on the new thread, outside any handler.
+// If the system has no thread to give, signals that were to be reported keep their usual effect.
 void start_signal_thread(void (*report)(int number));
+bool has_signal_thread();
 
 enum class SignalAction : uint8_t { system, ignore, report };
 void set_signal_action(int number, SignalAction action);

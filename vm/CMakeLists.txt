@@ -9,6 +9,9 @@ endif()
 add_library(clause_vm OBJECT ${sources})
 clause_precompile(clause_vm)
 set_property(SOURCE system/figure_builtins.cpp PROPERTY COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
+if(CLAUSE_SANITIZE)
+  set_property(SOURCE memory/memory_limit.cpp PROPERTY COMPILE_DEFINITIONS CLAUSE_SANITIZED)
+endif()
 target_link_libraries(
   clause_vm
   PUBLIC clause_bytecode

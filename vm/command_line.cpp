@@ -15,8 +15,14 @@ constexpr size_t kLeastMemory = size_t{32} << 20, kMostMemory = size_t{1} << 60;
 // These two give a complaint, or nothing. The library alone would let a number wrap around.
 std::string to_bytes(std::string& text) {
   size_t bytes = 0;
-  const bool valid = CLI::AsSizeValue(false)(text).empty() && CLI::detail::lexical_cast(text, bytes);
-  return valid && bytes >= kLeastMemory && bytes <= kMostMemory ? "" : "expected a size of at least 32M";
+  try {
+    if (!CLI::AsSizeValue(false)(text).empty() || !CLI::detail::lexical_cast(text, bytes)) bytes = 0;
+  } catch (const CLI::ValidationError&) {
+    bytes = 0;
+  }
+  return bytes >= kLeastMemory && bytes <= kMostMemory
+             ? ""
+             : "expected a whole number with a unit, such as 500M, of at least 32M";
 }
 
 std::string check_seed(const std::string& text) {

@@ -7,7 +7,6 @@
 #include "vm/command_line.h"
 #include "vm/jit/jit.h"
 #include "vm/memory/heap.h"
-#include "vm/memory/memory_limit.h"
 #include "vm/observe/profiler.h"
 #include "vm/observe/state_report.h"
 #include "vm/port/port_table.h"
@@ -17,6 +16,7 @@
 #include "vm/script/script.h"
 #include "vm/standalone.h"
 #include "vm/support/log.h"
+#include "vm/support/machine_resources.h"
 #include "vm/system/lifetime.h"
 
 namespace clause {

@@ -10,7 +10,8 @@
 %% Gone from later releases, but zip in OTP 25 and 26 needs them.
 -export([crc32/1, crc32/2, crc32/3]).
 %% Private builtins.
--export([start_deflating/5, start_inflating/3, set_parameters/3, hold_output/2, step/4, running_checksum/1]).
+-export([start_deflating/5, start_inflating/3, set_parameters/3, hold_output/2, step/4, running_checksum/1,
+         output_limit/0]).
 
 -export_type([zstream/0, zflush/0, zlevel/0, zwindowbits/0, zmemlevel/0, zstrategy/0]).
 
@@ -95,7 +96,7 @@ deflate(Stream, Data) -> deflate(Stream, Data, none).
 
 -spec deflate(zstream(), iodata(), zflush()) -> iolist().
 deflate(Stream, Data, Flush) ->
-    {finished, Output} = run(Stream, deflate, Data, flush(Flush), []),
+    {finished, Output} = run(Stream, deflate, Data, flush(Flush), [], 0),
     Output.
 
 -spec inflateInit(zstream()) -> ok.
@@ -116,7 +117,7 @@ inflate(Stream, Data) -> inflate(Stream, Data, []).
 -spec inflate(zstream(), iodata(), [{exception_on_need_dict, boolean()}]) ->
           iolist() | {need_dictionary, non_neg_integer(), iolist()}.
 inflate(Stream, Data, Options) ->
-    case {run(Stream, inflate, Data, flush(none), []), lists:keyfind(exception_on_need_dict, 1, Options)} of
+    case {run(Stream, inflate, Data, flush(none), [], 0), lists:keyfind(exception_on_need_dict, 1, Options)} of
         {{finished, Output}, _} ->
             Output;
         {Need, {_, false}} ->
@@ -139,9 +140,10 @@ crc32(Stream, Data) -> crc32(Stream, 0, Data).
 -spec crc32(zstream(), non_neg_integer(), iodata()) -> non_neg_integer().
 crc32(Stream, Earlier, Data) when is_reference(Stream) -> erlang:crc32(Earlier, Data).
 
-run(Stream, Direction, Data, Flush, Earlier) ->
+run(Stream, Direction, Data, Flush, Earlier, Size) ->
+    Direction =:= inflate andalso Size > 0 andalso Size > ?MODULE:output_limit() andalso error(system_limit),
     case ?MODULE:step(Stream, Direction, Data, Flush) of
-        {continue, Output} -> run(Stream, Direction, [], Flush, Output ++ Earlier);
+        {continue, Output} -> run(Stream, Direction, [], Flush, Output ++ Earlier, Size + iolist_size(Output));
         {finished, Output} -> {finished, lists:reverse(Earlier, Output)};
         {need_dictionary, Adler, Output} -> {need_dictionary, Adler, lists:reverse(Earlier, Output)}
     end.
@@ -221,6 +223,9 @@ set_parameters(_Stream, _Level, _Strategy) -> erlang:nif_error(undefined).
 %% Keeps output that cannot be returned now for the next step.
 -spec hold_output(zstream(), iodata()) -> ok.
 hold_output(_Stream, _Output) -> erlang:nif_error(undefined).
+
+-spec output_limit() -> pos_integer().
+output_limit() -> erlang:nif_error(undefined).
 
 -spec step(zstream(), deflate | inflate, iodata(), 0..4) -> progress().
 step(_Stream, _Direction, _MoreInput, _Flush) -> erlang:nif_error(undefined).

@@ -6,7 +6,7 @@
 -export([dict/2, dict/3, get_dict_id/1, get_frame_header/1]).
 %% Private builtins.
 -export([new_codec/1, close_codec/1, reset_codec/1, set_number/3, get_number/2, pledge_size/2, load_dictionary/2,
-         use_dictionary/2, new_dictionary/2, dictionary_id/1, frame_header/1, step/3]).
+         use_dictionary/2, new_dictionary/2, dictionary_id/1, frame_header/1, step/3, output_limit/0]).
 
 -export_type([context/0, dict/0, compress_parameters/0, decompress_parameters/0]).
 
@@ -45,7 +45,14 @@ decompress(Data) -> decompress(Data, #{}).
 decompress(Data, Parameters) when is_map(Parameters) ->
     with_context(decompress, Parameters, fun(Context) -> decompress(Data, Context) end);
 decompress(Data, {decompress, Codec}) ->
-    run(Codec, iolist_to_binary(Data), ?END).
+    expand(Codec, iolist_to_binary(Data), 0).
+
+expand(Codec, Input, Size) ->
+    Size > 0 andalso Size > ?MODULE:output_limit() andalso error(system_limit),
+    case ?MODULE:step(Codec, Input, ?END) of
+        {continue, Rest, Output} -> [Output | expand(Codec, Rest, Size + byte_size(Output))];
+        {done, _, Output} -> [Output]
+    end.
 
 with_context(Mode, Parameters, Action) ->
     {ok, Context} = context(Mode, Parameters),
@@ -192,6 +199,9 @@ dictionary_id(_Subject) -> erlang:nif_error(undefined).
 -spec frame_header(binary()) -> {atom(), Size, Size, Size, Size, Size, boolean()} | {error, binary()}
               when Size :: non_neg_integer().
 frame_header(_Frame) -> erlang:nif_error(undefined).
+
+-spec output_limit() -> pos_integer().
+output_limit() -> erlang:nif_error(undefined).
 
 -spec step(reference(), binary(), ?CONTINUE..?END) -> {continue | done, Rest :: binary(), Output :: binary()}.
 step(_Codec, _Input, _Directive) -> erlang:nif_error(undefined).

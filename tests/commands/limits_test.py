@@ -1,5 +1,7 @@
 """Each limit of docs/limits.md gets its answer, and `--max-memory` kills only the process that runs away."""
 
+import re
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -7,8 +9,13 @@ from packing import VM, PackingCase
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 LIMIT = 128  # megabytes
-RUNAWAYS = ["recursion", "list", "binary", "binaries", "doubling", "huge", "huge_guard", "huge_copy", "huge_iolist",
-            "mailbox", "binary_mailbox", "table", "inflating"]
+RUNAWAYS = ["recursion", "list", "binary", "binaries", "doubling", "mailbox", "binary_mailbox", "table"]
+OTHER_RUNAWAYS = ["table_binaries", "tables", "dictionary", "timers", "monitors", "port_input", "spawning", "duplicate",
+                  "all_matches", "encoding"]
+HUGE_REQUESTS = ["huge", "huge_guard", "huge_copy", "huge_iolist", "huge_subject", "make_tuple", "binary_to_list",
+                 "table_list"]
+SHARED_TERMS = [f"shared_{use}" for use in ["send", "spawn", "tag", "row", "key", "constant", "equal", "order", "hash",
+                                            "text", "iodata", "reason", "reply"]]
 SANITIZED = any(name in Path(VM).read_bytes() for name in [b"__asan_init", b"__tsan_init"])
 skip_if_sanitized = unittest.skipIf(SANITIZED, "a sanitizer multiplies the memory in use")
 
@@ -19,34 +26,68 @@ class MemoryLimitTest(PackingCase):
         super().setUp()
         self.pack(str(PROGRAMS / "runaway.erl"))
 
-    def check(self, kind: str, outcome: str, *flags: str) -> None:
-        done = self.execute(VM, "--max-memory", f"{LIMIT}M", *flags, "out.cbc", kind)
+    def assert_outcome(self, done: subprocess.CompletedProcess[str], outcome: str, kills: int) -> None:
         self.assertEqual(done.returncode, 0, done.stderr)
         *lines, peak = done.stdout.split()
-        self.assertEqual(lines, [outcome, outcome, "100000"])
+        self.assertEqual(lines, [outcome, outcome, "500000"])
         self.assertLess(int(peak), 2 * LIMIT)
-        self.assertEqual(done.stderr.count("to stay within --max-memory 128M: it "), 2 if outcome == "killed" else 0)
+        self.assertEqual(len(re.findall(r"killed <.*> to stay within --max-memory \d+M: it ", done.stderr)), kills)
+
+    def run_within_limit(self, kind: str, *flags: str) -> subprocess.CompletedProcess[str]:
+        return self.execute(VM, "--max-memory", f"{LIMIT}M", *flags, "out.cbc", kind)
+
+    def check(self, kinds: list[str], outcome: str, *flags: str) -> None:
+        for kind in kinds:
+            with self.subTest(kind=kind, flags=flags):
+                self.assert_outcome(self.run_within_limit(kind, *flags), outcome, 2 if outcome == "killed" else 0)
 
     def test_the_runaway_is_killed_and_the_others_go_on(self) -> None:
-        for kind in RUNAWAYS:
-            for flags in [["--jit-all"], ["--no-jit", "--schedulers", "1"]]:
-                with self.subTest(kind=kind, flags=flags):
-                    self.check(kind, "killed", *flags)
+        self.check(RUNAWAYS + OTHER_RUNAWAYS, "killed", "--jit-all")
+        self.check(RUNAWAYS, "killed", "--no-jit", "--schedulers", "1")
+
+    def test_a_request_that_cannot_be_met_ends_its_process(self) -> None:
+        for tier in ["--jit-all", "--no-jit"]:
+            self.check(HUGE_REQUESTS + SHARED_TERMS, "killed", tier)
+
+    def test_many_runaways_at_once(self) -> None:
+        self.assert_outcome(self.run_within_limit("many_at_once"), "[killed]", 100)
+
+    def test_one_that_grows_is_killed_before_one_that_is_larger(self) -> None:
+        self.assertEqual(self.run_within_limit("beside_larger").stdout.split()[:2], ["{killed,true}"] * 2)
+
+    def test_processes_that_start_each_other(self) -> None:
+        for kind in ["spawning_chain", "spawning_tree"]:
+            done = self.run_within_limit(kind)
+            self.assertEqual(done.returncode, 0, done.stderr)
+            self.assertIn("killed the younger half", done.stderr)
 
     def test_garbage_is_no_reason_to_kill(self) -> None:
-        self.check("garbage", "ok")
+        self.check(["garbage", "minimum_heap"], "ok")
 
-    def test_input_that_cannot_fit_is_refused(self) -> None:
-        self.check("endless_file", "{error,enomem}")
-        self.check("compressed_term", "badarg")
+    def test_what_cannot_fit_is_refused(self) -> None:
+        self.check(["endless_file"], "{error,enomem}")
+        self.check(["compressed_term"], "badarg")
+        self.check(["zlib_bomb", "zstd_bomb", "backtracking", "atoms", "persistent_terms"], "system_limit")
+
+    def test_a_limit_on_addresses_costs_one_process(self) -> None:
+        for option, kind in [("-v", "list"), ("-v", "recursion"), ("-v", "table"), ("-d", "binaries")]:
+            with self.subTest(option=option, kind=kind):
+                script = f'ulimit {option} {2 * LIMIT * 1024} && exec "$@"'
+                done = self.execute("bash", "-c", script, "-", VM, "--schedulers", "2", "out.cbc", kind)
+                self.assert_outcome(done, "killed", 2)
+
+    def test_the_limit_holds_with_no_descriptor_left(self) -> None:
+        done = self.execute("bash", "-c", 'ulimit -n 40 && exec "$@"', "-", VM, "--max-memory", f"{LIMIT}M", "out.cbc",
+                            "no_descriptors")
+        self.assert_outcome(done, "killed", 2)
 
     def test_the_vm_ends_if_no_process_is_to_blame(self) -> None:
-        done = self.execute(VM, "--max-memory", f"{LIMIT}M", "out.cbc", "spawning")
+        done = self.run_within_limit("orphaned_timers")
         self.assertEqual(done.returncode, 1)
-        self.assertIn("no one process is to blame", done.stderr)
+        self.assertIn("no process is to blame", done.stderr)
 
     def test_bad_sizes_are_refused(self) -> None:
-        for size in ["0", "1M", "-1", "lots", "5X", "99999999999999999999G", ""]:
+        for size in ["0", "1M", "-1", "lots", "5X", "1.5G", "99999999999999999999G", ""]:
             done = self.execute(VM, "--max-memory", size, "out.cbc")
             self.assertEqual(done.returncode, 2, size)
             self.assertIn("--max-memory", done.stderr)

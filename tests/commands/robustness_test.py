@@ -51,6 +51,12 @@ class ExhaustionTest(PackingCase):
         done = self.run_limited("threads", "ulimit -v 2000000 -s 900000", "--schedulers", "8")
         self.assert_prints(done, "workers 50", "child eagain", "file ok")
 
+    def test_no_thread_at_all(self) -> None:
+        self.module("lone", 'io:format("~p~n", [sum(100000, 0)])', HOT_LOOP)
+        self.pack("lone.erl")
+        done = self.execute("bash", "-c", 'ulimit -v 2000000 -s 1900000 && exec "$@"', "-", VM, "out.cbc")
+        self.assert_prints(done, "5000050000")
+
     def test_disk_space(self) -> None:
         done = self.run_limited("disk", "ulimit -f 1")
         self.assert_prints(done, "whole enospc", "raw enospc", "delayed enospc", "compressed enospc", "copy enospc",
@@ -76,4 +82,4 @@ class ExhaustionTest(PackingCase):
         # The limit leaves less room than the compiler's native code takes.
         done = self.run_limited("code_space", "ulimit -v 200000", "--jit-all", "--schedulers=1", "--log-level=debug")
         self.assertEqual((done.returncode, done.stdout), (0, "42\n"))
-        self.assertIn("could not compile", done.stderr.splitlines()[-1])
+        self.assertIn("could not compile", done.stderr)

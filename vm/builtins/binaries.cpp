@@ -10,7 +10,6 @@
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/exec/yielding.h"
-#include "vm/memory/memory_limit.h"
 #include "vm/term/shorthands.h"
 
 namespace clause {
@@ -128,7 +127,6 @@ Result copy_times(Context& context, AnyBinary binary, Term times) {
   if (!count) return badarg();
   size_t bits = 0;
   if (__builtin_mul_overflow(binary.size, *count, &bits) || bits > kMaxBitstringBits) return system_limit();
-  if (!allocation_fits(bits / 8)) return kill_for_allocation(context, bits / 8);
   return fill_with_copies(context, binary, AnyBinary(allocate_bitstring(context.heap, bits).term), Natural(natural(0)));
 }
 

@@ -81,12 +81,14 @@ Result measure(Context& context, Caller caller, Term input, IodataWalker walker,
   const Status status = walk_a_stretch(context, walker, counter);
   if (status == Status::invalid) return refuse(context, caller, input);
   if (status == Status::paused) {
+    // An input that shares its parts may have no end in sight.
+    if (caller != Caller::iolist_size && counter.count / 8 > memory_limit())
+      throw Refusal::of_memory(counter.count / 8);
     return continue_with<continue_measuring, "erlang", "measure_continue">(
         context, {natural(static_cast<size_t>(caller)), input, walker.save(context.heap), natural(counter.count)});
   }
   if (caller == Caller::iolist_size) return natural(counter.count / 8);
   if (counter.count > kMaxBitstringBits) return system_limit();
-  if (!allocation_fits(counter.count / 8)) return kill_for_allocation(context, counter.count / 8);
   IodataWalker again(input);
   return copy_into(context, again, Bitstring(allocate_bitstring(context.heap, counter.count).term), 0);
 }

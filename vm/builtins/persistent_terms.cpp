@@ -2,6 +2,7 @@
 //
 // Threads: any scheduler. Readers take no lock; writers take one mutex. An entry or a table of slots that a writer has
 // replaced is freed once every scheduler has passed a safe point, and a value once no heap points to it.
+#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -11,11 +12,15 @@
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
+#include "vm/data/work_stack.h"
 #include "vm/exec/builtin.h"
 #include "vm/memory/literals.h"
+#include "vm/memory/long_walk.h"
 #include "vm/memory/parcel.h"
+#include "vm/memory/shares.h"
 #include "vm/runtime/literal_retirement.h"
 #include "vm/scheduler/epochs.h"
+#include "vm/support/machine_resources.h"
 
 namespace clause {
 namespace {
@@ -25,16 +30,20 @@ struct Entry {
   const uint64_t hash;
   const Parcel key;
   std::atomic<Term> value{Term::none()};
-  size_t words = 0;
+  size_t bytes = 0;
 };
 
 // Open addressing; never more than half full.
 using Slots = std::vector<std::atomic<Entry*>>;
 
+constexpr size_t kBytesPerEntry = 2 * sizeof(Entry) + 8 * sizeof(Slots::value_type);  // with the headers of its blocks
+constexpr size_t kAlwaysAffordableBytes = size_t{4} << 20;
+
 std::atomic<Slots*> current_slots{nullptr};
 std::mutex writer;
 size_t used_slots = 0;
 size_t live_entries = 0;
+size_t live_bytes = 0;
 
 // The key's slot, or the empty one where it would go.
 std::atomic<Entry*>& probe(Slots& slots, uint64_t hash, Term key, Entry*& entry) {
@@ -91,11 +100,36 @@ Entry& add_entry(Term key) {
   return *entry;
 }
 
-// The value may be none().
-void assign(Context& context, Entry& entry, Term value) {
-  entry.words = value.is_immediate() ? 0 : copied_size(value, Literals::copy);
-  context.charge(entry.words / 8);
+// With its share of the binaries that it will keep alive.
+size_t bytes_of(Term term) {
+  size_t bytes = copied_size(term, Literals::copy) * sizeof(Term);
+  WorkStack<Term> pending;
+  for (pending.push(term); !pending.empty();) {
+    const Term part = pending.pop();
+    if (part.is_immediate()) continue;
+    if (part.is(Kind::handle)) bytes += share_of(*part.as<Handle>().shared);
+    for (const Term inner : parts_of(part)) pending.push(inner);
+  }
+  return bytes;
+}
+
+// No kill would free these, so they must leave room for everything else. Libraries keep their settings here, so each
+// process that is refused leaves a little room for the others.
+bool is_affordable(Term pid, size_t bytes) {
+  static Term last_refused = Term::none();
+  static size_t spare_bytes = 0;
+  if (bytes < kAlwaysAffordableBytes) return true;
+  const size_t most = std::min(memory_limit(), literal_range.size) / 2;
+  if (bytes < most + (pid.same_word(last_refused) ? 0 : spare_bytes)) return true;
+  if (!std::exchange(last_refused, pid).same_word(pid)) spare_bytes += (most / 8 - spare_bytes) / 8;
+  return false;
+}
+
+// The value may be none(). The bytes are those of the whole entry.
+void assign(Context& context, Entry& entry, Term value, size_t bytes) {
+  context.charge(bytes / 64);
   const Term old = entry.value.exchange(value.is_immediate() ? value : make_literal(value));
+  live_bytes += bytes - std::exchange(entry.bytes, bytes);
   live_entries += old.is_none();
   live_entries -= value.is_none();
   if (!old.is_immediate()) retire_literal(old);
@@ -108,7 +142,9 @@ Result put(Context& context, Term key, Term value) {
   const Term old = entry ? entry->value.load() : Term::none();
   if (same(old, value)) return "ok"_atom;
   if (!MayReplace && !old.is_none()) return badarg();
-  assign(context, entry ? *entry : add_entry(key), value);
+  const size_t bytes = kBytesPerEntry + bytes_of(key) + bytes_of(value);
+  if (!is_affordable(context.id, live_bytes - (entry ? entry->bytes : 0) + bytes)) return system_limit();
+  assign(context, entry ? *entry : add_entry(key), value, bytes);
   return "ok"_atom;
 }
 
@@ -116,7 +152,7 @@ Result erase(Context& context, Term key) {
   const std::lock_guard lock(writer);
   Entry* entry = find_entry(key);
   if (!entry || entry->value.load().is_none()) return Term::boolean(false);
-  assign(context, *entry, Term::none());
+  assign(context, *entry, Term::none(), 0);
   if (used_slots > 4 * (live_entries + 8)) rebuild();
   return Term::boolean(true);
 }
@@ -144,11 +180,9 @@ Result get_all(Context& context) {
 
 Result info(Context& context) {
   const std::lock_guard lock(writer);
-  size_t bytes = current_slots ? current_slots.load()->size() * sizeof(Slots::value_type) : 0;
-  for (const Entry* entry : all_entries()) bytes += sizeof(Entry) + (entry->key.words() + entry->words) * sizeof(Term);
-  context.charge(used_slots);
   Heap& heap = context.heap;
-  return make_map(heap, "count"_atom, make_unsigned(heap, live_entries), "memory"_atom, make_unsigned(heap, bytes));
+  return make_map(heap, "count"_atom, make_unsigned(heap, live_entries), "memory"_atom,
+                  make_unsigned(heap, live_bytes));
 }
 
 constexpr Builtin kBuiltins[] = {

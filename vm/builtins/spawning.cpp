@@ -91,14 +91,19 @@ bool parse_options(Term list, SpawnOptions& options, bool is_request) {
   return valid && list.is_nil();
 }
 
+struct Start {
+  void operator()(Process* child) const { start_process(*child); }
+};
+
 struct Spawned {
-  Process* child;  // not started yet; null if there are too many processes
+  // Null if there are too many processes. It starts when this is dropped, even if by a refusal.
+  std::unique_ptr<Process, Start> child;
   Term reference;  // of the monitor, if there is one
 };
 
 Spawned prepare_child(Process& parent, const Call& call, const SpawnOptions& options, Term monitor_number) {
   constexpr size_t kSpawnCost = 20, kWordsPerReduction = 8;
-  Process* child = create_process(&parent, call.module, call.function, call.arguments);
+  std::unique_ptr<Process, Start> child(create_process(&parent, call.module, call.function, call.arguments));
   if (child == nullptr) return {nullptr, Term::none()};
   parent.charge(kSpawnCost + child->heap.young_words() / kWordsPerReduction);
   child->priority = options.priority;
@@ -107,16 +112,16 @@ Spawned prepare_child(Process& parent, const Call& call, const SpawnOptions& opt
     record_link(parent, child->id).priority = options.priority_link;
     record_link(*child, parent.id);
   }
-  if (!options.monitor) return {child, Term::none()};
+  if (!options.monitor) return {std::move(child), Term::none()};
   record_watcher(*child, monitor_number, parent.id);
-  return {child, record_monitor(parent, monitor_number, child->id, options.monitor_options)};
+  const Term reference = record_monitor(parent, monitor_number, child->id, options.monitor_options);
+  return {std::move(child), reference};
 }
 
 Result spawn_call(Process& parent, const Call& call, const SpawnOptions& options) {
   const Spawned spawned = prepare_child(parent, call, options, options.monitor ? next_reference_number() : Term::nil());
   if (spawned.child == nullptr) return system_limit();
   const Term pid = spawned.child->id;
-  start_process(*spawned.child);
   return options.monitor ? parent.heap.tuple(pid, spawned.reference) : pid;
 }
 
@@ -191,7 +196,6 @@ Result request5(Process& parent, Term node, Term module, Term function, Term arg
     // The reply goes first, so that it precedes whatever the child sends.
     const Term reply = parent.heap.tuple(options.reply_tag, request, "ok"_atom, spawned.child->id);
     if (options.reply_on_success) send_message(parent.id, reply);
-    start_process(*spawned.child);
   } else if (options.reply_on_error) {
     const Term refusal = local ? "system_limit"_atom : "noconnection"_atom;
     send_message(parent.id,

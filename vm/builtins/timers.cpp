@@ -56,7 +56,7 @@ Result start_with_options(Context& context, Term time, Term destination, Term me
                               context.heap.list(time, destination, message, options));
   }
   const Term reference = make_reference(context.heap);
-  start_timer(reference_number(reference), *deadline, destination,
+  start_timer(context, reference_number(reference), *deadline, destination,
               WrapsMessage ? context.heap.tuple("timeout"_atom, reference, message) : message);
   return reference;
 }

@@ -12,6 +12,7 @@
 #include "vm/data/iolists.h"
 #include "vm/exec/builtin.h"
 #include "vm/files/owned_bytes.h"
+#include "vm/memory/memory_limit.h"
 #include "vm/memory/references.h"
 #include "vm/term/shorthands.h"
 
@@ -258,7 +259,10 @@ Result step(Context& context, Term handle, Direction direction, Term iodata, Sma
   });
 }
 
+Result output_limit(Context& /*context*/) { return Term::small(static_cast<int64_t>(decompression_limit())); }
+
 constexpr Builtin kBuiltins[] = {
+    builtin<output_limit>("zlib", "output_limit"),
     builtin<open>("zlib", "open"),
     builtin<close>("zlib", "close"),
     builtin<set_controlling_process>("zlib", "set_controlling_process"),

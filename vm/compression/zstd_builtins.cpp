@@ -11,6 +11,7 @@
 #include "vm/data/bitstrings.h"
 #include "vm/data/integers.h"
 #include "vm/exec/builtin.h"
+#include "vm/memory/memory_limit.h"
 #include "vm/memory/references.h"
 
 namespace clause {
@@ -38,6 +39,10 @@ constexpr std::pair<std::string_view, ZSTD_cParameter> kCompressionParameters[] 
     {"checksumFlag", ZSTD_c_checksumFlag},
     {"dictIDFlag", ZSTD_c_dictIDFlag},
 };
+
+// Parameters and frames can ask for gigabytes.
+constexpr ZSTD_customMem kAllocator = {[](void* /*state*/, size_t bytes) { return allocate_if_fits(bytes); },
+                                       [](void* /*state*/, void* block) { std::free(block); }, nullptr};
 
 // Exactly one of the two is set.
 struct Dictionary final : Resource {
@@ -87,9 +92,9 @@ Result new_codec(Context& context, Boolean compresses) {
   auto* codec = new Codec(context.id);
   const Term handle = make_resource(context.heap, codec);
   if (compresses.value) {
-    codec->compressor = ZSTD_createCCtx();
+    codec->compressor = ZSTD_createCCtx_advanced(kAllocator);
   } else {
-    codec->decompressor = ZSTD_createDCtx();
+    codec->decompressor = ZSTD_createDCtx_advanced(kAllocator);
   }
   return codec->compressor != nullptr || codec->decompressor != nullptr ? Result(handle) : system_limit();
 }
@@ -237,7 +242,10 @@ Result step(Context& context, Term handle, Binary input, Natural directive) {
   });
 }
 
+Result output_limit(Context& context) { return make_unsigned(context.heap, decompression_limit()); }
+
 constexpr Builtin kBuiltins[] = {
+    builtin<output_limit>("zstd", "output_limit"),
     builtin<new_codec>("zstd", "new_codec"),
     builtin<close_codec>("zstd", "close_codec"),
     builtin<reset_codec>("zstd", "reset_codec"),

@@ -284,9 +284,9 @@ Result build_bits(Context& context, std::span<const Segment> segments, const Ter
   }
 
   const size_t bytes = bytes_for(bits);
-  if (!allocation_fits(bytes)) return kill_for_allocation(context, bytes);
   // Most first appends are the only one, so a buffer doubles only once it has been outgrown.
-  const size_t capacity = std::max(kMinimumAppendCapacity, bytes + (growing ? bytes : bytes / 8));
+  const bool doubles = growing && allocation_fits(2 * bytes);
+  const size_t capacity = std::max(kMinimumAppendCapacity, bytes + (doubles ? bytes : bytes / 8));
   const Term result = appends ? writable_slice(heap, bits, capacity) : allocate_bitstring(heap, bits).term;
   SegmentWriter(result.as<Slice>().data, 0).write(segments, values_and_sizes);
   context.charge(bits / kBitsPerReduction);

@@ -11,6 +11,7 @@
 #include "vm/data/maps.h"
 #include "vm/data/record_layout.h"
 #include "vm/data/work_stack.h"
+#include "vm/memory/long_walk.h"
 #include "vm/support/three_way.h"
 #include "vm/term/callable.h"
 
@@ -197,9 +198,11 @@ private:
 
 class Comparison {
 public:
+  explicit Comparison(Term left) : left_(left) {}
+
   // Takes pending work until some pair differs. Within a contest, that only answers the contest's latest question.
-  int run(Term left, Term right, bool as_keys) {
-    int order = visit(left, right, as_keys);
+  int run(Term right, bool as_keys) {
+    int order = visit(left_, right, as_keys);
     for (;;) {
       const size_t base = contests_.empty() ? 0 : contests_.back().base;
       if (contest_is_new_) {
@@ -235,6 +238,7 @@ private:
   }
 
   void defer(const Term* left, const Term* right, size_t size, bool as_keys) {
+    walk_.count(size);
     if (size > 0) pending_.push({{left, right, size}, as_keys});
   }
 
@@ -252,6 +256,7 @@ private:
   int visit(Term left, Term right, bool as_keys) {
     while (left.is_cons() && right.is_cons() && !left.same_word(right)) {
       if (left.head().same_word(right.head())) {
+        walk_.count(1);
         left = left.tail();
         right = right.tail();
       } else {
@@ -304,20 +309,23 @@ private:
       defer(one.values(), other.values(), one.size(), as_keys);
       defer(&one.keys, &other.keys, 1, true);
     } else if (!contests_.empty() || !same_slow(left, right)) {  // trying at every level would take quadratic time
+      walk_.count(map_size(left));
       contests_.emplace_back(left, right, as_keys, pending_.size());
       contest_is_new_ = true;
     }
     return 0;
   }
 
+  const Term left_;
+  LongWalk walk_{{&left_, 1}, LongWalk::Purpose::read};
   WorkStack<Pending> pending_;
   std::vector<Contest> contests_;
   bool contest_is_new_ = false;
 };
 
 [[gnu::noinline]] int compare_in_full(Term left, Term right, bool as_keys) {
-  Comparison comparison;
-  return comparison.run(left, right, as_keys);
+  Comparison comparison(left);
+  return comparison.run(right, as_keys);
 }
 
 // Most comparisons are settled by the first place where two terms differ in a word, and need no stack.
@@ -353,6 +361,7 @@ int compare_terms(const Term whole_left, const Term whole_right, bool as_keys) {
 
 [[gnu::noinline]] bool same_in_full(Runs runs) {
   WorkStack<Runs> pending;
+  LongWalk walk({runs.left, runs.size}, LongWalk::Purpose::read);
   for (;;) {
     while (runs.size == 0) {
       if (pending.empty()) return true;
@@ -370,6 +379,7 @@ int compare_terms(const Term whole_left, const Term whole_right, bool as_keys) {
       return false;
     }
     if (parts.size == 0) continue;
+    walk.count(parts.size);
     if (runs.size > 0) pending.push(runs);
     runs = parts;
   }

@@ -318,7 +318,7 @@ Term inflate_term(Heap& heap, std::span<const uint8_t> bytes, size_t& used) {
   if (bytes.size() < kHeadBytes) return Term::none();
   size_t size = 0;
   for (size_t index = 1; index < kHeadBytes; ++index) size = size << 8 | bytes[index];
-  if (size / kMaxDeflateRatio > bytes.size() || !allocation_fits(size)) return Term::none();
+  if (size / kMaxDeflateRatio > bytes.size() || size > decompression_limit()) return Term::none();
 
   const NewBitstring plain = allocate_binary(heap, size);
   uLongf written = size;

@@ -7,6 +7,7 @@
 
 #include "vm/data/bitstrings.h"
 #include "vm/data/work_stack.h"
+#include "vm/memory/long_walk.h"
 #include "vm/term/callable.h"
 
 namespace clause {
@@ -67,13 +68,16 @@ constexpr uint64_t kSeed = 0x2545f4914f6cdd1d;
 
 [[gnu::noinline]] uint64_t hash_run(uint64_t state, Run run) {
   WorkStack<Run> pending;
+  LongWalk walk({run.next, run.end}, LongWalk::Purpose::read);
   for (;;) {
     while (run.next == run.end) {
       if (pending.empty()) return mix_bits(state);
       run = pending.pop();
     }
     Term part = *run.next++;
+    walk.count(1);
     for (; part.is_cons() && part.head().is_immediate(); part = part.tail()) {
+      walk.count(1);
       state = absorb(state + Term::kConsTag, stable_word(part.head()));
     }
     if (part.is_immediate()) {

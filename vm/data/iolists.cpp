@@ -2,6 +2,7 @@
 #include "vm/data/iolists.h"
 
 #include "vm/data/iodata_walker.h"
+#include "vm/memory/long_walk.h"
 #include "vm/term/utf8.h"
 
 namespace clause {
@@ -15,9 +16,16 @@ void copy_iodata(Term iodata, uint8_t* target) {
 
 }  // namespace
 
+constexpr size_t kLongIodata = size_t{1} << 26;  // steps
+
 std::optional<size_t> iodata_size(Term iodata) {
   BitCounter counter;
-  if (IodataWalker(iodata).walk(counter) != IodataWalker::Status::done) return std::nullopt;
+  IodataWalker::Status status = IodataWalker(iodata).walk(counter, kLongIodata);
+  if (status == IodataWalker::Status::paused) {
+    LongWalk::refuse_if_too_large({&iodata, 1}, LongWalk::Purpose::read);
+    status = IodataWalker(iodata).walk(counter = {});
+  }
+  if (status != IodataWalker::Status::done) return std::nullopt;
   return counter.count / 8;
 }
 
@@ -43,8 +51,10 @@ bool append_chardata(std::string& out, Term chardata) {
   // A character may be split between binaries, so the text is checked as a whole.
   const size_t start = out.size();
   TermStack tails;
+  LongWalk walk({&chardata, 1}, LongWalk::Purpose::read);
   for (Term rest = chardata;;) {
     if (rest.is_cons()) {
+      walk.count(2);
       const Term head = rest.head();
       rest = rest.tail();
       if (!head.is_small()) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "vm/data/lists.h"
-#include "vm/term/atoms.h"
+#include "vm/term/atom_limit.h"
 #include "vm/term/utf8.h"
 
 namespace clause {
@@ -29,7 +29,9 @@ bool is_in_name(char byte) {
 }
 bool stands_for_itself(char byte) { return byte >= ' ' && byte <= '~' && byte != '\\'; }
 
-Term atom_of(std::string_view name) { return name.size() <= kMaxAtomCharacters ? intern(name) : Term::none(); }
+Term atom_of(std::string_view name) {
+  return name.size() <= kMaxAtomCharacters ? intern_within_limit(name) : Term::none();
+}
 
 class Reader {
 public:

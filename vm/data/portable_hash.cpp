@@ -13,6 +13,7 @@
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
 #include "vm/data/record_layout.h"
+#include "vm/memory/long_walk.h"
 #include "vm/term/callable.h"
 
 namespace clause {
@@ -106,7 +107,9 @@ class LegacyHasher {
 public:
   uint32_t run(Term term) {
     pending_.push({Step::term, term});
+    LongWalk walk({&term, 1}, LongWalk::Purpose::read);
     while (!pending_.empty()) {
+      walk.count(1);
       const auto [step, subject] = pending_.pop();
       if (step == Step::term) add(subject);
       if (step == Step::list_rest) add_list(subject);
@@ -346,8 +349,9 @@ void PortableHasher::add_identity(Term term) {
 uint32_t portable_hash(Term term) {
   PortableHasher hasher;
   hasher.start(term);
-  int64_t budget = INT64_MAX;
-  hasher.run(budget);
+  constexpr int64_t kStretch = 4096;
+  LongWalk walk({&term, 1}, LongWalk::Purpose::read);
+  for (int64_t budget = kStretch; !hasher.run(budget); budget = kStretch) walk.count(kStretch);
   return hasher.result();
 }
 

@@ -12,6 +12,7 @@
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
 #include "vm/data/record_layout.h"
+#include "vm/memory/long_walk.h"
 #include "vm/term/callable.h"
 #include "vm/term/utf8.h"
 
@@ -58,7 +59,9 @@ class Printer {
 public:
   std::string run(Term term) {
     pending_.push_back({"", term});
+    LongWalk walk({&term, 1}, LongWalk::Purpose::read);
     while (!pending_.empty()) {
+      walk.count(kWordsPerPiece);
       const Piece piece = pending_.back();
       pending_.pop_back();
       text_ += piece.before;
@@ -72,6 +75,8 @@ public:
   }
 
 private:
+  static constexpr size_t kWordsPerPiece = 8;  // that could be read in the time
+
   struct Piece {
     const char* before;
     Term term = Term::none();

@@ -9,6 +9,7 @@
 #include "vm/data/compare.h"
 #include "vm/ets/index.h"
 #include "vm/ets/key_order.h"
+#include "vm/support/refusal.h"
 
 namespace clause::ets {
 namespace {
@@ -204,6 +205,7 @@ private:
   }
 
   void split_leaf(const Path& path) {
+    const RefusalScope scope(Refusals::forbidden);
     Leaf* left = path.leaf;
     auto* right = new Leaf;
     ++leaves_;

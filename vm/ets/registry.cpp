@@ -210,14 +210,14 @@ Term list_tables(Heap& heap) {
   return identifiers.finish();
 }
 
-size_t bytes_owned_by(Term pid) {
+std::vector<Table*> tables_owned_by(Term pid) {
   const std::lock_guard lock(registry().mutex);
   const Ties& owned = registry().owned;
-  size_t words = 0;
+  std::vector<Table*> tables;
   for (auto tie = owned.lower_bound({pid.bits(), 0}); tie != owned.end() && tie->first == pid.bits(); ++tie) {
-    for (const Shard& shard : entry_of(tie->second)->table->shards()) words += shard.row_words();
+    tables.push_back(entry_of(tie->second)->table);
   }
-  return words * sizeof(Term);
+  return tables;
 }
 
 }  // namespace clause::ets

@@ -48,7 +48,7 @@ Fixation fixation_of(const Table& table);
 // The names of the named tables and the references of the rest, oldest first.
 Term list_tables(Heap& heap);
 
-// The size of the rows in a process's tables, without the binaries that they share.
-size_t bytes_owned_by(Term pid);
+// They stay in memory until the scheduler's next safe point.
+std::vector<Table*> tables_owned_by(Term pid);
 
 }  // namespace clause::ets

@@ -33,6 +33,7 @@ public:
   Term term() const { return packed_.term(); }
   Term key(size_t key_index) const { return Tuple(term())[key_index]; }
   Term copy_to(Heap& heap) const { return packed_.copy_to(heap); }
+  const Handle* handles() const { return packed_.handles(); }
   size_t words() const { return sizeof(Row) / sizeof(Term) + packed_.words(); }
 
   Row* next = this;

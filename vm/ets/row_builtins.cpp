@@ -8,6 +8,7 @@
 #include "vm/data/lists.h"
 #include "vm/ets/table.h"
 #include "vm/exec/builtin.h"
+#include "vm/memory/memory_limit.h"
 
 namespace clause::ets {
 namespace {
@@ -52,9 +53,11 @@ Result insert(Context& context, Term table, Term objects) {
   if (!count) return badarg();
   std::vector<NewRow> rows;
   rows.reserve(*count);
+  size_t unclaimed = 0;
   for (const Term object : ListElements(objects)) {
     if (!access->accepts(object)) return badarg();
-    rows.emplace_back(context, access.table(), object);
+    unclaimed += rows.emplace_back(context, access.table(), object).row->words() * sizeof(Term);
+    if (unclaimed >= kLargeAllocationBytes) claim_memory(std::exchange(unclaimed, 0));
   }
   return insert_rows(access, rows, Policy);
 }

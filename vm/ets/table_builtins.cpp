@@ -92,12 +92,14 @@ struct NewOptions {
 };
 
 Result create(Context& context, Atom name, ListElements option_list) {
+  constexpr size_t kReductionsPerShard = 8;
   NewOptions options;
   for (const Term option : option_list) {
     if (!options.parse(option)) return badarg();
   }
   options.finish();
   auto* table = new Table(options.settings, name, context.id, options.protection);
+  context.charge(kReductionsPerShard * table->shards().size());
   if (add_table(*table, options.heir)) return options.settings.named ? name.term() : table->reference(context.heap);
   table->release();
   return refuse(context, "already_exists"_atom);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
@@ -13,6 +14,7 @@
 #include <new>
 #include <utility>
 
+#include "vm/memory/memory_limit.h"
 #include "vm/memory/small_blocks.h"
 #include "vm/support/address_space.h"
 
@@ -41,6 +43,8 @@ struct Mapping {
 struct alignas(64) Prefix {
   size_t mapped_bytes;
 };
+
+constinit std::atomic<size_t> least_for_huge_pages{kHugePage};
 
 std::mutex kept_mutex;
 std::array<Mapping, 48> kept;
@@ -87,12 +91,16 @@ Mapping keep(Mapping mapping) {
 void* allocate_block(size_t bytes) {
   if (bytes < kSmallestMapping) return SmallBlocks::allocate(bytes + kPadding);
   const size_t size = mapped_size(bytes);
+  claim_addresses(size);
   Mapping mapping = take_kept(size);
   if (mapping.bytes < size) {
     void* start =
         mapping.bytes == 0 ? reserve_address_space(size) : mremap(mapping.start, mapping.bytes, size, MREMAP_MAYMOVE);
-    if (start == MAP_FAILED) out_of_memory(size);
-    if (size >= kHugePage) madvise(start, size, MADV_HUGEPAGE);
+    if (start == MAP_FAILED) {
+      munmap(mapping.start, mapping.bytes);
+      out_of_memory(size);
+    }
+    if (size >= least_for_huge_pages.load(std::memory_order_relaxed)) madvise(start, size, MADV_HUGEPAGE);
     mapping = {start, size};
   }
   return new (mapping.start) Prefix{mapping.bytes} + 1;
@@ -113,6 +121,10 @@ void free_block(void* block, size_t bytes) {
   Prefix* prefix = static_cast<Prefix*>(block) - 1;
   const Mapping unwanted = keep({prefix, prefix->mapped_bytes});
   if (unwanted.bytes != 0) munmap(unwanted.start, unwanted.bytes);
+}
+
+void use_huge_pages(bool wanted) {
+  least_for_huge_pages.store(wanted ? kHugePage : 16 * kHugePage, std::memory_order_relaxed);
 }
 
 void release_kept_blocks() {

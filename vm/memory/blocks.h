@@ -12,5 +12,7 @@ size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes);
 void free_block(void* block, size_t bytes);
 // Gives the system back the freed blocks that are being kept for reuse.
 void release_kept_blocks();
+// Huge pages are quicker, but with many heaps they take memory in leaps. Very large blocks have them regardless.
+void use_huge_pages(bool wanted);
 
 }  // namespace clause

@@ -9,7 +9,7 @@
 namespace clause {
 
 Buffer* Buffer::create(size_t capacity) {
-  if (capacity >= kLargeAllocationBytes) note_large_allocation(capacity);
+  claim_memory(capacity);
   // The padding lets native code load and store whole words at the end.
   auto* buffer = new (allocate_bytes(sizeof(Buffer) + capacity + sizeof(uint64_t))) Buffer;
   buffer->weight = capacity;

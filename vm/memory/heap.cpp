@@ -4,6 +4,7 @@
 #include <new>
 
 #include "vm/memory/blocks.h"
+#include "vm/memory/memory_limit.h"
 
 namespace clause {
 namespace {
@@ -57,7 +58,9 @@ void Heap::add_block(size_t words) {
     // Usually a collection follows at once, so the first overflow block is small.
     const size_t overflowed = wants_collection && young_ != nullptr ? 2 * young_->capacity : 0;
     wants_collection = true;
-    push_block(std::max(words, std::clamp(overflowed, size_t{64}, kLargestOverflowWords)));
+    const size_t capacity = std::max(words, std::clamp(overflowed, size_t{64}, kLargestOverflowWords));
+    claim_memory(capacity * sizeof(Term), (used + words) * sizeof(Term));
+    push_block(capacity);
   }
 }
 

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "vm/memory/literals.h"
+#include "vm/memory/long_walk.h"
+#include "vm/memory/memory_limit.h"
 #include "vm/support/address_space.h"
 
 namespace clause {
@@ -54,9 +56,9 @@ Term copy_into(Term* destination, Term term, Literals literals, OnHandle on_hand
   return root;
 }
 
-// Copies the words of a packed term, adjusting the pointers among them. Handles are adopted but not counted again.
-Term relocate(Heap& heap, std::span<const Term> source, Term root) {
-  Term* destination = heap.allocate(source.size());
+// Copies the words of a packed term to room in a heap, adjusting the pointers among them. Handles are adopted but not
+// counted again.
+Term relocate(Heap& heap, Term* destination, std::span<const Term> source, Term root) {
   const auto start = reinterpret_cast<uint64_t>(source.data());
   const uint64_t distance = reinterpret_cast<uint64_t>(destination) - start;
   for (size_t index = 0; index < source.size(); ++index) {
@@ -104,22 +106,23 @@ private:
 
 size_t copied_size(Term term, Literals literals) {
   if (!needs_copy(term, literals)) return 0;
-  size_t size = 0;
+  const Term whole[] = {term};
+  LongWalk walk(whole, LongWalk::Purpose::copy);
   Pending pending;
   for (;; term = pending.pop()) {
     if (term.is_cons()) {
-      size += 2;
+      walk.count(2);
       if (needs_copy(term.tail(), literals)) pending.push(term.tail());
       if (needs_copy(term.head(), literals)) pending.push(term.head());
     } else {
       const Term* words = term.words();
-      size += words->header_size() + 1;
+      walk.count(words->header_size() + 1);
       const size_t term_count = holds_terms(*words) && !is_handle(*words) ? words->header_size() : 0;
       for (const Term element : std::span(words + 1, term_count)) {
         if (needs_copy(element, literals)) pending.push(element);
       }
     }
-    if (pending.empty()) return size;
+    if (pending.empty()) return walk.words();
   }
 }
 
@@ -141,19 +144,22 @@ PackedTerm::~PackedTerm() {
 
 Term PackedTerm::copy_to(Heap& heap) const {
   if (words_ == 0) return root_;
+  Term* destination = heap.allocate(words_);  // first, since it may be refused
   for (Handle* handle = handles_; handle != nullptr; handle = handle->next) handle->shared->retain();
-  return relocate(heap, {reinterpret_cast<const Term*>(this + 1), words_}, root_);
+  return relocate(heap, destination, {reinterpret_cast<const Term*>(this + 1), words_}, root_);
 }
 
 Term PackedTerm::move_to(Heap& heap) {
   if (words_ == 0) return root_;
+  Term* destination = heap.allocate(words_);
   handles_ = nullptr;
-  return relocate(heap, {reinterpret_cast<const Term*>(this + 1), words_}, root_);
+  return relocate(heap, destination, {reinterpret_cast<const Term*>(this + 1), words_}, root_);
 }
 
 Parcel::Parcel(Term term) : word_(term) {
   if (term.is_immediate()) return;
   const size_t words = copied_size(term, Literals::copy);
+  claim_memory(words * sizeof(Term));
   void* memory = allocate_bytes(sizeof(PackedTerm) + words * sizeof(Term));
   word_ = Term::object(new (memory) PackedTerm(term, words, Literals::copy));
 }

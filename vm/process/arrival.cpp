@@ -3,6 +3,7 @@
 // Threads: the scheduler that is running the process.
 #include "vm/process/process.h"
 #include "vm/scheduler/scheduler.h"
+#include "vm/support/refusal.h"
 
 namespace clause {
 namespace {
@@ -33,6 +34,7 @@ void Process::handle_news() {
     if (signals.messages != 0) mailbox.append_all(signals);
     return;
   }
+  const RefusalScope scope(Refusals::forbidden);  // or the rest of the signals would be lost
   Signal* signal = signals.first;
   while (signal != nullptr && !killed) {
     Signal* const next = std::exchange(signal->next, nullptr);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "ports/os_signals.h"
 #include "vm/process/inbox.h"
 #include "vm/process/process.h"
 #include "vm/process/spawn.h"
@@ -23,6 +24,10 @@ void block_asynchronous_signals() {
   for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS}) sigdelset(&signals, fault);
   // These have no handler, and job control needs them to stop the VM.
   for (const int stop : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&signals, stop);
+  // Nor have these, if there is no thread to take them.
+  if (!ports::has_signal_thread()) {
+    for (const int end : {SIGINT, SIGTERM, SIGHUP}) sigdelset(&signals, end);
+  }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
@@ -30,6 +35,7 @@ void block_asynchronous_signals() {
 
 void run_system(SystemOptions options, Term module, Term function, const Parcel& arguments) {
   block_asynchronous_signals();
+  open_memory_figures();
   const size_t count = std::min(options.schedulers == 0 ? available_cpus() : options.schedulers, kMaxSchedulers);
   create_epochs(count);
   create_timer_queues(count);

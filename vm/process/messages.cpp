@@ -6,6 +6,7 @@
 #include "vm/code/services.h"
 #include "vm/data/external_identities.h"
 #include "vm/exec/builtin.h"
+#include "vm/process/attempt.h"
 #include "vm/process/names.h"
 #include "vm/process/port_signals.h"
 #include "vm/process/process.h"
@@ -179,8 +180,17 @@ Result await_reply_then_call(Context& context, Term module, Term function, Term 
   return context.pause_then_call("clause_process"_atom, "take_reply"_atom, {module, function, state});
 }
 
+// A reply that is too large is the fault of the one who asked.
 bool reply_to(Term pid, Term reply) {
-  return post(pid, Signal::create(Signal::Kind::reply, Term::nil(), Term::nil(), reply, Literals::copy));
+  Signal* signal = nullptr;
+  try {
+    const RefusalScope scope(Refusals::allowed);
+    signal = Signal::create(Signal::Kind::reply, Term::nil(), Term::nil(), reply, Literals::copy);
+  } catch (const Refusal& refusal) {
+    kill_for(pid, refusal.what());
+    return false;
+  }
+  return post(pid, signal);
 }
 
 Result suspend_sender(Context& context, Term module, Term function, std::initializer_list<Term> arguments) {

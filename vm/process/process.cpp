@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "vm/memory/memory_limit.h"
+#include "vm/process/attempt.h"
 #include "vm/process/dispatcher.h"
 #include "vm/runtime/collector.h"
 #include "vm/scheduler/scheduler.h"
@@ -73,6 +75,12 @@ Term exit_reason(Process& process, const Outcome& outcome) {
   return reason;
 }
 
+// An exit cannot be left halfway, so the copies of its reason are claimed before it starts.
+Term claim_copies(const Process& process, Term reason) {
+  claim_memory(copied_size(reason, Literals::share) * sizeof(Term) * process.relations.size());
+  return reason;
+}
+
 }  // namespace
 
 Process::~Process() {
@@ -94,7 +102,8 @@ void Process::visit_roots(RootVisitor& visitor) {
 Context::NurseryBounds Process::nursery_bounds() const {
   const Settings& current = settings();
   const size_t limit = current.heap_limit.words == 0 ? SIZE_MAX : current.heap_limit.words / 4;
-  const size_t minimum = current.min_heap_size > Settings::kDefaultMinHeapSize ? current.min_heap_size : 0;
+  const bool has_minimum = current.min_heap_size > Settings::kDefaultMinHeapSize;
+  const size_t minimum = has_minimum ? std::min(current.min_heap_size, memory_limit() / 8 / sizeof(Term)) : 0;
   return {std::min(minimum, limit), std::min(std::max(minimum, fair_nursery(*this)), limit)};
 }
 
@@ -117,8 +126,7 @@ bool Process::survives_collection() {
 }
 
 bool Process::collect(Collection collection) {
-  collect_garbage(*this, collection);
-  return survives_collection();
+  return attempt(*this, [&] { collect_garbage(*this, collection); }) && survives_collection();
 }
 
 // This also catches a stack that grows without any collection.
@@ -130,9 +138,10 @@ void Process::enforce_settings() {
 }
 
 void Process::kill(Term reason) {
-  if (std::exchange(killed, true)) return;
-  if (held != nullptr) held->destroy();
-  held = Signal::message(reason, Literals::copy);
+  Signal* copy = nullptr;
+  if (killed || !attempt(*this, [&] { copy = Signal::message(reason, Literals::copy); })) return;
+  killed = true;
+  if (Signal* earlier = std::exchange(held, copy)) earlier->destroy();
   LockedInbox(inbox)->exiting = true;
 }
 
@@ -171,17 +180,21 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
     reductions_granted += budget;
     reductions = budget;
     const int64_t used_before = reductions_granted - reductions;
-    const Outcome outcome = sampling_run != nullptr ? sampling_run(*this) : run(*this);
+    Outcome outcome{Stop::killed};
+    Term reason = Term::none();
+    attempt(*this, [&] {
+      outcome = sampling_run != nullptr ? sampling_run(*this) : run(*this);
+      if (outcome.stop == Stop::finished && !killed) reason = claim_copies(*this, exit_reason(*this, outcome));
+    });
     budget -= reductions_granted - reductions - used_before;
-    if (outcome.stop == Stop::finished && !killed) {
-      const Term reason = exit_reason(*this, outcome);
+    if (!reason.is_none()) {
       exit_process(*this, reason);
       return false;
     }
     if (outcome.stop == Stop::waiting) {
       mailbox.skip_all();  // a receive without patterns has looked at none, and must not be woken for them
       awaiting.store(Awaiting::receive, std::memory_order_relaxed);
-    } else if (awaiting.load(std::memory_order_relaxed) == Awaiting::wake_up && !is_ready()) {
+    } else if (!killed && awaiting.load(std::memory_order_relaxed) == Awaiting::wake_up && !is_ready()) {
       collect(Collection::compact);
     }
     if (rare != nullptr && !killed) {

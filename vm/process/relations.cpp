@@ -123,6 +123,7 @@ void unlink(Process& process, Term peer) {
 }
 
 Term record_monitor(Process& process, Term number, Term peer, const MonitorOptions& options) {
+  Parcel tag(options.tag);  // first, since it may be refused
   Relation& relation = process.relations.insert(number);
   relation.kind = Relation::Kind::monitor;
   relation.peer = peer;
@@ -131,7 +132,7 @@ Term record_monitor(Process& process, Term number, Term peer, const MonitorOptio
   relation.of_port = options.of_port;
   relation.by_name = !options.name.is_none();
   if (relation.by_name) relation.name_index = options.name.atom_index();
-  if (!options.tag.is_none()) relation.tag = Parcel(options.tag);
+  relation.tag = std::move(tag);
   return reference_with_number(process.heap, number, options.alias == AliasMode::none ? Term::nil() : process.id);
 }
 

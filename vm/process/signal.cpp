@@ -3,6 +3,7 @@
 // Threads: any.
 #include "vm/process/signal.h"
 
+#include "vm/memory/memory_limit.h"
 #include "vm/memory/small_blocks.h"
 
 namespace clause {
@@ -15,6 +16,7 @@ Signal* allocate(size_t extra_bytes) {
   const size_t bytes = sizeof(Signal) + extra_bytes;
   const size_t size_class = (bytes + kClassBytes - 1) / kClassBytes;
   if (size_class * kClassBytes > SmallBlocks::kMostBytes) {
+    claim_memory(bytes);
     return new (allocate_bytes(bytes)) Signal{.size_class = kUncached};
   }
   return new (SmallBlocks::allocate(size_class * kClassBytes)) Signal{.size_class = static_cast<uint8_t>(size_class)};

@@ -5,14 +5,23 @@
 
 #include "vm/code/services.h"
 #include "vm/data/lists.h"
+#include "vm/memory/memory_limit.h"
 #include "vm/process/dispatcher.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/scheduler.h"
 
 namespace clause {
+namespace {
+
+struct Discard {
+  void operator()(Process* process) const { free_process(*process); }
+};
+
+}  // namespace
 
 Process* create_process(Process* parent, Term module, Term function, Term arguments) {
-  Process* process = allocate_process();
+  if (processes_fill_memory()) return nullptr;
+  std::unique_ptr<Process, Discard> process(allocate_process());  // the copy of the arguments may be refused
   if (process == nullptr) return nullptr;
   process->parent = parent == nullptr ? "undefined"_atom : parent->id;
   process->initial_module = module.atom_index();
@@ -26,14 +35,14 @@ Process* create_process(Process* parent, Term module, Term function, Term argume
   // sender will queue it.
   const LockedInbox inbox(process->inbox);
   inbox->owner = process->id;
-  inbox->process = process;
+  inbox->process = process.get();
   inbox->group_leader = std::move(group_leader);
   inbox->has_news.store(false, std::memory_order_relaxed);
   inbox->exit_signals.store(0, std::memory_order_relaxed);
   inbox->alarm_time = 0;
   inbox->urgent = false;
   inbox->exiting = false;
-  return process;
+  return process.release();
 }
 
 void start_process(Process& process) { Scheduler::current()->enqueue(process); }

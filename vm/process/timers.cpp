@@ -6,12 +6,15 @@
 #include <mutex>
 #include <vector>
 
+#include "vm/exec/context.h"
+#include "vm/memory/shares.h"
 #include "vm/process/inbox.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/runnable.h"
 #include "vm/scheduler/scheduler.h"
+#include "vm/support/refusal.h"
 #include "vm/term/word_table.h"
 
 namespace clause {
@@ -21,9 +24,11 @@ public:
   int64_t earliest() const { return earliest_.load(std::memory_order_acquire); }
 
   void add(Timer& timer, int64_t deadline) {
+    const RefusalScope scope(Refusals::forbidden);
     const std::lock_guard lock(mutex_);
     if (timer.message != nullptr) {
-      if (bytes_ >= sweep_at_) sweep();
+      // An exit does not look for the process's timers. They are dropped here, whenever `bytes_` has doubled.
+      if (bytes_ >= sweep_at_) sweep(is_orphan);
       const size_t bytes = bytes_held_by(timer);
       by_number_.insert(timer.number) = {timer.number, &timer, bytes};
       bytes_ += bytes;
@@ -49,6 +54,23 @@ public:
     if (cancel) discard(timer);
     publish();
     return deadline;
+  }
+
+  void add_bytes_by_starter(std::unordered_map<uint64_t, size_t>& bytes) {
+    constexpr size_t kBytesPerTimer = 2 * (sizeof(Timer) + sizeof(Queued) + sizeof(Indexed));  // with spare room
+    const std::lock_guard lock(mutex_);
+    for (const auto [deadline, timer] : heap_) {
+      if (timer->message == nullptr) continue;
+      size_t& total = bytes[timer->starter.bits()];
+      total += kBytesPerTimer + timer->message->bytes();
+      if (timer->message->packed) total += share_of(timer->message->packed_term().handles());
+    }
+  }
+
+  void cancel_those_of(Term starter) {
+    const std::lock_guard lock(mutex_);
+    sweep([starter](const Timer& timer) { return timer.starter.same_word(starter); });
+    publish();
   }
 
   void fire_until(int64_t time) {
@@ -135,13 +157,13 @@ private:
     discard(timer);
   }
 
-  // An exit does not look for the process's timers. They are dropped here, whenever `bytes_` has doubled.
-  void sweep() {
-    std::vector<Timer*> orphans;
+  template <class IsUnwanted>
+  void sweep(IsUnwanted is_unwanted) {
+    std::vector<Timer*> unwanted;
     by_number_.for_each([&](const Indexed& entry) {
-      if (is_orphan(*entry.timer)) orphans.push_back(entry.timer);
+      if (is_unwanted(*entry.timer)) unwanted.push_back(entry.timer);
     });
-    for (Timer* timer : orphans) discard(*timer);
+    for (Timer* timer : unwanted) discard(*timer);
     sweep_at_ = std::max(kFirstSweep, bytes_ * 2);
   }
 
@@ -173,8 +195,21 @@ std::optional<int64_t> look_up(Term number, bool cancel) {
 
 void create_timer_queues(size_t schedulers) { queues = {new TimerQueue[schedulers], schedulers}; }
 
-void start_timer(Term number, int64_t deadline, Term destination, Term message) {
-  own_queue().add(*new Timer{destination, number, Signal::message(message, Literals::copy)}, deadline);
+void start_timer(Context& starter, Term number, int64_t deadline, Term destination, Term message) {
+  constexpr size_t kBytesPerReduction = 64;
+  Signal* copy = Signal::message(message, Literals::copy);
+  starter.charge(copy->bytes() / kBytesPerReduction);
+  own_queue().add(*new Timer{destination, number, copy, starter.id}, deadline);
+}
+
+std::unordered_map<uint64_t, size_t> timer_bytes_by_starter() {
+  std::unordered_map<uint64_t, size_t> bytes;
+  for (TimerQueue& queue : queues) queue.add_bytes_by_starter(bytes);
+  return bytes;
+}
+
+void cancel_timers_started_by(Term pid) {
+  for (TimerQueue& queue : queues) queue.cancel_those_of(pid);
 }
 
 std::optional<int64_t> read_timer(Term number) { return look_up(number, false); }

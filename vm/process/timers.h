@@ -6,11 +6,13 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 
 #include "vm/term/term.h"
 
 namespace clause {
 
+class Context;
 struct Signal;
 class TimerQueue;
 
@@ -20,6 +22,7 @@ struct Timer {
   Term destination;                            // a pid, or for a message perhaps a name
   Term number = Term::small(Term::kMaxSmall);  // of its reference; orders timers with the same deadline
   Signal* message = nullptr;                   // null in an alarm
+  Term starter = Term::none();                 // the pid that answers for its memory
   TimerQueue* queue = nullptr;
   size_t position = kNotQueued;  // guarded by the queue's lock
 };
@@ -27,10 +30,14 @@ struct Timer {
 void create_timer_queues(size_t schedulers);
 
 // Copies the message. A timer for a pid ends with that process.
-void start_timer(Term number, int64_t deadline, Term destination, Term message);
+void start_timer(Context& starter, Term number, int64_t deadline, Term destination, Term message);
 // Both give the deadline, unless the timer has fired or been cancelled.
 std::optional<int64_t> read_timer(Term number);
 std::optional<int64_t> cancel_timer(Term number);
+
+// For finding and ending a process that runs away. The keys are the bits of pids.
+std::unordered_map<uint64_t, size_t> timer_bytes_by_starter();
+void cancel_timers_started_by(Term pid);
 
 // An alarm belongs to its process, which may set it again at any time and must cancel it before freeing it.
 void set_alarm(Timer& alarm, int64_t deadline);

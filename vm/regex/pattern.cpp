@@ -5,10 +5,12 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <unordered_map>
 
+#include "vm/memory/memory_limit.h"
 #include "vm/support/owned.h"
 
 namespace clause::regex {
@@ -22,6 +24,7 @@ constexpr size_t kCacheBytes = size_t{32} << 20;
 constexpr size_t kNativeBytesPerByte = 16;
 constexpr size_t kMinJitStack = size_t{32} << 10;
 constexpr size_t kMaxJitStack = size_t{4} << 20;
+constexpr size_t kMostKeptBytes = size_t{1} << 20;
 constexpr uint32_t kMinGroups = 32;
 
 // The rest would let a forged key switch off PCRE2's checks.
@@ -34,16 +37,35 @@ struct KeyHash {
   size_t operator()(std::string_view key) const { return XXH3_64bits(key.data(), key.size()); }
 };
 
+// The interpreter keeps its places to go back to in the match data, where a deep match leaves very many.
 struct Workspace {
   Workspace() { pcre2_jit_stack_assign(match_context.get(), nullptr, jit_stack.get()); }
 
+  static void* allocate(size_t bytes, void* own) {
+    static_cast<Workspace*>(own)->is_swollen |= bytes > kMostKeptBytes;
+    return allocate_if_fits(bytes);
+  }
+
   pcre2_match_data* data_for(uint32_t groups) {
     if (match_data == nullptr || pcre2_get_ovector_count(match_data.get()) <= groups) {
-      match_data.reset(pcre2_match_data_create(std::max(groups + 1, kMinGroups), nullptr));
+      match_data.reset(pcre2_match_data_create(std::max(groups + 1, kMinGroups), memory.get()));
     }
     return match_data.get();
   }
 
+  // Gives the offsets of the latest match, in their new place.
+  const size_t* shed_memory() {
+    const auto swollen = std::move(match_data);
+    const uint32_t count = pcre2_get_ovector_count(swollen.get());
+    size_t* offsets = pcre2_get_ovector_pointer(data_for(count - 1));
+    std::copy_n(pcre2_get_ovector_pointer(swollen.get()), 2 * count, offsets);
+    is_swollen = false;
+    return offsets;
+  }
+
+  bool is_swollen = false;
+  Owned<pcre2_general_context, pcre2_general_context_free> memory{
+      pcre2_general_context_create(allocate, [](void* block, void* /*own*/) { std::free(block); }, this)};
   std::unordered_map<std::string_view, std::unique_ptr<Pattern>, KeyHash> cache;
   size_t cache_weight = 0;
   Owned<pcre2_match_data, pcre2_match_data_free> match_data;
@@ -149,7 +171,9 @@ int Pattern::match(std::string_view subject, size_t offset, uint32_t flags, Matc
     const int result = run(code_, bytes, subject.size(), offset, flags, data, context);
     if (result != PCRE2_ERROR_JIT_STACKLIMIT) return result;
   }
-  return pcre2_match(code_, bytes, subject.size(), offset, flags | PCRE2_NO_JIT, data, context);
+  const int result = pcre2_match(code_, bytes, subject.size(), offset, flags | PCRE2_NO_JIT, data, context);
+  if (own.is_swollen) offsets_ = own.shed_memory();
+  return result;
 }
 
 std::string library_version() {

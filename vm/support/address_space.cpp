@@ -10,6 +10,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "vm/support/refusal.h"
+
 namespace clause {
 
 constexpr rlim_t kRoomForArenas = rlim_t{64} << 30;
@@ -20,15 +22,22 @@ void* reserve_address_space(size_t bytes) {
   return start;
 }
 
-size_t affordable_count(size_t wanted, size_t element_bytes, size_t percent) {
-  static const rlim_t limit = [] {
-    rlimit found{RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &found);
+size_t address_limit() {
+  static const size_t limit = [] {
+    rlimit addresses{RLIM_INFINITY, RLIM_INFINITY};
+    rlimit data = addresses;
+    getrlimit(RLIMIT_AS, &addresses);
+    getrlimit(RLIMIT_DATA, &data);
+    const rlim_t least = std::min(addresses.rlim_cur, data.rlim_cur);
     // Each further arena of malloc would reserve 64 MB.
-    if (found.rlim_cur < kRoomForArenas) mallopt(M_ARENA_MAX, 1 + static_cast<int>(found.rlim_cur >> 30));
-    return found.rlim_cur;
+    if (least < kRoomForArenas) mallopt(M_ARENA_MAX, 1 + static_cast<int>(least >> 30));
+    return least;
   }();
-  return std::min<size_t>(wanted, limit / 100 * percent / element_bytes);
+  return limit;
+}
+
+size_t affordable_count(size_t wanted, size_t element_bytes, size_t percent) {
+  return std::min(wanted, address_limit() / 100 * percent / element_bytes);
 }
 
 void discard_pages(void* start, size_t bytes) {
@@ -39,6 +48,7 @@ void discard_pages(void* start, size_t bytes) {
 }
 
 void out_of_memory(size_t bytes) {
+  if (bytes >= kLargeAllocationBytes && RefusalScope::allows_refusals()) throw Refusal::of_memory(bytes);
   std::fprintf(stderr, "clause-vm: cannot allocate %zu bytes of memory\n", bytes);
   _exit(1);
 }

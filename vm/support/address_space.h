@@ -5,20 +5,23 @@
 
 namespace clause {
 
-// Zeroed, readable and writable, and kept for the life of the VM. Ends the VM if the system refuses.
+// Zeroed, readable and writable, and kept for the life of the VM. See out_of_memory() if the system refuses.
 void* reserve_address_space(size_t bytes);
 
-// How many elements a table may reserve: as many as wanted, unless the address space is limited (ulimit -v) and they
-// would take more than that percentage of it.
+// The lesser of ulimit -v and ulimit -d, in bytes; SIZE_MAX if there is neither.
+size_t address_limit();
+
+// How many elements a table may reserve: as many as wanted, unless the address space is limited and they would take
+// more than that percentage of it.
 size_t affordable_count(size_t wanted, size_t element_bytes, size_t percent);
 
 // Gives the whole pages within a range back to the system; they read as zero afterwards.
 void discard_pages(void* start, size_t bytes);
 
-// Ends the VM with one line on standard error.
+// Throws a Refusal if that is allowed. Otherwise ends the VM, with one line on standard error.
 [[noreturn]] void out_of_memory(size_t bytes);
 
-// malloc that cannot fail.
+// malloc that never gives null.
 void* allocate_bytes(size_t bytes);
 
 }  // namespace clause

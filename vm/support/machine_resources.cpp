@@ -13,11 +13,19 @@
 #include <cstdlib>
 #include <string>
 
+#include "vm/support/address_space.h"
+#include "vm/support/refusal.h"
+
 namespace clause {
 namespace {
 
 constexpr size_t kUnlimited = SIZE_MAX;
 constexpr const char* kCgroupRoot = "/sys/fs/cgroup";
+constexpr size_t kPercentOfMemory = 85;
+constexpr size_t kPercentOfAddresses = 60;  // the tables that are reserved at the start take most of the rest
+
+size_t chosen_memory_limit = 0;
+int statm = -1;
 
 // The start of a file, or nothing if it cannot be read.
 std::string read_small_file(const std::string& path) {
@@ -74,6 +82,10 @@ size_t cgroup_memory() {
                         bytes_of_limit);
 }
 
+size_t available_memory() {
+  return std::min(static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(getpagesize()), cgroup_memory());
+}
+
 size_t affinity_cpus() {
   cpu_set_t allowed;
   const long count =
@@ -93,22 +105,28 @@ size_t available_cpus() {
   return cpus;
 }
 
-size_t available_memory() {
-  return std::min(static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(getpagesize()), cgroup_memory());
+void set_memory_limit(size_t bytes) { chosen_memory_limit = bytes; }
+
+size_t memory_limit() {
+  static const size_t bytes = [] {
+    const RefusalScope scope(Refusals::forbidden);  // a claim would ask for the limit again
+    const size_t wanted = chosen_memory_limit != 0 ? chosen_memory_limit : available_memory() / 100 * kPercentOfMemory;
+    return affordable_count(wanted, 1, kPercentOfAddresses);
+  }();
+  return bytes;
 }
 
-size_t resident_memory() {
+void open_memory_figures() { statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC); }
+
+MemoryUse memory_use() {
   std::array<char, 128> text{};
-  const int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return 0;
-  const ssize_t size = read(descriptor, text.data(), text.size() - 1);
-  close(descriptor);
-  if (size <= 0) return 0;
+  if (pread(statm, text.data(), text.size() - 1, 0) <= 0) return {};
   // The fields count pages: all, resident, and those of the resident that files back.
   char* rest = text.data();
   std::array<size_t, 3> pages{};
   for (size_t& field : pages) field = std::strtoull(rest, &rest, 10);
-  return (pages[1] - pages[2]) * static_cast<size_t>(getpagesize());
+  const auto page_bytes = static_cast<size_t>(getpagesize());
+  return {(pages[1] - pages[2]) * page_bytes, pages[0] * page_bytes};
 }
 
 }  // namespace clause

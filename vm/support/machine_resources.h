@@ -8,8 +8,20 @@ namespace clause {
 
 std::optional<size_t> cpu_quota();  // the cgroup's, in whole CPUs
 
-size_t available_cpus();    // by affinity and the cgroup's quota
-size_t available_memory();  // in bytes: the machine's, or the cgroup's limit
-size_t resident_memory();   // in bytes, without mapped files; zero if the system does not say
+size_t available_cpus();  // by affinity and the cgroup's quota
+
+// Zero for a little less than the cgroup or the machine has. Set before any process runs.
+void set_memory_limit(size_t bytes);
+// In bytes. A limit on addresses lowers it.
+size_t memory_limit();
+
+// In bytes; zero before open_memory_figures(), or if the system does not say.
+struct MemoryUse {
+  size_t resident;  // without mapped files
+  size_t mapped;
+};
+MemoryUse memory_use();
+// Called at the start, since memory and descriptors tend to run out together.
+void open_memory_figures();
 
 }  // namespace clause

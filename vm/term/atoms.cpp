@@ -10,6 +10,7 @@
 
 #include "vm/support/address_space.h"
 #include "vm/support/insert_only_index.h"
+#include "vm/support/machine_resources.h"
 #include "vm/term/atom_limit.h"
 
 namespace clause {
@@ -19,10 +20,13 @@ constinit AtomEntry* atom_entries = nullptr;
 namespace {
 
 constexpr size_t kTextChunkBytes = size_t{64} * 1024;
+constexpr size_t kIndexBytesPerAtom = 32;  // at most, with the tables that were outgrown
+constexpr size_t kAlwaysAffordableBytes = size_t{4} << 20;
 
 constinit std::mutex insertion_mutex;
 constinit InsertOnlyIndex<uint32_t> index_by_text;  // holds an atom's index plus one
 constinit std::atomic<uint32_t> count{0};
+constinit std::atomic<size_t> used_bytes{0};
 constinit char* free_text = nullptr;
 constinit size_t free_text_bytes = 0;
 
@@ -59,6 +63,7 @@ Term add(std::string_view text, uint32_t hash) {
   }
   atom_entries[index] = {prefix, store_text(text), static_cast<uint32_t>(text.size()), hash};
   index_by_text.insert(index + 1, [](uint32_t value) { return atom_entries[value - 1].hash; });
+  used_bytes.fetch_add(sizeof(AtomEntry) + text.size() + kIndexBytesPerAtom, std::memory_order_relaxed);
   count.store(index + 1, std::memory_order_release);
   return Term::atom(index);
 }
@@ -82,7 +87,12 @@ Term intern(std::string_view text) {
   return found.is_none() ? add(text, hash) : found;
 }
 
-Term intern_within_limit(std::string_view text) { return atom_count() < atom_limit() ? intern(text) : find_atom(text); }
+// Atoms are never freed, so they must leave room for everything else.
+Term intern_within_limit(std::string_view text) {
+  const size_t bytes = used_bytes.load(std::memory_order_relaxed);
+  const bool has_room = atom_count() < atom_limit() && (bytes < kAlwaysAffordableBytes || bytes < memory_limit() / 3);
+  return has_room ? intern(text) : find_atom(text);
+}
 
 size_t atom_count() { return count.load(std::memory_order_acquire); }
 

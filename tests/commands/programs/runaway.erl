@@ -3,7 +3,9 @@
 -export([main/1]).
 
 main([Kind]) ->
-    Bystander = spawn(fun() -> hold(lists:seq(1, 100000)) end),
+    Bystander = spawn(fun() -> hold(lists:seq(1, 500000)) end),
+    Bystander ! {report, self()},
+    receive {length, _} -> ok end,
     [io:format("~p~n", [outcome(Kind)]) || _ <- [once, twice]],
     Bystander ! {report, self()},
     receive
@@ -22,7 +24,7 @@ outcome(Kind) ->
 
 hold(List) ->
     receive
-        {report, To} -> To ! {length, length(List)}
+        {report, To} -> To ! {length, length(List)}, hold(List)
     end.
 
 %% The second argument keeps the compiler from knowing the sizes.
@@ -39,17 +41,82 @@ run("huge_iolist", Any) -> iolist_to_binary(lists:duplicate(100000, <<Any:800000
 run("mailbox", Any) -> flood(fun() -> lists:seq(1, Any) end);
 run("binary_mailbox", Any) -> flood(fun() -> <<Any:80000>> end);
 run("table", Any) -> fill(ets:new(rows, []), lists:seq(1, 10 * Any));
-run("inflating", _) -> inflate_all(lists:duplicate(2000, zlib:gzip(<<0:8000000>>)));
+run("table_binaries", Any) -> count_up(fun(Table, Key) -> ets:insert(Table, {Key, <<Any:8000>>}) end, ets:new(rows, []));
+run("tables", _) -> forever(fun(_) -> ets:new(rows, [{write_concurrency, true}]) end, start);
+run("table_list", Any) -> ets:insert(ets:new(rows, [duplicate_bag]), lists:duplicate(1000000, {key, lists:seq(Any, 200)}));
+run("dictionary", Any) -> count_up(fun(Value, Key) -> put(Key, Value) end, Any);
+run("timers", _) -> forever(fun(_) -> erlang:send_after(3600000, nobody, lists:seq(1, 200)) end, start);
+run("monitors", _) -> forever(fun(Peer) -> monitor(process, Peer), Peer end, spawn_link(fun() -> hold([]) end));
+run("port_input", _) -> open_port({spawn, "cat /dev/zero 2>/dev/null"}, [binary]), hold([]);
+run("duplicate", Any) -> length(lists:duplicate(Any bsl 40, Any));
+run("make_tuple", Any) -> erlang:make_tuple(16000000, Any);
+run("binary_to_list", Any) -> binary_to_list(<<Any:200000000>>);
+run("all_matches", Any) -> re:run(<<Any:80000000>>, "", [global]);
+run("encoding", Any) -> term_to_binary(shared(Any));
+run("huge_subject", Any) -> re:run(lists:duplicate(100000, <<Any:8000000>>), "a", [unicode]);
+run("shared_send", Any) -> spawn(fun() -> ok end) ! shared(Any);
+run("shared_spawn", Any) -> spawn(erlang, is_list, [shared(Any)]);
+run("shared_tag", Any) -> spawn_opt(fun() -> ok end, [{monitor, [{tag, shared(Any)}]}]);
+run("shared_row", Any) -> ets:insert(ets:new(rows, []), {key, shared(Any)});
+run("shared_key", Any) -> put(shared(Any), value);
+run("shared_constant", Any) -> persistent_term:put(key, shared(Any));
+run("shared_equal", Any) -> shared(Any) =:= shared(Any);
+run("shared_order", Any) -> shared(Any) < shared(Any);
+run("shared_hash", Any) -> erlang:phash(#{key => shared(Any)}, 10);
+run("shared_text", Any) -> erlang:display(shared(Any));
+run("shared_iodata", Any) -> re:run(shared(Any), "a");
+run("shared_reason", Any) -> shared(Any);
+run("shared_reply", Any) -> process_info(holder_of(shared, Any), dictionary);
+run("atoms", _) -> reason(fun(Make) -> count_up(Make, lists:duplicate(200, $a)) end, fun make_atom/2);
+run("persistent_terms", Any) -> reason(fun(Put) -> count_up(Put, Any) end, fun put_binary/2);
+run("backtracking", Any) -> reason(fun(Subject) -> re:run(Subject, "^((a)|(\\0))*$") end, <<0:(Any bsl 21)>>);
+run("minimum_heap", Any) -> process_flag(min_heap_size, Any bsl 46), run("garbage", Any);
+run("zlib_bomb", _) -> reason(fun zlib:gunzip/1, lists:duplicate(2000, zlib:gzip(<<0:8000000>>)));
+run("zstd_bomb", _) -> reason(fun zstd:decompress/1, lists:duplicate(2000, zstd:compress(<<0:8000000>>)));
 run("spawning", _) -> forever(fun(List) -> spawn(fun() -> hold(List) end), List end, lists:seq(1, 1000));
+run("spawning_chain", _) -> chain(lists:seq(1, 1000)), outlive_young();
+run("spawning_tree", _) -> tree(), outlive_young();
+run("many_at_once", _) -> await([spawn_monitor(fun() -> run("list", Any) end) || Any <- lists:seq(1, 50)]);
+run("beside_larger", Any) -> beside(binary:copy(<<Any>>, 55 bsl 20));
+run("no_descriptors", Any) -> [file:open("/dev/null", [raw]) || _ <- lists:seq(1, 40)] ++ run("binaries", Any);
+run("orphaned_timers", _) -> forever(fun(_) -> await([spawn_monitor(fun orphan_timer/0)]) end, start);
 run("garbage", Any) -> lists:foreach(fun(_) -> lists:seq(Any, 500000) end, lists:seq(1, 40));
 run("endless_file", _) -> file:read_file("/dev/zero");
 run("compressed_term", _) -> reason(fun binary_to_term/1, <<131, 80, (1 bsl 30):32, 0:(1 bsl 24)>>).
 
-%% Several members, each of a megabyte, in one stream.
-inflate_all(Members) ->
-    Stream = zlib:open(),
-    zlib:inflateInit(Stream, 31, reset),
-    zlib:inflate(Stream, Members).
+beside(Binary) ->
+    [Reason] = await([spawn_monitor(fun() -> run("list", 0) end)]),
+    {Reason, binary:last(Binary) > 0}.
+
+orphan_timer() -> erlang:send_after(3600000, nobody, lists:seq(1, 1000)).
+
+chain(List) -> spawn(fun() -> chain(List), hold(List) end).
+
+tree() -> [spawn(fun() -> catch tree(), hold([]) end) || _ <- [left, right]].
+
+%% Processes that share no parent are told apart by nothing but age.
+outlive_young() -> wait_for_fall(0).
+
+wait_for_fall(Most) ->
+    timer:sleep(1),
+    case erlang:system_info(process_count) of
+        Count when Count < Most * 3 div 4 -> halt(0);
+        Count -> wait_for_fall(max(Count, Most))
+    end.
+
+await(Monitored) -> lists:usort([receive {'DOWN', Monitor, _, _, Reason} -> Reason end || {_, Monitor} <- Monitored]).
+
+%% A hundred cells that stand for 2^100.
+shared(Leaf) -> lists:foldl(fun(_, Half) -> [Half | Half] end, [Leaf], lists:seq(1, 100)).
+
+holder_of(shared, Leaf) ->
+    Asker = self(),
+    Holder = spawn_link(fun() -> put(key, shared(Leaf)), Asker ! ready, hold([]) end),
+    receive ready -> Holder end.
+
+make_atom(Prefix, Number) -> list_to_atom(Prefix ++ integer_to_list(Number)).
+
+put_binary(Value, Key) -> persistent_term:put(Key, <<Value:8000>>).
 
 reason(Function, Argument) ->
     try
@@ -67,7 +134,9 @@ recurse(Depth) ->
 
 forever(Step, State) -> forever(Step, Step(State)).
 
-fill(Table, Value) -> forever(fun(Key) -> ets:insert(Table, {Key, Value}), Key + 1 end, 0).
+count_up(Step, Argument) -> forever(fun(Number) -> Step(Argument, Number), Number + 1 end, 0).
+
+fill(Table, Value) -> count_up(fun(_, Key) -> ets:insert(Table, {Key, Value}) end, Table).
 
 flood(Make) ->
     Receiver = self(),

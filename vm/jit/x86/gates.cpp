@@ -10,6 +10,8 @@
 extern "C" {
 const void* clause_resume_gate_code = nullptr;
 const void* clause_call_gate_code = nullptr;
+
+void __register_frame(void* table);  // NOLINT(bugprone-reserved-identifier): the unwinder's, which has no header
 }
 asm(R"(
   .pushsection .text
@@ -33,6 +35,23 @@ namespace {
 constexpr Gp kCalleeSaved[] = {rbx, rbp, r12, r13, r14, r15};
 
 const Gates* generated = nullptr;
+
+// A refusal (vm/support/refusal.h) is thrown through the gates. Whichever of them called C++, the scheduler's stack
+// holds what write_enter() pushed, so one description in DWARF's call frame format serves them all.
+struct [[gnu::packed]] UnwindTable {
+  uint32_t common_size = offsetof(UnwindTable, range_size) - sizeof common_size;
+  uint32_t common_mark = 0;
+  // Version 1, no augmentation, code in bytes, the stack in words going down, the return address as register 16.
+  uint8_t format[5] = {1, 0, 1, 0x78, 16};
+  uint8_t frame[3] = {0x0c, 7, 64};  // it starts 64 bytes above rsp
+  // Pairs of 0x80 plus a register, and its distance from that start: the return address, then kCalleeSaved.
+  uint8_t saved[16] = {0x90, 1, 0x83, 2, 0x86, 3, 0x8c, 4, 0x8d, 5, 0x8e, 6, 0x8f, 7};
+  uint32_t range_size = offsetof(UnwindTable, end_mark) - offsetof(UnwindTable, distance_to_common);
+  uint32_t distance_to_common = offsetof(UnwindTable, distance_to_common);
+  const void* code;
+  uint64_t code_bytes;
+  uint32_t end_mark = 0;
+};
 
 class GateWriter {
 public:
@@ -60,6 +79,7 @@ public:
     code_.copyFlattenedData(block.writable, code_.codeSize());
     const uint8_t* start = block.executable;
     if (settings.perf_map) name_for_perf(start, code_.codeSize(), "clause gates");
+    __register_frame(new UnwindTable{.code = start, .code_bytes = code_.codeSize()});
     clause_resume_gate_code = start + resume;
     clause_call_gate_code = start + call;
     return new Gates{reinterpret_cast<decltype(Gates::enter)>(const_cast<uint8_t*>(start + enter)),

@@ -1,0 +1,102 @@
+// vm/memory/memory_limit.cpp: answers those who ask for memory.
+//
+// Threads: see the header.
+#include "vm/memory/memory_limit.h"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "vm/memory/blocks.h"
+#include "vm/support/address_space.h"
+
+namespace clause {
+namespace {
+
+// Nothing smaller is ever refused, so most programs never have to find out what the limit is.
+constexpr size_t kNeverRefusedBytes = size_t{2} << 20;
+constexpr size_t kBytesPerReport = size_t{1} << 20;
+constexpr int64_t kFirstAllowance = 8 << 20;
+
+alignas(64) constinit std::atomic<int64_t> allowance{kFirstAllowance};
+
+bool is_much(size_t bytes) { return bytes >= kNeverRefusedBytes && bytes >= 2 * memory_step(); }
+
+// The rest is for small allocations and the stacks of threads, which nobody can refuse.
+size_t usable_addresses() { return address_limit() / 10 * 9; }
+
+// Memory that is free but kept for reuse is nobody's fault, so it is given back before the answer is no.
+template <class Measure>
+bool stays_within(size_t most, size_t bytes, Measure in_use) {
+  if (bytes > most) return false;
+  if (in_use() <= most - bytes) return true;
+  release_kept_blocks();
+  malloc_trim(0);
+  return in_use() <= most - bytes;
+}
+
+}  // namespace
+
+size_t memory_in_use() {
+  const MemoryUse use = memory_use();
+  if (address_limit() == SIZE_MAX) return use.resident;
+  // malloc keeps the addresses of what it has freed, and will use them again.
+  const size_t reach = use.mapped - std::min(use.mapped, mallinfo2().fordblks) + memory_limit();
+  return std::max(use.resident, reach - std::min(reach, usable_addresses()));
+}
+
+bool has_room_for(size_t bytes) { return stays_within(memory_limit(), bytes, memory_in_use); }
+
+bool allocation_fits(size_t bytes) { return !is_much(bytes) || has_room_for(bytes); }
+
+void claim_large_memory(size_t bytes, size_t copied) {
+  use_allowance(bytes);
+  if (!RefusalScope::allows_refusals()) return;
+  const size_t earlier = RefusalScope::add_claim(bytes);
+  if (is_much(bytes)) {
+    if (!has_room_for(bytes + copied)) throw Refusal::of_memory(bytes + copied);
+  } else if (is_much(earlier) && earlier / memory_step() != (earlier + bytes) / memory_step()) {
+    // Many lesser claims may have been freed again, so they get the benefit of the doubt.
+    const bool fits = stays_within(memory_limit() + memory_grace(), bytes + copied, memory_in_use);
+    if (!fits) throw Refusal::of_memory(earlier + bytes + copied);
+  }
+}
+
+void claim_addresses(size_t bytes) {
+  if (address_limit() == SIZE_MAX || !RefusalScope::allows_refusals() || !is_much(bytes)) return;
+  if (!stays_within(usable_addresses(), bytes, [] { return memory_use().mapped; })) throw Refusal::of_memory(bytes);
+}
+
+void* allocate_if_fits(size_t bytes) {
+  if (!allocation_fits(bytes)) return nullptr;
+  use_allowance(bytes);
+  return std::malloc(bytes);
+}
+
+// The pieces are usually joined, which takes as much again.
+size_t decompression_limit() { return std::min<size_t>(UINT32_MAX, memory_limit() / 3); }
+
+void use_allowance(size_t bytes) {
+  static constinit thread_local size_t unreported = 0;
+  unreported += std::min<size_t>(bytes, UINT32_MAX);
+  if (unreported < kBytesPerReport) return;
+  allowance.fetch_sub(static_cast<int64_t>(std::exchange(unreported, 0)), std::memory_order_relaxed);
+}
+
+bool allowance_is_used_up() { return allowance.load(std::memory_order_relaxed) < 0; }
+
+void renew_allowance(size_t bytes) { allowance.store(static_cast<int64_t>(bytes), std::memory_order_relaxed); }
+
+}  // namespace clause
+
+// Strings and vectors grow with what the program gives a builtin, so they claim their memory too. A sanitizer brings an
+// operator of its own.
+#if !defined(CLAUSE_SANITIZED)
+void* operator new(size_t bytes) {
+  clause::claim_memory(bytes);
+  return clause::allocate_bytes(bytes);
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
+#endif

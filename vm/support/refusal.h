@@ -1,0 +1,52 @@
+// vm/support/refusal.h: how a request that can never be met costs one process, and not the VM.
+//
+// Code deep inside a builtin has no way to return an error, so it throws a Refusal, which ends the running process.
+// Only large allocations and very long walks are refused, and only within a RefusalScope that allows it. Code that
+// must not be left halfway, because others share what it changes, opens a scope that does not.
+// Threads: each has its own scopes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <string>
+#include <utility>
+
+namespace clause {
+
+// Less than this is paid for in reductions, and never refused.
+inline constexpr size_t kLargeAllocationBytes = 4096;
+
+class Refusal final : public std::bad_alloc {
+public:
+  // Says what the process did, as in "it asked for 900M".
+  explicit Refusal(std::string deed) : deed_(std::move(deed)) {}
+  static Refusal of_memory(size_t bytes);
+  const char* what() const noexcept override { return deed_.c_str(); }
+
+private:
+  std::string deed_;
+};
+
+enum class Refusals : uint8_t { forbidden, allowed };
+
+class RefusalScope {
+public:
+  explicit RefusalScope(Refusals refusals) : outer_(std::exchange(claimed_, refusals == Refusals::allowed ? 0 : -1)) {}
+  RefusalScope(const RefusalScope&) = delete;
+  RefusalScope& operator=(const RefusalScope&) = delete;
+  ~RefusalScope() { claimed_ = outer_; }
+
+  static bool allows_refusals() { return claimed_ >= 0; }
+  // Adds to the bytes asked for within a scope that allows refusals, and gives what they were before.
+  static size_t add_claim(size_t bytes);
+
+private:
+  static inline constinit thread_local int64_t claimed_ = -1;
+  int64_t outer_;
+};
+
+// Rounded, and written as --max-memory takes it.
+std::string in_megabytes(size_t bytes);
+
+}  // namespace clause
