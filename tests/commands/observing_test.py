@@ -1,7 +1,9 @@
-"""SIGQUIT and `--profile` show what a program is doing."""
+"""SIGQUIT, `--profile` and the JIT's listings show what a program is doing."""
 
+import platform
 import signal
 import subprocess
+import unittest
 from pathlib import Path
 
 from packing import VM, PackingCase
@@ -42,3 +44,28 @@ class ObservingTest(PackingCase):
             done = self.execute(VM, "--profile", path, "out.cbc", "compute")
             self.assertEqual(done.returncode, 1)
             self.assertIn(message, done.stderr)
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "there is no JIT for this processor")
+class ListingTest(PackingCase):
+    def setUp(self) -> None:
+        super().setUp()
+        self.module("listed", "io:put_chars([os:getpid(), $\\n]), 2 * length(_Args)")
+        self.pack("listed.erl")
+
+    def listing(self, flag: str) -> str:
+        done = self.execute(VM, "--jit-all", flag, "out.cbc")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stderr
+
+    def test_ir(self) -> None:
+        self.assertRegex(self.listing("--dump-ir"), r"function listed:main/1\nb0\(v0\):\n(.+\n)*.* = Multiply v\d+, 2")
+
+    def test_assembly(self) -> None:
+        self.assertRegex(self.listing("--dump-asm"), r"; listed:main/1 at 0x[0-9a-f]+,.*\n(.*\n)*?call ")
+
+    def test_the_map_for_perf(self) -> None:
+        pid = int(self.output(VM, "--jit-all", "--perf-map", "out.cbc"))
+        names = Path(f"/tmp/perf-{pid}.map")
+        self.addCleanup(names.unlink)
+        self.assertRegex(names.read_text(), r"(?m)^[0-9a-f]+ [0-9a-f]+ listed:main/1$")

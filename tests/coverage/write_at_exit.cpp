@@ -2,6 +2,7 @@
 // A coverage build links it into every program, with --wrap=_exit.
 //
 // Threads: any.
+#include <pthread.h>
 #include <unistd.h>
 
 namespace clause {
@@ -11,12 +12,15 @@ void write_counters() asm("__gcov_dump");
 [[noreturn]] void wrapped_exit(int status) asm("__wrap__exit");
 
 namespace {
-const pid_t program = getpid();
-}
+
+// A child of fork() has counters of its own. Any other shares its parent's, and would mark them as written.
+pid_t counters_owner = getpid();
+[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { counters_owner = getpid(); });
+
+}  // namespace
 
 void wrapped_exit(int status) {
-  // A child that shares its parent's memory would mark the parent's counters as written.
-  if (getpid() == program) write_counters();
+  if (getpid() == counters_owner) write_counters();
   real_exit(status);
 }
 

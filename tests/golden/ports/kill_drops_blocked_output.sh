@@ -1,0 +1,3 @@
+mkfifo unread
+$PROGRAM 3<>unread
+echo "status $?"
