@@ -1,3 +1,4 @@
+// vm/command_line.cpp: describes the flags to CLI11, and keeps the program's own arguments from it.
 #include "vm/command_line.h"
 
 #include <CLI/CLI.hpp>

@@ -1,4 +1,4 @@
-// The table of exports, which starts with the builtins.
+// vm/code/exports.cpp: the table of exports, which starts with the builtins.
 #include <mutex>
 
 #include "vm/exec/builtin.h"

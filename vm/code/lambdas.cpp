@@ -1,3 +1,4 @@
+// vm/code/lambdas.cpp: finds or makes the lambda of each identity.
 #include "vm/code/lambdas.h"
 
 #include <map>

@@ -1,3 +1,4 @@
+// vm/code/library.cpp: the program's archives, and the VM's own library.
 #include "vm/code/library.h"
 
 #include <cstdio>

@@ -1,4 +1,4 @@
-// One module's tables.
+// vm/code/module.cpp: one module's tables.
 #include "vm/code/module.h"
 
 #include <algorithm>

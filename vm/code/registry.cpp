@@ -1,4 +1,4 @@
-// Which version of each module is current, and which is old.
+// vm/code/registry.cpp: which version of each module is current, and which is old.
 #include <algorithm>
 #include <mutex>
 

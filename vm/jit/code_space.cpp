@@ -1,3 +1,4 @@
+// vm/jit/code_space.cpp: allocates native code, and keeps each module's code and sites until it is freed.
 #include "vm/jit/code_space.h"
 
 #include <fcntl.h>

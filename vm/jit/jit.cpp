@@ -1,3 +1,4 @@
+// vm/jit/jit.cpp: when and where a function is compiled, entering native code, and its slow paths that collect.
 #include "vm/jit/jit.h"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// For processors that have no emitter: everything is interpreted.
+// vm/jit/no_backend.cpp: for processors that have no emitter, on which everything is interpreted.
 #if !defined(__x86_64__)
 
 #include <cstdlib>

@@ -1,3 +1,5 @@
+// vm/memory/blocks.cpp: allocates and reuses blocks.
+//
 // Small blocks come from malloc. Large ones are mappings, of which a few are kept when freed: touching a fresh page
 // costs far more than filling it, and remapping a kept block to a larger size brings its pages along.
 #include "vm/memory/blocks.h"

@@ -1,3 +1,4 @@
+// vm/memory/buffer.cpp: allocates the shared buffers behind long binaries, which term/objects.h declares.
 #include "vm/term/objects.h"
 
 #include <cstdlib>

@@ -1,3 +1,4 @@
+// vm/memory/heap.cpp: a heap's blocks, and its counts on shared objects.
 #include "vm/memory/heap.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// vm/memory/literals.cpp: packs each literal into a block of the literals' own range of addresses.
 #include "vm/memory/literals.h"
 
 #include <new>

@@ -1,3 +1,4 @@
+// vm/memory/parcel.cpp: measures and copies terms, into heaps and out of them.
 #include "vm/memory/parcel.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// vm/process/boot.cpp: blocks signals, spawns the first process and becomes a scheduler.
 #include "vm/process/boot.h"
 
 #include <algorithm>

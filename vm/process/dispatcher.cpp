@@ -1,5 +1,5 @@
-// The dispatcher: whatever a tier cannot do by itself, such as a call into the other tier, loading a module or
-// unwinding, it hands back here as a Next.
+// vm/process/dispatcher.cpp: takes over whatever a tier cannot do by itself and hands back as a Next, such as a
+// call into the other tier, loading a module or unwinding.
 #include "vm/process/dispatcher.h"
 
 #include <algorithm>

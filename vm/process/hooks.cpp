@@ -1,6 +1,6 @@
 // vm/process/hooks.cpp: attachments, and callbacks that travel as signals.
 //
-// Threads: as hooks.h says.
+// Threads: as exec/process_hooks.h says.
 #include "vm/exec/process_hooks.h"
 
 #include "vm/process/process.h"

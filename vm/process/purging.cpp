@@ -1,3 +1,4 @@
+// vm/process/purging.cpp: searches every process for uses of purged modules, and frees those that have none.
 #include "vm/process/purging.h"
 
 #include <mutex>

@@ -1,3 +1,5 @@
+// vm/runtime/collector.cpp: minor and full collections, and the sizes that they choose.
+//
 // The collector has two generations. The young one is the nursery and any overflow blocks; the old one is a single
 // range. A minor collection copies the live young terms to the end of the old range; a full one copies all live terms
 // to a new range. Objects never point to younger ones, so there is no write barrier and no remembered set.

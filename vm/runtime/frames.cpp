@@ -1,3 +1,4 @@
+// vm/runtime/frames.cpp: pushing the frames that belong to neither tier, and walking a stack.
 #include "vm/runtime/frames.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// vm/runtime/literal_retirement.cpp: has every process let go of retired literals.
+//
 // Retired literals are freed in batches, each in five steps:
 //   1. Messages and spawns stop sharing literals.
 //   2. Every scheduler passes a safe point, so none is still sharing, or reading a table's old value.

@@ -1,3 +1,4 @@
+// vm/support/address_space.cpp: reserves addresses, and ends the VM in words when there is no memory.
 #include "vm/support/address_space.h"
 
 #include <malloc.h>

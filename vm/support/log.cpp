@@ -1,3 +1,4 @@
+// vm/support/log.cpp: the only file that knows spdlog.
 #include "vm/support/log.h"
 
 #include <spdlog/logger.h>

@@ -1,3 +1,4 @@
+// vm/support/range_allocator.cpp: keeps the holes in a range, and joins those that touch.
 #include "vm/support/range_allocator.h"
 
 #include <utility>

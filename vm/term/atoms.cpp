@@ -1,3 +1,5 @@
+// vm/term/atoms.cpp: interns atoms.
+//
 // Everything here is initialised as a constant, because "name"_atom interns before main().
 #include "vm/term/atoms.h"
 
