@@ -89,6 +89,7 @@ void exit_process(Process& process, Term reason) {
   process.killed = true;
   give_up_possessions(process, begin_exit(process.inbox), reason);
   Signal* unhandled = close_inbox(process.inbox);
+  release_pid(process.id);
   break_relations(process, reason);
   if (process.rare != nullptr) refuse_signals(process.id, process.rare->callbacks.first, reason);
   refuse_signals(process.id, unhandled, reason);

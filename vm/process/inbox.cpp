@@ -109,7 +109,8 @@ void create_process_table(size_t limit) {
   table.limit = limit;
   table.pid_mask = std::bit_ceil(limit) - 1;
   table.slot_of_pid = sparse_array<std::atomic<uint32_t>>(table.pid_mask + 1);
-  table.slots = sparse_array<Slot>(limit + (scheduler_count() + 1) * 2 * kSlotsPerBatch);
+  // Each scheduler may hold two batches, and a process that it has yet to free.
+  table.slots = sparse_array<Slot>(limit + (scheduler_count() + 1) * (2 * kSlotsPerBatch + 1));
 }
 
 Process* allocate_process() {
@@ -121,13 +122,15 @@ Process* allocate_process() {
   return new (table.slots[slot].process) Process(table.slots[slot].inbox, claim_pid(slot));
 }
 
-void free_process(Process& process) {
-  std::atomic<uint32_t>& entry = entry_of(process.id);
-  const uint32_t slot = entry.load(std::memory_order_relaxed);
-  entry.store(kNoSlot, std::memory_order_release);
-  process.~Process();
-  give_back_slot(slot);
+void release_pid(Term pid) {
+  entry_of(pid).store(kNoSlot, std::memory_order_release);
   counters.processes.fetch_sub(1, std::memory_order_release);
+}
+
+void free_process(Process& process) {
+  const Slot* slot = reinterpret_cast<Slot*>(&process.inbox);
+  process.~Process();
+  give_back_slot(static_cast<uint32_t>(slot - table.slots));
 }
 
 size_t process_count() { return counters.processes.load(std::memory_order_relaxed); }

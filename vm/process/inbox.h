@@ -1,8 +1,8 @@
 // vm/process/inbox.h: the part of a process that other threads may touch, and the table that finds it by pid.
 //
 // An inbox is never freed, only reused, so any thread may lock one that it has found and then see whose it is.
-// Threads: any, with the inbox's lock. Only a timer queue's or a port's lock may be held while taking it, and no other
-// lock is taken under it.
+// Threads: any, with the inbox's lock. That may be taken under a timer queue's, a port's or a table's, and none of
+// those is taken under it.
 // Invariants:
 //   1. Signals are queued in the order that their senders took the lock, which is the causal order.
 //   2. No wake-up is lost: a process falls asleep, and a sender finds it asleep, under the same lock.
@@ -80,7 +80,8 @@ void ring_alarm(Term pid, int64_t deadline);
 void create_process_table(size_t limit);
 // A process with a fresh pid and a closed inbox, or null if the limit has been reached.
 Process* allocate_process();
-// The inbox must be closed.
+// Two steps, once the inbox is closed. After the first, the process no longer counts towards the limit.
+void release_pid(Term pid);
 void free_process(Process& process);
 
 }  // namespace clause

@@ -14,7 +14,10 @@ namespace clause {
 namespace {
 
 struct Discard {
-  void operator()(Process* process) const { free_process(*process); }
+  void operator()(Process* process) const {
+    release_pid(process->id);
+    free_process(*process);
+  }
 };
 
 }  // namespace
