@@ -96,7 +96,7 @@ public:
     } else if (buffered_since.load(std::memory_order_relaxed) == 0) {
       buffered_since.store(Clock::now().time_since_epoch().count(), std::memory_order_relaxed);
     }
-    return {.crowded = queued > kCrowdedBytes};
+    return {.crowded = queued > kCrowdedBytes, .queued = queued};
   }
 
   void push(Entry entry) {
@@ -311,9 +311,9 @@ PrintResult print_output(int descriptor, std::string_view text) {
   return queue_of(descriptor).print(descriptor, text, true);
 }
 
-void print_output_regardless(int descriptor, std::string_view text) {
+size_t print_output_regardless(int descriptor, std::string_view text) {
   if (descriptor != STDOUT_FILENO) flush_output();
-  queue_of(descriptor).print(descriptor, text, false);
+  return queue_of(descriptor).print(descriptor, text, false).queued;
 }
 
 void write_output(int descriptor, std::string bytes, std::shared_ptr<OutputObserver> observer) {

@@ -31,13 +31,15 @@ public:
 struct PrintResult {
   int error = 0;         // The errno with which earlier printed text was lost. This text was then not accepted.
   bool crowded = false;  // So much is queued that the printer should pause until when_output_written().
+  size_t queued = 0;
 };
 
 // Buffers text from io or erlang:display. If its reader turns out to have gone, the program dies by SIGPIPE.
 PrintResult print_output(int descriptor, std::string_view text);
 
-// The same for a printer that cannot be told of a failure, which is then kept for the next that can.
-void print_output_regardless(int descriptor, std::string_view text);
+// The same for a printer that cannot be told of a failure, which is then kept for the next that can. Gives the bytes
+// that are queued.
+size_t print_output_regardless(int descriptor, std::string_view text);
 
 // Starts writing a port's bytes at once, behind whatever is queued.
 void write_output(int descriptor, std::string bytes, std::shared_ptr<OutputObserver> observer);

@@ -15,7 +15,7 @@ OTHER_RUNAWAYS = ["table_binaries", "tables", "dictionary", "timers", "monitors"
 HUGE_REQUESTS = ["huge", "huge_guard", "huge_copy", "huge_iolist", "huge_subject", "make_tuple", "binary_to_list",
                  "table_list"]
 SHARED_TERMS = [f"shared_{use}" for use in ["send", "spawn", "tag", "row", "key", "constant", "equal", "order", "hash",
-                                            "text", "iodata", "reason", "reply"]]
+                                            "text", "iodata", "name", "pattern", "reason", "reply"]]
 SANITIZED = any(name in Path(VM).read_bytes() for name in [b"__asan_init", b"__tsan_init"])
 skip_if_sanitized = unittest.skipIf(SANITIZED, "a sanitizer multiplies the memory in use")
 
@@ -60,6 +60,11 @@ class MemoryLimitTest(PackingCase):
             done = self.run_within_limit(kind)
             self.assertEqual(done.returncode, 0, done.stderr)
             self.assertIn("killed the younger half", done.stderr)
+
+    def test_display_waits_for_a_reader_that_is_far_behind(self) -> None:
+        command = [VM, "--max-memory", f"{LIMIT}M", "out.cbc", "displaying"]
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE) as never_read:
+            self.assertEqual(never_read.wait(timeout=120), 0)
 
     def test_garbage_is_no_reason_to_kill(self) -> None:
         self.check(["garbage", "minimum_heap"], "ok")

@@ -7,9 +7,12 @@
 #include "vm/data/maps.h"
 #include "vm/ets/key_order.h"
 #include "vm/ets/match_spec.h"
+#include "vm/memory/long_walk.h"
 
 namespace clause::ets {
 namespace {
+
+constexpr size_t kWordsPerStep = 8;  // of what is compiled from one part of a term
 
 using Test = HeadTest::Type;
 using Code = Operation::Type;
@@ -75,7 +78,7 @@ private:
     variables_.clear();
     next_register_ = 1;  // register 0 is the parent of the whole object
     subpatterns_.push_back({head, 0, 0});
-    while (!subpatterns_.empty()) {
+    for (LongWalk walk({&head, 1}, LongWalk::Purpose::copy); !subpatterns_.empty(); walk.count(kWordsPerStep)) {
       const Subpattern next = subpatterns_.back();
       subpatterns_.pop_back();
       add_subpattern(next);
@@ -125,7 +128,7 @@ private:
 
   void add_expression(Term expression, bool kept) {
     then_expand(expression, kept);
-    while (!tasks_.empty()) {
+    for (LongWalk walk({&expression, 1}, LongWalk::Purpose::copy); !tasks_.empty(); walk.count(kWordsPerStep)) {
       const Task task = tasks_.back();
       tasks_.pop_back();
       if (task.type == Task::Type::emit) {

@@ -10,6 +10,7 @@
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/data/work_stack.h"
+#include "vm/memory/long_walk.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/term/utf8.h"
 
@@ -18,9 +19,10 @@ namespace {
 
 constexpr size_t kLeastCapacity = 4096;
 
-bool append_deep_name(std::string& out, Term name) {
+bool append_deep_name(std::string& out, const Term whole) {
   WorkStack<Term> tails;
-  for (;;) {
+  LongWalk walk({&whole, 1}, LongWalk::Purpose::read);
+  for (Term name = whole;; walk.count(1)) {
     if (name.is_cons() && name.head().is_small()) {
       if (!is_code_point(name.head().as_small())) return false;
       append_utf8(out, static_cast<uint32_t>(name.head().as_small()));

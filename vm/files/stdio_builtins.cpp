@@ -33,18 +33,25 @@ struct StandardDescriptor {
 };
 
 // Holds up the scheduler, so that no process can tell how fast the reader is.
-Term wait_for_reader(int descriptor) {
+void wait_for_reader(int descriptor) {
   const auto written = std::make_shared<std::promise<void>>();
   const std::future<void> done = written->get_future();
   ports::when_output_written(descriptor, [written] { written->set_value(); });
   done.wait();
-  return "ok"_atom;
+}
+
+// The answer is an immediate.
+Result await_written_then(Context& context, int descriptor, Term answer) {
+  if (run_is_seeded) {
+    wait_for_reader(descriptor);
+    return answer;
+  }
+  ports::when_output_written(descriptor, [printer = context.id, answer] { reply_to(printer, answer); });
+  return await_reply(context);
 }
 
 Result await_written(Context& context, StandardDescriptor descriptor) {
-  if (run_is_seeded) return wait_for_reader(descriptor.number);
-  ports::when_output_written(descriptor.number, [printer = context.id] { reply_to(printer, "ok"_atom); });
-  return await_reply(context);
+  return await_written_then(context, descriptor.number, "ok"_atom);
 }
 
 // A printer that is far ahead of its reader waits here, which bounds the memory that output takes.
@@ -52,7 +59,7 @@ Result print_text(Context& context, int descriptor, std::string_view text) {
   context.charge(text.size() / kBytesPerReduction);
   const ports::PrintResult result = ports::print_output(descriptor, text);
   if (result.error != 0) return error_tuple(context.heap, result.error);
-  return result.crowded ? await_written(context, StandardDescriptor(Term::small(descriptor))) : "ok"_atom;
+  return result.crowded ? await_written_then(context, descriptor, "ok"_atom) : "ok"_atom;
 }
 
 Result print(Context& context, StandardDescriptor descriptor, Binary bytes) {
@@ -65,21 +72,22 @@ Result print_formatted(Context& context, StandardDescriptor descriptor, Term for
   return print_text(context, descriptor.number, text);
 }
 
-// These are for debugging, and so never make their caller wait.
-Result display(Context& context, Term term) {
-  const std::string text = format_term(term) + '\n';
+// This is for debugging, and so makes its caller wait only when the reader is very far behind.
+Result display_text(Context& context, int descriptor, std::string_view text) {
+  constexpr size_t kMostQueuedBytes = size_t{4} << 20;
   context.charge(text.size());
-  ports::print_output_regardless(STDOUT_FILENO, text);
-  return Term::boolean(true);
+  if (ports::print_output_regardless(descriptor, text) < kMostQueuedBytes) return Term::boolean(true);
+  return await_written_then(context, descriptor, Term::boolean(true));
 }
+
+Result display(Context& context, Term term) { return display_text(context, STDOUT_FILENO, format_term(term) + '\n'); }
 
 Result display_string_on(Context& context, Term device, Term string) {
   const auto text = is_binary(string) ? std::string(Binary(string).text()) : string_to_utf8(string);
   const bool to_output = device.same_word("stdout"_atom);
   if (!to_output && !device.same_word("stderr"_atom)) return context.error_with_cause("badarg"_atom, "device"_atom);
   if (!text) return badarg();
-  ports::print_output_regardless(to_output ? STDOUT_FILENO : STDERR_FILENO, *text);
-  return Term::boolean(true);
+  return display_text(context, to_output ? STDOUT_FILENO : STDERR_FILENO, *text);
 }
 
 Result display_string(Context& context, Term string) { return display_string_on(context, "stderr"_atom, string); }

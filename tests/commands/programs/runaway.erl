@@ -41,9 +41,11 @@ run("huge_iolist", Any) -> iolist_to_binary(lists:duplicate(100000, <<Any:800000
 run("mailbox", Any) -> flood(fun() -> lists:seq(1, Any) end);
 run("binary_mailbox", Any) -> flood(fun() -> <<Any:80000>> end);
 run("table", Any) -> fill(ets:new(rows, []), lists:seq(1, 10 * Any));
-run("table_binaries", Any) -> count_up(fun(Table, Key) -> ets:insert(Table, {Key, <<Any:8000>>}) end, ets:new(rows, []));
+run("table_binaries", Any) ->
+    count_up(fun(Table, Key) -> ets:insert(Table, {Key, <<Any:8000>>}) end, ets:new(rows, []));
 run("tables", _) -> forever(fun(_) -> ets:new(rows, [{write_concurrency, true}]) end, start);
-run("table_list", Any) -> ets:insert(ets:new(rows, [duplicate_bag]), lists:duplicate(1000000, {key, lists:seq(Any, 200)}));
+run("table_list", Any) ->
+    ets:insert(ets:new(rows, [duplicate_bag]), lists:duplicate(1000000, {key, lists:seq(Any, 200)}));
 run("dictionary", Any) -> count_up(fun(Value, Key) -> put(Key, Value) end, Any);
 run("timers", _) -> forever(fun(_) -> erlang:send_after(3600000, nobody, lists:seq(1, 200)) end, start);
 run("monitors", _) -> forever(fun(Peer) -> monitor(process, Peer), Peer end, spawn_link(fun() -> hold([]) end));
@@ -65,6 +67,8 @@ run("shared_order", Any) -> shared(Any) < shared(Any);
 run("shared_hash", Any) -> erlang:phash(#{key => shared(Any)}, 10);
 run("shared_text", Any) -> erlang:display(shared(Any));
 run("shared_iodata", Any) -> re:run(shared(Any), "a");
+run("shared_name", _) -> file:read_file(shared([]));
+run("shared_pattern", Any) -> ets:match(ets:new(rows, []), {key, shared(Any)});
 run("shared_reason", Any) -> shared(Any);
 run("shared_reply", Any) -> process_info(holder_of(shared, Any), dictionary);
 run("atoms", _) -> reason(fun(Make) -> count_up(Make, lists:duplicate(200, $a)) end, fun make_atom/2);
@@ -80,6 +84,7 @@ run("many_at_once", _) -> await([spawn_monitor(fun() -> run("list", Any) end) ||
 run("beside_larger", Any) -> beside(binary:copy(<<Any>>, 55 bsl 20));
 run("no_descriptors", Any) -> [file:open("/dev/null", [raw]) || _ <- lists:seq(1, 40)] ++ run("binaries", Any);
 run("orphaned_timers", _) -> forever(fun(_) -> await([spawn_monitor(fun orphan_timer/0)]) end, start);
+run("displaying", _) -> displayer_waits(spawn(fun() -> forever(fun(_) -> erlang:display(<<0:800>>) end, start) end));
 run("garbage", Any) -> lists:foreach(fun(_) -> lists:seq(Any, 500000) end, lists:seq(1, 40));
 run("endless_file", _) -> file:read_file("/dev/zero");
 run("compressed_term", _) -> reason(fun binary_to_term/1, <<131, 80, (1 bsl 30):32, 0:(1 bsl 24)>>).
@@ -87,6 +92,11 @@ run("compressed_term", _) -> reason(fun binary_to_term/1, <<131, 80, (1 bsl 30):
 beside(Binary) ->
     [Reason] = await([spawn_monitor(fun() -> run("list", 0) end)]),
     {Reason, binary:last(Binary) > 0}.
+
+displayer_waits(Pid) ->
+    timer:sleep(1),
+    process_info(Pid, status) =:= {status, waiting} andalso halt(0, [{flush, false}]),
+    displayer_waits(Pid).
 
 orphan_timer() -> erlang:send_after(3600000, nobody, lists:seq(1, 1000)).
 

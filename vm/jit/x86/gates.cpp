@@ -11,7 +11,8 @@ extern "C" {
 const void* clause_resume_gate_code = nullptr;
 const void* clause_call_gate_code = nullptr;
 
-void __register_frame(void* table);  // NOLINT(bugprone-reserved-identifier): the unwinder's, which has no header
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the unwinder's, which has no header
+void __register_frame(void* table);
 }
 asm(R"(
   .pushsection .text
