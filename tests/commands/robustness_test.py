@@ -80,6 +80,6 @@ class ExhaustionTest(PackingCase):
     @needs_jit
     def test_room_for_native_code(self) -> None:
         # The limit leaves less room than the compiler's native code takes.
-        done = self.run_limited("code_space", "ulimit -v 200000", "--jit-all", "--schedulers=1", "--log-level=debug")
+        done = self.run_limited("code_space", "ulimit -v 120000", "--jit-all", "--schedulers=1", "--log-level=debug")
         self.assertEqual((done.returncode, done.stdout), (0, "42\n"))
-        self.assertIn("could not compile", done.stderr)
+        self.assertIn("could not compile", done.stderr.splitlines()[-1])
