@@ -14,10 +14,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND (CLAUSE_SANITIZE OR CLAUSE_COVERAGE 
   add_compile_options(-Wno-error)
 endif()
 
+# Every build has this target, so that clang-tidy knows how to compile its file.
+add_library(coverage_at_exit OBJECT EXCLUDE_FROM_ALL tests/coverage/write_at_exit.cpp)
 if(CLAUSE_COVERAGE)
   # What is inlined early is counted as its caller's, and would seem never to have run.
   add_compile_options(--coverage -fprofile-update=atomic -fprofile-exclude-files=^/usr/ -fno-early-inlining)
-  add_library(coverage_at_exit OBJECT tests/coverage/write_at_exit.cpp)
   link_libraries(--coverage -Wl,--wrap=_exit $<TARGET_OBJECTS:coverage_at_exit>)
 endif()
 

@@ -246,7 +246,7 @@ Result step(Context& context, Term handle, Direction direction, Term iodata, Sma
     stream.codec.avail_out = kStepOutputBytes;
     const bool had_input = !stream.input.empty();
     const int status = stream.run(as_int(flush));
-    output.resize(output.size() - stream.codec.avail_out);
+    output.erase(output.size() - stream.codec.avail_out);
     context.charge(had_input || output.size() > held ? kTimeSlice : 1);
 
     if (status != Z_OK && status != Z_NEED_DICT) return outcome(status);
