@@ -1,4 +1,5 @@
 %% What a process has from a module outlasts the module's purge, and the reuse of its memory by many later versions.
+%% no-gc-stress: it runs the compiler on a string of 8,000 characters, and each collection scans the whole stack
 -module(purged_code).
 -export([main/1]).
 
