@@ -3,6 +3,8 @@
 // Threads: under the port's lock, or before the port is open. The I/O thread tells of a child's end.
 #include "ports/stream_driver.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <cerrno>
 
@@ -21,6 +23,12 @@ struct ChildPipe {
     if (error != 0) return error;
     const bool we_write = direction == Direction::to_child;
     theirs = std::move(we_write ? pipe.read_end : pipe.write_end);
+    if (theirs.get() <= system::Launch::kLastChildStream) {
+      // Here rather than in the child, which could not report a lack of descriptors.
+      UniqueDescriptor moved(fcntl(theirs.get(), F_DUPFD_CLOEXEC, system::Launch::kLastChildStream + 1));
+      if (!moved) return errno;
+      theirs = std::move(moved);
+    }
     UniqueDescriptor& our_end = we_write ? pipe.write_end : pipe.read_end;
     system::make_non_blocking(our_end.get());
     ours = Watch::adopt(std::move(our_end), error);

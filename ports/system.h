@@ -36,7 +36,7 @@ ssize_t read_without_waiting(int descriptor, std::span<char> buffer);
 
 struct Launch {
   struct Stream {
-    int ours;    // A descriptor of this program...
+    int ours;    // A descriptor of this program, above kLastChildStream...
     int theirs;  // ...and its number in the child, at most kLastChildStream.
   };
   static constexpr int kLastChildStream = 4;

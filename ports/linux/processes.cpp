@@ -41,11 +41,7 @@ bool place_streams(const std::vector<Launch::Stream>& streams) {
   constexpr int kFirstUnused = Launch::kLastChildStream + 1;
   std::array<int, kFirstUnused> sources{};
   sources.fill(-1);
-  // A source that has one of the target numbers moves out of the way first.
-  for (const auto [ours, theirs] : streams) {
-    sources[theirs] = ours >= kFirstUnused ? ours : fcntl(ours, F_DUPFD, kFirstUnused);
-    if (sources[theirs] < 0) return false;
-  }
+  for (const auto [ours, theirs] : streams) sources[theirs] = ours;
   for (int target = 0; target < kFirstUnused; ++target) {
     if (sources[target] >= 0 && dup2(sources[target], target) < 0) return false;
     if (sources[target] < 0 && target > STDERR_FILENO) close(target);
