@@ -1,7 +1,8 @@
 // vm/memory/heap.h: where one process's terms live. A Heap also serves alone, as scratch space for building a term.
 //
-// Allocation never fails and never collects: when the nursery is full the heap takes another block and asks for a
-// collection, which comes at the next safe point. So C++ code may hold terms in local variables freely.
+// Allocation never collects: when the nursery is full the heap takes another block and asks for a collection, which
+// comes at the next safe point. So C++ code may hold terms in local variables freely. No caller checks for failure: a
+// block that does not fit ends the process, by an exception (support/refusal.h).
 //
 // Threads: a heap belongs to the thread that is running its process.
 #pragma once
