@@ -88,7 +88,9 @@ hash(Hash, Data) ->
     end.
 
 -spec hash_xof(shake128 | shake256, iodata(), Bits :: non_neg_integer()) -> binary().
-hash_xof(Hash, Data, Bits) -> hash_final_xof(hash_update(hash_init(Hash), Data), Bits).
+hash_xof(Hash, Data, Bits) ->
+    Bytes = iolist_to_binary(Data),
+    hash_final_xof(hash_update(hash_init(Hash), Bytes), Bits).
 
 -spec hash_init(atom()) -> hash_state().
 hash_init(Hash) -> checked(clause_crypto:digest_start(digest_name(Hash))).

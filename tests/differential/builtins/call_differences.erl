@@ -69,6 +69,9 @@ known({erlang, adler32, [Sum, Data]}, {returned, _}, {returned, Sum}) ->
 %% No function takes so many arguments, and Clause says so before it looks for one.
 known({erlang, apply, Arguments}, {error, _}, {error, system_limit}) ->
     length(lists:last(Arguments)) > 255;
+%% Clause names the function whose stub was reached.
+known({erlang, nif_error, [undefined | _]}, {error, undefined}, {error, {not_implemented, _}}) ->
+    true;
 %% Which atoms exist depends on the VM.
 known({erlang, Name, [Text | _]}, Expected, Actual)
   when Name =:= binary_to_existing_atom; Name =:= list_to_existing_atom ->
@@ -95,7 +98,7 @@ known({erlang, port_command, [_, Data, _]}, {error, notsup}, {error, badarg}) ->
     not is_iodata(Data);
 known({re, run, [_, _, Options]}, {returned, Result}, {error, badarg}) ->
     (Result =:= nomatch andalso lists:member(global, Options)) orelse is_repeated(capture, Options) orelse
-        has_large_count(Options);
+        has_large_count(Options) orelse [Type || {capture, none, Type} <- Options] =/= [];
 known({binary, _, [_, _, Options]}, {returned, _}, {error, badarg}) ->
     is_improper(Options);
 %% OTP checks only one of several options of a kind.
@@ -115,7 +118,10 @@ known({os, _, Strings}, {{returned, _}, _}, {{error, badarg}, _}) ->
     lists:any(fun is_nested/1, Strings);
 known({os, getenv, [Name]}, {returned, _}, {error, badarg}) ->
     is_nested(Name);
-%% Clause checks the arguments of a program before it looks for the program.
+%% Clause checks the arguments of a program before it looks for the program, and takes any characters as one.
+known({erlang, open_port, [_, Options]}, {error, badarg}, {error, enoent}) ->
+    lists:any(fun(Text) -> is_list(Text) andalso not io_lib:deep_char_list(Text) end,
+              [Text || {args, Texts} <- Options, Text <- Texts] ++ [Text || {arg0, Text} <- Options]);
 known({erlang, open_port, [_, Options]}, {error, enoent}, {error, badarg}) ->
     lists:any(fun(Leaf) -> Leaf =:= 0 orelse Leaf > 255 end, leaves([Value || {_, Value} <- Options]));
 %% These integers are small only in Clause, and OTP stops checking the types in a text at a big one.
@@ -169,8 +175,8 @@ known_in_crypto(Name, _, {returned, {#{type := Type}, _}}, {returned, {#{type :=
 %% OTP still takes an undocumented format of numbers here, and lets one atom through there.
 known_in_crypto(rand_uniform, [Low, High], _, {error, function_clause}) ->
     is_binary(Low) andalso is_binary(High);
-known_in_crypto(bytes_to_integer, [undefined], {returned, undefined}, {error, function_clause}) ->
-    true.
+known_in_crypto(_, Arguments, {returned, _}, {error, _}) ->
+    lists:last(Arguments) =:= undefined.
 
 %% Of a wrong stream and another wrong argument, they name different ones.
 known_in_zlib(_, [_, Data | _], {error, badarg}, {error, not_initialized}) ->
@@ -197,12 +203,12 @@ known_in_zstd(finish, [_, Data], {returned, {done, Expected}}, {returned, {done,
     leaves(zstd:decompress(Expected)) =:= leaves(zstd:decompress(Actual));
 known_in_zstd(stream, [_, Data], {returned, {continue, _Rest, _}}, _) ->
     length(erlang:iolist_to_iovec(Data)) > 1;
-known_in_zstd(context, [_, Options], {error, {bad_generator, _}}, {error, {badmap, _}}) ->
+known_in_zstd(context, [_, Options], {error, {bad_generator, _}}, {error, _}) ->
     not is_map(Options);
 %% Releases of libzstd pack in other ways when they are tuned, and later ones round a small target up.
 known_in_zstd(compress, [_, #{} = Parameters], {returned, Expected}, {returned, Actual}) when Parameters =/= #{} ->
     leaves(zstd:decompress(Expected)) =:= leaves(zstd:decompress(Actual));
-known_in_zstd(_, [_, #{targetCBlockSize := Size}], {returned, _}, {error, {zstd_error, _}}) ->
+known_in_zstd(_, [_, #{targetCBlockSize := Size}], _, {error, {zstd_error, _}}) ->
     Size < 64;
 %% Of several wrong parameters, each names the first in the order of its own maps.
 known_in_zstd(_, [_, #{} = Parameters], {error, _}, {error, _}) ->

@@ -11,19 +11,23 @@
 
 %% Gives Count calls to compare, and a tenth as many of private builtins.
 calls(Seed, Count, Builtins) ->
-    rand:seed(exsss, Seed),
     Exports = [{Module, Name, Arity} || Module <- call_rules:modules(), {Name, Arity} <- specified(Module)],
     Called = lists:filter(fun call_rules:is_called/1, lists:usort(Exports ++ Builtins)),
     IsCompared = fun({Module, Name, Arity} = Function) ->
                          lists:member({Name, Arity}, exports(Module)) andalso not call_rules:is_private(Function)
                  end,
     {Compared, Private} = lists:partition(IsCompared, Called),
-    {in_turn(Compared, Count), in_turn(Private, Count div 10)}.
+    {in_turn(Seed, Compared, Count), in_turn(Seed, Private, Count div 10)}.
 
-in_turn(Functions, Count) ->
+%% Each call has its own seed, so that a new builtin does not change the calls of the others.
+in_turn(Seed, Functions, Count) ->
     Table = list_to_tuple([{Function, maps:get({Name, Arity}, specs(Module), [untyped(Arity)])}
                            || {Module, Name, Arity} = Function <- Functions]),
-    [call(element(Number rem tuple_size(Table) + 1, Table)) || Number <- lists:seq(1, Count)].
+    [begin
+         {Function, _} = Entry = element(Number rem tuple_size(Table) + 1, Table),
+         rand:seed(exsss, {Seed, erlang:phash2(Function), Number div tuple_size(Table)}),
+         call(Entry)
+     end || Number <- lists:seq(0, Count - 1)].
 
 exports(Module) -> [Function || code:which(Module) =/= non_existing, Function <- Module:module_info(exports)].
 
