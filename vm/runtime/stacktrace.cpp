@@ -20,6 +20,15 @@ bool only_returns(const Callable& target) {
   return target.module_name.same_word("clause_process"_atom) && target.name.same_word("identity"_atom);
 }
 
+// An inlined function that ends in a call of a builtin stays in the site, for the builtin's own errors. It has left by
+// the time the builtin hands over to another function, as apply/3 does.
+const Origin* after_handover(const Site& site) {
+  using enum bytecode::Opcode;
+  if (site.builtin == nullptr || site.origin == nullptr) return site.origin;
+  const bytecode::Opcode opcode = site.origin->step->opcode;
+  return opcode == TailCallImport || opcode == TailCallFun || opcode == TailApply ? site.origin->caller : site.origin;
+}
+
 // A raw trace is a tuple of these, and then a Callable's address and a location for each frame.
 enum RawField : uint8_t {
   kClass,
@@ -58,13 +67,14 @@ public:
     ++count_;
   }
 
-  void add_frames(Stack& stack) {
+  // `in_first_builtin`: if the top frame has called a builtin, that one is still running.
+  void add_frames(Stack& stack, bool in_first_builtin) {
     if (stack.used() == 0) return;
     for (Frame frame(stack.pointer); !frame.is_bottom() && wants_more(); frame = frame.caller()) {
       if (frame.is_native()) {
-        for (const Origin* origin = frame.site().origin; origin != nullptr; origin = origin->caller) {
-          add(origin->function, origin->step);
-        }
+        const bool in_builtin = in_first_builtin && frame.start() == stack.pointer;
+        const Origin* origin = in_builtin ? frame.site().origin : after_handover(frame.site());
+        for (; origin != nullptr; origin = origin->caller) add(origin->function, origin->step);
       } else if (frame.is_interpreted()) {
         add(frame.interpreted().routine->function, frame.interpreted().step);
       } else if (!only_returns(*frame.pending().target)) {
@@ -141,6 +151,12 @@ Origin current_place(Stack& stack) {
   return {frame.interpreted().routine->function, frame.interpreted().step, nullptr};
 }
 
+bool is_in_called_builtin(Context& context) {
+  if (context.stack.used() == 0) return false;
+  const Frame frame(context.stack.pointer);
+  return !frame.is_bottom() && frame.is_native() && frame.site().builtin == context.machine->builtin;
+}
+
 // A fun of another arity, or no fun at all, has been called.
 bool is_refused_call(const Machine& machine) {
   const Term reason = machine.exception.reason;
@@ -182,7 +198,7 @@ Term capture_raw_trace(Context& context) {
   }
   RawTraceWriter writer(heap, depth);
   if (is_refused_call(machine)) add_refused_call(context, writer);
-  writer.add_frames(context.stack);
+  writer.add_frames(context.stack, is_in_called_builtin(context));
   const Term arguments = exception.arguments.is_none() ? Term::boolean(false) : exception.arguments;
   return writer.finish(exception.exception_class, built, arguments, details);
 }
@@ -229,7 +245,7 @@ Term build_stacktrace(Heap& heap, Term raw_trace) {
 
 Term current_stacktrace(Context& context, Heap& heap, size_t depth) {
   RawTraceWriter writer(heap, depth);
-  writer.add_frames(context.stack);
+  writer.add_frames(context.stack, /*in_first_builtin=*/true);
   return build_stacktrace(heap, writer.finish(Term::nil(), Term::nil(), Term::boolean(false), Term::nil()));
 }
 
