@@ -7,38 +7,15 @@
 #include <cstring>
 
 #include "vm/data/bitstrings.h"
+#include "vm/data/deep_strings.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
-#include "vm/data/work_stack.h"
-#include "vm/memory/long_walk.h"
 #include "vm/memory/memory_limit.h"
-#include "vm/term/utf8.h"
 
 namespace clause {
 namespace {
 
 constexpr size_t kLeastCapacity = 4096;
-
-bool append_deep_name(std::string& out, const Term whole) {
-  WorkStack<Term> tails;
-  LongWalk walk({&whole, 1}, LongWalk::Purpose::read);
-  for (Term name = whole;; walk.count(1)) {
-    if (name.is_cons() && name.head().is_small()) {
-      if (!is_code_point(name.head().as_small())) return false;
-      append_utf8(out, static_cast<uint32_t>(name.head().as_small()));
-      name = name.tail();
-    } else if (name.is_cons()) {
-      tails.push(name.tail());
-      name = name.head();
-    } else if (name.is_atom() || name.is_nil()) {
-      if (name.is_atom()) out.append(atom_text(name));
-      if (tails.empty()) return true;
-      name = tails.pop();
-    } else {
-      return false;
-    }
-  }
-}
 
 Term type_atom(ports::FileType type) {
   switch (type) {
@@ -58,13 +35,9 @@ Term access_atom(const ports::FileInfo& info) {
 }  // namespace
 
 std::optional<std::string> file_name(Term name) {
-  std::string bytes;
-  if (is_binary(name)) {
-    bytes = Binary(name).text();
-  } else if (!append_deep_name(bytes, name)) {
-    return std::nullopt;
-  }
-  if (bytes.find('\0') != std::string::npos) return std::nullopt;
+  std::optional<std::string> bytes =
+      is_binary(name) ? std::string(Binary(name).text()) : deep_string_to_utf8(name, AtomsInString::spelled_out);
+  if (!bytes || bytes->find('\0') != std::string::npos) return std::nullopt;
   return bytes;
 }
 

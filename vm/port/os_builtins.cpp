@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "ports/environment.h"
+#include "vm/data/deep_strings.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
 #include "vm/port/open_request.h"
@@ -13,7 +14,7 @@ namespace clause {
 namespace {
 
 std::optional<std::string> variable_name(Term string) {
-  std::optional<std::string> name = string_to_utf8(string);
+  std::optional<std::string> name = deep_string_to_utf8(string, AtomsInString::refused);
   return name && (name->empty() || is_variable_name(*name)) ? name : std::nullopt;
 }
 
@@ -26,7 +27,7 @@ Result get_variable(Context& context, Term string) {
 
 Result put_variable(Context& /*context*/, Term name_string, Term value_string) {
   std::optional<std::string> name = variable_name(name_string);
-  std::optional<std::string> value = string_to_utf8(value_string);
+  std::optional<std::string> value = deep_string_to_utf8(value_string, AtomsInString::refused);
   if (!name || !value || value->find('\0') != std::string::npos) return badarg();
   ports::edit_environment({std::move(*name), std::move(value)});
   return Term::boolean(true);

@@ -105,7 +105,8 @@ known({binary, _, [_, _, Options]}, {returned, _}, {error, badarg}) ->
 known({erlang, garbage_collect, [_, Options]}, {returned, _}, {error, badarg}) ->
     is_repeated(type, Options);
 known({erlang, spawn_opt, Arguments}, {Expected, _}, {Actual, _}) when Expected =/= Actual ->
-    is_repeated(max_heap_size, lists:last(Arguments)) orelse has_large_count(lists:last(Arguments));
+    is_repeated(max_heap_size, lists:last(Arguments)) orelse has_large_count(lists:last(Arguments)) orelse
+        (Actual =:= returned andalso has_tight_heap_limit(lists:last(Arguments)));
 %% OTP lets these faults through, or trips over them in its Erlang code.
 known({erlang, Name, Arguments}, {returned, _}, {error, badarg}) when Name =:= spawn_request; Name =:= spawn_monitor ->
     is_improper(lists:last(Arguments)) orelse (length(Arguments) =:= 5 andalso is_improper(lists:nth(4, Arguments)));
@@ -113,17 +114,14 @@ known({erlang, system_info, _}, {error, function_clause}, {error, badarg}) ->
     true;
 known({erlang, memory, [Types]}, {error, function_clause}, {error, badarg}) ->
     is_improper(Types);
-%% OTP reads these strings as it reads file names, which may be nested.
-known({os, _, Strings}, {{returned, _}, _}, {{error, badarg}, _}) ->
-    lists:any(fun is_nested/1, Strings);
-known({os, getenv, [Name]}, {returned, _}, {error, badarg}) ->
-    is_nested(Name);
 %% Clause checks the arguments of a program before it looks for the program, and takes any characters as one.
 known({erlang, open_port, [_, Options]}, {error, badarg}, {error, enoent}) ->
-    lists:any(fun(Text) -> is_list(Text) andalso not io_lib:deep_char_list(Text) end,
-              [Text || {args, Texts} <- Options, Text <- Texts] ++ [Text || {arg0, Text} <- Options]);
+    has_large_count(Options) orelse
+        lists:any(fun(Text) -> is_list(Text) andalso not io_lib:deep_char_list(Text) end,
+                  [Text || {args, Texts} <- Options, Text <- Texts] ++ [Text || {arg0, Text} <- Options]);
 known({erlang, open_port, [_, Options]}, {error, enoent}, {error, badarg}) ->
-    lists:any(fun(Leaf) -> Leaf =:= 0 orelse Leaf > 255 end, leaves([Value || {_, Value} <- Options]));
+    is_repeated(cd, Options) orelse
+        lists:any(fun(Leaf) -> Leaf =:= 0 orelse Leaf > 255 end, leaves([Value || {_, Value} <- Options]));
 %% These integers are small only in Clause, and OTP stops checking the types in a text at a big one.
 known({unicode, _, [Text | _]}, {returned, {error, _, _}}, {error, badarg}) ->
     lists:any(fun(Leaf) -> is_integer(Leaf) andalso abs(Leaf) bsr 59 =:= 1 end, leaves(Text));
@@ -136,7 +134,8 @@ known({unicode, _, _}, {returned, {error, Done, Expected}}, {returned, {error, D
 %% Each VM has its own bound on a count or a position. OTP also cuts some down to 32 bits.
 known({Module, Name, Arguments}, {Expected, _}, {Actual, _}) when Expected =/= Actual ->
     Takes = lists:member(Module, [ets, re]) orelse
-        lists:member(Name, [bump_reductions, is_record, keyfind, keymember, keysearch, process_flag]),
+        lists:member(Name, [bump_reductions, float_to_binary, float_to_list, function_exported, is_record, keyfind,
+                            keymember, keysearch, process_flag]),
     Takes andalso has_large_count(Arguments);
 known(_, _, _) ->
     false.
@@ -203,6 +202,9 @@ known_in_zstd(finish, [_, Data], {returned, {done, Expected}}, {returned, {done,
     leaves(zstd:decompress(Expected)) =:= leaves(zstd:decompress(Actual));
 known_in_zstd(stream, [_, Data], {returned, {continue, _Rest, _}}, _) ->
     length(erlang:iolist_to_iovec(Data)) > 1;
+%% Of a wrong context and wrong data, they name different ones.
+known_in_zstd(Name, [_, Data], {error, badarg}, {error, function_clause}) when Name =:= stream; Name =:= finish ->
+    not is_iodata(Data);
 known_in_zstd(context, [_, Options], {error, {bad_generator, _}}, {error, _}) ->
     not is_map(Options);
 %% Releases of libzstd pack in other ways when they are tuned, and later ones round a small target up.
@@ -224,7 +226,10 @@ has_key(Name, Result, Rows) ->
     Key = case lists:suffix("lookup", atom_to_list(Name)) of true -> element(1, Result); false -> Result end,
     lists:member(Key, [element(1, Row) || Row <- Rows]).
 
-is_nested(List) -> is_list(List) andalso not io_lib:char_list(List) andalso io_lib:deep_char_list(List).
+%% OTP rounds the least size up to one of its own heap sizes, and refuses a limit below that.
+has_tight_heap_limit(Options) ->
+    Limits = [case Limit of #{size := Words} -> Words; Words -> Words end || {max_heap_size, Limit} <- Options],
+    [Limit || Limit <- Limits, {min_heap_size, Least} <- Options, Limit < 2 * Least] =/= [].
 
 is_iodata(Data) -> try iolist_size(Data) >= 0 catch error:badarg -> false end.
 
