@@ -3,6 +3,8 @@
 
 if(CLAUSE_SANITIZE)
   add_compile_options(-fsanitize=${CLAUSE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # This check opens a pipe, and calls a sound object invalid when a test has used up the descriptors.
+  add_compile_options(-fno-sanitize=vptr)
   add_link_options(-fsanitize=${CLAUSE_SANITIZE})
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     add_compile_options(-Wno-tsan) # Asio uses fences, which the sanitizer does not model.
