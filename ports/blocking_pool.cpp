@@ -286,6 +286,10 @@ BlockingJobId submit_blocking_job(std::unique_ptr<BlockingJob> job) { return poo
 
 void cancel_blocking_job(BlockingJobId job) { pool().cancel(job); }
 
+bool is_blocking_job_cancelled() {
+  return current_worker != nullptr && state_of(current_worker->word.load()) == kCancelled;
+}
+
 size_t unfinished_blocking_jobs() { return pool().unfinished(); }
 
 bool enter_blocking_call() {

@@ -49,6 +49,9 @@ BlockingJobId submit_blocking_job(std::unique_ptr<BlockingJob> job);
 // A job that has not started is destroyed here without running. A job that has finished is left alone.
 void cancel_blocking_job(BlockingJobId job);
 
+// For a job that computes instead of making calls: whether the calling one was cancelled. A signal's handler may ask.
+bool is_blocking_job_cancelled();
+
 // Jobs that are queued or running.
 size_t unfinished_blocking_jobs();
 

@@ -94,24 +94,22 @@ Result create(Context& context, Cells::Form form, Term size) {
   return system_limit();
 }
 
-Result bad_option(Context& context) { return context.error_with_cause("badarg"_atom, "badopt"_atom); }
-
 Result new_atomics(Context& context, Term size, Term options) {
   bool is_signed = true;
   for (; options.is_cons(); options = options.tail()) {
-    if (!options.head().is_tuple_of(2)) return bad_option(context);
+    if (!options.head().is_tuple_of(2)) return context.bad_option();
     const Tuple option(options.head());
-    if (!option[0].same_word("signed"_atom) || !option[1].is_boolean()) return bad_option(context);
+    if (!option[0].same_word("signed"_atom) || !option[1].is_boolean()) return context.bad_option();
     is_signed = option[1].is_true();
   }
-  if (!options.is_nil()) return bad_option(context);
+  if (!options.is_nil()) return context.bad_option();
   return create(context, is_signed ? Cells::Form::signed_atomics : Cells::Form::unsigned_atomics, size);
 }
 
 Result new_counters(Context& context, Term size, Term options) {
   const Term kind = options.is_nil() ? "atomics"_atom : list_length(options) == 1 ? options.head() : Term::nil();
   const bool spread = kind.same_word("write_concurrency"_atom);
-  if (!spread && !kind.same_word("atomics"_atom)) return bad_option(context);
+  if (!spread && !kind.same_word("atomics"_atom)) return context.bad_option();
   const Result array = create(context, spread ? Cells::Form::spread_counters : Cells::Form::signed_atomics, size);
   return array.ok() ? context.heap.tuple(kind, array.value()) : array;
 }

@@ -177,7 +177,7 @@ Result decode_with(Context& context, Term input, Term options) {
   Term rest = options;
   while (rest.is_cons() && (rest.head().same_word("safe"_atom) || rest.head().same_word("used"_atom)))
     rest = rest.tail();
-  if (!rest.is_nil()) return context.error_with_cause("badarg"_atom, "badopt"_atom);
+  if (!rest.is_nil()) return context.bad_option();
   return start_decoding(context, input, options);
 }
 

@@ -15,8 +15,6 @@ namespace {
 
 using AnyReference = Checked<&Term::is_reference>;
 
-Result bad_option(Context& context) { return context.error_with_cause("badarg"_atom, "badopt"_atom); }
-
 // Gives `result`, unless a signal that came earlier kills the process.
 Result tell_self(Process& process, Term message, Term result) {
   const Result sent = send(process, process.id, message);
@@ -26,7 +24,7 @@ Result tell_self(Process& process, Term message, Term result) {
 Result link_with_options(Process& process, Term peer, Term options) {
   if (!peer.is_pid() && !peer.is_port()) return badarg();
   bool priority = false;
-  if (!parse_priority_option(options, priority)) return bad_option(process);
+  if (!parse_priority_option(options, priority)) return process.bad_option();
   // An unlink or an exit of the peer may be waiting, which would undo a link that only seems to be there.
   if (!process.handle_signals()) return Context::stop();
   const bool local = peer.is_immediate();
@@ -56,7 +54,7 @@ Term local_name(Term item) {
 
 Result monitor_with_options(Process& process, Term type, Term item, Term option_list) {
   MonitorOptions options;
-  if (!parse_monitor_options(option_list, options)) return bad_option(process);
+  if (!parse_monitor_options(option_list, options)) return process.bad_option();
   if (type.same_word("time_offset"_atom)) {
     // The offset never changes, so this never fires.
     if (!item.same_word("clock_service"_atom)) return badarg();
@@ -145,7 +143,7 @@ Result end_alias(Process& process, AnyReference reference) {
 
 Result exit_signal_with_options(Process& process, Term destination, Term reason, Term options) {
   bool priority = false;
-  if (!parse_priority_option(options, priority)) return bad_option(process);
+  if (!parse_priority_option(options, priority)) return process.bad_option();
   if (destination.is_local_pid()) {
     post(destination, Signal::create(Signal::Kind::exit, process.id, Term::nil(), reason));
   } else if (destination.is_local_port()) {

@@ -92,7 +92,7 @@ Result process_flag(Process& process, Term flag, Term value) {
     return priority_name(std::exchange(process.priority, *priority));
   }
   const Term old = process.settings().get(process.heap, flag);
-  if (old.is_none()) return process.error_with_cause("badarg"_atom, "badopt"_atom);
+  if (old.is_none()) return process.bad_option();
   return process.rare_state().settings.set(flag, value) ? old : badarg();
 }
 
@@ -196,7 +196,7 @@ Result suspend_with_options(Process& process, LocalPid pid, Term options) {
       break;
     }
   }
-  if (!options.is_nil()) return process.error_with_cause("badarg"_atom, "badopt"_atom);
+  if (!options.is_nil()) return process.bad_option();
   const bool alive = is_alive(pid);
   if (pid.same_word(process.id) || (!asynchronous && !alive)) return badarg();
 
@@ -218,7 +218,7 @@ Result suspend(Process& process, LocalPid pid) { return suspend_with_options(pro
 Result resume(Process& process, LocalPid pid) { return end_suspension(process, pid) ? Term::boolean(true) : badarg(); }
 
 Result process_display(Context& context, LocalPid pid, Term type) {
-  if (!type.same_word("backtrace"_atom)) return context.error_with_cause("badarg"_atom, "badopt"_atom);
+  if (!type.same_word("backtrace"_atom)) return context.bad_option();
   if (!is_alive(pid)) return badarg();
   return context.tail_call("clause_process"_atom, "display_backtrace"_atom, {pid});
 }

@@ -163,7 +163,7 @@ Result spawn_opt_function_on(Process& parent, Atom node, Term module, Term funct
   const Call call{module, function, arguments};
   if (!call.is_valid()) return badarg();
   SpawnOptions options;
-  if (!parse_options(option_list, options, false)) return parent.error_with_cause("badarg"_atom, "badopt"_atom);
+  if (!parse_options(option_list, options, false)) return parent.bad_option();
   return spawn_on(parent, node, call, options, option_list);
 }
 
@@ -184,7 +184,7 @@ Result spawn_opt_fun(Process& parent, Term fun, Term option_list) {
 Result request5(Process& parent, Term node, Term module, Term function, Term arguments, Term option_list) {
   const Call call{module, function, arguments};
   if (!node.is_atom() || !call.is_valid()) return badarg();
-  if (!list_length(option_list)) return parent.error_with_cause("badarg"_atom, "badopt"_atom);
+  if (!list_length(option_list)) return parent.bad_option();
   SpawnOptions options{.reply_tag = "spawn_reply"_atom};
   const bool valid = parse_options(option_list, options, true);
   const bool local = node.same_word(local_node());

@@ -46,7 +46,7 @@ std::optional<int64_t> deadline_of(Term time, bool absolute) {
 template <bool WrapsMessage>
 Result start_with_options(Context& context, Term time, Term destination, Term message, Term options) {
   bool absolute = false;
-  if (!parse_flags(options, {{"abs"_atom, &absolute}})) return context.error_with_cause("badarg"_atom, "badopt"_atom);
+  if (!parse_flags(options, {{"abs"_atom, &absolute}})) return context.bad_option();
   const auto deadline = deadline_of(time, absolute);
   if (!deadline) return context.error_with_cause("badarg"_atom, "time"_atom);
   if (!destination.is_local_pid() && !destination.is_atom()) return badarg();

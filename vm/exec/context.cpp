@@ -18,6 +18,8 @@ Result Context::error_with_cause(Term reason, Term cause) {
   return Result::action(Result::Action::raise);
 }
 
+Result Context::bad_option() { return error_with_cause("badarg"_atom, "badopt"_atom); }
+
 Result Context::tail_call(const Callable& target, std::span<const Term> arguments) {
   assert(arguments.size() == target.arity);
   // The arguments may already be in the registers, though never before their place.
@@ -30,9 +32,13 @@ Result Context::tail_call(Term module, Term function, std::initializer_list<Term
   return tail_call(export_of(module, function, static_cast<uint32_t>(arguments.size())), arguments);
 }
 
-Result Context::pause_then_call(Term module, Term function, std::initializer_list<Term> arguments) {
-  static_cast<void>(tail_call(module, function, arguments));
+Result Context::pause_then_call(const Callable& target, std::span<const Term> arguments) {
+  static_cast<void>(tail_call(target, arguments));
   return Result::action(Result::Action::pause);
+}
+
+Result Context::pause_then_call(Term module, Term function, std::initializer_list<Term> arguments) {
+  return pause_then_call(export_of(module, function, static_cast<uint32_t>(arguments.size())), arguments);
 }
 
 }  // namespace clause

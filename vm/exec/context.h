@@ -61,11 +61,13 @@ public:
   Result error(Term reason) { return raise("error"_atom, reason); }
   // `cause` goes into the error_info map, for erl_erts_errors and its kin.
   Result error_with_cause(Term reason, Term cause);
+  Result bad_option();
   // The callee's result becomes the builtin's. The process is preempted first if it has no reductions left, so a
   // builtin with much to do yields by calling itself, or a private builtin, with its state as the arguments.
   Result tail_call(const Callable& target, std::span<const Term> arguments);
   Result tail_call(Term module, Term function, std::initializer_list<Term> arguments);
   // As tail_call, but run() first returns Stop::paused, and makes the call when the process next runs.
+  Result pause_then_call(const Callable& target, std::span<const Term> arguments);
   Result pause_then_call(Term module, Term function, std::initializer_list<Term> arguments);
   // For a process that has been killed: run() returns Stop::killed at once, and no handler runs.
   static Result stop() { return Result::action(Result::Action::stop); }

@@ -30,12 +30,18 @@ Result refuse(Context& /*context*/, Terms... /*arguments*/) {
 
 }  // namespace detail
 
-// The builtin returns what these return. Stack traces show the continuation as Module:Name.
+// Stack traces show the continuation as Module:Name.
+template <auto Function, detail::AtomSpelling Module, detail::AtomSpelling Name>
+const Callable& continuation() {
+  static constexpr Builtin kRow = builtin<Function>(Module.text, Name.text);
+  static const detail::Continuation callable(kRow);
+  return callable;
+}
+
+// The builtin returns what these return.
 template <auto Function, detail::AtomSpelling Module, detail::AtomSpelling Name>
 Result continue_with(Context& context, std::initializer_list<Term> state) {
-  static constexpr Builtin kRow = builtin<Function>(Module.text, Name.text);
-  static const detail::Continuation continuation(kRow);
-  return context.tail_call(continuation, state);
+  return context.tail_call(continuation<Function, Module, Name>(), state);
 }
 
 // For a continuation that finds bad input: fails as the original call would have.

@@ -39,7 +39,7 @@ struct LatestCall final : Attachment {
 
 Term error_tuple(Heap& heap, int error) { return heap.tuple("error"_atom, posix_error(error)); }
 
-Result run_blocking(Context& context, BlockingWork work) {
+void submit_blocking(Context& context, BlockingWork work) {
   static const char key = 0;
   std::unique_ptr<Attachment>& slot = attachment(context, &key);
   if (!slot) slot = std::make_unique<LatestCall>();
@@ -48,6 +48,10 @@ Result run_blocking(Context& context, BlockingWork work) {
   OutsideCall outside;
   static_cast<LatestCall&>(*slot).job =
       ports::submit_blocking_job(std::make_unique<Call>(context.id, std::move(work), outside.take_token()));
+}
+
+Result run_blocking(Context& context, BlockingWork work) {
+  submit_blocking(context, std::move(work));
   return await_reply(context);
 }
 

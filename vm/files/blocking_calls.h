@@ -15,7 +15,10 @@ Term error_tuple(Heap& heap, int error);
 // Builds the builtin's result on the heap that it is given. It must hold no term of a process.
 using BlockingWork = std::function<Term(Heap&)>;
 
-// A builtin returns this. If no thread can be had, its result is {error, eagain}.
+// The process must then await the reply, which is {error, eagain} if no thread can be had.
+void submit_blocking(Context& context, BlockingWork work);
+
+// A builtin returns this, to have that reply as its result.
 Result run_blocking(Context& context, BlockingWork work);
 
 }  // namespace clause

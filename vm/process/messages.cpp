@@ -107,7 +107,7 @@ bool parse_send_options(Term list, SendOptions& options) {
 
 Result send_with_options(Process& sender, Term destination, Term message, Term option_list) {
   SendOptions options;
-  if (!parse_send_options(option_list, options)) return sender.error_with_cause("badarg"_atom, "badopt"_atom);
+  if (!parse_send_options(option_list, options)) return sender.bad_option();
   const Delivery delivery = deliver(sender, destination, message, options);
   if (delivery == Delivery::done) return "ok"_atom;
   if (delivery == Delivery::not_connected) return "noconnect"_atom;
@@ -117,7 +117,7 @@ Result send_with_options(Process& sender, Term destination, Term message, Term o
 
 Result send_nosuspend_with_options(Process& sender, Term destination, Term message, Term option_list) {
   SendOptions options{.may_suspend = false};
-  if (!parse_send_options(option_list, options)) return sender.error_with_cause("badarg"_atom, "badopt"_atom);
+  if (!parse_send_options(option_list, options)) return sender.bad_option();
   const Delivery delivery = deliver(sender, destination, message, options);
   if (delivery == Delivery::done) return Term::boolean(true);
   if (delivery == Delivery::busy || delivery == Delivery::not_connected) return Term::boolean(false);
@@ -128,16 +128,10 @@ Result send_nosuspend(Process& sender, Term destination, Term message) {
   return send_nosuspend_with_options(sender, destination, message, Term::nil());
 }
 
-Result take_reply(Process& process) {
-  if (process.held == nullptr) return badarg();
-  const Term reply = process.held->unpack(process.heap);
-  std::exchange(process.held, nullptr)->destroy();
-  return reply;
-}
+Result return_reply(Process& process) { return process.held == nullptr ? badarg() : take_reply(process); }
 
 Result take_reply_then_call(Process& process, Atom module, Atom function, Term state) {
-  const Result reply = take_reply(process);
-  return reply.ok() ? process.tail_call(module, function, {reply.value(), state}) : reply;
+  return process.held == nullptr ? badarg() : process.tail_call(module, function, {take_reply(process), state});
 }
 
 // Where a process that was preempted after a builtin goes on. It is free, or the profiler would change a seeded run.
@@ -153,7 +147,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<send_with_options>("erlang", "send"),
     builtin<send_nosuspend>("erlang", "send_nosuspend"),
     builtin<send_nosuspend_with_options>("erlang", "send_nosuspend"),
-    builtin<take_reply>("clause_process", "take_reply"),
+    builtin<return_reply>("clause_process", "take_reply"),
     builtin<take_reply_then_call>("clause_process", "take_reply"),
 };
 const BuiltinTable table(kBuiltins);
@@ -178,6 +172,18 @@ Result await_reply(Context& context) {
 Result await_reply_then_call(Context& context, Term module, Term function, Term state) {
   Process::of(context).awaiting.store(Awaiting::reply, std::memory_order_relaxed);
   return context.pause_then_call("clause_process"_atom, "take_reply"_atom, {module, function, state});
+}
+
+Result await_reply_then_continue(Context& context, const Callable& continuation, Term state) {
+  Process::of(context).awaiting.store(Awaiting::reply, std::memory_order_relaxed);
+  return context.pause_then_call(continuation, {&state, 1});
+}
+
+Term take_reply(Context& context) {
+  Process& process = Process::of(context);
+  const Term reply = process.held->unpack(process.heap);
+  std::exchange(process.held, nullptr)->destroy();
+  return reply;
 }
 
 // A reply that is too large is the fault of the one who asked.

@@ -23,6 +23,9 @@ Result send(Context& sender, Term destination, Term message);
 Result await_reply(Context& context);
 // The same, but the builtin's result is that of Module:Function(Reply, State).
 Result await_reply_then_call(Context& context, Term module, Term function, Term state);
+// The same, but it is that of a continuation (vm/exec/yielding.h), which is given the state and calls take_reply().
+Result await_reply_then_continue(Context& context, const Callable& continuation, Term state);
+Term take_reply(Context& context);
 bool reply_to(Term pid, Term reply);
 
 // A builtin returns this to be `suspended` until resume_sender(), and then to make the call, usually to itself. A

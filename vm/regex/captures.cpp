@@ -17,6 +17,10 @@ bool is_group_name_or_number(Term term) {
   return term.is_atom() || (!term.is_nil() && iodata_size(term).has_value());
 }
 
+bool is_set(uint32_t group, const Match& match) {
+  return group < match.group_count() && match.offsets[size_t{2} * group] != PCRE2_UNSET;
+}
+
 // \C can cut a character in two, which is reported as unicode:characters_to_list/1 would.
 Term characters(Heap& heap, std::string_view text) {
   const size_t valid = valid_utf8_prefix(text);
@@ -41,50 +45,46 @@ bool Captures::wants_any() const {
   return options_.groups != Groups::none;
 }
 
-Term Captures::build(Heap& heap, uint32_t count) const {
+Term Captures::build(Heap& heap, const Match& match) const {
   ListBuilder list(heap);
   if (options_.groups == Groups::listed) {
     for (const Term wanted : ListElements(options_.group_list)) {
-      list.push(capture(heap, group_for(wanted, count), count));
+      list.push(capture(heap, group_for(wanted, match), match));
     }
   } else if (options_.groups == Groups::all_names) {
     std::string_view previous;
     for (const NamedGroup& group : pattern_.names()) {
-      if (group.name != previous) list.push(capture(heap, group_named(group.name, count), count));
+      if (group.name != previous) list.push(capture(heap, group_named(group.name, match), match));
       previous = group.name;
     }
   } else {
-    const uint32_t end = options_.groups == Groups::first ? 1 : count;
+    const uint32_t end = options_.groups == Groups::first ? 1 : match.group_count();
     for (uint32_t group = options_.groups == Groups::all_but_first ? 1 : 0; group < end; ++group) {
-      list.push(capture(heap, group, count));
+      list.push(capture(heap, group, match));
     }
   }
   return list.finish();
 }
 
 // Of several groups with the name, the first that took part in the match.
-uint32_t Captures::group_named(std::string_view name, uint32_t count) const {
+uint32_t Captures::group_named(std::string_view name, const Match& match) const {
   for (const NamedGroup& group : pattern_.names()) {
-    if (group.name == name && is_set(group.number, count)) return group.number;
+    if (group.name == name && is_set(group.number, match)) return group.number;
   }
   return kNoGroup;
 }
 
-uint32_t Captures::group_for(Term name_or_number, uint32_t count) const {
+uint32_t Captures::group_for(Term name_or_number, const Match& match) const {
   if (name_or_number.is_small()) return static_cast<uint32_t>(name_or_number.as_small());
-  if (name_or_number.is_atom()) return group_named(atom_text(name_or_number), count);
+  if (name_or_number.is_atom()) return group_named(atom_text(name_or_number), match);
   std::string name;
-  return append_iodata(name, name_or_number) ? group_named(name, count) : kNoGroup;
+  return append_iodata(name, name_or_number) ? group_named(name, match) : kNoGroup;
 }
 
-bool Captures::is_set(uint32_t group, uint32_t count) const {
-  return group < count && pattern_.offsets()[size_t{2} * group] != PCRE2_UNSET;
-}
-
-Term Captures::capture(Heap& heap, uint32_t group, uint32_t count) const {
-  const bool set = is_set(group, count);
-  const size_t start = set ? pattern_.offsets()[size_t{2} * group] : 0;
-  const size_t size = set ? std::max(pattern_.offsets()[size_t{2} * group + 1], start) - start : 0;
+Term Captures::capture(Heap& heap, uint32_t group, const Match& match) const {
+  const bool set = is_set(group, match);
+  const size_t start = set ? match.offsets[size_t{2} * group] : 0;
+  const size_t size = set ? std::max(match.offsets[size_t{2} * group + 1], start) - start : 0;
   if (options_.type == CaptureType::index) {
     return heap.tuple(Term::small(set ? static_cast<int64_t>(start) : -1), natural(size));
   }

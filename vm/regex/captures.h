@@ -16,14 +16,12 @@ public:
   bool is_valid() const;
   // If not, a match is reported as just `match`.
   bool wants_any() const;
-  // For the pattern's latest match, which set no group from `count` on.
-  Term build(Heap& heap, uint32_t count) const;
+  Term build(Heap& heap, const Match& match) const;
 
 private:
-  uint32_t group_named(std::string_view name, uint32_t count) const;
-  uint32_t group_for(Term name_or_number, uint32_t count) const;
-  bool is_set(uint32_t group, uint32_t count) const;
-  Term capture(Heap& heap, uint32_t group, uint32_t count) const;
+  uint32_t group_named(std::string_view name, const Match& match) const;
+  uint32_t group_for(Term name_or_number, const Match& match) const;
+  Term capture(Heap& heap, uint32_t group, const Match& match) const;
 
   const Pattern& pattern_;
   const Options& options_;

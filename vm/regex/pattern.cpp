@@ -8,9 +8,11 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <unordered_map>
+#include <utility>
 
-#include "vm/memory/memory_limit.h"
+#include "vm/regex/match_memory.h"
 #include "vm/support/owned.h"
 
 namespace clause::regex {
@@ -24,8 +26,6 @@ constexpr size_t kCacheBytes = size_t{32} << 20;
 constexpr size_t kNativeBytesPerByte = 16;
 constexpr size_t kMinJitStack = size_t{32} << 10;
 constexpr size_t kMaxJitStack = size_t{4} << 20;
-constexpr size_t kMostKeptBytes = size_t{1} << 20;
-constexpr uint32_t kMinGroups = 32;
 
 // The rest would let a forged key switch off PCRE2's checks.
 constexpr uint32_t kAllowedFlags = PCRE2_UTF | PCRE2_ANCHORED | PCRE2_CASELESS | PCRE2_DOLLAR_ENDONLY | PCRE2_DOTALL |
@@ -37,40 +37,12 @@ struct KeyHash {
   size_t operator()(std::string_view key) const { return XXH3_64bits(key.data(), key.size()); }
 };
 
-// The interpreter keeps its places to go back to in the match data, where a deep match leaves very many.
 struct Workspace {
-  Workspace() { pcre2_jit_stack_assign(match_context.get(), nullptr, jit_stack.get()); }
-
-  static void* allocate(size_t bytes, void* own) {
-    static_cast<Workspace*>(own)->is_swollen |= bytes > kMostKeptBytes;
-    return allocate_if_fits(bytes);
-  }
-
-  pcre2_match_data* data_for(uint32_t groups) {
-    if (match_data == nullptr || pcre2_get_ovector_count(match_data.get()) <= groups) {
-      match_data.reset(pcre2_match_data_create(std::max(groups + 1, kMinGroups), memory.get()));
-    }
-    return match_data.get();
-  }
-
-  // Gives the offsets of the latest match, in their new place.
-  const size_t* shed_memory() {
-    const auto swollen = std::move(match_data);
-    const uint32_t count = pcre2_get_ovector_count(swollen.get());
-    size_t* offsets = pcre2_get_ovector_pointer(data_for(count - 1));
-    std::copy_n(pcre2_get_ovector_pointer(swollen.get()), 2 * count, offsets);
-    is_swollen = false;
-    return offsets;
-  }
-
-  bool is_swollen = false;
-  Owned<pcre2_general_context, pcre2_general_context_free> memory{
-      pcre2_general_context_create(allocate, [](void* block, void* /*own*/) { std::free(block); }, this)};
   std::unordered_map<std::string_view, std::unique_ptr<Pattern>, KeyHash> cache;
   size_t cache_weight = 0;
-  Owned<pcre2_match_data, pcre2_match_data_free> match_data;
-  Owned<pcre2_match_context, pcre2_match_context_free> match_context{pcre2_match_context_create(nullptr)};
   Owned<pcre2_jit_stack, pcre2_jit_stack_free> jit_stack{pcre2_jit_stack_create(kMinJitStack, kMaxJitStack, nullptr)};
+  std::optional<MatchMemory> memory;
+  std::vector<size_t> kept_offsets;  // of a match whose memory has been given back
 };
 
 Workspace& workspace() {
@@ -149,31 +121,53 @@ size_t Pattern::weight() const { return key_.size() + info<size_t>(code_, PCRE2_
 
 void Pattern::warm_up(size_t bytes) {
   heat_ += kHeatPerMatch + bytes;
-  if (heat_ < kHeatForJit) return;
-  jit_tried_ = true;
+  if (heat_ >= kHeatForJit) make_native();
+}
+
+void Pattern::make_native() {
+  if (std::exchange(jit_tried_, true)) return;
   is_native_ = pcre2_jit_compile(code_, PCRE2_JIT_COMPLETE) == 0 && info<size_t>(code_, PCRE2_INFO_JITSIZE) > 0;
 }
 
-int Pattern::match(std::string_view subject, size_t offset, uint32_t flags, MatchLimits limits) {
-  if (!jit_tried_) warm_up(subject.size() - offset);
+Match Pattern::match(std::string_view subject, const MatchRequest& request, StopTest must_stop) {
+  if (!jit_tried_) warm_up(subject.size() - request.offset);
   Workspace& own = workspace();
-  pcre2_match_data* data = own.data_for(group_count_);
-  pcre2_match_context* context = own.match_context.get();
-  offsets_ = pcre2_get_ovector_pointer(data);
-  pcre2_set_match_limit(context, limits.steps);
-  pcre2_set_depth_limit(context, limits.depth);
+  if (!own.memory || !own.memory->has_room_for(group_count_)) {
+    own.memory.emplace(group_count_, own.jit_stack.get());
+    if (!own.memory->has_room_for(group_count_)) return {.error = PCRE2_ERROR_NOMEMORY};
+  }
+
+  int count = 0;
+  if (!run_abandonable(must_stop, [&] { count = run(subject, request, *own.memory); })) {
+    own.memory.reset();
+    return {.error = Match::kAbandoned};
+  }
+  Match match{.error = std::min(count, 0)};
+  if (count > 0) match.offsets = {own.memory->offsets(), 2 * static_cast<size_t>(count)};
+  if (own.memory->is_swollen()) {
+    own.kept_offsets.assign(match.offsets.begin(), match.offsets.end());
+    match.offsets = own.kept_offsets;
+    own.memory.reset();
+  }
+  return match;
+}
+
+// Gives what pcre2_match() does. It may be abandoned at any instruction.
+int Pattern::run(std::string_view subject, const MatchRequest& request, const MatchMemory& memory) const {
+  const auto [offset, flags, limits] = request;
   const auto* bytes = reinterpret_cast<PCRE2_SPTR>(subject.data());
+  pcre2_set_match_limit(memory.context(), limits.steps);
+  pcre2_set_depth_limit(memory.context(), limits.depth);
 
   // Native code counts steps in its own way, and has no depth, so a caller's limits need the interpreter.
-  if (is_native_ && limits.steps == MatchLimits::kDefault && limits.depth == MatchLimits::kDefault) {
+  const bool has_default_limits = limits.steps == MatchLimits::kDefault && limits.depth == MatchLimits::kDefault;
+  if (is_native_ && has_default_limits && (flags & PCRE2_NO_JIT) == 0) {
     const bool needs_checks = (flags & PCRE2_ANCHORED) != 0 || (reads_utf8_ && (flags & PCRE2_NO_UTF_CHECK) == 0);
-    const auto run = needs_checks ? pcre2_match : pcre2_jit_match;
-    const int result = run(code_, bytes, subject.size(), offset, flags, data, context);
+    const auto entry = needs_checks ? pcre2_match : pcre2_jit_match;
+    const int result = entry(code_, bytes, subject.size(), offset, flags, memory.data(), memory.context());
     if (result != PCRE2_ERROR_JIT_STACKLIMIT) return result;
   }
-  const int result = pcre2_match(code_, bytes, subject.size(), offset, flags | PCRE2_NO_JIT, data, context);
-  if (own.is_swollen) offsets_ = own.shed_memory();
-  return result;
+  return pcre2_match(code_, bytes, subject.size(), offset, flags | PCRE2_NO_JIT, memory.data(), memory.context());
 }
 
 std::string library_version() {

@@ -5,15 +5,17 @@
 // Threads: a pattern belongs to the thread that looked it up, and is valid until that thread's next lookup.
 #pragma once
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "vm/regex/library.h"
+#include "vm/support/abandonable.h"
+
 namespace clause::regex {
+
+class MatchMemory;
 
 struct CompileOptions {
   uint32_t flags = 0;  // PCRE2's
@@ -35,6 +37,24 @@ struct MatchLimits {
   uint32_t depth = kDefault;
 };
 
+struct MatchRequest {
+  size_t offset;
+  uint32_t flags;  // PCRE2's
+  MatchLimits limits;
+};
+
+struct Match {
+  static constexpr int kAbandoned = 1;
+
+  size_t start() const { return offsets[0]; }
+  size_t end() const { return offsets[1]; }
+  uint32_t group_count() const { return static_cast<uint32_t>(offsets.size() / 2); }
+
+  int error = 0;  // kAbandoned or one of PCRE2's, such as PCRE2_ERROR_NOMATCH
+  // The start and end of each group, up to the last that was set. Valid until the thread's next match.
+  std::span<const size_t> offsets;
+};
+
 struct NamedGroup {
   std::string_view name;
   uint32_t number;
@@ -50,10 +70,10 @@ public:
   Pattern& operator=(const Pattern&) = delete;
   ~Pattern();
 
-  // Gives what pcre2_match() does: one more than the highest group that was set, or a negative error.
-  int match(std::string_view subject, size_t offset, uint32_t flags, MatchLimits limits);
-  // The start and end of each group in the latest match.
-  const size_t* offsets() const { return offsets_; }
+  Match match(std::string_view subject, const MatchRequest& request, StopTest must_stop);
+  // Happens by itself once the pattern has been used enough.
+  void make_native();
+  bool is_native() const { return is_native_; }
 
   std::string_view key() const { return key_; }
   uint32_t group_count() const { return group_count_; }
@@ -65,10 +85,10 @@ public:
 
 private:
   void warm_up(size_t bytes);
+  int run(std::string_view subject, const MatchRequest& request, const MatchMemory& memory) const;
 
   std::string key_;
   pcre2_code* code_;
-  const size_t* offsets_ = nullptr;
   std::vector<NamedGroup> names_;
   uint32_t group_count_ = 0;
   size_t heat_ = 0;

@@ -133,7 +133,7 @@ Term decoded_packet(Heap& heap, PacketFormat format, const Binary& input, std::s
 
 Result decode_packet(Context& context, Term type, Binary input, ListElements options) {
   const std::optional<PacketFormat> format = parse_packet_format(type);
-  if (!format) return context.error_with_cause("badarg"_atom, "badopt"_atom);
+  if (!format) return context.bad_option();
   ports::PacketRules rules{format->type};
   for (const Term option : options) {
     if (!apply_decode_option(rules, option)) return badarg();

@@ -80,7 +80,7 @@ Result set_signal_action(Context& context, Atom name, Term option) {
   const std::optional<int> signal = ports::signal_number(atom_text(name));
   if (!signal || !ports::program_may_handle(*signal)) return badarg();
   if (!handle && !ignore && !option.same_word("default"_atom)) {
-    return context.error_with_cause("badarg"_atom, "badopt"_atom);
+    return context.bad_option();
   }
 
   handled_by_program[*signal].store(handle);

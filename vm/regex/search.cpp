@@ -1,0 +1,205 @@
+// vm/regex/search.cpp: the matches of a search, and the continuations that carry it across time slices.
+//
+// Threads: see the header. match_on_pool() is for the blocking pool.
+#include "vm/regex/search.h"
+
+#include <cstring>
+
+#include "ports/blocking_pool.h"
+#include "vm/data/lists.h"
+#include "vm/exec/yielding.h"
+#include "vm/files/blocking_calls.h"
+#include "vm/files/owned_bytes.h"
+#include "vm/process/messages.h"
+#include "vm/regex/captures.h"
+#include "vm/scheduler/seeded.h"
+#include "vm/term/shorthands.h"
+#include "vm/term/utf8.h"
+
+namespace clause::regex {
+namespace {
+
+constexpr size_t kBytesPerReduction = 32;
+constexpr size_t kReductionsPerMatch = 10;
+
+bool is_limit(int code) {
+  return code == PCRE2_ERROR_MATCHLIMIT || code == PCRE2_ERROR_DEPTHLIMIT || code == PCRE2_ERROR_HEAPLIMIT ||
+         code == PCRE2_ERROR_RECURSELOOP;
+}
+
+// A key that has compiled before fails only for want of memory.
+Pattern* find_again(std::string_view key) {
+  CompileError ignored;
+  return Pattern::find(key, ignored);
+}
+
+// Gives the offsets of the match as a binary, or else PCRE2's error. The interpreter and native code count steps
+// differently, so the match is made in the way that it was begun.
+Term match_on_pool(Heap& heap, std::string_view key, bool is_native, std::string_view subject, MatchRequest request) {
+  Pattern* pattern = find_again(key);
+  if (pattern == nullptr) return Term::small(PCRE2_ERROR_NOMEMORY);
+  if (is_native) {
+    pattern->make_native();
+  } else {
+    request.flags |= PCRE2_NO_JIT;
+  }
+  const Match match = pattern->match(subject, request, ports::is_blocking_job_cancelled);
+  if (match.error != 0) return Term::small(match.error);
+  return make_binary(heap, {reinterpret_cast<const uint8_t*>(match.offsets.data()), match.offsets.size_bytes()});
+}
+
+class Search {
+public:
+  Search(Context& context, Pattern& pattern, Term subject, const Options& options, Term option_list)
+      : context_(context),
+        pattern_(pattern),
+        options_(options),
+        option_list_(option_list),
+        subject_(subject),
+        captures_(pattern, options, subject_),
+        offset_(options.offset) {}
+
+  Result start() {
+    if (!captures_.is_valid()) return badarg();
+    if (offset_ > subject_.size()) return options_.global ? "nomatch"_atom : badarg();
+    return go_on();
+  }
+
+private:
+  // Makes matches until there is a result, or a reason to leave the scheduler.
+  Result go_on() {
+    // Whether a match is abandoned depends on the real time, which a seeded run must not.
+    const StopTest at_first_chance = run_is_seeded ? nullptr : +[] { return true; };
+    do {
+      const Match match = pattern_.match(subject_.text(), next_request(), at_first_chance);
+      if (match.error == Match::kAbandoned) return hand_over();
+      if (const std::optional<Result> result = take(match)) return *result;
+    } while (context_.reductions > 0);
+    return continue_with<resume<&Search::go_on>, "re", "run_continue">(context_, {saved_state()});
+  }
+
+  Result hand_over() {
+    submit_blocking(context_, [key = std::string(pattern_.key()), is_native = pattern_.is_native(),
+                               subject = *OwnedBytes::of(context_, subject_.term()), request = next_request()](
+                                  Heap& heap) { return match_on_pool(heap, key, is_native, subject.view(), request); });
+    return await_reply_then_continue(context_, continuation<resume<&Search::take_back>, "re", "run_continue">(),
+                                     saved_state());
+  }
+
+  Result take_back() {
+    const Term reply = take_reply(context_);
+    std::vector<size_t> offsets;
+    Match match;
+    if (reply.is_small()) {
+      match.error = static_cast<int>(reply.as_small());
+    } else if (is_binary(reply)) {
+      const Binary bytes(reply);
+      offsets.resize(bytes.size() / sizeof(size_t));
+      std::memcpy(offsets.data(), bytes.data(), bytes.size());
+      match.offsets = offsets;
+    } else {
+      // The pool could start no thread.
+      match = pattern_.match(subject_.text(), next_request(), nullptr);
+    }
+    const std::optional<Result> result = take(match);
+    return result ? *result : go_on();
+  }
+
+  enum StateField : uint8_t { kKey, kSubject, kOptions, kOffset, kAfterEmptyMatch, kFound };
+
+  Term saved_state() const {
+    return context_.heap.tuple(make_binary(context_.heap, pattern_.key()), subject_.term(), option_list_,
+                               natural(offset_), Term::boolean(after_empty_match_), found_);
+  }
+
+  template <Result (Search::*Next)()>
+  static Result resume(Context& context, Tuple state) {
+    Pattern* pattern = find_again(Binary(state[kKey]).text());
+    if (pattern == nullptr) return system_limit();
+    const Options options = *parse_options(state[kOptions]);
+    Search search(context, *pattern, state[kSubject], options, state[kOptions]);
+    search.offset_ = Natural(state[kOffset]).value;
+    search.after_empty_match_ = state[kAfterEmptyMatch].is_true();
+    search.found_ = state[kFound];
+    return (search.*Next)();
+  }
+
+  bool is_first_match() const { return found_.is_nil(); }
+  bool is_anchored() const { return after_empty_match_ || (options_.compile.flags & PCRE2_ANCHORED) != 0; }
+
+  // After an empty match, a longer one may start at the same place. The first match checks the subject's encoding.
+  MatchRequest next_request() const {
+    uint32_t flags = options_.match_flags;
+    if (is_anchored()) flags |= PCRE2_ANCHORED;
+    if (after_empty_match_) flags |= PCRE2_NOTEMPTY_ATSTART;
+    if (!is_first_match() && !is_inside_character()) flags |= PCRE2_NO_UTF_CHECK;
+    return {offset_, flags, options_.limits};
+  }
+
+  // Gives the result of the search, if this match settles it.
+  std::optional<Result> take(const Match& match) {
+    const size_t end = match.error == 0 ? match.end() : is_anchored() ? offset_ : subject_.size();
+    context_.charge(kReductionsPerMatch + (end - offset_) / kBytesPerReduction);
+    if (match.error != 0) return take_failure(match.error);
+    if (!captures_.wants_any()) return "match"_atom;
+    const Term captured = captures_.build(context_.heap, match);
+    if (!options_.global) return matched(captured);
+
+    found_ = context_.heap.cons(captured, found_);
+    // With notempty_atstart, the next search cannot find the same empty match again, and so needs no special care.
+    const bool moves_on = (options_.match_flags & PCRE2_NOTEMPTY_ATSTART) != 0 && match.end() > offset_;
+    offset_ = match.end();
+    after_empty_match_ = match.start() >= offset_ && !moves_on;
+    return std::nullopt;
+  }
+
+  std::optional<Result> take_failure(int code) {
+    if (code == PCRE2_ERROR_NOMEMORY) return system_limit();
+    if (code != PCRE2_ERROR_NOMATCH && !is_limit(code)) return badarg();
+    if (is_limit(code) && options_.report_errors) {
+      const Term limit = code == PCRE2_ERROR_MATCHLIMIT ? "match_limit"_atom : "match_limit_recursion"_atom;
+      return context_.heap.tuple("error"_atom, limit);
+    }
+    if (is_first_match()) return "nomatch"_atom;
+    if (!after_empty_match_ || offset_ == subject_.size()) return matched(reversed_matches());
+    skip_character();
+    return std::nullopt;
+  }
+
+  bool is_inside_character() const {
+    return pattern_.reads_utf8() && offset_ < subject_.size() && utf8_sequence_size(subject_.data()[offset_]) == 0;
+  }
+
+  void skip_character() {
+    const bool at_crlf = pattern_.crlf_is_newline() && subject_.text().substr(offset_).starts_with("\r\n");
+    offset_ += at_crlf ? 2 : 1;
+    while (is_inside_character()) ++offset_;
+    after_empty_match_ = false;
+  }
+
+  Term reversed_matches() {
+    Term list = Term::nil();
+    for (const Term captured : ListElements(found_)) list = context_.heap.cons(captured, list);
+    return list;
+  }
+
+  Term matched(Term captured) { return context_.heap.tuple("match"_atom, captured); }
+
+  Context& context_;
+  Pattern& pattern_;
+  const Options& options_;
+  const Term option_list_;
+  const Binary subject_;
+  const Captures captures_;
+  size_t offset_;
+  bool after_empty_match_ = false;
+  Term found_ = Term::nil();  // the latest first
+};
+
+}  // namespace
+
+Result search(Context& context, Pattern& pattern, Term subject, const Options& options, Term option_list) {
+  return Search(context, pattern, subject, options, option_list).start();
+}
+
+}  // namespace clause::regex
