@@ -116,7 +116,7 @@ class FixedLimitsTest(PackingCase):
     def test_processes(self) -> None:
         self.assertEqual(self.output(VM, "out.cbc", "processes"), "system_limit 1048576\n")
 
-    @unittest.skipIf(b"__tsan_init" in Path(VM).read_bytes(), "ThreadSanitizer holds signals back from a library's code")
+    @unittest.skipIf(b"__tsan_init" in Path(VM).read_bytes(), "ThreadSanitizer delivers no signal inside PCRE2")
     def test_an_endless_match_holds_no_scheduler_and_ends_with_its_process(self) -> None:
         self.pack(str(PROGRAMS / "endless_match.erl"))
         self.assertEqual(self.output(VM, "--schedulers", "1", "out.cbc"),
