@@ -120,7 +120,7 @@ class FixedLimitsTest(PackingCase):
     def test_an_endless_match_holds_no_scheduler_and_ends_with_its_process(self) -> None:
         self.pack(str(PROGRAMS / "endless_match.erl"))
         self.assertEqual(self.output(VM, "--schedulers", "1", "out.cbc"),
-                         "[killed,killed,killed] {match,[{8999998,3}]}\n")
+                         "[killed,killed,killed] {match,[{9001,2}]}\n")
 
     def test_descriptors(self) -> None:
         self.assertEqual(self.output("sh", "-c", 'ulimit -n 64; exec "$@"', "sh", VM, "out.cbc", "descriptors"),

@@ -1,6 +1,6 @@
 // vm/regex/pattern.cpp: compiling, caching and running patterns.
 //
-// Threads: everything here is the calling thread's own.
+// Threads: each has its own workspace.
 #include "vm/regex/pattern.h"
 
 #include <xxhash.h>
@@ -10,7 +10,6 @@
 #include <memory>
 #include <optional>
 #include <unordered_map>
-#include <utility>
 
 #include "vm/regex/match_memory.h"
 #include "vm/support/owned.h"
@@ -38,7 +37,7 @@ struct KeyHash {
 };
 
 struct Workspace {
-  std::unordered_map<std::string_view, std::unique_ptr<Pattern>, KeyHash> cache;
+  std::unordered_map<std::string_view, std::shared_ptr<Pattern>, KeyHash> cache;
   size_t cache_weight = 0;
   Owned<pcre2_jit_stack, pcre2_jit_stack_free> jit_stack{pcre2_jit_stack_create(kMinJitStack, kMaxJitStack, nullptr)};
   std::optional<MatchMemory> memory;
@@ -87,7 +86,7 @@ Pattern* Pattern::find(std::string_view key, CompileError& error) {
 
   pcre2_code* code = compile(key, error);
   if (code == nullptr) return nullptr;
-  auto pattern = std::make_unique<Pattern>(key, code);
+  auto pattern = std::make_shared<Pattern>(key, code);
   own.cache_weight += pattern->weight();
   // Any victim will do: one that is still in use is soon compiled again.
   while (own.cache_weight > kCacheBytes && !own.cache.empty()) {
@@ -125,12 +124,18 @@ void Pattern::warm_up(size_t bytes) {
 }
 
 void Pattern::make_native() {
-  if (std::exchange(jit_tried_, true)) return;
+  if (jit_tried_) return;
+  jit_tried_ = true;
   is_native_ = pcre2_jit_compile(code_, PCRE2_JIT_COMPLETE) == 0 && info<size_t>(code_, PCRE2_INFO_JITSIZE) > 0;
 }
 
-Match Pattern::match(std::string_view subject, const MatchRequest& request, StopTest must_stop) {
-  if (!jit_tried_) warm_up(subject.size() - request.offset);
+// Native code is made now or never, since that changes the pattern. The pool's stacks are also too small for it.
+std::shared_ptr<const Pattern> Pattern::share() {
+  make_native();
+  return shared_from_this();
+}
+
+Match Pattern::match(std::string_view subject, const MatchRequest& request, StopTest must_stop) const {
   Workspace& own = workspace();
   if (!own.memory || !own.memory->has_room_for(group_count_)) {
     own.memory.emplace(group_count_, own.jit_stack.get());
@@ -138,11 +143,12 @@ Match Pattern::match(std::string_view subject, const MatchRequest& request, Stop
   }
 
   int count = 0;
-  if (!run_abandonable(must_stop, [&] { count = run(subject, request, *own.memory); })) {
+  const CallEnd end = run_abandonable(must_stop, [&] { count = run(subject, request, *own.memory); });
+  if (end == CallEnd::abandoned) {
     own.memory.reset();
     return {.error = Match::kAbandoned};
   }
-  Match match{.error = std::min(count, 0)};
+  Match match{.error = std::min(count, 0), .saw_tick = end == CallEnd::after_tick};
   if (count > 0) match.offsets = {own.memory->offsets(), 2 * static_cast<size_t>(count)};
   if (own.memory->is_swollen()) {
     own.kept_offsets.assign(match.offsets.begin(), match.offsets.end());

@@ -3,8 +3,10 @@
 // Erlang code never holds one. What re:compile gives out is a key (the options and the source), so it can be compared,
 // stored and serialised like any term; each thread compiles a key when it first meets it, and keeps a bounded cache.
 // Threads: a pattern belongs to the thread that looked it up, and is valid until that thread's next lookup.
+// What share() gives is for any thread.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -53,6 +55,7 @@ struct Match {
   int error = 0;  // kAbandoned or one of PCRE2's, such as PCRE2_ERROR_NOMATCH
   // The start and end of each group, up to the last that was set. Valid until the thread's next match.
   std::span<const size_t> offsets;
+  bool saw_tick = false;  // see abandonable.h
 };
 
 struct NamedGroup {
@@ -60,7 +63,7 @@ struct NamedGroup {
   uint32_t number;
 };
 
-class Pattern {
+class Pattern : public std::enable_shared_from_this<Pattern> {
 public:
   // Gives null, having filled in the error, if the key does not compile.
   static Pattern* find(std::string_view key, CompileError& error);
@@ -70,9 +73,10 @@ public:
   Pattern& operator=(const Pattern&) = delete;
   ~Pattern();
 
-  Match match(std::string_view subject, const MatchRequest& request, StopTest must_stop);
-  // Happens by itself once the pattern has been used enough.
-  void make_native();
+  Match match(std::string_view subject, const MatchRequest& request, StopTest must_stop) const;
+  // Before a match of that many bytes: makes native code once the pattern has been used enough.
+  void warm_up(size_t bytes);
+  std::shared_ptr<const Pattern> share();
   bool is_native() const { return is_native_; }
 
   std::string_view key() const { return key_; }
@@ -84,7 +88,7 @@ public:
   size_t weight() const;
 
 private:
-  void warm_up(size_t bytes);
+  void make_native();
   int run(std::string_view subject, const MatchRequest& request, const MatchMemory& memory) const;
 
   std::string key_;

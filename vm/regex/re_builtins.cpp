@@ -112,7 +112,7 @@ Result run_with(Context& context, Term subject, Term expression, Term option_lis
   }
   if (expression.is_tuple() && !suits(*pattern, *options)) return badarg();
   const Term bytes = subject_binary(heap, subject, pattern->has_unicode_option());
-  return bytes.is_none() ? badarg() : search(context, *pattern, bytes, *options, option_list);
+  return bytes.is_none() ? badarg() : search(context, {bytes, expression, option_list}, *pattern, *options);
 }
 
 Result run(Context& context, Term subject, Term expression) {

@@ -1,17 +1,13 @@
 // vm/regex/search.cpp: the matches of a search, and the continuations that carry it across time slices.
 //
-// Threads: see the header. match_on_pool() is for the blocking pool.
+// Threads: see the header.
 #include "vm/regex/search.h"
 
-#include <cstring>
-
-#include "ports/blocking_pool.h"
 #include "vm/data/lists.h"
 #include "vm/exec/yielding.h"
-#include "vm/files/blocking_calls.h"
-#include "vm/files/owned_bytes.h"
 #include "vm/process/messages.h"
 #include "vm/regex/captures.h"
+#include "vm/regex/long_match.h"
 #include "vm/scheduler/seeded.h"
 #include "vm/term/shorthands.h"
 #include "vm/term/utf8.h"
@@ -27,35 +23,14 @@ bool is_limit(int code) {
          code == PCRE2_ERROR_RECURSELOOP;
 }
 
-// A key that has compiled before fails only for want of memory.
-Pattern* find_again(std::string_view key) {
-  CompileError ignored;
-  return Pattern::find(key, ignored);
-}
-
-// Gives the offsets of the match as a binary, or else PCRE2's error. The interpreter and native code count steps
-// differently, so the match is made in the way that it was begun.
-Term match_on_pool(Heap& heap, std::string_view key, bool is_native, std::string_view subject, MatchRequest request) {
-  Pattern* pattern = find_again(key);
-  if (pattern == nullptr) return Term::small(PCRE2_ERROR_NOMEMORY);
-  if (is_native) {
-    pattern->make_native();
-  } else {
-    request.flags |= PCRE2_NO_JIT;
-  }
-  const Match match = pattern->match(subject, request, ports::is_blocking_job_cancelled);
-  if (match.error != 0) return Term::small(match.error);
-  return make_binary(heap, {reinterpret_cast<const uint8_t*>(match.offsets.data()), match.offsets.size_bytes()});
-}
-
 class Search {
 public:
-  Search(Context& context, Pattern& pattern, Term subject, const Options& options, Term option_list)
+  Search(Context& context, const RunArguments& arguments, Pattern& pattern, const Options& options)
       : context_(context),
+        arguments_(arguments),
         pattern_(pattern),
         options_(options),
-        option_list_(option_list),
-        subject_(subject),
+        subject_(arguments.subject),
         captures_(pattern, options, subject_),
         offset_(options.offset) {}
 
@@ -71,6 +46,7 @@ private:
     // Whether a match is abandoned depends on the real time, which a seeded run must not.
     const StopTest at_first_chance = run_is_seeded ? nullptr : +[] { return true; };
     do {
+      pattern_.warm_up(subject_.size() - offset_);
       const Match match = pattern_.match(subject_.text(), next_request(), at_first_chance);
       if (match.error == Match::kAbandoned) return hand_over();
       if (const std::optional<Result> result = take(match)) return *result;
@@ -79,49 +55,41 @@ private:
   }
 
   Result hand_over() {
-    submit_blocking(context_, [key = std::string(pattern_.key()), is_native = pattern_.is_native(),
-                               subject = *OwnedBytes::of(context_, subject_.term()), request = next_request()](
-                                  Heap& heap) { return match_on_pool(heap, key, is_native, subject.view(), request); });
+    start_long_match(context_, pattern_, subject_.term(), next_request());
     return await_reply_then_continue(context_, continuation<resume<&Search::take_back>, "re", "run_continue">(),
                                      saved_state());
   }
 
   Result take_back() {
-    const Term reply = take_reply(context_);
     std::vector<size_t> offsets;
-    Match match;
-    if (reply.is_small()) {
-      match.error = static_cast<int>(reply.as_small());
-    } else if (is_binary(reply)) {
-      const Binary bytes(reply);
-      offsets.resize(bytes.size() / sizeof(size_t));
-      std::memcpy(offsets.data(), bytes.data(), bytes.size());
-      match.offsets = offsets;
-    } else {
-      // The pool could start no thread.
-      match = pattern_.match(subject_.text(), next_request(), nullptr);
-    }
-    const std::optional<Result> result = take(match);
+    std::optional<Match> match = finish_long_match(context_, offsets);
+    if (!match) match = pattern_.match(subject_.text(), next_request(), nullptr);
+    const std::optional<Result> result = take(*match);
     return result ? *result : go_on();
   }
 
-  enum StateField : uint8_t { kKey, kSubject, kOptions, kOffset, kAfterEmptyMatch, kFound };
+  enum StateField : uint8_t { kSubject, kExpression, kOptions, kKey, kOffset, kAfterEmptyMatch, kFound };
 
   Term saved_state() const {
-    return context_.heap.tuple(make_binary(context_.heap, pattern_.key()), subject_.term(), option_list_,
-                               natural(offset_), Term::boolean(after_empty_match_), found_);
+    return context_.heap.tuple(arguments_.subject, arguments_.expression, arguments_.options,
+                               make_binary(context_.heap, pattern_.key()), natural(offset_),
+                               Term::boolean(after_empty_match_), found_);
   }
 
   template <Result (Search::*Next)()>
   static Result resume(Context& context, Tuple state) {
-    Pattern* pattern = find_again(Binary(state[kKey]).text());
-    if (pattern == nullptr) return system_limit();
-    const Options options = *parse_options(state[kOptions]);
-    Search search(context, *pattern, state[kSubject], options, state[kOptions]);
+    const RunArguments arguments{state[kSubject], state[kExpression], state[kOptions]};
+    const Options options = *parse_options(arguments.options);
+    CompileError ignored;
+    Pattern* pattern = Pattern::find(Binary(state[kKey]).text(), ignored);
+    if (pattern == nullptr) return system_limit();  // it has compiled before, so only for want of memory
+    Search search(context, arguments, *pattern, options);
     search.offset_ = Natural(state[kOffset]).value;
     search.after_empty_match_ = state[kAfterEmptyMatch].is_true();
     search.found_ = state[kFound];
-    return (search.*Next)();
+    const Result result = (search.*Next)();
+    if (!result.value().same_word(badarg().value())) return result;
+    return badarg_in<"re", "run">(context, arguments.subject, arguments.expression, arguments.options);
   }
 
   bool is_first_match() const { return found_.is_nil(); }
@@ -140,6 +108,8 @@ private:
   std::optional<Result> take(const Match& match) {
     const size_t end = match.error == 0 ? match.end() : is_anchored() ? offset_ : subject_.size();
     context_.charge(kReductionsPerMatch + (end - offset_) / kBytesPerReduction);
+    // Only the clock shows how much a match has backtracked.
+    if (match.saw_tick) context_.charge(kTimeSlice);
     if (match.error != 0) return take_failure(match.error);
     if (!captures_.wants_any()) return "match"_atom;
     const Term captured = captures_.build(context_.heap, match);
@@ -186,9 +156,9 @@ private:
   Term matched(Term captured) { return context_.heap.tuple("match"_atom, captured); }
 
   Context& context_;
+  const RunArguments& arguments_;
   Pattern& pattern_;
   const Options& options_;
-  const Term option_list_;
   const Binary subject_;
   const Captures captures_;
   size_t offset_;
@@ -198,8 +168,8 @@ private:
 
 }  // namespace
 
-Result search(Context& context, Pattern& pattern, Term subject, const Options& options, Term option_list) {
-  return Search(context, pattern, subject, options, option_list).start();
+Result search(Context& context, const RunArguments& arguments, Pattern& pattern, const Options& options) {
+  return Search(context, arguments, pattern, options).start();
 }
 
 }  // namespace clause::regex

@@ -113,17 +113,17 @@ void start_ticking() {
 
 }  // namespace
 
-bool run_abandonable(StopTest must_stop, void (*work)(void*), void* state) {
+CallEnd run_abandonable(StopTest must_stop, void (*work)(void*), void* state) {
   if (sigsetjmp(watch.way_out, /*savemask=*/0) != 0) {
     watch.must_stop.set(nullptr);
-    return false;
+    return CallEnd::abandoned;
   }
   watch.call_has_seen_tick.set(false);
   watch.must_stop.set(must_stop);
   if (must_stop != nullptr && !watch.timer_is_set.get()) start_ticking();
   work(state);
   watch.must_stop.set(nullptr);
-  return true;
+  return watch.call_has_seen_tick.get() ? CallEnd::after_tick : CallEnd::before_tick;
 }
 
 AbandoningPutOff::AbandoningPutOff() { watch.is_put_off.set(true); }

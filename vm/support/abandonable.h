@@ -6,16 +6,21 @@
 // Threads: any; each has its own timer.
 #pragma once
 
+#include <cstdint>
+
 namespace clause {
 
-// Asked every few milliseconds of a long call, from the signal's handler.
+// Asked at each tick of a long call, from the signal's handler. It interrupts only the call, so it may lock and wait.
 using StopTest = bool (*)();
 
-// Gives false if the work was abandoned. It runs to its end if there is no test, or if the system gives no timer.
-bool run_abandonable(StopTest must_stop, void (*work)(void*), void* state);
+// Ticks come every few milliseconds, so the share of calls that see one tells how long they take.
+enum class CallEnd : uint8_t { before_tick, after_tick, abandoned };
+
+// The work runs to its end if there is no test, or if the system gives no timer.
+CallEnd run_abandonable(StopTest must_stop, void (*work)(void*), void* state);
 
 template <class Work>
-bool run_abandonable(StopTest must_stop, Work work) {
+CallEnd run_abandonable(StopTest must_stop, Work work) {
   return run_abandonable(must_stop, [](void* state) { (*static_cast<Work*>(state))(); }, &work);
 }
 

@@ -18,6 +18,12 @@ main(_) ->
     show(over_limit, re:run(<<(binary:copy(<<"a">>, 40))/binary, "!">>, "^(a+)+$",
                             [{match_limit, 5000000}, report_errors])),
     show(empty_matches, re:run(Text, "(?=(\\w+ ?)*+;)(?=three)", [global, {capture, first}])),
+    show(deep_pattern, re:run(Text, ?PATTERN "(?=z){0,1000}", [{capture, first}])),
+    try
+        re:run(<<(binary:copy(<<"é"/utf8>>, 20000000))/binary, 255>>, "x", [unicode])
+    catch
+        error:badarg:Trace -> show(not_utf8, [{Module, Name} || {Module, Name, _, _} <- lists:sublist(Trace, 1)])
+    end,
     Parent = self(),
     Workers = [spawn_link(fun() -> Parent ! {self(), re:run(Text, ?PATTERN, [{offset, N}])} end) || N <- [0, 1, 6005]],
     show(at_once, [receive {Worker, Result} -> Result end || Worker <- Workers]).
