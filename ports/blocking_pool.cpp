@@ -5,7 +5,6 @@
 #include "ports/blocking_pool.h"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -15,6 +14,8 @@
 #include <deque>
 #include <mutex>
 #include <vector>
+
+#include "ports/polite_spin.h"
 
 namespace clause::ports {
 namespace {
@@ -198,11 +199,11 @@ private:
   // File calls come in runs, and waking a thread costs more than most of them.
   void spin(Lock& lock) {
     spinning_ = true;
-    const Clock::time_point deadline = Clock::now() + kSpinTime;
-    while (queue_.empty() && Clock::now() < deadline) {
+    spin_.start(kSpinTime);
+    while (queue_.empty() && spin_.goes_on()) {
       const uint64_t seen = submissions_.load(std::memory_order_relaxed);
       lock.unlock();
-      while (submissions_.load(std::memory_order_relaxed) == seen && Clock::now() < deadline) sched_yield();
+      while (submissions_.load(std::memory_order_relaxed) == seen && spin_.goes_on()) spin_.yield();
       lock.lock();
     }
     spinning_ = false;
@@ -267,6 +268,7 @@ private:
   std::vector<Worker*> sleeping_;  // The latest is woken first, so that the others time out.
   size_t seeking_ = 0;             // Workers without a job that will look at the queue before they sleep.
   bool spinning_ = false;
+  PoliteSpin spin_;  // for the worker that set spinning_
   BlockingJobId last_id_ = 0;
   std::atomic<uint64_t> submissions_{0};
   bool timer_running_ = false;

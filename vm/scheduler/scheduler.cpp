@@ -6,8 +6,6 @@
 // again after every time slice.
 #include "vm/scheduler/scheduler.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <ctime>
 #include <system_error>
@@ -30,8 +28,7 @@ constexpr int64_t kSwitchCost = 8;
 constexpr int64_t kShortestSlice = 200;
 constexpr int64_t kWorkBetweenChores = kTimeSlice - kShortestSlice;
 
-// In nanoseconds.
-constexpr int64_t kSearchTime = 50'000;
+constexpr std::chrono::microseconds kSearchTime{50};
 constexpr int64_t kLongestTimedSleep = 86'400 * kNanosecondsPerSecond;
 
 std::atomic<bool> stopping{false};
@@ -294,16 +291,14 @@ void Scheduler::find_work() {
   idle_since_.store(start, std::memory_order_relaxed);
   state_ = State::searching;
   int64_t now = start;
-  for (int64_t give_up = now + kSearchTime; !look_for_work(now);) {
-    if (now < give_up) {
+  for (spin_.start(kSearchTime); !look_for_work(now); now = monotonic_time()) {
+    if (spin_.goes_on()) {
       ports::read_expected_input();
-      if (queue_.size() == 0) sched_yield();
-      now = monotonic_time();
+      if (queue_.size() == 0) spin_.yield();
     } else {
       ports::forget_expected_input();
       sleep();
-      now = monotonic_time();
-      give_up = now + kSearchTime;
+      spin_.start(kSearchTime);
     }
   }
   state_ = State::working;

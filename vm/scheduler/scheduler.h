@@ -7,6 +7,7 @@
 
 #include <span>
 
+#include "ports/polite_spin.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/crosstalk.h"
 #include "vm/scheduler/load.h"
@@ -78,6 +79,7 @@ private:
   uint16_t index_ = 0;
   Crosstalk crosstalk_;
   Load load_;
+  ports::PoliteSpin spin_;
   std::atomic<uint64_t> reductions_{0};
   std::atomic<uint64_t> context_switches_{0};
   std::atomic<int64_t> idle_time_{0};

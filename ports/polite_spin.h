@@ -1,0 +1,44 @@
+// ports/polite_spin.h: waiting briefly without sleeping, but only while the processor is not wanted elsewhere.
+//
+// On a busy machine, a thread that yields waits for the whole of somebody else's time slice, whereas one that sleeps
+// runs as soon as it is woken. So after a slow yield there is no spinning for a while.
+// Threads: one at a time.
+#pragma once
+
+#include <sched.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace clause::ports {
+
+class PoliteSpin {
+public:
+  using Clock = std::chrono::steady_clock;
+
+  void start(Clock::duration patience) {
+    now_ = Clock::now();
+    deadline_ = now_ < resting_until_ ? now_ : now_ + patience;
+  }
+
+  bool goes_on() const { return now_ < deadline_; }
+
+  void yield() {
+    const Clock::time_point before = now_;
+    sched_yield();
+    now_ = Clock::now();
+    const Clock::duration lost = now_ - before;
+    if (lost > kSlowYield) resting_until_ = now_ + std::min(kRestPerLoss * lost, kLongestRest);
+  }
+
+private:
+  static constexpr Clock::duration kSlowYield = std::chrono::microseconds(500);
+  static constexpr Clock::duration kLongestRest = std::chrono::milliseconds(100);
+  static constexpr int kRestPerLoss = 8;
+
+  Clock::time_point now_;
+  Clock::time_point deadline_;
+  Clock::time_point resting_until_;
+};
+
+}  // namespace clause::ports
