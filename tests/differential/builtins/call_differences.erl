@@ -165,7 +165,9 @@ known_in_crypto(crypto_one_time_aead, [Cipher, _, _, _, _, Size, true], {error, 
     not is_tag_size(Cipher, Size);
 known_in_crypto(crypto_one_time, Arguments, {returned, _}, {returned, _}) ->
     lists:member({padding, random}, lists:last(Arguments));
-%% The releases of libcrypto disagree on these two.
+%% The releases of libcrypto disagree on these three.
+known_in_crypto(cipher_info, [des_ede3_cfb], {returned, Expected}, {returned, Actual}) ->
+    maps:remove(type, Expected) =:= maps:remove(type, Actual);
 known_in_crypto(hash_info, [Hash], {returned, _}, {returned, _}) ->
     Hash =:= shake128 orelse Hash =:= shake256;
 %% OTP's generators have other parts.
@@ -257,6 +259,8 @@ leaves(Other) -> [Other].
 %% Left out on purpose, as the manual says, or absent from libcrypto 3.0.
 is_absent(Algorithm) when Algorithm =:= sm4_ccm; Algorithm =:= sm4_gcm ->
     true;
+is_absent(Algorithm) when Algorithm =:= des_ede3_cbc; Algorithm =:= des_ede3_cfb ->
+    false;
 is_absent(Algorithm) ->
     is_atom(Algorithm) andalso
         lists:member(hd(string:split(atom_to_list(Algorithm), "_")), ["md4", "des", "rc2", "rc4", "blowfish"]).
