@@ -20,6 +20,11 @@ Result Context::error_with_cause(Term reason, Term cause) {
 
 Result Context::bad_option() { return error_with_cause("badarg"_atom, "badopt"_atom); }
 
+Result Context::badarg_in_call(Term call) {
+  machine->exception = {.exception_class = "error"_atom, .reason = "badarg"_atom, .shown_call = call};
+  return Result::action(Result::Action::raise);
+}
+
 Result Context::tail_call(const Callable& target, std::span<const Term> arguments) {
   assert(arguments.size() == target.arity);
   // The arguments may already be in the registers, though never before their place.

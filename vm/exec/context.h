@@ -62,6 +62,8 @@ public:
   // `cause` goes into the error_info map, for erl_erts_errors and its kin.
   Result error_with_cause(Term reason, Term cause);
   Result bad_option();
+  // The trace shows this {Module, Name, Arguments} in place of the builtin.
+  Result badarg_in_call(Term call);
   // The callee's result becomes the builtin's. The process is preempted first if it has no reductions left, so a
   // builtin with much to do yields by calling itself, or a private builtin, with its state as the arguments.
   Result tail_call(const Callable& target, std::span<const Term> arguments);

@@ -25,11 +25,12 @@ enum class Next : uint32_t {
 struct Exception {
   Term exception_class;
   Term reason;
-  Term cause = Term::none();      // for error_info
-  Term arguments = Term::none();  // to show in place of the current function's arity
-  Term details = Term::nil();     // to add to the current function's location
-  Term raw_trace = Term::none();  // when raising again
-  bool shows_builtin = true;      // false for error/1 and its kin, which leave no frame of their own
+  Term cause = Term::none();       // for error_info
+  Term arguments = Term::none();   // to show in place of the current function's arity
+  Term details = Term::nil();      // to add to the current function's location
+  Term raw_trace = Term::none();   // when raising again
+  bool shows_builtin = true;       // false for error/1 and its kin, which leave no frame of their own
+  Term shown_call = Term::none();  // {Module, Name, Arguments}, to show in place of the builtin's
 };
 
 struct Machine {

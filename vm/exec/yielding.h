@@ -23,11 +23,6 @@ struct Continuation : Export {
   }
 };
 
-template <class... Terms>
-Result refuse(Context& /*context*/, Terms... /*arguments*/) {
-  return badarg();
-}
-
 }  // namespace detail
 
 // Stack traces show the continuation as Module:Name.
@@ -47,7 +42,8 @@ Result continue_with(Context& context, std::initializer_list<Term> state) {
 // For a continuation that finds bad input: fails as the original call would have.
 template <detail::AtomSpelling Module, detail::AtomSpelling Name, std::same_as<Term>... Terms>
 Result badarg_in(Context& context, Terms... original_arguments) {
-  return continue_with<detail::refuse<Terms...>, Module, Name>(context, {original_arguments...});
+  const Term arguments = context.heap.list(original_arguments...);
+  return context.badarg_in_call(context.heap.tuple(intern(Module.text), intern(Name.text), arguments));
 }
 
 }  // namespace clause

@@ -121,17 +121,22 @@ Term explainer_of(Term module) {
 
 Term error_info_list(Heap& heap, Term map) { return heap.list(heap.tuple("error_info"_atom, map)); }
 
-Term builtin_entry(Heap& heap, const Machine& machine) {
+Term shown_call(Heap& heap, const Machine& machine) {
+  if (!machine.exception.shown_call.is_none()) return machine.exception.shown_call;
   const Export& builtin = *machine.builtin;
-  const Term explainer = explainer_of(builtin.module_name);
+  return heap.tuple(builtin.module_name, builtin.name, heap.list_of({machine.builtin_arguments, builtin.arity}));
+}
+
+Term builtin_entry(Heap& heap, const Machine& machine) {
+  const Tuple call(shown_call(heap, machine));
+  const Term explainer = explainer_of(call[0]);
   Term location = Term::nil();
   if (!explainer.is_none()) {
     Term info = make_map(heap, "module"_atom, explainer);
     if (!machine.exception.cause.is_none()) info = map_put(heap, info, "cause"_atom, machine.exception.cause);
     location = error_info_list(heap, info);
   }
-  const Term arguments = heap.list_of({machine.builtin_arguments, builtin.arity});
-  return heap.tuple(builtin.module_name, builtin.name, arguments, location);
+  return heap.tuple(call[0], call[1], call[2], location);
 }
 
 Term location_list(Heap& heap, const Callable& callable, uint32_t index, Term details) {
