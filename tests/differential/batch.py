@@ -28,7 +28,7 @@ class Tools:
 class Verdicts:
     """The names of programs, by what came of them."""
     passed: list[str] = field(default_factory=list)
-    explained: list[str] = field(default_factory=list)  # those of the passed on which OTP's JIT is wrong
+    explained: list[str] = field(default_factory=list)  # those of the passed on which OTP is wrong
     failed: list[str] = field(default_factory=list)
     not_compiled: list[str] = field(default_factory=list)
     not_survived: list[str] = field(default_factory=list)
@@ -86,7 +86,7 @@ class Batch:
         return found
 
     def is_fault_of_otp(self, name: str, answers: set[str]) -> bool:
-        """Whether OTP gives what every mode of Clause gives, once its JIT cannot fuse `X * Y + Z`."""
+        """Whether OTP gives what every mode of Clause gives, once it cannot join instructions; see builder.erl."""
         if not self.has_oracle or len(answers) > 1:
             return False
         self.execute(*self.on_otp("builder"), "unfused", name)

@@ -2,8 +2,9 @@
 -module(builder).
 -export([main/1]).
 
-%% The same instructions, but that none directly follows a multiplication. OTP's JIT otherwise joins one with the next
-%% addition, and then leaves out adding 0, which turns -0.0 into 0.0.
+%% The same instructions, but kept apart where OTP goes wrong by joining them. Its JIT joins a multiplication with the
+%% next addition, and then leaves out adding 0, which turns -0.0 into 0.0. Its loader drops the line of a tail call, and
+%% so gives an earlier line for an error in the code that follows.
 main(["unfused", Name]) ->
     {ok, _, {Module, Exports, Attributes, Records, Functions, Labels}} = compile:file(Name, [to_asm, binary]),
     Separated = [{function, Function, Arity, Entry, lists:flatmap(fun separate/1, Code)}
@@ -15,4 +16,6 @@ main(Names) ->
     lists:foreach(fun(Name) -> compile:file(Name, []) end, Names).
 
 separate({gc_bif, '*', _, _, _, _} = Multiplication) -> [Multiplication, {move, nil, {x, 1000}}];
+separate(Call) when element(1, Call) =:= call_ext_only; element(1, Call) =:= call_ext_last ->
+    [{move, nil, {x, 1000}}, Call];
 separate(Instruction) -> [Instruction].

@@ -66,7 +66,7 @@ def main() -> int:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with tempfile.TemporaryDirectory() as support:
         total = check_all(prepare(options, Path(support)), options)
-    for text, names in [("passed, though OTP's JIT gives a zero the wrong sign", total.explained),
+    for text, names in [("passed, once OTP could not join instructions wrongly", total.explained),
                         ("skipped, since OTP does not compile them", total.not_compiled),
                         ("skipped, since OTP does not survive them", total.not_survived)]:
         if names:
