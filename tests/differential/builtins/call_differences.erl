@@ -148,9 +148,6 @@ known_in_crypto(crypto_one_time_aead, _, {error, {badarg, "Not an AEAD cipher"}}
     true;
 known_in_crypto(_, Arguments, {error, {crypto, badarg}}, {error, badarg}) ->
     is_improper(lists:last(Arguments)) andalso is_list(lists:last(Arguments));
-%% OTP leaves the size of a 3DES key for libcrypto to refuse.
-known_in_crypto(_, Arguments, {error, {crypto, error}}, {error, {crypto, badarg}}) ->
-    lists:member(des_ede3_cbc, Arguments) orelse lists:member(des_ede3_cfb, Arguments);
 %% OTP takes a key of any size here, a tag of any size until it is used, and negative numbers.
 known_in_crypto(crypto_one_time_aead, [chacha20_poly1305, Key | _], {returned, _}, {error, {crypto, badarg}}) ->
     iolist_size(Key) =/= 32;
@@ -166,6 +163,9 @@ known_in_crypto(crypto_one_time_aead, [Cipher, _, _, _, _, Tag, false], {error, 
     not is_tag_size(Cipher, iolist_size(Tag));
 known_in_crypto(crypto_one_time_aead, [Cipher, _, _, _, _, Size, true], {error, {crypto, _}}, {error, {crypto, _}}) ->
     not is_tag_size(Cipher, Size);
+%% OTP leaves the size of a 3DES key for libcrypto to refuse.
+known_in_crypto(_, Arguments, {error, {crypto, error}}, {error, {crypto, badarg}}) ->
+    lists:member(des_ede3_cbc, Arguments) orelse lists:member(des_ede3_cfb, Arguments);
 known_in_crypto(crypto_one_time, Arguments, {returned, _}, {returned, _}) ->
     lists:member({padding, random}, lists:last(Arguments));
 %% The releases of libcrypto disagree on these three.
