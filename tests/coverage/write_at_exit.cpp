@@ -3,6 +3,7 @@
 //
 // Threads: any.
 #include <pthread.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace clause {
@@ -17,10 +18,16 @@ namespace {
 pid_t counters_owner = getpid();
 [[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { counters_owner = getpid(); });
 
+// gcov rewrites its files in place. One that a size limit cuts short takes no counts from any later program.
+bool files_are_limited() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
 }  // namespace
 
 void wrapped_exit(int status) {
-  if (getpid() == counters_owner) write_counters();
+  if (getpid() == counters_owner && !files_are_limited()) write_counters();
   real_exit(status);
 }
 
