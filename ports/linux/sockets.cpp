@@ -18,6 +18,7 @@
 namespace clause::ports::system {
 namespace {
 
+using Refusal = SocketOption::Refusal;
 using Type = SocketOption::Type;
 
 constexpr SocketOption kOptions[] = {
@@ -35,21 +36,21 @@ constexpr SocketOption kOptions[] = {
     {"broadcast", SOL_SOCKET, SO_BROADCAST, Type::flag},
     {"sndbuf", SOL_SOCKET, SO_SNDBUF, Type::number},
     {"recbuf", SOL_SOCKET, SO_RCVBUF, Type::number},
-    {"priority", SOL_SOCKET, SO_PRIORITY, Type::number},
+    {"priority", SOL_SOCKET, SO_PRIORITY, Type::number, Refusal::reported},
     {"linger", SOL_SOCKET, SO_LINGER, Type::linger},
-    {"bind_to_device", SOL_SOCKET, SO_BINDTODEVICE, Type::text},
-    {"tos", IPPROTO_IP, IP_TOS, Type::number},
-    {"ttl", IPPROTO_IP, IP_TTL, Type::number},
-    {"recvtos", IPPROTO_IP, IP_RECVTOS, Type::flag},
-    {"recvttl", IPPROTO_IP, IP_RECVTTL, Type::flag},
+    {"bind_to_device", SOL_SOCKET, SO_BINDTODEVICE, Type::text, Refusal::reported},
+    {"tos", IPPROTO_IP, IP_TOS, Type::number, Refusal::reported},
+    {"ttl", IPPROTO_IP, IP_TTL, Type::number, Refusal::reported},
+    {"recvtos", IPPROTO_IP, IP_RECVTOS, Type::flag, Refusal::reported},
+    {"recvttl", IPPROTO_IP, IP_RECVTTL, Type::flag, Refusal::reported},
     {"multicast_ttl", IPPROTO_IP, IP_MULTICAST_TTL, Type::number},
     {"multicast_loop", IPPROTO_IP, IP_MULTICAST_LOOP, Type::flag},
     {"multicast_if", IPPROTO_IP, IP_MULTICAST_IF, Type::interface_address},
     {"add_membership", IPPROTO_IP, IP_ADD_MEMBERSHIP, Type::membership},
     {"drop_membership", IPPROTO_IP, IP_DROP_MEMBERSHIP, Type::membership},
-    {"tclass", IPPROTO_IPV6, IPV6_TCLASS, Type::number},
-    {"recvtclass", IPPROTO_IPV6, IPV6_RECVTCLASS, Type::flag},
-    {"ipv6_v6only", IPPROTO_IPV6, IPV6_V6ONLY, Type::flag},
+    {"tclass", IPPROTO_IPV6, IPV6_TCLASS, Type::number, Refusal::reported},
+    {"recvtclass", IPPROTO_IPV6, IPV6_RECVTCLASS, Type::flag, Refusal::reported},
+    {"ipv6_v6only", IPPROTO_IPV6, IPV6_V6ONLY, Type::flag, Refusal::reported},
 };
 
 std::vector<std::string_view> flag_names(unsigned flags) {

@@ -20,11 +20,14 @@ UniqueDescriptor accept_connection(int listener);
 // An option that the kernel keeps.
 struct SocketOption {
   enum class Type : uint8_t { flag, number, linger, text, interface_address, membership };
+  // OTP tells the caller of few options that the kernel refused them, and programs count on the silence of the rest.
+  enum class Refusal : uint8_t { ignored, reported };
 
   std::string_view name;  // As inet:setopts/2 has it.
   int level;
   int number;
   Type type;
+  Refusal refusal = Refusal::ignored;
 };
 
 const SocketOption* find_socket_option(std::string_view name);

@@ -192,10 +192,11 @@ public:
   }
 
   int apply(ports::Socket& socket) const {
-    for (const auto& [level, number, value] : kernel_) {
-      // An option of another protocol, such as nodelay on a local socket, is passed over, as in OTP.
+    for (const auto& [level, number, value, refusal] : kernel_) {
       const int error = socket.set_option(level, number, value);
-      if (error != 0 && error != ENOPROTOOPT && error != ENOTSUP) return error;
+      // An option of another protocol, such as ttl on a local socket, is passed over.
+      if (error == ENOPROTOOPT || error == ENOTSUP) continue;
+      if (error != 0 && refusal == SocketOption::Refusal::reported) return error;
     }
     socket.configure(settings_);
     return 0;
@@ -206,6 +207,7 @@ private:
     int level;
     int number;
     std::string value;
+    SocketOption::Refusal refusal = SocketOption::Refusal::ignored;
   };
 
   bool add_named(std::string_view name, Term value) {
@@ -221,7 +223,7 @@ private:
     const SocketOption* option = ports::system::find_socket_option(name);
     std::optional<std::string> bytes = option != nullptr ? encode_option(option->type, value) : std::nullopt;
     if (!bytes) return false;
-    kernel_.push_back({option->level, option->number, std::move(*bytes)});
+    kernel_.push_back({option->level, option->number, std::move(*bytes), option->refusal});
     if (name == "recbuf" && !buffer_chosen_) settings_.buffer = std::max<size_t>(settings_.buffer, as_int(value));
     return true;
   }
