@@ -144,7 +144,7 @@ private:
     return batches;
   }
 
-  // Returns the file that the runtime takes.
+  // Leaves the case's .beam and .cbc in `folder`. Returns the file that the runtime takes.
   std::string build(const Case& test, const std::string& folder) const {
     if (test.packed) return test.program();
     std::string beam = beam_folder(test) + "/" + test.module + ".beam";
@@ -153,6 +153,7 @@ private:
       compiler.push_back(test.file(".erl"));
       run_tool(compiler);
     }
+    fs::copy_file(beam, folder + "/" + test.module + ".beam");
     if (options_.oracle) return beam;
     std::string image = folder + "/" + test.module + ".cbc";
     run_tool({own_executable(), "pack", "-o", image, beam});
@@ -169,11 +170,13 @@ private:
 
     Words words = fs::exists(test.file(".sh")) ? Words{"bash", test.file(".sh")} : Words{"sh", launcher};
     words.insert(words.end(), test.arguments.begin(), test.arguments.end());
+    const std::string exec = options_.oracle ? "env" : own_executable().string() + " exec --";
+    const std::string beams = test.packed ? test.folder : folder;
     const TemporaryFolder scratch;
     return run_command({.words = words,
                         .folder = scratch.path(),
                         .input = read_text(test.file(".in")).value_or(""),
-                        .variables = {"PROGRAM=sh " + launcher},
+                        .variables = {"PROGRAM=sh " + launcher, "EXEC=" + exec, "BEAMS=" + beams},
                         .timeout_seconds = test.timeout_seconds * options_.timeout_scale});
   }
 
