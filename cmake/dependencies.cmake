@@ -19,9 +19,35 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
-foreach(library gmp libpcre2-8 zlib libzstd libcrypto libxxhash)
+foreach(library gmp zlib libzstd libcrypto libxxhash)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
+
+option(CLAUSE_CONDA_LIBRARIES "Link the libraries that OTP 29 has, from conda-forge, if micromamba can install them" ON)
+
+# For a library whose release changes what programs see. It comes from that package of conda-forge, or else from the
+# system, by its name for pkg-config. Sets NAME_link, and NAME_includes for the few sources that need its headers.
+function(clause_paired_library name package version)
+  set(status "not tried")
+  if(CLAUSE_CONDA_LIBRARIES AND NOT CMAKE_CROSSCOMPILING)
+    execute_process(
+      COMMAND ${PROJECT_SOURCE_DIR}/tools/install-conda libraries/${package}-${version} ${package}=${version}
+      OUTPUT_VARIABLE prefix
+      OUTPUT_STRIP_TRAILING_WHITESPACE
+      RESULT_VARIABLE status)
+  endif()
+  if(status EQUAL 0)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${prefix}/.complete)
+    set(${name}_link ${prefix}/lib/${name}.a PARENT_SCOPE)
+    set(${name}_includes ${prefix}/include PARENT_SCOPE)
+  else()
+    pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
+    message(NOTICE "Linking the system's ${name} ${${name}_VERSION}, where OTP 29 has ${version}.")
+    set(${name}_link PkgConfig::${name} PARENT_SCOPE)
+  endif()
+endfunction()
+
+clause_paired_library(libpcre2-8 pcre2-static 10.47)
 
 # Debian ships no static spdlog or fmt, so both are used as headers.
 add_compile_definitions(FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL ASIO_STANDALONE ASIO_NO_DEPRECATED)

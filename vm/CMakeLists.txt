@@ -9,6 +9,8 @@ endif()
 add_library(clause_vm OBJECT ${sources})
 clause_precompile(clause_vm)
 set_property(SOURCE system/figure_builtins.cpp PROPERTY COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
+clause_sources(regex_sources vm/regex)
+set_property(SOURCE ${regex_sources} PROPERTY INCLUDE_DIRECTORIES ${libpcre2-8_includes})
 if(CLAUSE_SANITIZE)
   set_property(SOURCE memory/memory_limit.cpp PROPERTY COMPILE_DEFINITIONS CLAUSE_SANITIZED)
 endif()
@@ -19,7 +21,7 @@ target_link_libraries(
          clause_stdlib
          ${assembler}
          PkgConfig::gmp
-         PkgConfig::libpcre2-8
+         ${libpcre2-8_link}
          PkgConfig::zlib
          PkgConfig::libzstd
          PkgConfig::libcrypto
