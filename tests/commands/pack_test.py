@@ -95,7 +95,7 @@ class PackTest(PackingCase):
                 self.pack(script)
                 self.assertEqual(self.output(VM, "out.cbc", "a"), '["a"]\n')
         (self.folder / "cut").write_bytes((self.folder / "zipped").read_bytes()[:-30])
-        self.assert_refused("cut: the escript's archive is truncated", "cut")
+        self.assert_refused("cut: the zip archive is truncated", "cut")
 
     def test_shebang_and_standalone(self) -> None:
         self.module("tool", 'io:format("~p ~p", [_Args, erlang:system_info(schedulers)])')

@@ -10,6 +10,9 @@
 
 namespace clause {
 
+// The folder under which the packed files are seen. It is on no disk.
+inline constexpr std::string_view kPackedRoot = "/$clause";
+
 struct Program {
   const bytecode::Archive* archive = nullptr;
   std::string path;                    // as the user gave it

@@ -43,6 +43,7 @@ public:
   void unbind_lambdas();
 
   std::vector<uint8_t> owned_bytes;
+  std::string file;  // its .beam, if load_directly() took it from a disk
   bytecode::ModuleImage image;
   std::vector<Term> atoms;
   std::deque<Function> functions;

@@ -9,10 +9,9 @@
 #include <vector>
 
 #include "ports/file_system.h"
+#include "vm/code/library.h"
 
 namespace clause {
-
-inline constexpr std::string_view kPackedRoot = "/$clause";
 
 // The path relative to the root and without "." or "..", if it lies within the tree.
 std::optional<std::string> packed_path(std::string_view path);

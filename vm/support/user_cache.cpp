@@ -18,7 +18,7 @@ namespace clause {
 namespace {
 
 constexpr off_t kMostBytes = off_t{256} << 20;
-constexpr size_t kMostEntries = 1000;
+constexpr size_t kEntriesPerVisit = 1000;
 
 struct Entry {
   time_t last_use;
@@ -28,7 +28,7 @@ struct Entry {
 
 }  // namespace
 
-UserCache::UserCache(std::string_view name) {
+UserCache::UserCache(std::string_view name, size_t most_entries) : most_entries_(most_entries) {
   const char* cache = std::getenv("XDG_CACHE_HOME");
   const char* home = std::getenv("HOME");
   if (cache != nullptr && cache[0] == '/') {
@@ -54,6 +54,8 @@ std::optional<bytecode::MappedFile> UserCache::find(const std::string& key) cons
   }
 }
 
+std::string UserCache::file_of(const std::string& key) const { return is_private() ? folder_ + '/' + key : ""; }
+
 void UserCache::make_folders() const {
   for (size_t end = 0; end != std::string::npos;) {
     end = folder_.find('/', end + 1);
@@ -70,7 +72,9 @@ void UserCache::store(const std::string& key, bytecode::Bytes contents) const {
   if (!write_fully(file.get(), contents) || std::rename(temporary.c_str(), (folder_ + '/' + key).c_str()) != 0) {
     unlink(temporary.c_str());
   }
-  prune();
+  // Pruning visits every entry, so a large cache does it at only some of its stores.
+  const size_t visits = most_entries_ / kEntriesPerVisit;
+  if (visits <= 1 || std::hash<std::string>()(key) % (visits * visits) == 0) prune();
 }
 
 // Access times are kept to the day on most systems, which is enough, and spares a write at each use.
@@ -88,7 +92,7 @@ void UserCache::prune() const {
   size_t count = 0;
   for (const Entry& entry : entries) {
     bytes += entry.size;
-    if (++count > kMostEntries || bytes > kMostBytes) unlinkat(dirfd(folder), entry.name.c_str(), 0);
+    if (++count > most_entries_ || bytes > kMostBytes) unlinkat(dirfd(folder), entry.name.c_str(), 0);
   }
   closedir(folder);
 }

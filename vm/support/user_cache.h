@@ -14,10 +14,12 @@ namespace clause {
 
 class UserCache {
 public:
-  explicit UserCache(std::string_view name);
+  explicit UserCache(std::string_view name, size_t most_entries = 1000);
 
   // The contents may be damaged.
   std::optional<bytecode::MappedFile> find(const std::string& key) const;
+  // Where an entry would lie, for a caller that reads it itself. Empty if the folder cannot be trusted.
+  std::string file_of(const std::string& key) const;
   // Makes room by dropping the entries that were used longest ago.
   void store(const std::string& key, bytecode::Bytes contents) const;
 
@@ -27,6 +29,7 @@ private:
   void prune() const;
 
   std::string folder_;  // empty if the user has no place for one
+  size_t most_entries_;
 };
 
 }  // namespace clause

@@ -15,9 +15,9 @@
 
 #include "tools/clause/golden/cases.h"
 #include "tools/clause/golden/report.h"
-#include "tools/clause/pack/otp.h"
 #include "tools/clause/support/command.h"
 #include "tools/clause/support/files.h"
+#include "vm/code/otp.h"
 
 namespace clause::golden {
 namespace {
@@ -109,7 +109,7 @@ private:
       const char* ask = "io:put_chars(erlang:system_info(otp_release)), halt().";
       release_ = std::atoi(run_tool({"erl", "-noshell", "-eval", ask}).c_str());
     } else {
-      const pack::Otp otp = pack::choose_otp("", 0);
+      const Otp otp = choose_otp("", 0);
       release_ = otp.release;
       if (otp.is_packed) compiler_ = {vm_, otp.path};
     }

@@ -4,8 +4,8 @@
 #include <memory>
 #include <unordered_map>
 
-#include "tools/clause/pack/otp.h"
 #include "tools/clause/pack/package.h"
+#include "vm/code/otp.h"
 
 namespace clause::pack {
 

@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <deque>
 
-#include "tools/clause/pack/otp.h"
 #include "tools/clause/pack/package.h"
+#include "vm/code/otp.h"
 
 namespace clause::pack {
 

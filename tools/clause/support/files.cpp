@@ -8,9 +8,10 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <sstream>
 
 #include "vm/support/descriptors.h"
+
+#include "vm/code/otp.h"
 
 namespace clause {
 
@@ -74,16 +75,6 @@ std::vector<fs::path> files_under(const fs::path& folder) {
 bool is_executable(const fs::path& path) {
   struct stat status{};
   return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IXUSR) != 0;
-}
-
-std::vector<fs::path> folders_in_variable(const char* name) {
-  const char* value = std::getenv(name);
-  std::istringstream list(value != nullptr ? value : "");
-  std::vector<fs::path> folders;
-  for (std::string folder; std::getline(list, folder, ':');) {
-    if (!folder.empty()) folders.emplace_back(folder);
-  }
-  return folders;
 }
 
 std::optional<fs::path> find_on_path(std::string_view program) {

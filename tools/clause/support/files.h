@@ -35,7 +35,6 @@ std::vector<fs::path> files_under(const fs::path& folder);
 bool is_executable(const fs::path& path);
 // With links resolved.
 std::optional<fs::path> find_on_path(std::string_view program);
-std::vector<fs::path> folders_in_variable(const char* name);
 fs::path own_executable();
 // The clause-vm that was built or installed with this program.
 fs::path own_vm();

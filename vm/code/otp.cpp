@@ -1,14 +1,18 @@
-// tools/clause/pack/otp.cpp: recognises installations of OTP, and packed libraries.
-#include "tools/clause/pack/otp.h"
+// vm/code/otp.cpp: recognises installations of OTP, and packed libraries.
+#include "vm/code/otp.h"
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "bytecode/archive.h"
 
-namespace clause::pack {
+namespace clause {
 
 namespace {
+
+namespace fs = std::filesystem;
 
 constexpr int kOldestRelease = 25;
 
@@ -46,24 +50,52 @@ std::optional<Otp> packed_library(const fs::path& path) {
   return otp;
 }
 
+std::optional<Otp> otp_at(const fs::path& path) {
+  return fs::is_directory(path) ? installation_near(path) : packed_library(path);
+}
+
+std::optional<Otp> otp_on_path() {
+  for (const fs::path& folder : folders_in_variable("PATH")) {
+    if (access((folder / "erl").c_str(), X_OK) != 0) continue;
+    const fs::path erl = fs::canonical(folder / "erl");
+    if (erl.filename() != "clause-vm") return installation_near(erl.parent_path());
+  }
+  return {};
+}
+
 }  // namespace
 
 Otp choose_otp(const std::string& named, int oldest_release) {
   oldest_release = std::max(oldest_release, kOldestRelease);
   const std::string need = "the program needs the libraries of OTP " + std::to_string(oldest_release) + " or later";
   if (!named.empty()) {
-    const auto otp = fs::is_directory(named) ? installation_near(named) : packed_library(named);
+    const auto otp = otp_at(named);
     if (!otp) throw std::runtime_error("--otp " + named + ": not an installation of Erlang/OTP");
     if (otp->release >= oldest_release) return *otp;
     throw std::runtime_error(need + ", but --otp names OTP " + std::to_string(otp->release));
   }
-  if (const auto erl = find_on_path("erl")) {
-    const auto otp = installation_near(erl->parent_path());
-    if (otp && otp->release >= oldest_release) return *otp;
+  if (const char* chosen = std::getenv("CLAUSE_OTP"); chosen != nullptr && *chosen != '\0') {
+    const auto otp = otp_at(chosen);
+    if (!otp) throw std::runtime_error(std::string("CLAUSE_OTP=") + chosen + ": not an installation of Erlang/OTP");
+    if (otp->release >= oldest_release) return *otp;
   }
-  const auto own = packed_library(own_executable().parent_path().parent_path() / "lib/clause/otp.cbc");
+  if (const auto otp = otp_on_path(); otp && otp->release >= oldest_release) return *otp;
+  const auto own = packed_library(installation_prefix() / "lib/clause/otp.cbc");
   if (own && own->release >= oldest_release) return *own;
   throw std::runtime_error(need + "; name an installation with --otp");
 }
 
-}  // namespace clause::pack
+fs::path installation_prefix() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
+
+std::vector<fs::path> folders_in_variable(const char* name) {
+  const char* value = std::getenv(name);
+  std::vector<fs::path> folders;
+  for (std::string_view rest = value != nullptr ? value : ""; !rest.empty();) {
+    const std::string_view folder = rest.substr(0, rest.find(':'));
+    rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+}  // namespace clause
