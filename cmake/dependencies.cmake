@@ -19,7 +19,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
-foreach(library gmp zlib libzstd libcrypto libxxhash)
+foreach(library gmp zlib libzstd libxxhash)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
@@ -49,6 +49,7 @@ function(clause_paired_library name package version)
 endfunction()
 
 clause_paired_library(libpcre2-8 pcre2-static 10.47)
+clause_paired_library(libcrypto libopenssl-static 3.6)
 
 # Debian ships no static spdlog or fmt, so both are used as headers.
 add_compile_definitions(FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL ASIO_STANDALONE ASIO_NO_DEPRECATED)

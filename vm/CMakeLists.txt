@@ -11,6 +11,9 @@ clause_precompile(clause_vm)
 set_property(SOURCE system/figure_builtins.cpp PROPERTY COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
 clause_sources(regex_sources vm/regex)
 set_property(SOURCE ${regex_sources} PROPERTY INCLUDE_DIRECTORIES ${libpcre2-8_includes})
+clause_sources(crypto_sources vm/crypto)
+set_property(SOURCE ${crypto_sources} PROPERTY INCLUDE_DIRECTORIES ${libcrypto_includes})
+set_property(SOURCE ${crypto_sources} PROPERTY COMPILE_DEFINITIONS OPENSSL_SUPPRESS_DEPRECATED)
 if(CLAUSE_SANITIZE)
   set_property(SOURCE memory/memory_limit.cpp PROPERTY COMPILE_DEFINITIONS CLAUSE_SANITIZED)
 endif()
@@ -24,7 +27,7 @@ target_link_libraries(
          ${libpcre2-8_link}
          PkgConfig::zlib
          PkgConfig::libzstd
-         PkgConfig::libcrypto
+         ${libcrypto_link}
          PkgConfig::libxxhash
          Threads::Threads)
 

@@ -1,215 +1,204 @@
-// vm/crypto/cipher_builtins.cpp: symmetric and authenticated ciphers, under stdlib/crypto.
+// vm/crypto/cipher_builtins.cpp: block and stream ciphers, and their padding.
 //
-// Threads: any scheduler. A cipher's state changes under its lock.
-#include <openssl/objects.h>
+// Threads: any. A state changes under its lock.
 #include <openssl/rand.h>
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
-#include "vm/crypto/library.h"
-#include "vm/data/bitstrings.h"
+#include "vm/crypto/cipher_context.h"
+#include "vm/data/lists.h"
 #include "vm/data/maps.h"
+#include "vm/term/shorthands.h"
 
 namespace clause::crypto {
 namespace {
 
-using CipherContext = Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free>;
+struct CipherOptions {
+  bool encrypts = true;
+  Term padding = "undefined"_atom;
+};
 
-constexpr size_t kMaxInput = INT32_MAX - EVP_MAX_BLOCK_LENGTH;
-constexpr size_t kMaxTag = 16;
+bool is_padding(Term name) {
+  return std::ranges::any_of(std::array{"undefined"_atom, "none"_atom, "zero"_atom, "random"_atom, "pkcs_padding"_atom},
+                             [&](Term known) { return name.same_word(known); });
+}
+
+CipherOptions read_options(Term list) {
+  if (list.is_boolean()) return {.encrypts = list.is_true()};
+  expect(ListElements::accepts(list), "Options are not a boolean or a proper list");
+  CipherOptions options;
+  bool has_direction = false;
+  bool has_padding = false;
+  for (const Term option : ListElements(list)) {
+    if (is_tagged_pair(option, "encrypt"_atom) && Tuple(option)[1].is_boolean()) {
+      expect(!std::exchange(has_direction, true), "An option is given twice");
+      options.encrypts = Tuple(option)[1].is_true();
+    } else {
+      expect(is_tagged_pair(option, "padding"_atom) && is_padding(Tuple(option)[1]), "Bad option");
+      expect(!std::exchange(has_padding, true), "An option is given twice");
+      options.padding = Tuple(option)[1];
+    }
+  }
+  return options;
+}
+
+const Cipher& plain_cipher(Term name, size_t key_size) {
+  const Cipher& cipher = cipher_named(name, key_size);
+  expect(!cipher.is_authenticated(), "Missing arguments for this cipher");
+  cipher.expect_key_size(key_size);
+  return cipher;
+}
+
+// A cipher that takes no IV ignores it.
+void expect_iv_size(const Cipher& cipher, size_t size) {
+  expect(cipher.iv_size == 0 || size == cipher.iv_size, "Bad iv size");
+}
+
+// One text on its way through a cipher.
+class Stream {
+public:
+  void start(const Cipher& cipher, ByteSpan key, ByteSpan iv, CipherOptions options) {
+    const bool is_new = context_.choose(cipher);
+    if (cipher.has_variable_key()) {
+      require(EVP_CIPHER_CTX_set_key_length(context_.get(), static_cast<int>(key.size())) == 1, "Bad key size");
+      if (std::string_view(cipher.name) == "rc2_cbc") {
+        require(context_.control(EVP_CTRL_SET_RC2_KEY_BITS, key.size() * 8));
+      }
+    }
+    context_.start(key.data(), cipher.iv_size == 0 || iv.empty() ? nullptr : iv.data(), options.encrypts);
+    if (is_new || !options.padding.same_word(options_.padding)) {
+      EVP_CIPHER_CTX_set_padding(context_.get(), options.padding.same_word("pkcs_padding"_atom) ? 1 : 0);
+    }
+    options_ = options;
+    size_ = 0;
+    padding_size_ = -1;
+  }
+
+  void restart(ByteSpan iv) { context_.start(nullptr, cipher().iv_size == 0 ? nullptr : iv.data(), options_.encrypts); }
+
+  // The most that add() and finish() write for this input.
+  size_t room_for(size_t input_size) const { return input_size + (cipher().block_size > 1 ? cipher().block_size : 0); }
+
+  size_t add(uint8_t* output, ByteSpan input) {
+    size_ += input.size();
+    return context_.transform(output, input);
+  }
+
+  size_t finish(uint8_t* output) {
+    const size_t block = cipher().block_size;
+    const size_t partial = size_ % block;
+    // With no padding option, an unfilled last block is dropped.
+    if (is_padded_by("undefined"_atom)) {
+      padding_size_ = static_cast<int64_t>(partial);
+      return 0;
+    }
+    if (options_.encrypts && (is_padded_by("random"_atom) || is_padded_by("zero"_atom))) {
+      const size_t missing = (block - partial) % block;
+      uint8_t filler[EVP_MAX_BLOCK_LENGTH] = {};
+      if (is_padded_by("random"_atom)) require(RAND_bytes(filler, static_cast<int>(missing)) == 1);
+      padding_size_ = static_cast<int64_t>(missing);
+      return context_.transform(output, {filler, missing});
+    }
+    int written = 0;
+    require(EVP_CipherFinal_ex(context_.get(), output, &written) == 1, "Can't finalize");
+    const auto size = static_cast<size_t>(written);
+    const bool has_padding = block > 1 && is_padded_by("pkcs_padding"_atom);
+    padding_size_ = has_padding ? static_cast<int64_t>(block - (options_.encrypts ? partial : size)) : 0;
+    return size;
+  }
+
+  Term progress(Heap& heap) const {
+    return make_map(heap, "size"_atom, natural(size_), "padding_size"_atom, Term::small(padding_size_),
+                    "padding_type"_atom, options_.padding, "encrypt"_atom, Term::boolean(options_.encrypts));
+  }
+
+  const Cipher& cipher() const { return context_.cipher(); }
+
+private:
+  bool is_padded_by(Term padding) const { return options_.padding.same_word(padding); }
+
+  CipherContext context_;
+  CipherOptions options_;
+  size_t size_ = 0;            // of the input so far
+  int64_t padding_size_ = -1;  // until it is finished
+};
 
 struct CipherState final : Resource {
   std::mutex mutex;
-  CipherContext context{EVP_CIPHER_CTX_new()};
-  Term padding = Term::nil();  // an atom, as in the option
-  int64_t size = 0;            // of the input so far
-  int64_t padding_size = -1;   // until it is finished
+  Stream stream;
+  bool awaits_iv = false;  // then each part of the text comes with its own
 };
 
-Term mode_name(int mode) {
-  switch (mode) {
-    case EVP_CIPH_ECB_MODE: return "ecb_mode"_atom;
-    case EVP_CIPH_CBC_MODE: return "cbc_mode"_atom;
-    case EVP_CIPH_CFB_MODE: return "cfb_mode"_atom;
-    case EVP_CIPH_OFB_MODE: return "ofb_mode"_atom;
-    case EVP_CIPH_CTR_MODE: return "ctr_mode"_atom;
-    case EVP_CIPH_GCM_MODE: return "gcm_mode"_atom;
-    case EVP_CIPH_CCM_MODE: return "ccm_mode"_atom;
-    case EVP_CIPH_STREAM_CIPHER: return "stream_cipher"_atom;
-    default: return "undefined"_atom;
-  }
-}
-
-bool is_authenticated(const EVP_CIPHER* cipher) {
-  return (EVP_CIPHER_get_flags(cipher) & EVP_CIPH_FLAG_AEAD_CIPHER) != 0;
-}
-
-bool has_size(const Binary& bytes, int size) { return bytes.size() == static_cast<size_t>(size); }
-
-Result cipher_info(Context& context, Atom name) {
-  const EVP_CIPHER* cipher = find_cipher(name);
-  if (cipher == nullptr) return refusal();
-  const int type = EVP_CIPHER_get_type(cipher);
-  const Term pairs[] = {
-      "type"_atom,       type == NID_undef ? "undefined"_atom : Term::small(type),
-      "mode"_atom,       mode_name(EVP_CIPHER_get_mode(cipher)),
-      "prop_aead"_atom,  Term::boolean(is_authenticated(cipher)),
-      "key_length"_atom, Term::small(EVP_CIPHER_get_key_length(cipher)),
-      "iv_length"_atom,  Term::small(EVP_CIPHER_get_iv_length(cipher)),
-      "block_size"_atom, Term::small(EVP_CIPHER_get_block_size(cipher)),
+Result cipher_whole(Context& context, Term name, Term key_data, Term iv_data, Term iodata, Term option_list) {
+  const Bytes key(key_data);
+  const CipherOptions options = read_options(option_list);
+  const Cipher& cipher = plain_cipher(name, key.size());
+  const Bytes iv(iv_data);
+  expect_iv_size(cipher, iv.size());
+  const Bytes text(iodata);
+  const auto run = [&cipher, options](Heap& heap, ByteSpan key_bytes, ByteSpan iv_bytes, ByteSpan input) {
+    thread_local Stream stream;
+    stream.start(cipher, key_bytes, iv_bytes, options);
+    Output output(heap, stream.room_for(input.size()));
+    const size_t size = stream.add(output.data(), input);
+    return output.finish(size + stream.finish(output.data() + size));
   };
-  return map_from_pairs(context.heap, pairs);
+  return compute(context, cost_of(text.size(), cipher.cost_per_kilobyte), run, key, iv, text);
 }
 
-// Gives a state, or an atom that says what is wrong. A cipher that takes no IV ignores it.
-Result cipher_start(Context& context, Atom name, Binary key, Binary iv, Boolean encrypt, Atom padding) {
-  const EVP_CIPHER* cipher = find_cipher(name);
-  if (cipher == nullptr) return "unknown_cipher"_atom;
-  if (is_authenticated(cipher)) return "needs_tag"_atom;
-  if (!has_size(key, EVP_CIPHER_get_key_length(cipher))) return "bad_key_size"_atom;
-  const int iv_size = EVP_CIPHER_get_iv_length(cipher);
-  if (iv_size != 0 && !has_size(iv, iv_size)) return "bad_iv_size"_atom;
+// The IV is `undefined` if it comes with the text.
+Result cipher_start(Context& context, Term name, Term key_data, Term iv_data, Term option_list) {
+  const Bytes key(key_data);
+  const CipherOptions options = read_options(option_list);
+  const Cipher& cipher = plain_cipher(name, key.size());
+  const bool awaits_iv = iv_data.same_word("undefined"_atom);
+  const Bytes iv(awaits_iv ? Term::nil() : iv_data);
+  if (!awaits_iv) expect_iv_size(cipher, iv.size());
 
   auto* state = new CipherState();
   const Term term = make_resource(context.heap, state);
-  state->padding = padding;
-  EVP_CIPHER_CTX* engine = state->context.get();
-  if (EVP_CipherInit_ex2(engine, cipher, key.data(), iv_size != 0 ? iv.data() : nullptr, encrypt.value, nullptr) != 1) {
-    return refusal();
-  }
-  EVP_CIPHER_CTX_set_padding(engine, padding.same_word("pkcs_padding"_atom));
+  state->stream.start(cipher, key.span(), iv.span(), options);
+  state->awaits_iv = awaits_iv;
   return term;
 }
 
-// Gives none() on failure.
-Term transform(Heap& heap, EVP_CIPHER_CTX* engine, std::span<const uint8_t> input) {
-  const auto block = static_cast<size_t>(EVP_CIPHER_CTX_get_block_size(engine));
-  const NewBitstring output = allocate_binary(heap, input.size() + (block > 1 ? block : 0));
-  int size = 0;
-  if (EVP_CipherUpdate(engine, output.data, &size, input.data(), static_cast<int>(input.size())) != 1) {
-    return Term::none();
-  }
-  return sub_binary(heap, output.term, 0, static_cast<size_t>(size));
-}
-
-Result cipher_add(Context& context, StateOf<CipherState> cipher, Binary input) {
-  if (input.size() > kMaxInput) return system_limit();
-  charge_for(context, input.size());
-  const std::lock_guard lock(cipher.state.mutex);
-  cipher.state.size += static_cast<int64_t>(input.size());
-  const Term output = transform(context.heap, cipher.state.context.get(), input.bytes());
-  return output.is_none() ? refusal() : output;
-}
-
-Result cipher_finish(Context& context, StateOf<CipherState> cipher) {
-  CipherState& state = cipher.state;
+Term add_to(Heap& heap, CipherState& state, ByteSpan iv, ByteSpan input) {
   const std::lock_guard lock(state.mutex);
-  EVP_CIPHER_CTX* engine = state.context.get();
-  const int block = EVP_CIPHER_CTX_get_block_size(engine);
-  const auto partial = static_cast<int>(state.size % block);
-  uint8_t last[2 * EVP_MAX_BLOCK_LENGTH] = {};
-  int size = 0;
-
-  // With no padding option, an unfilled last block is dropped.
-  if (state.padding.same_word("undefined"_atom)) {
-    state.padding_size = partial;
-    return make_binary(context.heap, std::string_view());
-  }
-  const bool is_random = state.padding.same_word("random"_atom);
-  if (EVP_CIPHER_CTX_is_encrypting(engine) == 1 && (is_random || state.padding.same_word("zero"_atom))) {
-    const int missing = (block - partial) % block;
-    uint8_t filler[EVP_MAX_BLOCK_LENGTH] = {};
-    if (is_random && RAND_bytes(filler, missing) != 1) return refusal();
-    if (EVP_CipherUpdate(engine, last, &size, filler, missing) != 1) return refusal();
-    state.padding_size = missing;
-  } else {
-    if (EVP_CipherFinal_ex(engine, last, &size) != 1) return refusal();
-    const bool is_padded = block > 1 && state.padding.same_word("pkcs_padding"_atom);
-    state.padding_size = is_padded ? block - (EVP_CIPHER_CTX_is_encrypting(engine) == 1 ? partial : size) : 0;
-  }
-  return make_binary(context.heap, std::span<const uint8_t>(last, static_cast<size_t>(size)));
+  if (!iv.empty()) state.stream.restart(iv);
+  Output output(heap, state.stream.room_for(input.size()));
+  return output.finish(state.stream.add(output.data(), input));
 }
 
-Result cipher_progress(Context& context, StateOf<CipherState> cipher) {
-  CipherState& state = cipher.state;
+// The IV is `undefined` to go on from the last part.
+Result cipher_add(Context& context, Term term, Term iodata, Term iv_data) {
+  auto& state = state_of<CipherState>(term);
+  const Cipher& cipher = state.stream.cipher();
+  const Bytes text(iodata);
+  const bool has_iv = !iv_data.same_word("undefined"_atom);
+  const Bytes iv(has_iv ? iv_data : Term::nil());
+  if (has_iv || state.awaits_iv) expect_iv_size(cipher, iv.size());
+  return compute_with(context, cost_of(text.size(), cipher.cost_per_kilobyte), state, add_to, iv, text);
+}
+
+Result cipher_finish(Context& context, Term term) {
+  auto& state = state_of<CipherState>(term);
   const std::lock_guard lock(state.mutex);
-  return make_map(context.heap, "size"_atom, Term::small(state.size), "padding_size"_atom,
-                  Term::small(state.padding_size), "padding_type"_atom, state.padding, "encrypt"_atom,
-                  Term::boolean(EVP_CIPHER_CTX_is_encrypting(state.context.get()) == 1));
+  uint8_t last[2 * EVP_MAX_BLOCK_LENGTH];
+  return make_binary(context.heap, ByteSpan(last, state.stream.finish(last)));
 }
 
-// One message through an authenticated cipher. The tag is read when opening, and written when sealing.
-class AuthenticatedMessage {
-public:
-  AuthenticatedMessage(bool sealing, size_t tag_size) : sealing_(sealing), tag_size_(tag_size) {}
-
-  std::span<uint8_t> tag() { return {tag_, tag_size_}; }
-
-  // Gives the other text, or an atom that says what is wrong.
-  Term run(Context& context, Term name, const Binary& key, const Binary& iv, const Binary& text, const Binary& extra) {
-    const EVP_CIPHER* cipher = find_cipher(name);
-    if (cipher == nullptr) return "unknown_cipher"_atom;
-    if (!is_authenticated(cipher)) return "has_no_tag"_atom;
-    if (!has_size(key, EVP_CIPHER_get_key_length(cipher))) return "bad_key_size"_atom;
-    if (std::max({iv.size(), text.size(), extra.size()}) > kMaxInput) return "too_large"_atom;
-    charge_for(context, text.size() + extra.size());
-
-    if (EVP_CipherInit_ex2(engine_.get(), cipher, nullptr, nullptr, sealing_, nullptr) != 1) return refusal();
-    if (iv.size() == 0 || !control(EVP_CTRL_AEAD_SET_IVLEN, iv.size(), nullptr)) return "bad_iv_size"_atom;
-    // CCM must know the sizes of the tag and the text first, and checks the tag while it reads the text.
-    const bool is_ccm = EVP_CIPHER_get_mode(cipher) == EVP_CIPH_CCM_MODE;
-    if ((is_ccm || !sealing_) && !control(EVP_CTRL_AEAD_SET_TAG, tag_size_, sealing_ ? nullptr : tag_))
-      return refusal();
-    if (EVP_CipherInit_ex2(engine_.get(), nullptr, key.data(), iv.data(), sealing_, nullptr) != 1) return refusal();
-    if (is_ccm && !announce(nullptr, text.size())) return refusal();
-    if (extra.size() > 0 && !announce(extra.data(), extra.size())) return refusal();
-
-    const Term output = transform(context.heap, engine_.get(), text.bytes());
-    uint8_t unused[EVP_MAX_BLOCK_LENGTH];
-    int size = 0;
-    if (output.is_none() || (!is_ccm && EVP_CipherFinal_ex(engine_.get(), unused, &size) != 1)) return refusal();
-    return !sealing_ || control(EVP_CTRL_AEAD_GET_TAG, tag_size_, tag_) ? output : refusal();
-  }
-
-private:
-  bool control(int request, size_t size, uint8_t* bytes) {
-    return EVP_CIPHER_CTX_ctrl(engine_.get(), request, static_cast<int>(size), bytes) == 1;
-  }
-
-  bool announce(const uint8_t* bytes, size_t size) {
-    int unused = 0;
-    return EVP_CipherUpdate(engine_.get(), nullptr, &unused, bytes, static_cast<int>(size)) == 1;
-  }
-
-  CipherContext engine_{EVP_CIPHER_CTX_new()};
-  bool sealing_;
-  size_t tag_size_;
-  uint8_t tag_[kMaxTag] = {};
-};
-
-Result seal(Context& context, Atom name, Binary key, Binary iv, Binary text, Binary extra, Natural tag_size) {
-  if (tag_size.value == 0 || tag_size.value > kMaxTag) return "bad_tag_size"_atom;
-  AuthenticatedMessage message(true, tag_size.value);
-  const Term sealed = message.run(context, name, key, iv, text, extra);
-  return sealed.is_atom() ? sealed : context.heap.tuple(sealed, make_binary(context.heap, message.tag()));
-}
-
-Result unseal(Context& context, Atom name, Binary key, Binary iv, Binary sealed, Binary extra, Binary tag) {
-  if (tag.size() == 0 || tag.size() > kMaxTag) return refusal();
-  AuthenticatedMessage message(false, tag.size());
-  std::ranges::copy(tag.bytes(), message.tag().begin());
-  return message.run(context, name, key, iv, sealed, extra);
+Result cipher_progress(Context& context, Term term) {
+  auto& state = state_of<CipherState>(term);
+  const std::lock_guard lock(state.mutex);
+  return state.stream.progress(context.heap);
 }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<cipher_info>("clause_crypto", "cipher_info"),
-    builtin<cipher_start>("clause_crypto", "cipher_start"),
-    builtin<cipher_add>("clause_crypto", "cipher_add"),
-    builtin<cipher_finish>("clause_crypto", "cipher_finish"),
-    builtin<cipher_progress>("clause_crypto", "cipher_progress"),
-    builtin<seal>("clause_crypto", "seal"),
-    builtin<unseal>("clause_crypto", "unseal"),
+    operation<cipher_whole, "cipher_whole">(),       operation<cipher_start, "cipher_start">(),
+    operation<cipher_add, "cipher_add">(),           operation<cipher_finish, "cipher_finish">(),
+    operation<cipher_progress, "cipher_progress">(),
 };
 const BuiltinTable table(kBuiltins);
 

@@ -1,14 +1,7 @@
-// vm/crypto/digest_builtins.cpp: hashes, MACs and PBKDF2, under stdlib/crypto.
+// vm/crypto/digest_builtins.cpp: hashes and PBKDF2.
 //
-// Threads: any scheduler. A hash state never changes; a MAC state does, under its lock.
-#include <openssl/params.h>
-
-#include <algorithm>
-#include <mutex>
-
-#include "vm/crypto/library.h"
-#include "vm/data/bitstrings.h"
-#include "vm/files/blocking_calls.h"
+// Threads: any. A hash state never changes.
+#include "vm/crypto/algorithms.h"
 
 namespace clause::crypto {
 namespace {
@@ -16,118 +9,121 @@ namespace {
 using DigestContext = Owned<EVP_MD_CTX, EVP_MD_CTX_free>;
 
 struct DigestState final : Resource {
-  explicit DigestState(DigestContext digest) : context(std::move(digest)) {}
+  DigestState(const Digest& algorithm, DigestContext progress) : digest(algorithm), context(std::move(progress)) {}
+  const Digest& digest;
   DigestContext context;
 };
 
-struct MacState final : Resource {
-  std::mutex mutex;
-  Owned<EVP_MAC_CTX, EVP_MAC_CTX_free> context;
-};
-
-DigestContext copy_of(const DigestState& state) {
-  DigestContext copy(EVP_MD_CTX_new());
-  if (EVP_MD_CTX_copy_ex(copy.get(), state.context.get()) != 1) copy.reset();
-  return copy;
+// Reusing a context saves most of the cost of a short hash.
+EVP_MD_CTX* scratch_context() {
+  thread_local const DigestContext context(required(EVP_MD_CTX_new()));
+  return context.get();
 }
 
-Result digest_info(Context& context, Atom name) {
-  const EVP_MD* digest = find_digest(name);
-  if (digest == nullptr) return refusal();
-  return context.heap.tuple(Term::small(EVP_MD_get_type(digest)), Term::small(EVP_MD_get_size(digest)),
-                            Term::small(EVP_MD_get_block_size(digest)));
+void add(EVP_MD_CTX* context, ByteSpan data) {
+  for_each_piece(data, [&](ByteSpan piece) { require(EVP_DigestUpdate(context, piece.data(), piece.size()) == 1); });
 }
 
-Result digest_of(Context& context, Atom name, Binary data) {
-  const EVP_MD* digest = find_digest(name);
-  if (digest == nullptr) return refusal();
-  charge_for(context, data.size());
-  const NewBitstring result = allocate_binary(context.heap, static_cast<size_t>(EVP_MD_get_size(digest)));
-  return EVP_Digest(data.data(), data.size(), result.data, nullptr, digest, nullptr) == 1 ? result.term : refusal();
+bool is_extendable(const Digest& digest) { return (EVP_MD_get_flags(digest.method) & EVP_MD_FLAG_XOF) != 0; }
+
+Term finish(Heap& heap, const Digest& digest, EVP_MD_CTX* context, size_t size) {
+  const NewBitstring result = allocate_binary(heap, size);
+  require((is_extendable(digest) ? EVP_DigestFinalXOF(context, result.data, size)
+                                 : EVP_DigestFinal_ex(context, result.data, nullptr)) == 1);
+  return result.term;
 }
 
-Result digest_start(Context& context, Atom name) {
-  const EVP_MD* digest = find_digest(name);
-  DigestContext fresh(EVP_MD_CTX_new());
-  if (digest == nullptr || EVP_DigestInit_ex2(fresh.get(), digest, nullptr) != 1) return refusal();
-  return make_resource(context.heap, new DigestState(std::move(fresh)));
+Result digest_of(Context& context, Term name, Term iodata) {
+  const Bytes data(iodata, Bytes::kPlainly);
+  const Digest& digest = digest_named(name);
+  const auto hash = [&digest](Heap& heap, ByteSpan bytes) {
+    EVP_MD_CTX* scratch = scratch_context();
+    require(EVP_DigestInit_ex2(scratch, digest.method, nullptr) == 1);
+    add(scratch, bytes);
+    return finish(heap, digest, scratch, digest.size);
+  };
+  return compute(context, cost_of(data.size(), digest.cost_per_kilobyte), hash, data);
 }
 
-Result digest_add(Context& context, StateOf<DigestState> old, Binary data) {
-  charge_for(context, data.size());
-  DigestContext next = copy_of(old.state);
-  if (next == nullptr || EVP_DigestUpdate(next.get(), data.data(), data.size()) != 1) return refusal();
-  return make_resource(context.heap, new DigestState(std::move(next)));
+Result digest_start(Context& context, Term name) {
+  const Digest& digest = digest_named(name);
+  DigestContext fresh(required(EVP_MD_CTX_new()));
+  require(EVP_DigestInit_ex2(fresh.get(), digest.method, nullptr) == 1);
+  return make_resource(context.heap, new DigestState(digest, std::move(fresh)));
 }
 
-Result digest_finish(Context& context, StateOf<DigestState> old) {
-  const DigestContext last = copy_of(old.state);
-  if (last == nullptr) return refusal();
-  const NewBitstring result = allocate_binary(context.heap, static_cast<size_t>(EVP_MD_CTX_get_size(last.get())));
-  return EVP_DigestFinal_ex(last.get(), result.data, nullptr) == 1 ? result.term : refusal();
+Term extended(Heap& heap, const DigestState& old, ByteSpan data) {
+  DigestContext next(required(EVP_MD_CTX_new()));
+  require(EVP_MD_CTX_copy_ex(next.get(), old.context.get()) == 1);
+  add(next.get(), data);
+  return make_resource(heap, new DigestState(old.digest, std::move(next)));
+}
+
+Result digest_add(Context& context, Term state, Term iodata) {
+  const Bytes data(iodata, Bytes::kPlainly);
+  auto& old = state_of<DigestState>(state);
+  return compute_with(context, cost_of(data.size(), old.digest.cost_per_kilobyte), old, extended, data);
+}
+
+Result finish_copy(Context& context, DigestState& state, size_t size) {
+  const auto read = [size](Heap& heap, const DigestState& old) {
+    require(EVP_MD_CTX_copy_ex(scratch_context(), old.context.get()) == 1);
+    return finish(heap, old.digest, scratch_context(), size);
+  };
+  return compute_with(context, cost_of(size, state.digest.cost_per_kilobyte), state, read);
+}
+
+Result digest_finish(Context& context, Term state) {
+  auto& old = state_of<DigestState>(state);
+  return finish_copy(context, old, old.digest.size);
 }
 
 // For a hash whose output may have any length.
-Result digest_extend(Context& context, StateOf<DigestState> old, Natural bytes) {
-  if (bytes.value > INT32_MAX) return badarg();
-  charge_for(context, bytes.value);
-  const DigestContext last = copy_of(old.state);
-  const NewBitstring result = allocate_binary(context.heap, bytes.value);
-  return last != nullptr && EVP_DigestFinalXOF(last.get(), result.data, bytes.value) == 1 ? result.term : refusal();
+Result digest_extend(Context& context, Term state, Term bits) {
+  auto& old = state_of<DigestState>(state);
+  const std::optional<int> count = to_count(bits);
+  expect(count.has_value(), "Bad length");
+  require(is_extendable(old.digest), "The digest has a fixed length");
+  return finish_copy(context, old, static_cast<size_t>(*count) / 8);
 }
 
-// The parameter is `digest` or `cipher`, and names the algorithm underneath; a MAC that needs neither ignores it.
-Result mac_start(Context& context, Atom name, Atom parameter, Atom algorithm, Binary key) {
-  EVP_MAC* mac = find_mac(name);
-  if (mac == nullptr) return refusal();
-  charge_for(context, key.size());
-  std::string algorithm_name(atom_text(algorithm));
-  const OSSL_PARAM parameters[] = {
-      OSSL_PARAM_construct_utf8_string(atom_text(parameter).data(), algorithm_name.data(), 0),
-      OSSL_PARAM_construct_end()};
-  auto* state = new MacState();
-  const Term term = make_resource(context.heap, state);
-  state->context.reset(EVP_MAC_CTX_new(mac));
-  return EVP_MAC_init(state->context.get(), key.data(), key.size(), parameters) == 1 ? term : refusal();
+bool suits_pbkdf2(const Digest& digest) {
+  const std::string_view name = digest.name;
+  return name.starts_with("sha") && !name.starts_with("sha3_") && !is_extendable(digest);
 }
 
-Result mac_add(Context& context, StateOf<MacState> mac, Binary data) {
-  charge_for(context, data.size());
-  const std::lock_guard lock(mac.state.mutex);
-  const bool added = mac.state.context && EVP_MAC_update(mac.state.context.get(), data.data(), data.size()) == 1;
-  return added ? "ok"_atom : refusal();
-}
+Result derive_key(Context& context, Term name, Term password_data, Term salt_data, Term round_count, Term byte_count) {
+  const Digest& digest = digest_named(name);
+  expect(suits_pbkdf2(digest), "Not an eligible digest type");
+  expect(is_binary(password_data) && is_binary(salt_data), "Not binary");
+  const Bytes password(password_data);
+  const Bytes salt(salt_data);
+  expect(password.size() <= INT32_MAX && salt.size() <= INT32_MAX, "Input is too long");
+  const int rounds = to_count(round_count).value_or(0);
+  const int size = to_count(byte_count).value_or(0);
+  expect(rounds > 0 && size > 0, "Must be an integer from 1 to 2147483647");
 
-Result mac_finish(Context& context, StateOf<MacState> mac) {
-  const std::lock_guard lock(mac.state.mutex);
-  const auto last = std::move(mac.state.context);
-  uint8_t bytes[EVP_MAX_MD_SIZE];
-  size_t size = 0;
-  if (last == nullptr || EVP_MAC_final(last.get(), bytes, &size, sizeof bytes) != 1) return refusal();
-  return make_binary(context.heap, std::span<const uint8_t>(bytes, size));
-}
-
-// It is slow on purpose, so it leaves the scheduler.
-Result derive_key(Context& context, Atom name, Binary password, Binary salt, Natural iterations, Natural bytes) {
-  const EVP_MD* digest = find_digest(name);
-  if (digest == nullptr) return refusal();
-  if (std::max({password.size(), salt.size(), iterations.value, bytes.value}) > INT32_MAX) return badarg();
-  return run_blocking(context, [=, secret = std::string(password.text()), salt = std::string(salt.text())](Heap& heap) {
-    const NewBitstring key = allocate_binary(heap, bytes.value);
-    const int done =
-        PKCS5_PBKDF2_HMAC(secret.data(), static_cast<int>(secret.size()), reinterpret_cast<const uint8_t*>(salt.data()),
-                          static_cast<int>(salt.size()), static_cast<int>(iterations.value), digest,
-                          static_cast<int>(bytes.value), key.data);
-    return done == 1 ? key.term : refusal();
-  });
+  const auto derive = [&digest, rounds, size](Heap& heap, ByteSpan secret, ByteSpan salt_bytes) {
+    const NewBitstring key = allocate_binary(heap, static_cast<size_t>(size));
+    require(PKCS5_PBKDF2_HMAC(reinterpret_cast<const char*>(secret.data()), static_cast<int>(secret.size()),
+                              salt_bytes.data(), static_cast<int>(salt_bytes.size()), rounds, digest.method, size,
+                              key.data) == 1);
+    return key.term;
+  };
+  constexpr Nanoseconds kCostPerRound = 400;
+  const size_t blocks = (static_cast<size_t>(size) + digest.size - 1) / digest.size;
+  const Nanoseconds per_block = std::min(kSlow, static_cast<Nanoseconds>(rounds) * kCostPerRound +
+                                                    cost_of(password.size() + salt.size(), digest.cost_per_kilobyte));
+  return compute(context, blocks * per_block, derive, password, salt);
 }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<digest_info>("clause_crypto", "digest_info"),     builtin<digest_of>("clause_crypto", "digest"),
-    builtin<digest_start>("clause_crypto", "digest_start"),   builtin<digest_add>("clause_crypto", "digest_add"),
-    builtin<digest_finish>("clause_crypto", "digest_finish"), builtin<digest_extend>("clause_crypto", "digest_extend"),
-    builtin<mac_start>("clause_crypto", "mac_start"),         builtin<mac_add>("clause_crypto", "mac_add"),
-    builtin<mac_finish>("clause_crypto", "mac_finish"),       builtin<derive_key>("clause_crypto", "derive_key"),
+    operation<digest_of, "digest">(),
+    operation<digest_start, "digest_start">(),
+    operation<digest_add, "digest_add">(),
+    operation<digest_finish, "digest_finish">(),
+    operation<digest_extend, "digest_extend">(),
+    operation<derive_key, "derive_key">(),
 };
 const BuiltinTable table(kBuiltins);
 
