@@ -199,6 +199,13 @@ std::optional<PackedFile> Archive::find_file(std::string_view path) const {
   return PackedFile{contents_of(entry), entry.record.tag != 0};
 }
 
+std::optional<FileSummary> Archive::summary_of(Section section, std::string_view name) const {
+  const auto position = position_of(section, name);
+  if (!position) return {};
+  const layout::EntryRecord record = entry_at(section, *position).record;
+  return FileSummary{record.size, record.checksum, record.tag != 0};
+}
+
 bool Archive::is_folder(std::string_view path) const {
   if (path.empty()) return true;
   const std::string prefix = folder_prefix(path);

@@ -30,6 +30,13 @@ struct PackedFile {
   bool executable;
 };
 
+// What the index says of a file.
+struct FileSummary {
+  uint64_t size;
+  uint64_t checksum;
+  bool executable;
+};
+
 class Archive {
 public:
   // The bytes may start with a #! line.
@@ -62,6 +69,8 @@ public:
   // Paths are relative to the root, which is "", and have no ".", ".." or empty parts: "lib/kernel-11.0/ebin".
   // The tree holds each application's ebin/NAME.app, priv and include, and no .beam files.
   std::optional<PackedFile> find_file(std::string_view path) const;
+  // Of a file, or of a module's .beam file. The contents are not read, and so not checked.
+  std::optional<FileSummary> summary_of(Section section, std::string_view name) const;
   bool is_folder(std::string_view path) const;
   // The names of the files and folders directly inside a folder; none if there is no such folder.
   std::vector<std::string_view> list_folder(std::string_view path) const;

@@ -19,7 +19,8 @@ add_custom_command(
   DEPENDS ${launcher_source}
   VERBATIM)
 clause_embed(clause_launcher ${launcher})
-target_link_libraries(clause PRIVATE clause_launcher)
+clause_embed(clause_mix_settings ${CMAKE_CURRENT_SOURCE_DIR}/clause/pack/mix_settings.exs)
+target_link_libraries(clause PRIVATE clause_launcher clause_mix_settings)
 
 # OTP's libraries, for scripts, and for packing programs where no Erlang is installed, or only an older one.
 set(otp_library ${PROJECT_BINARY_DIR}/lib/clause/otp.cbc)

@@ -5,7 +5,9 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
+#include <filesystem>
 #include <iterator>
 #include <sstream>
 
@@ -23,6 +25,24 @@ bool ends_with_signature(const char* path) {
          read(file.get(), end, sizeof end) == sizeof end && std::string_view(end, sizeof end) == kSignature;
 }
 
+bool is_same_file(const char* left, const char* right) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(left, right, ignored);
+}
+
+// The path that was given to exec is that of a script, if a #! line started this executable; the first argument then
+// has the executable's. /proc tells which of the two is right, but an empty chroot has no /proc.
+const char* path_with_attached_program() {
+  constexpr const char* kOwn = "/proc/self/exe";
+  const auto* executed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  const bool is_attached = ends_with_signature(kOwn);
+  if (!is_attached && access(kOwn, F_OK) == 0) return nullptr;
+  for (const char* path : {executed, static_cast<const char*>(program_invocation_name)}) {
+    if (path != nullptr && (is_attached ? is_same_file(path, kOwn) : ends_with_signature(path))) return path;
+  }
+  return is_attached ? kOwn : nullptr;
+}
+
 std::vector<std::string> flags_in_environment() {
   const char* flags = std::getenv("CLAUSE_FLAGS");
   if (flags == nullptr) return {};
@@ -33,9 +53,8 @@ std::vector<std::string> flags_in_environment() {
 }  // namespace
 
 std::vector<std::string> with_attached_program(std::vector<std::string> arguments) {
-  // The path that was given to exec. Unlike /proc/self/exe, it is there in an empty chroot.
-  const auto* path = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-  if (path == nullptr || !ends_with_signature(path)) return arguments;
+  const char* path = path_with_attached_program();
+  if (path == nullptr) return arguments;
   std::vector<std::string> words = flags_in_environment();
   if (!words.empty() || path[0] == '-') words.emplace_back("--");
   words.emplace_back(path);

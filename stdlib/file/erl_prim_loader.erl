@@ -15,16 +15,16 @@ get_file(Name) ->
     end.
 
 -spec read_file(file:name_all()) -> {ok, binary()} | error.
-read_file(Name) -> without_reason(prim_file:read_file(Name)).
+read_file(Name) -> on_disk_or_in_script(read_file, Name).
 
 -spec list_dir(file:name_all()) -> {ok, [file:filename()]} | error.
-list_dir(Name) -> without_reason(prim_file:list_dir(Name)).
+list_dir(Name) -> on_disk_or_in_script(list_dir, Name).
 
 -spec read_file_info(file:name_all()) -> {ok, file:file_info()} | error.
-read_file_info(Name) -> without_reason(prim_file:read_file_info(Name)).
+read_file_info(Name) -> on_disk_or_in_script(read_file_info, Name).
 
 -spec read_link_info(file:name_all()) -> {ok, file:file_info()} | error.
-read_link_info(Name) -> without_reason(prim_file:read_link_info(Name)).
+read_link_info(Name) -> on_disk_or_in_script(read_link_info, Name).
 
 -spec get_cwd() -> {ok, file:filename_all()} | error.
 get_cwd() -> without_reason(prim_file:get_cwd()).
@@ -38,6 +38,12 @@ get_path() -> {ok, code:get_path()}.
 -spec is_basename(file:name_all()) -> boolean().
 is_basename(Name) when is_binary(Name) -> binary:match(Name, <<"/">>) =:= nomatch;
 is_basename(Name) -> not lists:member($/, filename:flatten(Name)).
+
+on_disk_or_in_script(Operation, Name) ->
+    case prim_file:Operation(Name) of
+        {error, enotdir} -> without_reason(clause_escript:in_own_archive(Operation, Name));
+        Result -> without_reason(Result)
+    end.
 
 without_reason({ok, _} = Result) -> Result;
 without_reason({error, _}) -> error.

@@ -12,21 +12,16 @@
 -spec main([string()]) -> no_return().
 main([Source, FirstLine]) ->
     Script = #script{name = script_name(), source = Source, first_line = list_to_integer(FirstLine)},
-    {Forms, Included} = read_settled(Script),
+    Forms = complete(read(Script), Script#script.name),
     case compile:noenv_forms(Forms, [return, {source, Script#script.name}]) of
         {ok, _Module, Beam, Warnings} ->
-            Inputs = Included ++ contents_of([File || {_, File} <- code:all_loaded(), is_on_disk(File)]),
-            IsCacheable = is_cacheable(contents_of([Source]) ++ Included, Inputs),
-            ?MODULE:deliver(Beam, properties(Inputs, IsCacheable, describe(Warnings, "Warning: ", Script)));
+            Marks = [Mark || not is_cacheable(Forms, Script), Mark <- [<<"uncacheable">>, <<"true">>]],
+            Text = unicode:characters_to_binary(describe(Warnings, "Warning: ", Script)),
+            ?MODULE:deliver(Beam, [<<"warnings">>, Text | Marks]);
         {error, Errors, Warnings} ->
             io:put_chars(standard_error, [describe(Errors, "", Script), describe(Warnings, "Warning: ", Script)]),
             halt(1)
     end.
-
-properties(Inputs, IsCacheable, Warnings) ->
-    Files = [[<<"input:", (raw_name(File))/binary>>, Contents] || {File, Contents} <- Inputs],
-    Marks = [[<<"uncacheable">>, <<"true">>] || not IsCacheable],
-    lists:append(Files ++ Marks) ++ [<<"warnings">>, unicode:characters_to_binary(Warnings)].
 
 %% A name that is not in the system's encoding is taken byte by byte.
 script_name() ->
@@ -35,21 +30,7 @@ script_name() ->
         _ -> binary_to_list(clause_system:program_path())
     end.
 
-raw_name(File) -> unicode:characters_to_binary(File, unicode, file:native_name_encoding()).
-
 %%% Reading
-
-%% Only reading the script tells which files it includes, and one could change between that and taking its contents.
-%% So it is read until the contents are the same before and after.
-read_settled(Script) -> read_settled(Script, []).
-
-read_settled(#script{name = Name} = Script, Before) ->
-    Forms = read(Script),
-    Files = lists:usort([File || {attribute, _, file, {File, _}} <- Forms, File =/= Name, is_on_disk(File)]),
-    case contents_of(Files) of
-        Before -> {complete(Forms, Name), Before};
-        After -> read_settled(Script, After)
-    end.
 
 -spec read(#script{}) -> forms().
 read(#script{name = Name, source = Source, first_line = Line}) ->
@@ -89,19 +70,20 @@ is_module_attribute(_) -> false.
 
 %%% What the result depends on
 
-%% The packed library is part of the cache's key already.
+%% The VM notes each file that the compiler looks for. But the path of an included file may start with an environment
+%% variable, and a transform may depend on anything.
+is_cacheable(Forms, #script{name = Name, source = Source}) ->
+    Files = lists:usort([Source | [File || {attribute, _, file, {File, _}} <- Forms, File =/= Name, is_on_disk(File)]]),
+    UsesVariable = fun({_, Text}) -> re:run(Text, <<"include(_lib)?\\s*\\(?\\s*(%.*\\s*)*~?\"\\$">>) =/= nomatch end,
+    Transforms = [Module || {Module, File} <- code:all_loaded(), is_on_disk(File),
+                            Kind <- [parse_transform, core_transform], erlang:function_exported(Module, Kind, 2)],
+    Transforms =:= [] andalso not lists:any(UsesVariable, contents_of(Files)).
+
 is_on_disk(File) -> is_list(File) andalso not lists:prefix(code:root_dir() ++ "/", File).
 
 %% A -file attribute may name a file that does not exist.
 contents_of(Files) ->
     [{File, Contents} || File <- Files, filelib:is_regular(File), {ok, Contents} <- [file:read_file(File)]].
-
-%% The path of an included file may start with an environment variable, and a parse transform may read anything.
-is_cacheable(Sources, Inputs) ->
-    UsesVariable = fun({_, Text}) -> re:run(Text, <<"include(_lib)?\\s*\\(\\s*\"\\$">>) =/= nomatch end,
-    Transforms = [Module || {Module, File} <- code:all_loaded(), lists:keymember(File, 1, Inputs),
-                            erlang:function_exported(Module, parse_transform, 2)],
-    Transforms =:= [] andalso not lists:any(UsesVariable, Sources).
 
 %%% Messages
 

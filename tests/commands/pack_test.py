@@ -118,10 +118,21 @@ class PackTest(PackingCase):
     def test_warnings_name_what_cannot_work(self) -> None:
         self.module("native", 'erlang:load_nif("native", 0)')
         self.module("unreached", 'erlang:load_nif("native", 0)')
-        self.module("tool", "native:main(socket:open(inet, stream)), lists:reverse(_Args, []), lists:later()")
+        self.module("tool", "native:main(erl_ddll:load(a, b)), erl_ddll:loaded_drivers(), lists:reverse(_Args, []), "
+                    "lists:later(), gen_server:start({local, a}, b, [], []), rpc:call(node(), a, b, [])")
         self.assertEqual(self.pack("tool.erl", "native.erl", "unreached.erl").splitlines(), [
             "clause: warning: native loads a NIF, which Clause cannot do",
-            "clause: warning: tool calls socket:open/2, which Clause lacks"])
+            "clause: warning: tool calls erl_ddll:loaded_drivers/0, which Clause lacks",
+            "clause: warning: tool calls erl_ddll:load/2, and so erl_ddll:try_load/3, which Clause lacks"])
+
+    def test_a_client_gets_the_applications_under_it(self) -> None:
+        self.environment["PATH"] = ""
+        for call, names in [("ssl:start()", {"ssl"}), ("httpc:request(_Args)", {"inets", "ssl"}),
+                            ("ssh:start()", {"ssh"})]:
+            self.module("tool", call)
+            self.pack("tool.erl")
+            self.assertEqual((names | {"asn1", "crypto", "public_key"}) - self.applications(), set())
+            self.assertEqual({"common_test", "dialyzer", "snmp"} & self.applications(), set())
 
     def test_bad_input_gets_one_line(self) -> None:
         self.write("nothing.erl", "-module(nothing).\n")

@@ -82,6 +82,13 @@ class InputTest(ScriptCase):
                         'main(_) -> io:format("~s ~tp", [os:getenv("COLOUR"), [955]]).')
         self.assertEqual(self.output(VM, "s"), 'red "λ"')
 
+    def test_the_header_is_read_as_escript_reads_it(self) -> None:
+        body = 'main(_) -> io:format("~w ~s", [?LINE, os:getenv("COLOUR")]).'
+        for header in ("#!x\n\n%%! -env COLOUR red\n", "@echo off\n%%! -env COLOUR red\n%\0\n"):
+            self.write("s.escript", header + body)
+            self.pack("s.escript")
+            self.assertEqual([self.output(VM, name) for name in ("s.escript", "out.cbc")], ["4 red"] * 2)
+
     def test_a_coding_comment_may_follow_the_flags_line(self) -> None:
         source = '#!x\n%% -*- erlang -*-\n%%! +A1\n%% coding: latin-1\nmain(_) -> io:write("é").\n'
         (self.folder / "s").write_bytes(source.encode("latin-1"))
@@ -153,6 +160,15 @@ class CacheTest(ScriptCase):
         self.assertEqual((self.output(VM, "in/s"), self.entries(), len(entries)), ("a1", entries, 1))
         self.assertEqual(run_after_writing("in/inner.hrl", '-define(X, "b").'), "b1")
         self.assertEqual(run_after_writing("in/s", '-include("outer.hrl").\nmain(_) -> io:put_chars([?X, $2]).'), "b2")
+
+    def test_a_header_that_moves_with_the_folder_or_the_libraries(self) -> None:
+        self.write("s", '#!x\n%%! -pa kit/ebin\n-include_lib("kit/include/x.hrl").\nmain(_) -> io:put_chars(?X).')
+        for place in "ab":
+            self.write(f"{place}/kit/ebin/kit.app", "")
+            self.write(f"{place}/kit/include/x.hrl", f'-define(X, "{place}").')
+        for place in "aba":
+            self.assertEqual(subprocess.check_output([VM, self.folder / "s"], cwd=self.folder / place, text=True,
+                                                     env=self.environment, timeout=300), place)
 
     def test_a_header_found_through_a_variable(self) -> None:
         self.write("s", '-include("$PLACE/x.hrl").\nmain(_) -> io:put_chars(?X).')

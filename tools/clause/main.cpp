@@ -28,6 +28,12 @@ CLI::App* add_pack(CLI::App& app, pack::Options& options) {
   command->add_option("--lib", options.libraries, "Also look for applications in this folder")
       ->type_name("DIR")
       ->allow_extra_args(false);
+  command->add_option("--allow", options.allowed, "Pack this though it is private, or a link out of priv")
+      ->type_name("PATH")
+      ->allow_extra_args(false);
+  command->add_option("--exclude", options.excluded, "Leave this file or folder of priv or include out")
+      ->type_name("PATH")
+      ->allow_extra_args(false);
   command->add_flag("--no-otp", options.without_otp,
                     "Leave OTP's libraries out, for a program that calls none of them");
   command->add_flag("--keep-beams", options.keep_beams, "Keep the original .beam files of libraries too");
@@ -40,6 +46,15 @@ CLI::App* add_pack_otp(CLI::App& app, pack::Options& options) {
   CLI::App* command = app.add_subcommand("pack-otp", "Pack all of OTP's libraries, for `pack --otp FILE`");
   command->add_option("-o,--output", options.output, "The file to write")->type_name("FILE")->required();
   command->add_option("--otp", options.otp, "The Erlang/OTP whose libraries to pack")->type_name("DIR");
+  return command;
+}
+
+// Only clause-vm uses this, so --help does not list it.
+CLI::App* add_pack_overlay(CLI::App& app, pack::Options& options) {
+  CLI::App* command = app.add_subcommand("pack-overlay")->group("");
+  command->add_option("INPUT", options.inputs)->required()->expected(2);
+  command->add_option("-o", options.output)->required();
+  command->add_option("--otp", options.otp);
   return command;
 }
 
@@ -84,6 +99,7 @@ int run(int argc, char** argv) {
   int status = 0;
   add_pack(app, pack_options)->callback([&] { pack::pack_program(pack_options); });
   add_pack_otp(app, pack_options)->callback([&] { pack::pack_library(pack_options); });
+  add_pack_overlay(app, pack_options)->callback([&] { pack::pack_overlay(pack_options); });
   add_inspect(app, inspect_options)->callback([&] { inspect::inspect(inspect_options); });
   add_golden(app, golden_options)->callback([&] { status = golden::run_golden(golden_options); });
   app.add_subcommand("repl", "Start an interactive Erlang shell")->callback([&] { status = repl::run_repl(); });

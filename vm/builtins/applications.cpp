@@ -2,8 +2,7 @@
 // parser when it loads an application.
 //
 // Threads: any.
-#include "vm/code/module.h"
-#include "vm/code/services.h"
+#include "vm/code/original_function.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/plain_text.h"
 #include "vm/exec/builtin.h"
@@ -17,11 +16,7 @@ Result load_application(Context& context, Term application) {
 
 // Calls the body that load_application() stands in front of.
 Result ask_controller(Context& context, Term application) {
-  const Module* module = waiting_module("application_controller"_atom);
-  if (module == nullptr) module = load_directly("application_controller"_atom);
-  const Function* function = module != nullptr ? module->find_exported("load_application"_atom, 1) : nullptr;
-  if (function == nullptr) return fail("undef"_atom);
-  return context.tail_call(*function, {&application, 1});
+  return call_original(context, "application_controller"_atom, "load_application"_atom, {&application, 1});
 }
 
 Result read_plainly(Context& context, Binary text) {

@@ -190,8 +190,10 @@ Result packed_beam(Context& context, Atom name) {
 
 Result applications(Context& context) {
   ListBuilder list(context.heap);
-  for (const bytecode::Application& application : program().archive->applications()) {
-    list.push(context.heap.tuple(intern(application.name), string_from_utf8(context.heap, application.folder)));
+  for (const bytecode::Archive* archive : program().archives()) {
+    for (const bytecode::Application& application : archive->applications()) {
+      list.push(context.heap.tuple(intern(application.name), string_from_utf8(context.heap, application.folder)));
+    }
   }
   return list.finish();
 }

@@ -1,6 +1,8 @@
 // vm/code/library.cpp: the program's archives, and the VM's own library.
 #include "vm/code/library.h"
 
+#include <sys/stat.h>
+
 #include <cstdio>
 
 #include "stdlib/embedded.h"
@@ -17,6 +19,11 @@ Program& the_program() {
 
 }  // namespace
 
+std::vector<const bytecode::Archive*> Program::archives() const {
+  if (script == nullptr) return {archive};
+  return {script, archive};
+}
+
 const bytecode::Archive& Program::home_of(std::string_view module) const {
   return script != nullptr && script->has_module(module) ? *script : *archive;
 }
@@ -26,7 +33,14 @@ std::string_view Program::property(std::string_view name) const {
   return own.empty() ? archive->property(name) : own;
 }
 
-void set_program(Program program) { the_program() = std::move(program); }
+void set_program(Program program) {
+  if (struct stat status{}; stat(program.path.c_str(), &status) == 0) {
+    program.device = status.st_dev;
+    program.inode = status.st_ino;
+    program.modified = status.st_mtime;
+  }
+  the_program() = std::move(program);
+}
 
 const Program& program() { return the_program(); }
 

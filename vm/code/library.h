@@ -17,9 +17,15 @@ struct Program {
   const bytecode::Archive* archive = nullptr;
   std::string path;                    // as the user gave it
   std::vector<std::string> arguments;  // what followed it
-  // A script's own module and properties, which win over those of `archive`: that is then all of OTP.
+  // A script's own modules, files and properties, which win over those of `archive`: that is then all of OTP.
   const bytecode::Archive* script = nullptr;
 
+  // Of the file at `path` when the program started, or zero if there was none. set_program() fills these in.
+  uint64_t device = 0, inode = 0;
+  int64_t modified = 0;
+
+  // In order of precedence.
+  std::vector<const bytecode::Archive*> archives() const;
   // The archive to ask about a module.
   const bytecode::Archive& home_of(std::string_view module) const;
   std::string_view property(std::string_view name) const;

@@ -38,6 +38,7 @@ std::optional<std::string> file_name(Term name) {
   std::optional<std::string> bytes =
       is_binary(name) ? std::string(Binary(name).text()) : deep_string_to_utf8(name, AtomsInString::spelled_out);
   if (!bytes || bytes->find('\0') != std::string::npos) return std::nullopt;
+  if (file_name_observer != nullptr) file_name_observer(*bytes);
   return bytes;
 }
 

@@ -2,13 +2,13 @@
 #include "vm/script/script.h"
 
 #include <sys/stat.h>
-#include <xxhash.h>
 
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
 #include <variant>
 
+#include "vm/script/inputs.h"
 #include "vm/script/translation.h"
 #include "vm/support/user_cache.h"
 
@@ -57,34 +57,26 @@ struct Installation {
   std::string library;
 };
 
-// The path counts because it is in ?FILE and in stack traces. The VM and the library are too large to hash at each
-// start, so each is known by its file's identity, which any new build or installation changes.
+// The path counts because it is in ?FILE and in stack traces. Clause's own files are too large to hash at each start,
+// so each is known by its identity, which any new build or installation changes.
 std::string cache_key(const std::string& path, std::string_view contents, const Installation& installation) {
-  std::string input = path + '\0';
-  for (const char* file : {kOwnExecutable, installation.library.c_str()}) {
+  std::string input = path + '\0' + code_path_settings();
+  for (const char* file : {kOwnExecutable, installation.library.c_str(), installation.packer.c_str()}) {
     struct stat status{};
     stat(file, &status);
-    const int64_t identity[] = {static_cast<int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec,
-                                status.st_mtim.tv_nsec};
+    const int64_t identity[] = {static_cast<int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
+                                status.st_ctim.tv_nsec};
     input.append(reinterpret_cast<const char*>(identity), sizeof identity);
   }
-  input += contents;
-  const XXH128_hash_t hash = XXH3_128bits(input.data(), input.size());
-  return std::to_string(hash.high64) + '-' + std::to_string(hash.low64) + ".cbc";
+  return digest_of(input.append(contents)) + ".cbc";
 }
 
-// Reads every property and the main module, which checks them, and compares the included files with those of today.
+// Reading every property and the main module checks them.
 bool is_current(bytecode::Bytes entry) {
   try {
     const Archive archive(entry);
-    for (const std::string_view name : archive.names(bytecode::Section::properties)) {
-      const std::string_view value = archive.property(name);
-      if (!name.starts_with(kInputPrefix)) continue;
-      const MappedFile input(std::string(name.substr(kInputPrefix.size())));
-      if (bytecode::as_text(input.bytes()) != value) return false;
-    }
     static_cast<void>(archive.find_beam(archive.main_module()));
-    return archive.find_module(archive.main_module()).has_value();
+    return has_current_inputs(archive) && archive.find_module(archive.main_module()).has_value();
   } catch (const std::runtime_error&) {
     return false;
   }
@@ -106,7 +98,7 @@ const Archive* through_cache(const std::string& key, Translate translate) {
 bool is_script(const std::string& path, bytecode::Bytes contents) {
   if (Archive::has_signature(contents) || path.ends_with(".cbc")) return false;
   const Escript script(bytecode::as_text(contents));
-  const bool is_binary = script.kind == Escript::Kind::source && script.body.find('\0') != std::string_view::npos;
+  const bool is_binary = script.kind == Escript::Kind::source && !bytecode::is_source_text(bytecode::as_text(contents));
   if (is_binary && path.ends_with(".erl")) throw bytecode::FormatError("not text in UTF-8");
   return !is_binary || path.ends_with(".beam");
 }
@@ -114,19 +106,18 @@ bool is_script(const std::string& path, bytecode::Bytes contents) {
 std::optional<Program> open_script(const std::string& path, bytecode::Bytes contents) {
   // A copy, so that what is compiled is what was hashed, even if the file is being saved.
   const std::string text(bytecode::as_text(contents));
-  const Escript script(text);
+  Escript script(text);
+  if (path.ends_with(".beam") && script.kind == Escript::Kind::source) script.body = text;
   const Installation installation;
   const Archive& library = installation.open_library();
   if (script.kind == Escript::Kind::beam || path.ends_with(".beam")) {
     return Program{.archive = &library, .script = &keep(translate_beam(script, library))};
   }
   const std::string key = cache_key(path, text, installation);
-  if (script.kind == Escript::Kind::archive) {
-    const Archive* packed =
-        through_cache(key, [&] { return translate_archive(path, installation.packer, installation.library); });
-    return packed == nullptr ? std::nullopt : std::optional(Program{.archive = packed});
-  }
-  const Archive* compiled = through_cache(key, [&] { return translate_source(path, script, library); });
+  const Archive* compiled = through_cache(key, [&] {
+    if (script.kind == Escript::Kind::source) return translate_source(path, script, library);
+    return translate_archive(path, text, installation.packer, installation.library);
+  });
   if (compiled == nullptr) return {};
   const std::string_view warnings = compiled->property(kWarnings);
   if (!warnings.empty()) static_cast<void>(std::fwrite(warnings.data(), 1, warnings.size(), stderr));

@@ -18,6 +18,7 @@
 #include "vm/process/boot.h"
 #include "vm/scheduler/system.h"
 #include "vm/script/helper_process.h"
+#include "vm/script/inputs.h"
 #include "vm/support/descriptors.h"
 #include "vm/system/lifetime.h"
 
@@ -50,18 +51,9 @@ std::vector<uint8_t> finish_with_module(ArchiveWriter& writer, bytecode::Bytes b
   return writer.finish();
 }
 
-// A string that spans lines must not depend on the editor that saved it.
-std::string without_carriage_returns(std::string_view text) {
-  std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text.substr(i, 2) != "\r\n") result += text[i];
-  }
-  return result;
-}
-
-// The preprocessor reads only files, and the script's own may be a pipe, or have changed by now.
+// The preprocessor and the packer read only files, and the script's own may be a pipe, or have changed by now.
 std::string file_in_memory(std::string_view text) {
-  const int descriptor = memfd_create("script", MFD_CLOEXEC);
+  const int descriptor = memfd_create("script", 0);
   if (descriptor < 0 || !write_fully(descriptor, bytecode::as_bytes(text))) {
     throw std::system_error(errno, std::generic_category(), "cannot make a file in memory");
   }
@@ -79,6 +71,8 @@ Result deliver(Context& /*context*/, Binary beam, List properties) {
   try {
     ArchiveWriter writer;
     for (size_t i = 0; i < words.size(); i += 2) writer.set_property(words[i], words[i + 1]);
+    const std::map<std::string, std::string> inputs = recorded_inputs();
+    for (const auto& [name, value] : inputs) writer.set_property(name, value);
     const std::vector<uint8_t> archive = finish_with_module(writer, beam.bytes(), program().property("flags"));
     halt_system(write_fully(result_descriptor, archive) ? 0 : 1);
   } catch (const FormatError& error) {
@@ -118,8 +112,9 @@ std::vector<uint8_t> translate_source(const std::string& path, const bytecode::E
     result_descriptor = result;
     const std::vector<uint8_t> bytes = archive_starting("clause_compile", script.flags);
     const bytecode::Archive compiler(bytes);
-    const std::string text = file_in_memory(without_carriage_returns(script.body));
-    set_program({&library, path, {text, script.has_shebang ? "2" : "1"}, &compiler});
+    const std::string text = file_in_memory(bytecode::without_carriage_returns(script.body));
+    set_program({&library, path, {text, script.skips_first_line ? "2" : "1"}, &compiler});
+    record_inputs(text);
     jit::settings.enabled = jit::is_supported();
     start_ports();
     Heap scratch;
@@ -127,12 +122,13 @@ std::vector<uint8_t> translate_source(const std::string& path, const bytecode::E
   });
 }
 
-std::vector<uint8_t> translate_archive(const std::string& path, const std::string& packer, const std::string& library) {
+std::vector<uint8_t> translate_archive(const std::string& path, std::string_view contents, const std::string& packer,
+                                       const std::string& library) {
   return run_in_helper_process([&](int result) {
-    unsetenv("ERL_LIBS");  // The result is cached by the script's contents alone.
+    const std::string input = file_in_memory(contents);
     const std::string output = path_of_descriptor(result);
-    execl(packer.c_str(), "clause", "pack", "--otp", library.c_str(), "-o", output.c_str(), "--", path.c_str(),
-          nullptr);
+    execl(packer.c_str(), "clause", "pack-overlay", "--otp", library.c_str(), "-o", output.c_str(), "--", path.c_str(),
+          input.c_str(), nullptr);
     throw std::system_error(errno, std::generic_category(), packer);
   });
 }

@@ -11,10 +11,6 @@
 
 namespace clause {
 
-// A compiled script has a property for each file that went into it: this, then the path. It holds the contents.
-inline constexpr std::string_view kInputPrefix = "input:";
-// Set if the same script and inputs might compile to something else.
-inline constexpr std::string_view kUncacheable = "uncacheable";
 inline constexpr std::string_view kWarnings = "warnings";
 
 // An archive that only names the module to start, one of stdlib/.
@@ -28,7 +24,8 @@ std::vector<uint8_t> translate_beam(const bytecode::Escript& script, const bytec
 std::vector<uint8_t> translate_source(const std::string& path, const bytecode::Escript& script,
                                       const bytecode::Archive& library);
 
-// A whole program, from `clause pack`. Returns nothing if that has refused.
-std::vector<uint8_t> translate_archive(const std::string& path, const std::string& packer, const std::string& library);
+// The same for an escript that holds an archive, by way of the packer. Returns nothing if that has refused.
+std::vector<uint8_t> translate_archive(const std::string& path, std::string_view contents, const std::string& packer,
+                                       const std::string& library);
 
 }  // namespace clause

@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cctype>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <functional>
 #include <stdexcept>
 #include <thread>
@@ -38,6 +40,8 @@ void in_parallel(size_t count, unsigned jobs, const std::function<void(size_t)>&
 }
 
 std::string shell_quoted(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || std::strchr("/._-", letter); };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
   std::string quoted = "'";
   for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
   return quoted + "'";

@@ -11,6 +11,7 @@ struct AppFile {
   std::string start_module;
   std::vector<std::string> dependencies;  // `applications` and `included_applications`
   std::vector<std::string> optional_dependencies;
+  std::vector<std::string> settings;  // the words in `env` and `mod`, which may name modules
 };
 
 // Throws std::runtime_error if the text is not a term of the form {application, Name, [...]}.

@@ -4,29 +4,35 @@
 %% public functions, so that a stored file does not depend on the VM that packed it.
 -module(clause_launcher).
 
--export([elixir/4, gleam/3, compile/1]).
+-export([elixir/4, erlang/4, gleam/3, compile/1]).
 
-%% As a mix escript does: configure, start the application, then call main/1 with binaries.
--spec elixir([string()], module(), atom(), atom()) -> term().
-elixir(Arguments, Module, Application, Environment) ->
+%% As a mix escript does: configure, start the application, then call main/1 with binaries. Settings is the module that
+%% mix_settings.exs has made. It and the application may be nil.
+-spec elixir([string()], module(), module(), atom()) -> term().
+elixir(Arguments, Module, Settings, Application) ->
     start(elixir),
-    lists:foreach(fun(Name) -> configure(Name, Environment) end, ["config.exs", "runtime.exs"]),
     Binaries = [unicode:characters_to_binary(Argument) || Argument <- Arguments],
     call_elixir("System", argv, [Binaries]),
+    configure(Settings),
     start(Application),
     call_elixir("Kernel.CLI", run, [fun(_) -> Module:main(Binaries) end]).
 
-configure(Name, Environment) ->
-    Path = filename:join([code:root_dir(), "config", Name]),
-    case filelib:is_regular(Path) of
-        true ->
-            Options = [{env, Environment}, {target, host}],
-            Configuration = call_elixir("Config.Reader", 'read!', [unicode:characters_to_binary(Path), Options]),
-            application:set_env(Configuration, [{persistent, true}]);
-        false ->
-            ok
-    end.
+%% The same, for a mix project in Erlang.
+-spec erlang([string()], module(), module(), atom()) -> term().
+erlang(Arguments, Module, Settings, Application) ->
+    configure(Settings),
+    start(Application),
+    Module:main(Arguments).
 
+configure(nil) ->
+    ok;
+configure(Settings) ->
+    _ = [application:set_env(Application, Key, Value, [{persistent, true}])
+         || {Application, Values} <- Settings:read(), {Key, Value} <- Values],
+    ok.
+
+start(nil) ->
+    ok;
 start(Application) ->
     case application:ensure_all_started(Application) of
         {ok, _} ->
@@ -56,5 +62,8 @@ compile(Arguments) ->
 compiler_options(["-W0" | Rest], Options) -> compiler_options(Rest, Options);
 compiler_options(["-o", Folder | Rest], Options) -> compiler_options(Rest, [{outdir, Folder} | Options]);
 compiler_options(["-I", Folder | Rest], Options) -> compiler_options(Rest, Options ++ [{i, Folder}]);
+compiler_options(["-pa", Folder | Rest], Options) ->
+    _ = code:add_patha(Folder),
+    compiler_options(Rest, Options);
 compiler_options(["+" ++ Option | Rest], Options) -> compiler_options(Rest, [list_to_atom(Option) | Options]);
 compiler_options(Files, Options) -> {Options, Files}.

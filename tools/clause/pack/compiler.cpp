@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdio>
+#include <sstream>
 
 #include "bytecode/escript.h"
 #include "bytecode/literal_text.h"
+#include "tools/clause/pack/term_text.h"
 #include "tools/clause/support/command.h"
 #include "vm/term/utf8.h"
 
@@ -49,6 +51,25 @@ bool is_plain_name(std::string_view name) {
   return !name.empty() && std::ranges::all_of(name, is_plain);
 }
 
+// Headers and parse transforms may lie where a script's -pa and -pz flags say.
+std::vector<std::string> folders_in_flags(std::string_view flags) {
+  std::istringstream words{std::string(flags)};
+  std::vector<std::string> folders;
+  bool is_path = false;
+  for (std::string word; words >> word;) {
+    if (word[0] == '-' || word[0] == '+') {
+      is_path = word == "-pa" || word == "-pz";
+    } else if (is_path) {
+      folders.push_back(word);
+    }
+  }
+  return folders;
+}
+
+void check_text(const fs::path& path, std::string_view text) {
+  if (!bytecode::is_source_text(text)) throw std::runtime_error(path.string() + ": not text in UTF-8");
+}
+
 void check_path(const fs::path& path) {
   if (is_valid_utf8(path.native())) return;
   throw std::runtime_error(path.string() + ": the compiler needs a path in UTF-8; rename the file or its folder");
@@ -57,9 +78,10 @@ void check_path(const fs::path& path) {
 }  // namespace
 
 Source complete_script(const fs::path& path, std::string_view text) {
+  check_text(path, text);
   constexpr std::string_view kExport = " -export([main/1]). ";
   const bytecode::Escript parts(text);
-  std::string script = (parts.has_shebang ? "\n" : "") + std::string(parts.body);
+  std::string script = (parts.skips_first_line ? "\n" : "") + bytecode::without_carriage_returns(parts.body);
   std::string module = path.stem();
   if (const auto attribute = find_module_attribute(script)) {
     module = attribute->name;
@@ -68,20 +90,20 @@ Source complete_script(const fs::path& path, std::string_view text) {
     module += "__escript";
     script.insert(0, "-module(" + bytecode::quoted_text(module, '\'') + ")." + std::string(kExport));
   }
-  return {path, file_attribute(path) + script, module};
+  return {path, file_attribute(path) + script, module, folders_in_flags(parts.flags)};
 }
 
 Source module_source(const fs::path& path, std::string_view text) {
-  const std::string_view body = bytecode::Escript(text).body;
-  if (body.find('\0') != std::string_view::npos) throw std::runtime_error(path.string() + ": not text in UTF-8");
+  check_text(path, text);
+  const std::string body = bytecode::without_carriage_returns(without_byte_order_mark(text));
   const std::optional<ModuleAttribute> attribute = find_module_attribute(body);
   if (!attribute && body.find("main(") != std::string_view::npos) return complete_script(path, text);
   // The compiler wants a file named after its module, which a renamed copy is not.
   if (attribute && is_plain_name(attribute->name) && attribute->name != path.stem()) {
-    return {path, file_attribute(path) + std::string(body), attribute->name};
+    return {path, file_attribute(path) + body, attribute->name};
   }
-  // The compiler does not take a byte order mark.
-  return {path, body.size() == text.size() ? "" : file_attribute(path) + std::string(body), path.stem()};
+  // The compiler takes no byte order mark, and keeps carriage returns in strings.
+  return {path, body.size() == text.size() ? "" : file_attribute(path) + body, path.stem()};
 }
 
 std::vector<Bytes> compile(const std::vector<Source>& sources, const Otp& otp, Storage& storage) {
@@ -98,6 +120,7 @@ std::vector<Bytes> compile(const std::vector<Source>& sources, const Otp& otp, S
     check_path(fs::absolute(source.path));
     const fs::path folder = fs::absolute(source.path).parent_path();
     command.words.insert(command.words.end(), {"-I", folder, "-I", folder / "../include"});
+    for (const std::string& code : source.code_path) command.words.insert(command.words.end(), {"-pa", code});
     files.push_back(source.script.empty() ? fs::absolute(source.path) : output.path() / (source.module + ".erl"));
     if (!source.script.empty()) replace_file(files.back(), {bytecode::as_bytes(source.script)});
   }

@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "bytecode/module_builder.h"
+#include "tools/clause/pack/project_settings.h"
+#include "tools/clause/pack/reach.h"
 
 extern "C" const uint8_t clause_launcher_begin[], clause_launcher_end[];
 
@@ -17,10 +19,7 @@ constexpr const char* kGeneratedMain = "clause_main";
 constexpr std::string_view kElixirPrefix = "Elixir.";
 
 bool exports(const Module& module, std::string_view name, uint32_t arity) {
-  const bytecode::ModuleImage image(module.image);
-  return std::ranges::any_of(image.functions, [&](const bytecode::FunctionHead& function) {
-    return function.exported && function.arity == arity && image.atoms[function.name] == name;
-  });
+  return find_export(bytecode::ModuleImage(module.image), name, arity).has_value();
 }
 
 // main(Arguments) -> clause_launcher:Function(Arguments, Atom...).
@@ -64,7 +63,7 @@ Names candidates_in_packages(const Program& program) {
   Names namesakes;
   Names others;
   for (const Package& package : program.packages) {
-    if (is_dependency(program, package)) continue;
+    if (package.owner != Owner::user || is_dependency(program, package)) continue;
     for (const auto& [name, module] : package.modules) {
       if (exports(module, "main", 1)) (name == package.name ? namesakes : others).push_back(name);
     }
@@ -74,6 +73,7 @@ Names candidates_in_packages(const Program& program) {
 
 std::string find_main(const Program& program) {
   if (!program.declared_main.empty()) return program.declared_main;
+  if (!program.project.main_module.empty()) return program.project.main_module;
   for (const std::string& name : program.named_modules) {
     if (exports(program.loose.modules.at(name), "main", 1)) return name;
   }
@@ -107,15 +107,20 @@ std::string prepare_entry_point(Program& program, Library& library, const std::s
     throw std::runtime_error("there is no module " + name + " to start; name the one with main/1 with --main");
   }
   const Module& module = package->modules.find(name)->second;
-  if (const Package* root = gleam_root(program); root != nullptr && exports(module, "main", 0)) {
+  const bool starts_itself = name == program.declared_main;
+  if (const Package* root = gleam_root(program); root != nullptr && !starts_itself && exports(module, "main", 0)) {
     program.properties["plain_arguments"] = "without_path";
     return add_launcher(program.loose, "gleam", {root->name + "@@main", name}, storage);
   }
   if (!exports(module, "main", 1)) throw std::runtime_error("the module " + name + " does not export main/1");
-  if (!name.starts_with(kElixirPrefix)) return name;
-  const std::string application = package->name.empty() ? "elixir" : package->name;
-  const std::string environment = program.mix_environment.empty() ? "prod" : program.mix_environment;
-  return add_launcher(program.loose, "elixir", {name, application, environment}, storage);
+  const Project& project = program.project;
+  const bool is_elixir = name == project.main_module ? !project.has_erlang_main : name.starts_with(kElixirPrefix);
+  if (project.tool == Project::Tool::mix) {
+    const std::string application = project.applications.size() == 1 ? project.applications[0] : package->name;
+    return add_launcher(program.loose, is_elixir ? "elixir" : "erlang", {name, kMixSettings, application}, storage);
+  }
+  if (starts_itself || !name.starts_with(kElixirPrefix)) return name;
+  return add_launcher(program.loose, "elixir", {name, "nil", package->name.empty() ? "nil" : package->name}, storage);
 }
 
 std::string prepare_compiler_entry_point(Package& package, Storage& storage) {

@@ -16,13 +16,22 @@ constexpr std::string_view kBaseApplications[] = {"erts", "kernel", "stdlib"};
 // compiler, and so on), so the walk takes one step into them and stops.
 bool is_base(std::string_view application) { return std::ranges::count(kBaseApplications, application) != 0; }
 
-// These need a native library to open windows, and reach half of OTP. Common atoms (i, int, et) name their modules.
+// mix leaves these out of an escript or a release unless an .app file asks for them, though libraries call them.
+bool is_elixir_tool(std::string_view application) {
+  return application == "mix" || application == "iex" || application == "ex_unit";
+}
+
+bool is_tool(std::string_view application) {
+  constexpr std::string_view kNames[] = {"common_test", "dialyzer", "diameter", "edoc", "eunit", "megaco", "snmp"};
+  return is_elixir_tool(application) || std::ranges::count(kNames, application) != 0;
+}
+
+}  // namespace
+
 bool is_graphical(std::string_view application) {
   constexpr std::string_view kNames[] = {"debugger", "et", "observer", "reltool", "wx"};
   return std::ranges::count(kNames, application) != 0;
 }
-
-}  // namespace
 
 Linker::Linker(const Program& program, Library& library, const Library& left_out)
     : program_(program), library_(library), left_out_(left_out) {
@@ -33,30 +42,38 @@ Linker::Linker(const Program& program, Library& library, const Library& left_out
   }
 }
 
-void Linker::need_module(std::string_view name) {
-  follow_import(name);
-  visit_pending();
-}
-
 bool Linker::need_application(std::string_view name) {
   const bool found = include_application(name);
   visit_pending();
   return found;
 }
 
-void Linker::need_whole_program() {
+void Linker::need_whole_program(std::string_view main) {
+  follow_import(main);
   for (const Package& package : program_.packages) {
+    if (package.is_optional) continue;
     include_application(package.name);
-    for (const auto& [name, module] : package.modules) follow_import(name);
+    if (package.name.empty()) follow_modules_of(package);
   }
-  for (const auto& [name, module] : program_.loose.modules) follow_import(name);
+  follow_modules_of(program_.loose);
+  for (const std::string& name : program_.named) follow_atom(name, Owner::user);
   visit_pending();
+}
+
+// Any of a program's modules may be called by a computed name, but only mix calls its tasks.
+void Linker::follow_modules_of(const Package& package) {
+  if (package.owner == Owner::language) return;
+  for (const auto& [name, module] : package.modules) {
+    if (!name.starts_with(kMixTaskPrefix)) follow_import(name);
+  }
 }
 
 bool Linker::include_application(std::string_view name) {
   if (applications_.contains(name)) return true;
   if (const Package* own = program_.application(name)) {
-    if (own_applications_.emplace(name).second) include_dependencies(*own);
+    if (!own_applications_.emplace(name).second || is_base(name)) return true;
+    include_dependencies(*own);
+    follow_modules_of(*own);
     return true;
   }
   if (!library_.has_application(name)) return false;
@@ -75,6 +92,7 @@ void Linker::include_dependencies(const Package& package) {
     }
   }
   follow_import(package.app.start_module);
+  for (const std::string& word : package.app.settings) follow_atom(word, package.owner);
 }
 
 void Linker::follow_import(std::string_view module) {
@@ -82,10 +100,17 @@ void Linker::follow_import(std::string_view module) {
   if (is_new) pending_modules_.push_back(*name);
 }
 
-void Linker::follow_atom(std::string_view atom) {
-  if (!is_graphical(atom)) include_application(atom);
-  const std::string_view application = library_.application_of(atom);
-  if (program_.package_of(atom) != nullptr || (!application.empty() && !is_base(application))) follow_import(atom);
+void Linker::follow_atom(std::string_view atom, Owner user) {
+  const auto is_open = [&](std::string_view name) { return user == Owner::user || !is_tool(name) || needs(name); };
+  if (!is_graphical(atom) && is_open(atom)) include_application(atom);
+  const std::string_view application = application_of(atom);
+  const bool is_module = !application.empty() || program_.package_of(atom) != nullptr;
+  if (is_module && !is_base(application) && is_open(application)) follow_import(atom);
+}
+
+std::string_view Linker::application_of(std::string_view module) const {
+  const Package* package = program_.package_of(module);
+  return package != nullptr ? std::string_view(package->name) : library_.application_of(module);
 }
 
 // Null if nothing that may be packed has the module.
@@ -112,10 +137,12 @@ void Linker::visit_pending() {
     const bytecode::ModuleImage image(package->modules.find(name)->second.image);
     for (const bytecode::Import& import : image.imports) {
       const std::string_view imported = image.atoms[import.module];
-      if (!is_base(package->name) || !is_base(library_.application_of(imported))) follow_import(imported);
+      const std::string_view application = application_of(imported);
+      if (is_base(package->name) && is_base(application)) continue;
+      if (package->owner == Owner::user || !is_elixir_tool(application) || needs(application)) follow_import(imported);
     }
     if (is_base(package->name)) continue;
-    for (const std::string_view atom : image.atoms) follow_atom(atom);
+    for (const std::string_view atom : image.atoms) follow_atom(atom, package->owner);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bytecode/beam/beam_file.h"
+#include "tools/clause/pack/term_text.h"
 #include "vm/code/constant_check.h"
 
 namespace clause::pack {
@@ -12,11 +13,7 @@ namespace {
 
 fs::path root_of(const fs::path& ebin) { return (fs::absolute(ebin) / "..").lexically_normal(); }
 
-// Clause loads no native code, and these files can be large.
-bool is_native_code(const fs::path& path) {
-  const fs::path extension = path.extension();
-  return extension == ".so" || extension == ".o" || extension == ".a";
-}
+bool is_app_file(const fs::path& path) { return path.native().ends_with(".app"); }
 
 }  // namespace
 
@@ -41,36 +38,46 @@ void Package::add_app_file(const std::string& application, Bytes text, const std
   name = application;
   const bool has_plain_version = !app.version.empty() && app.version.find('/') == std::string::npos;
   folder = "lib/" + name + (has_plain_version ? '-' + app.version : "");
-  files["ebin/" + name + ".app"] = {text, false};
+  files["ebin/" + name + ".app"] = {bytecode::as_bytes(without_byte_order_mark(bytecode::as_text(text))), false};
 }
 
-void Package::write_to(bytecode::ArchiveWriter& writer, bool with_beams) const {
+void Package::drop_native_libraries() {
+  std::erase_if(files, [](const auto& entry) {
+    const std::string_view contents = bytecode::as_text(entry.second.contents);
+    const fs::path extension = fs::path(entry.first).extension();
+    return (extension == ".so" || extension == ".o" || extension == ".a") &&
+           (contents.starts_with("\177ELF") || contents.starts_with("!<arch>"));
+  });
+}
+
+void Package::write_to(bytecode::ArchiveWriter& writer) const {
   if (!name.empty()) writer.add_application({name, folder});
   for (const auto& [path, file] : files) writer.add_file(folder.empty() ? path : folder + '/' + path, file);
   for (const auto& [module_name, module] : modules) {
     writer.add_module(module_name, module.image, name);
-    if (with_beams && !module.beam.empty()) writer.add_beam(module_name, module.beam);
+    if (!module.beam.empty()) writer.add_beam(module_name, module.beam);
   }
 }
 
-std::vector<fs::path> files_of_package(const fs::path& ebin) {
+std::vector<fs::path> files_of_package(const fs::path& ebin, const FileFilter& filter) {
   std::vector<fs::path> files = children_of(ebin);
-  const auto is_beam = [](const fs::path& path) { return path.native().ends_with(".beam"); };
-  const auto is_app_file = [](const fs::path& path) { return path.native().ends_with(".app"); };
-  std::erase_if(files, [&](const fs::path& path) { return !is_beam(path) && !is_app_file(path); });
-  if (std::ranges::none_of(files, is_app_file)) return files;
+  // A Mac leaves a file named ._NAME beside each one that it copies to a foreign disk or archive.
+  std::erase_if(files, [](const fs::path& path) {
+    return (!path.native().ends_with(".beam") && !is_app_file(path)) || path.filename().native().starts_with("._");
+  });
+  const auto found = std::ranges::find_if(files, is_app_file);
+  if (found == files.end()) return files;
+  const fs::path app_file = *found;
   for (const char* folder : {"priv", "include"}) {
-    for (fs::path& path : files_under(root_of(ebin) / folder)) {
-      if (!is_native_code(path)) files.push_back(std::move(path));
-    }
+    std::ranges::move(filter.files_in(root_of(ebin) / folder, app_file), std::back_inserter(files));
   }
   return files;
 }
 
-Package read_package(const fs::path& ebin, Storage& storage) {
+Package read_package(const fs::path& ebin, const std::vector<fs::path>& files, Storage& storage) {
   Package package;
   const fs::path root = root_of(ebin);
-  for (const fs::path& path : files_of_package(ebin)) {
+  for (const fs::path& path : files) {
     const Bytes contents = storage.read(path);
     if (path.parent_path() != (ebin / "").parent_path()) {
       package.files[path.lexically_relative(root)] = {contents, is_executable(path)};
@@ -88,15 +95,21 @@ Package read_package(const bytecode::Archive& archive, bytecode::Application app
   for (const std::string_view module : archive.module_names()) {
     const auto owner = archive.application_of(module);
     if (!owner || owner->name != application.name) continue;
-    package.modules[std::string(module)] = {*archive.find_module(module), archive.find_beam(module).value_or(Bytes())};
+    package.modules[std::string(module)] = {*archive.find_module(module)};
   }
   const std::string prefix = std::string(application.folder) + '/';
   for (const std::string_view path : archive.names(bytecode::Section::files)) {
-    if (path.starts_with(prefix)) package.files[std::string(path.substr(prefix.size()))] = *archive.find_file(path);
+    if (!path.starts_with(prefix) || path.substr(prefix.size()).starts_with(kDocumentationFolder)) continue;
+    package.files[std::string(path.substr(prefix.size()))] = *archive.find_file(path);
   }
   const std::string name(application.name);
   package.add_app_file(name, package.files["ebin/" + name + ".app"].contents, prefix + "ebin/" + name + ".app");
   return package;
+}
+
+bool is_elixir_application(std::string_view name) {
+  constexpr std::string_view kNames[] = {"eex", "elixir", "ex_unit", "iex", "logger", "mix"};
+  return std::ranges::count(kNames, name) != 0;
 }
 
 }  // namespace clause::pack

@@ -51,20 +51,22 @@ std::vector<uint8_t> make_entry(const std::string& fingerprint, const Package& p
   bytecode::ArchiveWriter writer;
   writer.set_property(kFingerprint, fingerprint);
   writer.set_property("otp_release", release);
-  package.write_to(writer, /*with_beams=*/false);
+  package.write_to(writer);
   return writer.finish();
 }
 
 }  // namespace
 
-Package read_package_through_cache(const fs::path& ebin, Storage& storage) {
+Package read_package_through_cache(const fs::path& ebin, const FileFilter& filter, Storage& storage) {
   const UserCache cache("lowered");
   const std::string key = digest(own_executable().native() + fs::absolute(ebin).native()) + ".cbc";
-  const std::string expected = fingerprint(files_of_package(ebin));
+  const std::vector<fs::path> files = files_of_package(ebin, filter);
+  const std::string expected = fingerprint(files);
   if (auto entry = cache.find(key)) {
     if (auto cached = read_entry(storage.keep(std::move(*entry)), expected)) return std::move(*cached);
   }
-  Package package = read_package(ebin, storage);
+  Package package = read_package(ebin, files, storage);
+  for (auto& [name, module] : package.modules) module.beam = {};
   cache.store(key, make_entry(expected, package));
   return package;
 }

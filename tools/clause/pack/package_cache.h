@@ -8,7 +8,7 @@
 
 namespace clause::pack {
 
-// The result may lack the original .beam files.
-Package read_package_through_cache(const fs::path& ebin, Storage& storage);
+// The result lacks the original .beam files.
+Package read_package_through_cache(const fs::path& ebin, const FileFilter& filter, Storage& storage);
 
 }  // namespace clause::pack

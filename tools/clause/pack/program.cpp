@@ -2,51 +2,46 @@
 #include "tools/clause/pack/program.h"
 
 #include <algorithm>
+#include <cctype>
 #include <sstream>
 
 #include "bytecode/beam/beam_file.h"
 #include "bytecode/escript.h"
 #include "tools/clause/pack/compiler.h"
-#include "tools/clause/pack/zip.h"
+#include "tools/clause/pack/term_text.h"
 
 namespace clause::pack {
 
-namespace {
-
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf", kZipSignature = "PK";
-
-// `-escript main MODULE` names the module to start.
-std::optional<std::string> main_in_flags(std::string_view line) {
-  std::istringstream words{std::string(line)};
+std::string main_in_flags(std::string_view flags) {
+  std::istringstream words{std::string(flags)};
   for (std::string word; words >> word;) {
     if (word == "-escript" && words >> word && word == "main" && words >> word) return word;
   }
   return {};
 }
 
-}  // namespace
-
 void Program::add_input(const fs::path& path) { fs::is_directory(path) ? add_folder(path) : add_file(path); }
 
 void Program::add_file(const fs::path& path) {
   const Bytes bytes = storage_.read(path);
-  std::string_view text = bytecode::as_text(bytes);
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  const std::string_view text = bytecode::as_text(bytes);
+  const bool is_escript = without_byte_order_mark(text).starts_with("#!") || path.extension() == ".escript" ||
+                          bytecode::Escript(text).kind != bytecode::Escript::Kind::source;
   if (bytecode::Archive::has_signature(bytes)) throw std::runtime_error(path.string() + ": already a .cbc file");
   if (path.extension() == ".beam" || bytecode::BeamFile::has_signature(bytes)) {
     named_modules.push_back(loose.add_beam(bytes, path, storage_));
-  } else if (text.starts_with("#!") || text.starts_with(kZipSignature) || path.extension() == ".escript") {
+  } else if (is_escript) {
     add_escript(path, text);
   } else if (path.extension() == ".erl") {
-    named_modules.push_back(sources_.emplace_back(module_source(path, bytecode::as_text(bytes))).module);
+    named_modules.push_back(sources_.emplace_back(module_source(path, text)).module);
   } else {
     throw std::runtime_error(path.string() + ": not a .beam file, an .erl file or an escript");
   }
 }
 
 void Program::add_escript(const fs::path& path, std::string_view text) {
-  const auto [kind, has_shebang, flags, body] = bytecode::Escript(text);
-  std::string own_module = path.extension() == ".escript" ? path.stem() : path.filename();
+  const auto [kind, skips_first_line, flags, body] = bytecode::Escript(text);
+  std::string own_module = path.stem();
   if (kind == bytecode::Escript::Kind::archive) {
     add_escript_archive(path, bytecode::as_bytes(body));
   } else if (kind == bytecode::Escript::Kind::beam) {
@@ -55,37 +50,34 @@ void Program::add_escript(const fs::path& path, std::string_view text) {
     own_module = sources_.emplace_back(complete_script(path, text)).module;
   }
   if (!declared_main.empty()) return;
-  declared_main = main_in_flags(flags).value_or(own_module);
+  if (kind == bytecode::Escript::Kind::archive) declared_main = main_in_flags(flags);
+  if (declared_main.empty()) declared_main = own_module;
+  escript = text;
   if (!flags.empty()) properties["flags"] = flags;
+  note_names_in(flags);
 }
 
-// Applications lie in folders of their own; any other module is loose.
-void Program::add_escript_archive(const fs::path& path, Bytes zip) {
-  std::map<std::string, bytecode::PackedFile> files;
-  try {
-    files = read_zip(zip, storage_);
-  } catch (const bytecode::FormatError& error) {
-    throw std::runtime_error(path.string() + ": " + error.what());
-  }
-  std::map<std::string, Package*> by_folder;
-  for (const auto& [name, file] : files) {
-    const fs::path inner = name;
-    if (inner.extension() != ".app" || inner.parent_path().filename() != "ebin") continue;
-    Package& package = packages.emplace_back();
-    package.add_app_file(inner.stem(), file.contents, path / inner);
-    by_folder[inner.parent_path().parent_path()] = &package;
-  }
-  for (const auto& [name, file] : files) {
-    const fs::path inner = name;
-    fs::path folder = inner.parent_path();
-    while (!by_folder.contains(folder) && folder.has_relative_path()) folder = folder.parent_path();
-    Package& package = by_folder.contains(folder) ? *by_folder[folder] : loose;
-    const std::string relative = folder.empty() ? inner : inner.lexically_relative(folder);
-    if (inner.extension() == ".beam" && !relative.starts_with("priv/")) {
-      package.add_beam(file.contents, path / inner, storage_);
-    } else if (inner.is_relative() && !relative.starts_with("../")) {
-      package.files[relative] = file;
-    }
+bool Program::add_settings(const fs::path& file, const std::string& packed_name) {
+  if (!fs::is_regular_file(file) || !filter_.admits(file)) return false;
+  const std::string_view text = without_byte_order_mark(bytecode::as_text(storage_.read(file)));
+  if (!bytecode::is_source_text(text)) throw std::runtime_error(file.string() + ": not text in UTF-8");
+  loose.files[packed_name] = {bytecode::as_bytes(text), false};
+  note_names_in(text);
+  return true;
+}
+
+// The text may be Erlang or Elixir. In `Code.fetch_docs`, either part may be a name, and so may the two together.
+void Program::note_names_in(std::string_view text) {
+  const auto is_in_word = [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_' || byte == '@'; };
+  std::string dotted;
+  for (const auto* next = text.begin(); next != text.end();) {
+    const auto* const end = std::find_if_not(next, text.end(), is_in_word);
+    const std::string word(next, end);
+    dotted += word;
+    if (!word.empty()) named.insert({word, dotted, "Elixir." + dotted});
+    const bool goes_on = end != text.end() && *end == '.' && !word.empty() && dotted.size() < UINT8_MAX;
+    dotted = goes_on ? dotted + '.' : "";
+    next = end == text.end() ? end : end + 1;
   }
 }
 

@@ -1,39 +1,39 @@
 // tools/clause/pack/project_folders.cpp: finds the compiled applications in the folders of rebar3, mix and Gleam.
 #include <algorithm>
 
+#include "tools/clause/pack/build_choice.h"
 #include "tools/clause/pack/program.h"
 
 namespace clause::pack {
 
 namespace {
 
-// From a project's root or its build folder, to the folder of one build. The first that exists is taken.
-constexpr const char* kBuildFolders[] = {
-    // rebar3 and mix
-    "_build/prod", "_build/default", "_build/dev", "prod/lib/..", "default/lib/..", "dev/lib/..",
-    // Gleam
-    "build/dev/erlang", "build/erlang-shipment", "dev/erlang", "erlang-shipment", "erlang"};
-
 bool holds_modules(const fs::path& folder) {
   const std::vector<fs::path> children = children_of(folder);
   return std::ranges::any_of(children, [](const fs::path& path) { return path.extension() == ".beam"; });
 }
 
+Project project_with(const fs::path& build) {
+  Project project{.root = project_of(build), .build = (fs::absolute(build) / "").lexically_normal().parent_path()};
+  const auto is_from_mix = [](const fs::path& root) { return fs::exists(root / ".mix"); };
+  // Under rebar3, a dependency may have been compiled by mix.
+  const bool has_rebar3_only = fs::exists(project.root / "rebar.config") && !fs::exists(project.root / "mix.exs");
+  if (!has_rebar3_only && std::ranges::any_of(children_of(build / "lib"), is_from_mix)) {
+    project.tool = Project::Tool::mix;
+    if (project.root.empty()) project.root = project.build.parent_path().parent_path();
+  } else if (!project.root.empty()) {
+    project.tool = Project::Tool::rebar3;
+  }
+  return project;
+}
+
 }  // namespace
 
 void Program::add_folder(const fs::path& folder) {
-  const auto add_build = [&](const fs::path& build) {
-    if (!add_applications_in(build / "lib")) return add_applications_in(build);
-    add_applications_in(build / "checkouts");
-    add_mix_extras(fs::canonical(build));
-    return true;
-  };
-  for (const char* relative : kBuildFolders) {
-    if (fs::is_directory(folder / relative) && add_build((folder / relative).lexically_normal())) return;
-  }
+  if (const fs::path build = choose_build(folder); !build.empty() && add_build(build)) return;
   for (const fs::path& ebin : {folder, folder / "ebin"}) {
     if (!holds_modules(ebin)) continue;
-    packages.push_back(read_package(ebin, storage_));
+    add_package(ebin);
     return;
   }
   if (!add_build(folder)) {
@@ -41,32 +41,39 @@ void Program::add_folder(const fs::path& folder) {
   }
 }
 
+bool Program::add_build(const fs::path& build) {
+  const size_t first = packages.size();
+  const bool has_lib_folder = add_applications_in(build / "lib");
+  if (!has_lib_folder && !add_applications_in(build)) return false;
+  warn_if_stale(build);
+  if (!has_lib_folder) return true;
+  add_applications_in(build / "checkouts");
+  if (project.tool == Project::Tool::none) {
+    project = project_with(build);
+    for (size_t i = first; i < packages.size(); ++i) packages[i].is_from_build = true;
+  }
+  for (const fs::path& root : children_of(build / "lib")) add_consolidated_protocols(root / "consolidated");
+  add_consolidated_protocols(build / "consolidated");
+  return true;
+}
+
 bool Program::add_applications_in(const fs::path& folder) {
   bool found = false;
   for (const fs::path& root : children_of(folder)) {
     if (!fs::is_directory(root / "ebin")) continue;
-    packages.push_back(read_package(root / "ebin", storage_));
+    add_package(root / "ebin");
     found = true;
   }
   return found;
 }
 
-// Consolidated protocols replace modules of the same names. The configuration is read when the program starts.
-void Program::add_mix_extras(const fs::path& profile) {
-  std::vector<fs::path> folders = children_of(profile / "lib");
-  if (std::ranges::none_of(folders, [](const fs::path& root) { return fs::exists(root / ".mix"); })) return;
-  mix_environment = profile.filename();
-  folders.push_back(profile);
-  for (const fs::path& root : folders) {
-    for (const fs::path& beam : children_of(root / "consolidated")) {
-      if (beam.extension() == ".beam") loose.add_beam(storage_.read(beam), beam, storage_);
-    }
-  }
-  const fs::path project = profile.parent_path().parent_path();
-  for (const std::string& name : {std::string("config"), std::string("runtime"), mix_environment}) {
-    const std::string path = "config/" + name + ".exs";
-    if (fs::is_regular_file(project / path)) loose.files[path] = {storage_.read(project / path), false};
-  }
+Package& Program::add_package(const fs::path& ebin) {
+  return packages.emplace_back(read_package(ebin, files_of_package(ebin, filter_), storage_));
+}
+
+// They replace the modules of the same names.
+void Program::add_consolidated_protocols(const fs::path& folder) {
+  if (holds_modules(folder)) add_package(folder).owner = Owner::dependency;
 }
 
 }  // namespace clause::pack

@@ -36,9 +36,15 @@ int replace_regular_file(const fs::path& path, std::initializer_list<Bytes> part
   std::string temporary = path.parent_path() / ".clause-XXXXXX";
   const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
   if (descriptor < 0) return errno;
-  const mode_t mask = umask(0);
-  umask(mask);
-  fchmod(descriptor, (executable ? 0777 : 0666) & ~mask);
+  auto mode = static_cast<mode_t>(permissions_for(path));
+  // What the old file's group could do is not given to another group.
+  struct stat old{};
+  if (stat(path.c_str(), &old) == 0 && fchown(descriptor, old.st_uid, old.st_gid) != 0 &&
+      fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) != 0) {
+    mode &= ~S_IRWXG;
+  }
+  constexpr mode_t kRead = S_IRUSR | S_IRGRP | S_IROTH;
+  fchmod(descriptor, executable ? mode | (mode & kRead) >> 2 : mode);
   int error = write_and_close(descriptor, parts);
   if (error == 0 && rename(temporary.c_str(), path.c_str()) != 0) error = errno;
   if (error != 0) unlink(temporary.c_str());
@@ -63,15 +69,6 @@ std::vector<fs::path> children_of(const fs::path& folder) {
   return sorted({fs::directory_iterator(folder), fs::directory_iterator()});
 }
 
-std::vector<fs::path> files_under(const fs::path& folder) {
-  std::vector<fs::path> files;
-  if (!fs::is_directory(folder)) return files;
-  for (const auto& entry : fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
-    if (entry.is_regular_file()) files.push_back(entry.path());
-  }
-  return sorted(std::move(files));
-}
-
 bool is_executable(const fs::path& path) {
   struct stat status{};
   return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IXUSR) != 0;
@@ -87,6 +84,15 @@ std::optional<fs::path> find_on_path(std::string_view program) {
 fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
 fs::path own_vm() { return own_executable().parent_path() / "clause-vm"; }
+
+fs::perms permissions_for(const fs::path& path) {
+  constexpr mode_t kReadAndWrite = 0666;
+  const mode_t mask = umask(0);
+  umask(mask);
+  struct stat old{};
+  const bool is_kept = stat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode);
+  return static_cast<fs::perms>(kReadAndWrite & (is_kept ? old.st_mode : ~mask));
+}
 
 void replace_file(const fs::path& path, std::initializer_list<Bytes> parts, bool executable) {
   int error = 0;

@@ -28,9 +28,8 @@ private:
   fs::path path_;
 };
 
-// Both are sorted, and empty if there is no such folder. The second follows links and lists only regular files.
+// Sorted, and empty if there is no such folder.
 std::vector<fs::path> children_of(const fs::path& folder);
-std::vector<fs::path> files_under(const fs::path& folder);
 
 bool is_executable(const fs::path& path);
 // With links resolved.
@@ -39,8 +38,12 @@ fs::path own_executable();
 // The clause-vm that was built or installed with this program.
 fs::path own_vm();
 
-// Readers see the old file or the new one, never a part; a program that has the old one mapped is not disturbed.
+// Who may read and write the file once it has been replaced: the same users as before, or else as the umask says.
 // Only while there is one thread, since the umask cannot be read without setting it.
+fs::perms permissions_for(const fs::path& path);
+
+// Readers see the old file or the new one, never a part; a program that has the old one mapped is not disturbed.
+// Only while there is one thread.
 void replace_file(const fs::path& path, std::initializer_list<bytecode::Bytes> parts, bool executable = false);
 
 }  // namespace clause
