@@ -117,7 +117,7 @@ agree(srp, Peer, Keys, Parameters) ->
 agree(_, _, _, _) ->
     error(function_clause).
 
--spec public_half(term(), term()) -> result([non_neg_integer()]).
+-spec public_half(term(), term()) -> [non_neg_integer()] | {error, not_found}.
 public_half(rsa, [Exponent, Modulus, _ | _]) ->
     [clause_crypto:to_integer(Exponent), clause_crypto:to_integer(Modulus)];
 public_half(dss, [Prime, Order, Generator, Private]) ->
@@ -125,8 +125,10 @@ public_half(dss, [Prime, Order, Generator, Private]) ->
     [clause_crypto:to_integer(Part) || Part <- [Prime, Order, Generator, Public]];
 public_half(_, #{engine := _}) ->
     error(notsup);
+public_half(Type, _) when Type =:= rsa; Type =:= dss ->
+    {error, not_found};
 public_half(_, _) ->
-    ?BAD("Not a private key of RSA or DSA").
+    error(function_clause).
 
 %%% Curves
 

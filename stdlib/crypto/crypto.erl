@@ -269,8 +269,8 @@ encapsulate_key(Type, Public) -> checked(?KEY, clause_crypto:encapsulate(Type, P
 -spec decapsulate_key(atom(), binary(), binary()) -> binary().
 decapsulate_key(Type, Private, Capsule) -> checked(?KEY, clause_crypto:decapsulate(Type, Private, Capsule)).
 
--spec privkey_to_pubkey(rsa | dss, [key_number()] | map()) -> [non_neg_integer()].
-privkey_to_pubkey(Type, Private) -> checked(?KEY, clause_crypto_keys:public_half(Type, Private)).
+-spec privkey_to_pubkey(rsa | dss, [key_number()] | map()) -> [non_neg_integer()] | {error, not_found}.
+privkey_to_pubkey(Type, Private) -> clause_crypto_keys:public_half(Type, Private).
 
 -spec ec_curves() -> [atom()].
 ec_curves() -> clause_crypto:named_curves() ++ [ed25519, ed448].

@@ -5,6 +5,7 @@
 // Threads: any.
 #include "vm/crypto/algorithms.h"
 
+#include <openssl/md4.h>
 #include <openssl/objects.h>
 
 #include "vm/crypto/name_table.h"
@@ -100,6 +101,12 @@ NameTable<Cipher>& ciphers() {
   return table;
 }
 
+const EVP_MD* legacy_md4() {
+  EVP_MD* copy = required(EVP_MD_meth_dup(EVP_md4()));
+  require(EVP_MD_meth_set_app_datasize(copy, sizeof(MD4_CTX)) == 1);  // the original leaves that to the provider
+  return copy;
+}
+
 Term mode_name(unsigned long mode) {
   switch (mode) {
     case EVP_CIPH_ECB_MODE: return "ecb_mode"_atom;
@@ -151,11 +158,7 @@ const BuiltinTable table(kBuiltins);
 }  // namespace
 
 bool Digest::load() {
-  method = EVP_MD_fetch(nullptr, library_name, nullptr);
-  if (method == nullptr) {
-    const EVP_MD* legacy = EVP_get_digestbyname(library_name);
-    if (legacy != nullptr) method = EVP_MD_meth_dup(legacy);
-  }
+  method = std::string_view(library_name) == "MD4" ? legacy_md4() : EVP_MD_fetch(nullptr, library_name, nullptr);
   if (method == nullptr) return false;
   if (size == 0) size = static_cast<size_t>(EVP_MD_get_size(method));
   return true;
