@@ -10,7 +10,13 @@
 undefined_function(Module, Function, Arguments) ->
     case clause_services:pending_for_module(Module) of
         none -> load_and_call(Module, Function, Arguments);
-        Service -> clause_services:call_when_ready(Service, Module, Function, Arguments)
+        Service -> call_service(Service, Module, Function, Arguments)
+    end.
+
+call_service(Service, Module, Function, Arguments) ->
+    case clause_resolver:default_setting(Module, Function, Arguments) of
+        {ok, Default} -> Default;
+        unknown -> clause_services:call_when_ready(Service, Module, Function, Arguments)
     end.
 
 load_and_call(Module, Function, Arguments) ->

@@ -1,17 +1,13 @@
-// ports/linux/sockets.cpp: sockets, their options and the network interfaces on Linux.
+// ports/linux/sockets.cpp: opening sockets, and the options of inet:setopts/2, on Linux.
 //
 // Threads: any.
-#include <ifaddrs.h>
-#include <net/if.h>
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <netpacket/packet.h>
-#include <nss.h>
+#include <sched.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <memory>
-#include <mutex>
+#include <cstdlib>
 
 #include "ports/socket/system_sockets.h"
 
@@ -46,75 +42,60 @@ constexpr SocketOption kOptions[] = {
     {"multicast_ttl", IPPROTO_IP, IP_MULTICAST_TTL, Type::number},
     {"multicast_loop", IPPROTO_IP, IP_MULTICAST_LOOP, Type::flag},
     {"multicast_if", IPPROTO_IP, IP_MULTICAST_IF, Type::interface_address},
-    {"add_membership", IPPROTO_IP, IP_ADD_MEMBERSHIP, Type::membership},
-    {"drop_membership", IPPROTO_IP, IP_DROP_MEMBERSHIP, Type::membership},
+    {"pktoptions", IPPROTO_IP, IP_PKTOPTIONS, Type::ancillary},
+    {"add_membership", IPPROTO_IP, IP_ADD_MEMBERSHIP, Type::ipv4_membership},
+    {"drop_membership", IPPROTO_IP, IP_DROP_MEMBERSHIP, Type::ipv4_membership},
     {"tclass", IPPROTO_IPV6, IPV6_TCLASS, Type::number, Refusal::reported},
     {"recvtclass", IPPROTO_IPV6, IPV6_RECVTCLASS, Type::flag, Refusal::reported},
     {"ipv6_v6only", IPPROTO_IPV6, IPV6_V6ONLY, Type::flag, Refusal::reported},
 };
 
-std::vector<std::string_view> flag_names(unsigned flags) {
-  constexpr std::pair<unsigned, std::string_view> kNames[] = {{IFF_UP, "up"},
-                                                              {IFF_BROADCAST, "broadcast"},
-                                                              {IFF_LOOPBACK, "loopback"},
-                                                              {IFF_POINTOPOINT, "pointtopoint"},
-                                                              {IFF_RUNNING, "running"},
-                                                              {IFF_MULTICAST, "multicast"}};
-  std::vector<std::string_view> names;
-  for (const auto& [bit, name] : kNames) {
-    if ((flags & bit) != 0) names.push_back(name);
-  }
-  return names;
-}
+constexpr SocketOption kIpv6Options[] = {
+    {"multicast_ttl", IPPROTO_IPV6, IPV6_MULTICAST_HOPS, Type::number},
+    {"multicast_loop", IPPROTO_IPV6, IPV6_MULTICAST_LOOP, Type::flag},
+    {"multicast_if", IPPROTO_IPV6, IPV6_MULTICAST_IF, Type::number},
+    {"pktoptions", IPPROTO_IPV6, IPV6_2292PKTOPTIONS, Type::ancillary},
+    {"add_membership", IPPROTO_IPV6, IPV6_ADD_MEMBERSHIP, Type::ipv6_membership},
+    {"drop_membership", IPPROTO_IPV6, IPV6_DROP_MEMBERSHIP, Type::ipv6_membership},
+};
 
-SocketAddress address_or_nothing(const sockaddr* address) {
-  return address != nullptr ? from_native(address) : SocketAddress{};
-}
-
-InterfaceAddress describe(const ifaddrs& item) {
-  InterfaceAddress entry{item.ifa_name, flag_names(item.ifa_flags), address_or_nothing(item.ifa_addr),
-                         address_or_nothing(item.ifa_netmask)};
-  if ((item.ifa_flags & IFF_BROADCAST) != 0) entry.broadcast = address_or_nothing(item.ifa_broadaddr);
-  if ((item.ifa_flags & IFF_POINTOPOINT) != 0) entry.destination = address_or_nothing(item.ifa_dstaddr);
-  if (item.ifa_addr != nullptr && item.ifa_addr->sa_family == AF_PACKET) {
-    const auto* const link = reinterpret_cast<const sockaddr_ll*>(item.ifa_addr);
-    entry.hardware_address.assign(link->sll_addr,
-                                  link->sll_addr + std::min<size_t>(link->sll_halen, sizeof link->sll_addr));
+const SocketOption* find_in(std::span<const SocketOption> options, std::string_view name) {
+  for (const SocketOption& option : options) {
+    if (option.name == name) return &option;
   }
-  return entry;
+  return nullptr;
 }
 
 }  // namespace
 
-UniqueDescriptor open_socket(Family family, int type) {
-  return UniqueDescriptor(socket(native_family(family), type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+int in_network_namespace(const std::string& path, const std::function<int()>& action) {
+  if (path.empty()) return action();
+  const UniqueDescriptor own(open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC));
+  if (!own) return errno;
+  const UniqueDescriptor other(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  // Entering its own namespace first shows that the thread will be allowed back.
+  if (!other || setns(own.get(), CLONE_NEWNET) != 0 || setns(other.get(), CLONE_NEWNET) != 0) return errno;
+  const int result = action();
+  if (setns(own.get(), CLONE_NEWNET) != 0) std::abort();  // Every later socket would be on the wrong network.
+  return result;
+}
+
+UniqueDescriptor open_socket(int domain, int type, int protocol, const std::string& name_space) {
+  UniqueDescriptor descriptor;
+  errno = in_network_namespace(name_space, [&] {
+    descriptor = UniqueDescriptor(socket(domain, type | SOCK_NONBLOCK | SOCK_CLOEXEC, protocol));
+    return descriptor ? 0 : errno;
+  });
+  return descriptor;
 }
 
 UniqueDescriptor accept_connection(int listener) {
   return UniqueDescriptor(accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
 }
 
-const SocketOption* find_socket_option(std::string_view name) {
-  for (const SocketOption& option : kOptions) {
-    if (option.name == name) return &option;
-  }
-  return nullptr;
-}
-
-void prepare_name_lookups() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    __nss_configure_lookup("hosts", "files dns");
-    __nss_configure_lookup("services", "files");
-  });
-}
-
-int list_interfaces(std::vector<InterfaceAddress>& entries) {
-  ifaddrs* first = nullptr;
-  if (getifaddrs(&first) != 0) return errno;
-  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> owner(first, freeifaddrs);
-  for (const ifaddrs* item = first; item != nullptr; item = item->ifa_next) entries.push_back(describe(*item));
-  return 0;
+const SocketOption* find_socket_option(std::string_view name, Family family) {
+  const SocketOption* const own = family == Family::ipv6 ? find_in(kIpv6Options, name) : nullptr;
+  return own != nullptr ? own : find_in(kOptions, name);
 }
 
 }  // namespace clause::ports::system

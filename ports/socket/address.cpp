@@ -30,6 +30,12 @@ int native_family(Family family) {
   }
 }
 
+NativeAddress NativeAddress::from_bytes(std::string_view bytes) {
+  NativeAddress native;
+  native.size = static_cast<socklen_t>(bytes.copy(reinterpret_cast<char*>(&native.storage), sizeof native.storage));
+  return native;
+}
+
 std::optional<NativeAddress> to_native(const SocketAddress& address) {
   NativeAddress native;
   native.storage.ss_family = static_cast<sa_family_t>(native_family(address.family));

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace clause::ports {
 
@@ -26,6 +27,9 @@ struct NativeAddress {
   sockaddr_storage storage{};
   socklen_t size = sizeof storage;
 
+  // Bytes past the size of the largest address are left out.
+  static NativeAddress from_bytes(std::string_view bytes);
+  std::string_view bytes() const { return {reinterpret_cast<const char*>(&storage), size}; }
   sockaddr* get() { return reinterpret_cast<sockaddr*>(&storage); }
 };
 

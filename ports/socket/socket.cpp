@@ -43,13 +43,16 @@ private:
   std::atomic<bool> set_{false};
 };
 
-int Socket::open(Family family, std::weak_ptr<Waker> waker) {
-  UniqueDescriptor descriptor = system::open_socket(family, is_stream() ? SOCK_STREAM : SOCK_DGRAM);
-  return descriptor ? adopt(std::move(descriptor), std::move(waker)) : errno;
+int Socket::open(Family family, int protocol, std::string name_space, std::weak_ptr<Waker> waker) {
+  name_space_ = std::move(name_space);
+  const int type = is_stream() ? SOCK_STREAM : SOCK_DGRAM;
+  UniqueDescriptor descriptor = system::open_socket(native_family(family), type, protocol, name_space_);
+  return descriptor ? adopt(family, std::move(descriptor), std::move(waker)) : errno;
 }
 
-int Socket::adopt(UniqueDescriptor descriptor, std::weak_ptr<Waker> waker) {
+int Socket::adopt(Family family, UniqueDescriptor descriptor, std::weak_ptr<Waker> waker) {
   int error = 0;
+  family_ = family;
   waker_ = std::move(waker);
   watch_ = Watch::adopt(std::move(descriptor), error);
   return error;
@@ -61,17 +64,6 @@ int Socket::local_address(SocketAddress& address) const { return query_address(g
 
 int Socket::peer_address(SocketAddress& address) const {
   return watch_ ? query_address(getpeername, descriptor(), address) : ENOTCONN;
-}
-
-int Socket::set_option(int level, int number, std::string_view value) const {
-  return setsockopt(descriptor(), level, number, value.data(), static_cast<socklen_t>(value.size())) == 0 ? 0 : errno;
-}
-
-int Socket::get_option(int level, int number, std::string& value) const {
-  auto size = static_cast<socklen_t>(value.size());
-  if (getsockopt(descriptor(), level, number, value.data(), &size) != 0) return errno;
-  value.resize(size);
-  return 0;
 }
 
 void Socket::wake_when_ready(Direction direction) {

@@ -10,6 +10,7 @@
 
 #include "ports/driver.h"
 #include "ports/socket/address.h"
+#include "ports/socket/messages.h"
 #include "ports/socket/packet_types.h"
 
 namespace clause::ports {
@@ -31,6 +32,7 @@ struct SocketSettings {
   bool read_ahead = true;
   bool debug = false;
   bool exclusiveaddruse = false;
+  bool non_block_send = false;
   size_t packet_size = 0;
   size_t header = 0;
   size_t buffer = kDefaultBuffer;
@@ -57,12 +59,6 @@ struct Traffic {
   }
 };
 
-// A datagram's type of service, time to live or traffic class, under the name of its socket option.
-struct Ancillary {
-  std::string_view name;
-  int value;
-};
-
 struct Received {
   enum class Status : uint8_t { nothing, packet, end, failure };
 
@@ -76,21 +72,25 @@ struct Received {
 
 class Socket : public Driver {
 public:
-  // One of these two is called first.
-  int open(Family family, std::weak_ptr<Waker> waker);
-  int adopt(UniqueDescriptor descriptor, std::weak_ptr<Waker> waker);
+  // One of these two is called first. The namespace is a path, or empty.
+  int open(Family family, int protocol, std::string name_space, std::weak_ptr<Waker> waker);
+  int adopt(Family family, UniqueDescriptor descriptor, std::weak_ptr<Waker> waker);
 
+  Family family() const { return family_; }
+  const std::string& name_space() const { return name_space_; }
   int descriptor() const { return watch_ ? watch_->descriptor() : -1; }
   int bind(const SocketAddress& address) const;
   virtual int connect(const SocketAddress& address);
   int local_address(SocketAddress& address) const;
   int peer_address(SocketAddress& address) const;
 
-  int set_option(int level, int number, std::string_view value) const;
-  int get_option(int level, int number, std::string& value) const;  // Comes with the size to ask for.
   const SocketSettings& settings() const { return settings_; }
   virtual void configure(const SocketSettings& settings) { settings_ = settings; }
   ActiveMode& active() { return settings_.active; }
+
+  // While others use the descriptor, the socket takes no input from it.
+  bool is_lent() const { return lent_; }
+  virtual void set_lent(bool lent) { lent_ = lent; }
 
   virtual bool is_stream() const = 0;
   virtual bool can_receive() const = 0;
@@ -119,6 +119,9 @@ private:
   std::shared_ptr<Watch> watch_;
   std::weak_ptr<Waker> waker_;
   std::array<std::shared_ptr<Alarm>, 2> alarms_;  // By direction.
+  Family family_ = Family::unspecified;
+  bool lent_ = false;
+  std::string name_space_;
   SocketSettings settings_;
   Traffic received_;
   Traffic sent_;

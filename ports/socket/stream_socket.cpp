@@ -19,6 +19,22 @@ void StreamSocket::configure(const SocketSettings& settings) {
                               settings.high_watermark != old.high_watermark || settings.delay_send != old.delay_send;
   Socket::configure(settings);
   if (output_changes && output()) configure_output();
+  if (!settings.read_ahead) stop_reading_ahead();
+}
+
+void StreamSocket::set_lent(bool lent) {
+  Socket::set_lent(lent);
+  if (lent) stop_reading_ahead();
+}
+
+// An input that has stopped cannot be resumed, so a fresh one takes over what it has read.
+void StreamSocket::stop_reading_ahead() {
+  if (!input_ || !std::exchange(reading_, false)) return;
+  const std::shared_ptr<OwnedInput> old = std::exchange(input_, std::make_shared<OwnedInput>(watch(), waker()));
+  old->stop();
+  old->queue().refill();
+  input_->queue().put_back(old->queue().view());
+  if (const std::optional<int> error = old->queue().end()) input_->queue().finish(*error);
 }
 
 void StreamSocket::configure_output() {
@@ -74,6 +90,7 @@ void StreamSocket::start_streams() {
 
 Received StreamSocket::receive(size_t length) {
   if (state_ != State::connected) return {Received::Status::failure, ENOTCONN};
+  if (is_lent()) return {};
   InputQueue& queue = input_->queue();
   for (;;) {
     const PacketExtent extent = measure(queue.view(), length);
@@ -86,10 +103,32 @@ Received StreamSocket::receive(size_t length) {
       const int cause = *error == 0 && write_failure() == ECONNRESET ? ECONNRESET : *error;
       return {cause == 0 ? Received::Status::end : Received::Status::failure, cause};
     }
-    if (std::exchange(reading_, true)) return {};
-    input_->read_now();
-    input_->resume();
+    if (settings().read_ahead) {
+      if (std::exchange(reading_, true)) return {};
+      input_->read_now();
+      input_->resume();
+    } else if (!read_for(extent, length)) {
+      return {};
+    }
   }
+}
+
+// Reads no further than to the end of this packet; byte by byte, while its length is unknown. Gives false if it has to
+// wait.
+bool StreamSocket::read_for(const PacketExtent& extent, size_t length) {
+  InputQueue& queue = input_->queue();
+  const size_t held = queue.view().size();
+  const size_t whole = settings().packet != PacketType::raw ? extent.length : length != 0 ? length : settings().buffer;
+  IncomingMessage message;
+  const int error = message.receive(descriptor(), whole > held ? whole - held : 1, 0, 0);
+  if (error == EAGAIN) {
+    wake_when_ready(Direction::read);
+  } else if (message.bytes.empty()) {
+    queue.finish(error);
+  } else {
+    queue.push(message.bytes);
+  }
+  return error != EAGAIN;
 }
 
 PacketType StreamSocket::next_packet_type() const {
@@ -119,17 +158,23 @@ Received StreamSocket::take(const PacketExtent& extent) {
 }
 
 void StreamSocket::settle() {
-  if (input_) input_->settle(starved_);
+  if (!input_) return;
+  const bool has_room_again = input_->queue().settle(starved_);
+  if (has_room_again && reading_) input_->resume();
 }
 
 void StreamSocket::catch_up() {
-  if (input_ && starved_) input_->read_now();
+  if (input_ && starved_ && reading_) input_->read_now();
 }
 
 int StreamSocket::put_back(std::string_view bytes) {
   if (state_ != State::connected) return ENOTCONN;
   input_->queue().put_back(bytes);
   return 0;
+}
+
+void StreamSocket::drop_input() {
+  if (input_) input_->queue().consume(input_->queue().view().size());
 }
 
 int StreamSocket::write_with_header(size_t width, std::string_view command) {
@@ -150,19 +195,8 @@ int StreamSocket::shut_down(bool reading, bool writing) {
   return 0;
 }
 
-// Any other time to linger is cancelled: close(2) would wait it out, and the kernel sends what is left all the same.
-bool StreamSocket::lingers_for_no_time() {
-  linger setting{};
-  socklen_t size = sizeof setting;
-  if (getsockopt(descriptor(), SOL_SOCKET, SO_LINGER, &setting, &size) != 0 || setting.l_onoff == 0) return false;
-  if (setting.l_linger == 0) return true;
-  setting = {};
-  setsockopt(descriptor(), SOL_SOCKET, SO_LINGER, &setting, sizeof setting);
-  return false;
-}
-
 void StreamSocket::close(QueuedOutput queued, std::function<void()> done) {
-  if (state_ == State::connected && lingers_for_no_time()) queued = QueuedOutput::discard;
+  if (state_ == State::connected && settle_lingering(descriptor()) == Closing::reset) queued = QueuedOutput::discard;
   state_ = State::disconnected;
   release_descriptor();
   std::vector<std::shared_ptr<Input>> inputs;

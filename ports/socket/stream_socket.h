@@ -1,7 +1,7 @@
 // ports/socket/stream_socket.h: the driver of TCP and Unix domain stream sockets, listening or connected.
 //
 // Threads: see socket.h. From the first time that input is asked for, the I/O thread reads ahead of the port, within
-// the same bound as for pipes.
+// the same bound as for pipes. With `read_ahead` off, the port itself reads, and only what the next packet needs.
 #pragma once
 
 #include "ports/socket/socket.h"
@@ -16,6 +16,7 @@ public:
   bool is_stream() const override { return true; }
   bool can_receive() const override { return state_ == State::connected; }
   void configure(const SocketSettings& settings) override;
+  void set_lent(bool lent) override;
 
   int listen(int backlog);
   int accept(UniqueDescriptor& connection);
@@ -30,6 +31,8 @@ public:
   // Reads what has arrived, without waiting for the I/O thread to notice it.
   void catch_up();
   int put_back(std::string_view bytes);
+  // Drops what has been read, as after a packet that is not valid.
+  void drop_input();
 
   int write(std::string_view command) override { return write_with_header(header_width(settings().packet), command); }
   int write_with_header(size_t width, std::string_view command);
@@ -45,7 +48,8 @@ private:
   PacketExtent measure(std::string_view input, size_t length) const;
   PacketType next_packet_type() const;
   Received take(const PacketExtent& extent);
-  bool lingers_for_no_time();
+  bool read_for(const PacketExtent& extent, size_t length);
+  void stop_reading_ahead();
   void configure_output();
 
   State state_ = State::fresh;

@@ -1,51 +1,58 @@
-// ports/socket/system_sockets.h: the socket calls and options that differ between operating systems.
+// ports/socket/system_sockets.h: the socket calls, options and constants that differ between operating systems.
 //
-// Threads: any. The lookups block, and so belong on the blocking pool.
+// Threads: any.
 #pragma once
 
-#include <optional>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "ports/socket/address.h"
 #include "ports/unique_descriptor.h"
 
 namespace clause::ports::system {
 
-// Both give a descriptor that does not block, or set errno.
-UniqueDescriptor open_socket(Family family, int type);
+// Both give a descriptor that does not block, or set errno. See in_network_namespace() for `name_space`.
+UniqueDescriptor open_socket(int domain, int type, int protocol, const std::string& name_space);
 UniqueDescriptor accept_connection(int listener);
 
-// An option that the kernel keeps.
+// Runs `action` in the network namespace that has this path, or in the program's own if the path is empty. Returns the
+// action's result, or the errno of a namespace that cannot be entered.
+int in_network_namespace(const std::string& path, const std::function<int()>& action);
+
+// An option of inet:setopts/2 that the kernel keeps.
 struct SocketOption {
-  enum class Type : uint8_t { flag, number, linger, text, interface_address, membership };
+  enum class Type : uint8_t {
+    flag,
+    number,
+    linger,
+    text,
+    interface_address,
+    ipv4_membership,
+    ipv6_membership,
+    ancillary,
+  };
   // OTP tells the caller of few options that the kernel refused them, and programs count on the silence of the rest.
   enum class Refusal : uint8_t { ignored, reported };
 
-  std::string_view name;  // As inet:setopts/2 has it.
+  std::string_view name;
   int level;
   int number;
   Type type;
   Refusal refusal = Refusal::ignored;
 };
 
-const SocketOption* find_socket_option(std::string_view name);
+// Some names stand for another option on an IPv6 socket.
+const SocketOption* find_socket_option(std::string_view name, Family family = Family::ipv4);
 
-// Makes the C library's lookups use only what a static program has built in.
-void prepare_name_lookups();
-
-struct InterfaceAddress {
-  std::string interface;
-  std::vector<std::string_view> flags;  // As inet:getifaddrs/0 names them.
-  SocketAddress address;                // Unspecified in an entry that gives the hardware address instead.
-  SocketAddress netmask;
-  SocketAddress broadcast;
-  SocketAddress destination;
-  std::string hardware_address;
+// A number of the system's, under the name that OTP's `socket` and `net` have for it.
+struct SocketConstant {
+  std::string_view name;
+  int value;
 };
 
-// Returns 0 or an errno.
-int list_interfaces(std::vector<InterfaceAddress>& entries);
+// Empty if there is no such group. stdlib/socket/clause_socket_system.erl lists the groups.
+std::span<const SocketConstant> socket_constants(std::string_view group);
 
 }  // namespace clause::ports::system

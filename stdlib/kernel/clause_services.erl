@@ -14,7 +14,7 @@
 
 -type service() ::
     kernel | global | global_group | rex | erl_signal_server | code_server | standard_error | file_server_2 |
-    kernel_refc | inet_db.
+    kernel_refc | inet_db | socket_registry.
 -type state() :: #{service() => {Keeper :: pid(), started | [Waiting :: {pid(), reference()}]}}.
 
 %%% In the caller
@@ -144,11 +144,23 @@ start(file_server_2) ->
 start(kernel_refc) ->
     supervise(kernel_refc, {kernel_refc, start_link, []});
 start(inet_db) ->
-    supervise(inet_db, {clause_resolver, start_settings, []});
+    supervise(inet_db, {inet_db, start_link, []});
+start(socket_registry) ->
+    await_name(socket_registry, spawn(socket_registry, start, []));
 start(code_server) ->
     true = register(code_server, spawn(clause_code_server, run, []));
 start(standard_error) ->
     clause_stdio:start_named(standard_error).
+
+%% For a process that registers itself, and tells nobody.
+await_name(Name, Pid) ->
+    case process_info(Pid, registered_name) of
+        {registered_name, Name} ->
+            ok;
+        [] ->
+            erlang:yield(),
+            await_name(Name, Pid)
+    end.
 
 supervise(Id, Start) ->
     %% A keeper has init for its group leader, so ensure/1 would take it for part of a kernel that is starting.

@@ -1,12 +1,14 @@
-%% stdlib/socket/clause_socket.erl: what gen_tcp, gen_udp and inet share: opening, waiting, closing and handing over.
+%% stdlib/socket/clause_socket.erl: sockets that are ports, under prim_inet: their builtins, and what OTP's
+%% inet is helped with.
 %% vm/socket/socket_builtins.cpp describes the builtins.
 -module(clause_socket).
 
--export([open/2, connect/3, accept/2, recv/3, send/2, send_unframed/2, close/1, hand_over/2, or_close/2]).
+-export([send_unframed/2, sort_options/3, hand_over/2]).
 %% Builtins.
--export([open_socket/2, set_options/2, get_options/2, pause_delivery/1, bind/2, listen/2, name/2, figures/1]).
+-export([open_socket/4, adopt_socket/3, is_option/1, set_options/2, get_options/2, pause_delivery/1, bind/2, listen/2]).
+-export([name/2, state_name/3, lend_descriptor/2, describe/1, figures/1]).
 -export([start_connect/3, start_accept/2, start_receive/3, start_await_room/2, cancel/2]).
--export([write/2, write_unframed/2, send_datagram/4, put_back/2, shut_down/3]).
+-export([write/2, write_unframed/2, send_datagram/4, put_back/2, shut_down/3, ask_inet/3]).
 
 -export_type([address/0, result/0]).
 
@@ -18,91 +20,47 @@
 -type status() :: ok | {error, atom()}.
 -type result() :: status() | {ok, term()}.
 -type traffic() :: {Bytes :: integer(), Packets :: integer(), Largest :: integer(), Deviations :: integer()}.
+-type tag() :: reference() | {Number :: integer(), Milliseconds :: integer()}.
 
--define(IS_TIMEOUT(T), (T =:= infinity orelse (is_integer(T) andalso T >= 0 andalso T =< 16#ffffffff))).
+-define(NEWER_OPTIONS, [
+    debug, exclusiveaddruse, keepcnt, keepidle, keepintvl, read_ahead, reuseport, reuseport_lb, user_timeout
+]).
 
-%% Opens a socket, applies its options and binds it. Exits with badarg if an option is not valid.
--spec open(stream | datagram, clause_socket_plan:plan()) -> {ok, port()} | {error, atom()}.
-open(Kind, #{family := Family} = Plan) ->
-    case ?MODULE:open_socket(Kind =:= stream, maps:get(descriptor, Plan, Family)) of
-        {ok, Socket} -> or_close(Socket, prepare(Socket, Plan));
-        Error -> Error
-    end.
-
-prepare(Socket, #{options := Options, address := Address}) ->
-    case ?MODULE:set_options(Socket, Options) of
-        ok when Address =:= none -> ok;
-        ok -> ?MODULE:bind(Socket, Address);
-        {error, einval} -> badarg;
-        Error -> Error
-    end.
-
-%% Ends a step in the setting up of a socket, which is closed if the step failed.
--spec or_close(port(), status() | badarg) -> {ok, port()} | {error, atom()}.
-or_close(Socket, ok) ->
-    {ok, Socket};
-or_close(Socket, Error) ->
-    close(Socket),
-    Error =:= badarg andalso exit(badarg),
-    Error.
-
--spec connect(port(), address(), timeout()) -> status().
-connect(Socket, Address, Timeout) when ?IS_TIMEOUT(Timeout) ->
-    Tag = make_ref(),
-    await(?MODULE:start_connect(Socket, Address, Tag), Socket, Tag, Timeout).
-
--spec accept(port(), timeout()) -> {ok, port()} | {error, atom()}.
-accept(Socket, Timeout) when ?IS_TIMEOUT(Timeout) ->
-    Tag = make_ref(),
-    await(?MODULE:start_accept(Socket, Tag), Socket, Tag, Timeout).
-
--spec recv(port(), non_neg_integer(), timeout()) -> {ok, term()} | {error, atom()}.
-recv(Socket, Length, Timeout) when ?IS_TIMEOUT(Timeout) ->
-    Tag = make_ref(),
-    await(?MODULE:start_receive(Socket, Length, Tag), Socket, Tag, Timeout).
-
--spec send(port(), iodata()) -> status().
-send(Socket, Data) ->
-    await_room(Socket, ?MODULE:write(Socket, Data)).
-
-%% Without the header that the option `packet` asks for.
--spec send_unframed(port(), iodata()) -> status().
-send_unframed(Socket, Data) ->
-    await_room(Socket, ?MODULE:write_unframed(Socket, Data)).
-
-await_room(Socket, {full, Timeout}) ->
-    Tag = make_ref(),
-    await(?MODULE:start_await_room(Socket, Tag), Socket, Tag, Timeout);
-await_room(_, Result) ->
-    Result.
-
-await(wait, Socket, Tag, Timeout) ->
-    receive
-        {Tag, Result} -> Result
-    after Timeout ->
-        case ?MODULE:cancel(Socket, Tag) of
-            wait -> await(wait, Socket, Tag, infinity);
-            Result -> Result
-        end
+%% For file:sendfile, on a socket of any kind: without the header that the option `packet` asks for.
+-spec send_unframed(inet:socket() | socket:socket(), iodata()) -> ok | {error, term()}.
+send_unframed({'$inet', gen_tcp_socket, {_Server, Socket}}, Data) ->
+    send_unframed(Socket, Data);
+send_unframed({'$socket', _} = Socket, Data) ->
+    case socket:send(Socket, Data) of
+        {error, {Reason, _Unsent}} -> {error, Reason};
+        {ok, Unsent} -> send_unframed(Socket, Unsent);
+        Result -> Result
     end;
-await(Result, _, _, _) ->
-    Result.
+send_unframed(Socket, Data) when is_port(Socket) ->
+    prim_inet:send(Socket, Data, [unframed]);
+send_unframed(Socket, Data) ->
+    gen_tcp:send(Socket, Data).
 
-%% The caller hears nothing more of the socket's end.
--spec close(port()) -> ok.
-close(Socket) when is_port(Socket) ->
-    unlink(Socket),
-    exit(Socket, normal),
-    receive
-        {tcp_closed, Socket} -> ok
-    after 0 -> ok
+%% Sorts the options of a new socket by one of inet's functions. Those that the inet of an older release does not know
+%% are handed to it as {raw, {newer, Name, Value}}, which it passes on to prim_inet.
+-spec sort_options(atom(), list(), module()) -> {ok, tuple()} | {error, term()}.
+sort_options(Function, Options, Module) ->
+    case ?MODULE:ask_inet(Function, Options, Module) of
+        {error, badarg} ->
+            Newer = [{raw, {newer, Name, Value}} || Name <- ?NEWER_OPTIONS, {_, Value} <- [last_of(Name, Options)]],
+            Older = lists:foldl(fun proplists:delete/2, Options, [Name || {raw, {newer, Name, _}} <- Newer]),
+            ?MODULE:ask_inet(Function, [Option || Option <- Older, Option =/= {protocol, tcp}] ++ Newer, Module);
+        Sorted ->
+            Sorted
     end.
+
+last_of(Name, Options) -> lists:keyfind(Name, 1, lists:reverse(Options)).
 
 -spec hand_over(port(), pid()) -> status().
 hand_over(Socket, Heir) when is_port(Socket), is_pid(Heir) ->
     case erlang:port_info(Socket, connected) of
         undefined -> {error, closed};
-        {connected, Heir} when Heir =:= self() -> ok;
+        {connected, Heir} -> ok;
         {connected, Owner} when Owner =/= self() -> {error, not_owner};
         {connected, _} when node(Heir) =/= node() -> {error, badarg};
         {connected, _} -> hand_over(Socket, Heir, is_process_alive(Heir))
@@ -141,7 +99,7 @@ forward_messages(Socket, Heir) ->
             element(2, Message) =:= Socket,
             is_map_key(element(1, Message), #{
                 tcp => [], tcp_closed => [], tcp_error => [], tcp_passive => [], http => [], ssl_tls => [],
-                udp => [], udp_error => [], udp_passive => []
+                udp => [], udp_error => [], udp_passive => [], inet_async => []
             })
         ->
             Heir ! Message,
@@ -149,8 +107,15 @@ forward_messages(Socket, Heir) ->
     after 0 -> ok
     end.
 
--spec open_socket(IsStream :: boolean(), inet:address_family() | non_neg_integer()) -> {ok, port()} | {error, atom()}.
-open_socket(_IsStream, _FamilyOrDescriptor) -> erlang:nif_error(undefined).
+-spec open_socket(IsStream :: boolean(), inet:address_family(), Protocol :: integer(), Namespace :: binary()) ->
+    {ok, port()} | {error, atom()}.
+open_socket(_IsStream, _Family, _Protocol, _Namespace) -> erlang:nif_error(undefined).
+
+-spec adopt_socket(IsStream :: boolean(), inet:address_family(), integer()) -> {ok, port()} | {error, atom()}.
+adopt_socket(_IsStream, _Family, _Descriptor) -> erlang:nif_error(undefined).
+
+-spec is_option(term()) -> boolean().
+is_option(_Option) -> erlang:nif_error(undefined).
 
 -spec set_options(port(), term()) -> status().
 set_options(_Socket, _Options) -> erlang:nif_error(undefined).
@@ -161,7 +126,7 @@ get_options(_Socket, _Names) -> erlang:nif_error(undefined).
 -spec pause_delivery(port()) -> {ok, clause_port:active()} | {error, closed}.
 pause_delivery(_Socket) -> erlang:nif_error(undefined).
 
--spec bind(port(), address()) -> status().
+-spec bind(port(), address() | invalid) -> status().
 bind(_Socket, _Address) -> erlang:nif_error(undefined).
 
 -spec listen(port(), non_neg_integer()) -> status().
@@ -171,16 +136,25 @@ listen(_Socket, _Backlog) -> erlang:nif_error(undefined).
     {ok, {inet:ip_address(), inet:port_number()} | {local | unspec, binary()}} | {error, atom()}.
 name(_Socket, _OfPeer) -> erlang:nif_error(undefined).
 
--spec figures(port()) -> {ok, {integer(), boolean(), traffic(), traffic(), non_neg_integer()}} | {error, atom()}.
+-spec state_name(port(), OfPeer :: boolean(), term()) -> status().
+state_name(_Socket, _OfPeer, _Address) -> erlang:nif_error(undefined).
+
+-spec lend_descriptor(port(), boolean()) -> status().
+lend_descriptor(_Socket, _IsLent) -> erlang:nif_error(undefined).
+
+-spec describe(port()) -> {ok, {integer(), inet:address_family(), boolean(), [atom()]}} | {error, atom()}.
+describe(_Socket) -> erlang:nif_error(undefined).
+
+-spec figures(port()) -> {ok, {traffic(), traffic(), non_neg_integer()}} | {error, atom()}.
 figures(_Socket) -> erlang:nif_error(undefined).
 
--spec start_connect(port(), address(), reference()) -> status() | wait.
+-spec start_connect(port(), address() | invalid, tag()) -> status() | wait.
 start_connect(_Socket, _Address, _Tag) -> erlang:nif_error(undefined).
 
--spec start_accept(port(), reference()) -> {ok, port()} | {error, atom()} | wait.
+-spec start_accept(port(), tag()) -> {ok, port()} | {error, atom()} | wait.
 start_accept(_Socket, _Tag) -> erlang:nif_error(undefined).
 
--spec start_receive(port(), non_neg_integer(), reference()) -> {ok, term()} | {error, atom()} | wait.
+-spec start_receive(port(), non_neg_integer(), tag()) -> {ok, term()} | {error, atom()} | wait.
 start_receive(_Socket, _Length, _Tag) -> erlang:nif_error(undefined).
 
 -spec start_await_room(port(), reference()) -> status() | wait.
@@ -195,7 +169,7 @@ write(_Socket, _Data) -> erlang:nif_error(undefined).
 -spec write_unframed(port(), term()) -> status() | {full, timeout()}.
 write_unframed(_Socket, _Data) -> erlang:nif_error(undefined).
 
--spec send_datagram(port(), address(), list(), term()) -> status().
+-spec send_datagram(port(), address() | invalid, list(), term()) -> status().
 send_datagram(_Socket, _Address, _Ancillary, _Data) -> erlang:nif_error(undefined).
 
 -spec put_back(port(), term()) -> status().
@@ -203,3 +177,6 @@ put_back(_Socket, _Data) -> erlang:nif_error(undefined).
 
 -spec shut_down(port(), Reading :: boolean(), Writing :: boolean()) -> status().
 shut_down(_Socket, _Reading, _Writing) -> erlang:nif_error(undefined).
+
+-spec ask_inet(atom(), list(), module()) -> {ok, tuple()} | {error, term()}.
+ask_inet(_Function, _Options, _Module) -> erlang:nif_error(undefined).

@@ -18,7 +18,7 @@ namespace {
 // As clause_services names them.
 constexpr auto kServices =
     std::to_array<std::string_view>({"kernel", "global", "global_group", "rex", "erl_signal_server", "code_server",
-                                     "standard_error", "file_server_2", "kernel_refc", "inet_db"});
+                                     "standard_error", "file_server_2", "kernel_refc", "inet_db", "socket_registry"});
 
 consteval size_t service_index(std::string_view name) {
   size_t index = 0;
@@ -57,6 +57,7 @@ constexpr Trigger kNames[] = {
     {"file_server_2", "file_server_2"},
     {"kernel_refc", "kernel_refc"},
     {"inet_db", "inet_db"},
+    {"socket_registry", "socket_registry"},
 };
 
 std::array<std::atomic<bool>, kServices.size()> wanted;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "ports/framer.h"
+#include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
 #include "vm/port/port_terms.h"
 
@@ -20,6 +21,11 @@ bool is_integer_up_to(int64_t maximum, Term term) {
 }
 
 }  // namespace
+
+Term family_term(Family family) {
+  if (family == Family::local) return "local"_atom;
+  return family == Family::ipv6 ? "inet6"_atom : "inet"_atom;
+}
 
 std::optional<Family> parse_family(Term name) {
   if (name.same_word("inet"_atom)) return Family::ipv4;
@@ -71,6 +77,12 @@ Term socket_address_term(Heap& heap, const SocketAddress& address) {
   const Term host = host_term(heap, address);
   const bool has_port = address.family == Family::ipv4 || address.family == Family::ipv6;
   return has_port ? heap.tuple(host, Term::small(address.port)) : host;
+}
+
+Term ancillary_term(Heap& heap, std::span<const ports::Ancillary> items) {
+  ListBuilder terms(heap);
+  for (const auto& [name, value] : items) terms.push(heap.tuple(intern(name), Term::small(value)));
+  return terms.finish();
 }
 
 Term posix_status(Heap& heap, int error) {

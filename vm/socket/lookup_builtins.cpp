@@ -9,6 +9,7 @@
 
 #include "ports/socket/resolver.h"
 #include "ports/socket/system_sockets.h"
+#include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
 #include "vm/files/blocking_calls.h"
@@ -17,50 +18,76 @@
 namespace clause {
 namespace {
 
-Term unknown_host(Heap& heap) { return heap.tuple("error"_atom, "nxdomain"_atom); }
-
 std::optional<std::string> lookup_text(Term string) {
   std::optional<std::string> text = string_to_utf8(string);
   return text && text->find('\0') == std::string::npos ? text : std::nullopt;
 }
 
-// {ok, CanonicalName, Addresses}.
-Result find_host(Context& context, Term string, Term family_name) {
+// {ok, Name, Aliases, Addresses}.
+Term host_result(Heap& heap, const ports::Host& host) {
+  if (host.addresses.empty()) return heap.tuple("error"_atom, "nxdomain"_atom);
+  ListBuilder aliases(heap);
+  for (const std::string& alias : host.aliases) aliases.push(string_from_utf8(heap, alias));
+  ListBuilder addresses(heap);
+  for (const ports::SocketAddress& address : host.addresses) addresses.push(host_term(heap, address));
+  return heap.tuple("ok"_atom, string_from_utf8(heap, host.name), aliases.finish(), addresses.finish());
+}
+
+Result find_host_by_name(Context& context, Term string, Term family_name) {
   const std::optional<std::string> name = lookup_text(string);
   const std::optional<ports::Family> family = parse_family(family_name);
   if (!name || !family) return posix_status(context.heap, EINVAL);
   return run_blocking(context, [name = *name, family = *family](Heap& heap) {
-    const ports::Host host = ports::find_host(name, family);
-    if (host.addresses.empty()) return host.error != 0 ? posix_status(heap, host.error) : unknown_host(heap);
-    ListBuilder addresses(heap);
-    for (const ports::SocketAddress& address : host.addresses) addresses.push(host_term(heap, address));
-    return heap.tuple("ok"_atom, string_from_utf8(heap, host.name), addresses.finish());
+    return host_result(heap, ports::find_host(name, family));
   });
 }
 
-Result find_host_name(Context& context, Term tuple) {
+Result find_host_by_address(Context& context, Term tuple) {
   const std::optional<ports::SocketAddress> address = parse_ip_address(tuple);
   if (!address) return posix_status(context.heap, EINVAL);
-  return run_blocking(context, [address = *address](Heap& heap) {
-    const std::optional<std::string> name = ports::find_host_name(address);
-    return name ? heap.tuple("ok"_atom, string_from_utf8(heap, *name)) : unknown_host(heap);
+  return run_blocking(context, [ip = *address](Heap& heap) { return host_result(heap, ports::find_host(ip)); });
+}
+
+// A port number for a name, or a name for a port number.
+Result find_service(Context& context, Term key, Term protocol_name) {
+  const std::optional<std::string> name = lookup_text(key);
+  const std::optional<std::string> protocol = lookup_text(protocol_name);
+  const int64_t port = key.is_small() ? key.as_small() : -1;
+  if (!protocol || (!name && (port < 0 || port > UINT16_MAX))) return posix_status(context.heap, EINVAL);
+  return run_blocking(context, [name, port, protocol = *protocol](Heap& heap) {
+    const std::optional<ports::Service> service =
+        name ? ports::find_service(*name, protocol) : ports::find_service(static_cast<uint16_t>(port), protocol);
+    if (!service) return posix_status(heap, EINVAL);
+    return heap.tuple("ok"_atom, name ? Term::small(service->port) : string_from_utf8(heap, service->name));
   });
 }
 
-Result find_service(Context& context, Term string, Boolean datagram) {
-  const std::optional<std::string> name = lookup_text(string);
-  if (!name) return posix_status(context.heap, EINVAL);
-  return run_blocking(context, [name = *name, datagram](Heap& heap) {
-    const std::optional<uint16_t> port = ports::find_service(name, datagram.value);
-    return port ? heap.tuple("ok"_atom, Term::small(*port)) : posix_status(heap, EINVAL);
+// {ok, [{Type, Protocol, Address}]} or {error, Number}. What is no string is left out of the question.
+Result find_endpoints(Context& context, Term host_name, Term service_name) {
+  const std::optional<std::string> host = lookup_text(host_name);
+  const std::optional<std::string> service = lookup_text(service_name);
+  if ((!host && !host_name.is_atom()) || (!service && !service_name.is_atom())) return badarg();
+  return run_blocking(context, [host, service](Heap& heap) {
+    std::vector<ports::Endpoint> endpoints;
+    const int failure =
+        ports::find_endpoints(host ? host->c_str() : nullptr, service ? service->c_str() : nullptr, endpoints);
+    if (failure != 0) return heap.tuple("error"_atom, Term::small(failure));
+    ListBuilder terms(heap);
+    for (const auto& [type, protocol, address] : endpoints) {
+      terms.push(heap.tuple(Term::small(type), Term::small(protocol), make_binary(heap, address)));
+    }
+    return heap.tuple("ok"_atom, terms.finish());
   });
 }
 
-Result find_service_name(Context& context, Natural port, Boolean datagram) {
-  if (port.value > UINT16_MAX) return posix_status(context.heap, EINVAL);
-  return run_blocking(context, [port, datagram](Heap& heap) {
-    const std::optional<std::string> name = ports::find_service_name(static_cast<uint16_t>(port.value), datagram.value);
-    return name ? heap.tuple("ok"_atom, string_from_utf8(heap, *name)) : posix_status(heap, EINVAL);
+// {ok, Host, Service} or {error, Number}.
+Result find_names(Context& context, Binary address, Int flags) {
+  return run_blocking(context, [address = std::string(address.text()), flags](Heap& heap) {
+    std::string host;
+    std::string service;
+    const int failure = ports::find_names(address, flags.value, host, service);
+    if (failure != 0) return heap.tuple("error"_atom, Term::small(failure));
+    return heap.tuple("ok"_atom, string_from_utf8(heap, host), string_from_utf8(heap, service));
   });
 }
 
@@ -70,39 +97,27 @@ Result host_name(Context& context) {
   return string_from_utf8(context.heap, name.data());
 }
 
-// {Name, Flags, Options}.
-Term interface_term(Heap& heap, const ports::system::InterfaceAddress& entry) {
-  ListBuilder flags(heap);
-  for (const std::string_view flag : entry.flags) flags.push(intern(flag));
-  ListBuilder options(heap);
-  const auto add = [&](Term key, const ports::SocketAddress& address) {
-    if (address.family != ports::Family::unspecified) options.push(heap.tuple(key, host_term(heap, address)));
-  };
-  add("addr"_atom, entry.address);
-  add("netmask"_atom, entry.netmask);
-  add("broadaddr"_atom, entry.broadcast);
-  add("dstaddr"_atom, entry.destination);
-  if (!entry.hardware_address.empty()) {
-    options.push(heap.tuple("hwaddr"_atom, string_from_bytes(heap, entry.hardware_address)));
-  }
-  return heap.tuple(string_from_utf8(heap, entry.interface), flags.finish(), options.finish());
-}
-
-Result interface_entries(Context& context) {
-  return run_blocking(context, [](Heap& heap) {
-    std::vector<ports::system::InterfaceAddress> entries;
-    if (const int error = ports::system::list_interfaces(entries)) return posix_status(heap, error);
+// {ok, [{Name, Flags, Address, Netmask, OtherEnd}]}.
+Result interface_entries(Context& context, Binary name_space) {
+  return run_blocking(context, [path = std::string(name_space.text())](Heap& heap) {
+    std::vector<ports::InterfaceAddress> entries;
+    const int error = ports::system::in_network_namespace(path, [&] { return ports::list_interfaces(entries); });
+    if (error != 0) return posix_status(heap, error);
     ListBuilder terms(heap);
-    for (const auto& entry : entries) terms.push(interface_term(heap, entry));
+    for (const auto& [name, flags, address, netmask, other_end] : entries) {
+      terms.push(heap.tuple(string_from_bytes(heap, name), Term::small(flags), make_binary(heap, address),
+                            make_binary(heap, netmask), make_binary(heap, other_end)));
+    }
     return heap.tuple("ok"_atom, terms.finish());
   });
 }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<find_host>("clause_resolver", "find_host"),
-    builtin<find_host_name>("clause_resolver", "find_host_name"),
+    builtin<find_host_by_name>("clause_resolver", "find_host"),
+    builtin<find_host_by_address>("clause_resolver", "find_host"),
     builtin<find_service>("clause_resolver", "find_service"),
-    builtin<find_service_name>("clause_resolver", "find_service_name"),
+    builtin<find_endpoints>("clause_resolver", "find_endpoints"),
+    builtin<find_names>("clause_resolver", "find_names"),
     builtin<host_name>("clause_resolver", "host_name"),
     builtin<interface_entries>("clause_resolver", "interface_entries"),
 };

@@ -1,11 +1,10 @@
-// vm/socket/socket_builtins.cpp: the builtins of module clause_socket, on which gen_tcp, gen_udp and inet are built.
+// vm/socket/socket_builtins.cpp: the builtins of module clause_socket, on which prim_inet is built.
 //
-// A call that may have to wait takes a fresh reference, and returns `wait` if its result will come as a message.
+// A call that may have to wait takes a tag, and returns `wait` if its result will come as a message.
 // Threads: the caller's, under the port's lock.
 #include <cerrno>
 #include <climits>
 
-#include "ports/system.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
@@ -20,9 +19,25 @@ namespace clause {
 namespace {
 
 using PortId = Checked<&Term::is_port>;
-using Tag = Checked<&Term::is_local_reference>;
 
-SocketPort::Caller caller_of(const Context& context, Tag tag) { return {context.id, reference_number(tag)}; }
+// A fresh reference, or {Number, Milliseconds} for an asynchronous request, where a negative time means no limit.
+struct Tag {
+  static bool accepts(Term term) {
+    return term.is_local_reference() || (term.is_tuple_of(2) && Tuple(term)[0].is_small() && Tuple(term)[1].is_small());
+  }
+  explicit Tag(Term given) : term(given) {}
+  Term term;
+};
+
+SocketPort::Caller caller_of(const Context& context, Tag tag) {
+  if (tag.term.is_local_reference()) return {context.id, reference_number(tag.term)};
+  const Tuple parts(tag.term);
+  SocketPort::Caller caller{context.id, parts[0], true};
+  const int64_t timeout = std::min<int64_t>(parts[1].as_small(), UINT32_MAX);
+  if (timeout >= 0) caller.deadline = SocketPort::Clock::now() + std::chrono::milliseconds(timeout);
+  return caller;
+}
+
 Term ok_term(Context& context, Term value) { return context.heap.tuple("ok"_atom, value); }
 
 // Calls `action` with the locked socket, or gives {error, if_closed}. An action gives none() to have its caller wait.
@@ -44,22 +59,33 @@ Term with_stream(Context& context, PortId id, Action action) {
   });
 }
 
-// `source` is a family, or the number of an open socket, which stays open when the port closes.
-Result open_socket(Context& context, Boolean is_stream, Term source) {
-  const auto socket = Port::create<SocketPort>(is_stream.value);
-  int error = EINVAL;
-  if (const std::optional<ports::Family> family = parse_family(source)) {
-    error = socket->open(*family);
-  } else if (Natural::accepts(source) && source.as_small() <= INT_MAX) {
-    ports::UniqueDescriptor copy(dup(static_cast<int>(source.as_small())));
-    if (copy) ports::system::make_non_blocking(copy.get());
-    error = copy ? socket->adopt(std::move(copy)) : errno;
-  }
+Term finish_opening(Context& context, SocketPort& socket, int error) {
   if (error != 0) return posix_status(context.heap, error);
-  const Term id = socket->open_for(context.id);
+  const Term id = socket.open_for(context.id);
   link_to_port(context, id);
   return ok_term(context, id);
 }
+
+Result open_socket(Context& context, Boolean is_stream, Term family_name, Int protocol, Binary name_space) {
+  const std::optional<ports::Family> family = parse_family(family_name);
+  if (!family) return badarg();
+  const auto socket = Port::create<SocketPort>(is_stream.value);
+  return finish_opening(context, *socket, socket->open(*family, protocol.value, std::string(name_space.text())));
+}
+
+// The descriptor stays open when the port closes.
+Result adopt_socket(Context& context, Boolean is_stream, Term family_name, Int descriptor) {
+  ports::NativeAddress own;
+  if (getsockname(descriptor.value, own.get(), &own.size) != 0) return posix_status(context.heap, errno);
+  const ports::Family family = ports::from_native(own.get(), own.size).family;
+  if (parse_family(family_name) != family) return posix_status(context.heap, EINVAL);
+  ports::UniqueDescriptor copy = ports::copy_socket(descriptor.value);
+  if (!copy) return posix_status(context.heap, errno);
+  const auto socket = Port::create<SocketPort>(is_stream.value);
+  return finish_opening(context, *socket, socket->adopt(family, std::move(copy)));
+}
+
+Result is_option(Context& /*context*/, Term option) { return Term::boolean(is_socket_option(option)); }
 
 Result set_options(Context& context, PortId id, Term options) {
   return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
@@ -186,10 +212,53 @@ Result shut_down(Context& context, PortId id, Boolean reading, Boolean writing) 
 
 Result socket_name(Context& context, PortId id, Boolean of_peer) {
   return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
+    const Parcel& stated = socket.stated_name(of_peer.value);
+    if (!stated.term().is_none()) return ok_term(context, stated.copy_to(context.heap));
     ports::SocketAddress address;
     const int error = of_peer.value ? socket.driver().peer_address(address) : socket.driver().local_address(address);
     return error != 0 ? posix_status(context.heap, error)
                       : ok_term(context, socket_address_term(context.heap, address));
+  });
+}
+
+// The address `none` brings the true name back.
+Result state_name(Context& context, PortId id, Boolean of_peer, Term name) {
+  return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
+    if (!parse_socket_address(name)) return posix_status(context.heap, EINVAL);
+    socket.stated_name(of_peer.value) = name.is_atom() ? Parcel() : Parcel(name);
+    return "ok"_atom;
+  });
+}
+
+Result lend_descriptor(Context& context, PortId id, Boolean lent) {
+  return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
+    socket.driver().set_lent(lent.value);
+    socket.deliver_now();
+    return "ok"_atom;
+  });
+}
+
+Term states_term(Heap& heap, SocketPort& socket) {
+  using State = ports::StreamSocket::State;
+  ports::SocketAddress peer;
+  const bool has_peer = socket.datagrams() != nullptr && socket.driver().peer_address(peer) == 0;
+  const State state = socket.stream() != nullptr ? socket.stream()->state() : State::fresh;
+  ListBuilder states(heap);
+  if (socket.driver().busy()) states.push("busy"_atom);
+  if (socket.is_accepting()) states.push("accepting"_atom);
+  if (state == State::connecting) states.push("connecting"_atom);
+  if (state == State::listening) states.push("listen"_atom);
+  if (state == State::connected || has_peer) states.push("connected"_atom);
+  if (state != State::disconnected) states.push("open"_atom);
+  return states.finish();
+}
+
+// {ok, {Descriptor, Family, IsStream, States}}.
+Result describe_socket(Context& context, PortId id) {
+  return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
+    const ports::Socket& driver = socket.driver();
+    return ok_term(context, context.heap.tuple(Term::small(driver.descriptor()), family_term(driver.family()),
+                                               Term::boolean(driver.is_stream()), states_term(context.heap, socket)));
   });
 }
 
@@ -198,21 +267,20 @@ Term traffic_term(Heap& heap, const ports::Traffic& traffic) {
                     make_unsigned(heap, traffic.largest), make_unsigned(heap, traffic.deviations));
 }
 
-// {ok, {Descriptor, Listening, Received, Sent, Queued}}; the traffic is {Bytes, Packets, Largest, Deviations}.
+// {ok, {Received, Sent, Queued}}; the traffic is {Bytes, Packets, Largest, Deviations}.
 Result socket_figures(Context& context, PortId id) {
   return with_socket(context, id, "einval"_atom, [&](SocketPort& socket) {
     Heap& heap = context.heap;
     const ports::Socket& driver = socket.driver();
-    const bool listening =
-        socket.stream() != nullptr && socket.stream()->state() == ports::StreamSocket::State::listening;
-    return ok_term(context, heap.tuple(Term::small(driver.descriptor()), Term::boolean(listening),
-                                       traffic_term(heap, driver.received()), traffic_term(heap, driver.sent()),
+    return ok_term(context, heap.tuple(traffic_term(heap, driver.received()), traffic_term(heap, driver.sent()),
                                        make_unsigned(heap, driver.queue_size())));
   });
 }
 
 constexpr Builtin kBuiltins[] = {
     builtin<open_socket>("clause_socket", "open_socket"),
+    builtin<adopt_socket>("clause_socket", "adopt_socket"),
+    builtin<is_option>("clause_socket", "is_option"),
     builtin<set_options>("clause_socket", "set_options"),
     builtin<get_options>("clause_socket", "get_options"),
     builtin<pause_delivery>("clause_socket", "pause_delivery"),
@@ -229,6 +297,9 @@ constexpr Builtin kBuiltins[] = {
     builtin<put_back>("clause_socket", "put_back"),
     builtin<shut_down>("clause_socket", "shut_down"),
     builtin<socket_name>("clause_socket", "name"),
+    builtin<state_name>("clause_socket", "state_name"),
+    builtin<lend_descriptor>("clause_socket", "lend_descriptor"),
+    builtin<describe_socket>("clause_socket", "describe"),
     builtin<socket_figures>("clause_socket", "figures"),
 };
 const BuiltinTable table(kBuiltins);

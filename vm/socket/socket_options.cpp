@@ -4,7 +4,6 @@
 #include "vm/socket/socket_options.h"
 
 #include <cerrno>
-#include <climits>
 #include <cstring>
 
 #include "ports/socket/system_sockets.h"
@@ -21,14 +20,20 @@ using ports::system::SocketOption;
 
 constexpr int64_t kLargestRawOption = int64_t{1} << 16;
 
-bool is_int(Term term) { return term.is_small() && term.as_small() >= 0 && term.as_small() <= INT_MAX; }
+bool is_int(Term term) { return Int::accepts(term) && term.as_small() >= 0; }
 int as_int(Term term) { return static_cast<int>(term.as_small()); }
 
 struct Setting {
   std::string_view name;
   bool (*set)(SocketSettings& settings, Term value);
   Term (*get)(const SocketSettings& settings);
+  bool is_for_streams = false;
 };
+
+constexpr Setting for_streams(Setting setting) {
+  setting.is_for_streams = true;
+  return setting;
+}
 
 template <bool SocketSettings::* Member>
 constexpr Setting flag(std::string_view name) {
@@ -70,7 +75,7 @@ bool set_line_delimiter(SocketSettings& settings, Term value) {
 
 bool set_send_timeout(SocketSettings& settings, Term value) {
   settings.send_timeout = is_int(value) ? std::optional(value.as_small()) : std::nullopt;
-  return is_int(value) || value.same_word("infinity"_atom);
+  return (value.is_small() && value.as_small() >= 0) || value.same_word("infinity"_atom);
 }
 
 constexpr Setting kSettings[] = {
@@ -88,22 +93,23 @@ constexpr Setting kSettings[] = {
      [](const SocketSettings& settings) { return settings.delivers_as_port ? "port"_atom : "term"_atom; }},
     {"line_delimiter", set_line_delimiter,
      [](const SocketSettings& settings) { return Term::small(static_cast<uint8_t>(settings.line_delimiter)); }},
-    {"send_timeout", set_send_timeout,
-     [](const SocketSettings& settings) {
-       return settings.send_timeout ? Term::small(*settings.send_timeout) : "infinity"_atom;
-     }},
+    for_streams({"send_timeout", set_send_timeout,
+                 [](const SocketSettings& settings) {
+                   return settings.send_timeout ? Term::small(*settings.send_timeout) : "infinity"_atom;
+                 }}),
     flag<&SocketSettings::exit_on_close>("exit_on_close"),
-    flag<&SocketSettings::show_econnreset>("show_econnreset"),
-    flag<&SocketSettings::delay_send>("delay_send"),
-    flag<&SocketSettings::send_timeout_close>("send_timeout_close"),
-    flag<&SocketSettings::read_ahead>("read_ahead"),
+    for_streams(flag<&SocketSettings::show_econnreset>("show_econnreset")),
+    for_streams(flag<&SocketSettings::delay_send>("delay_send")),
+    for_streams(flag<&SocketSettings::send_timeout_close>("send_timeout_close")),
+    for_streams(flag<&SocketSettings::read_ahead>("read_ahead")),
     flag<&SocketSettings::debug>("debug"),
     flag<&SocketSettings::exclusiveaddruse>("exclusiveaddruse"),
+    flag<&SocketSettings::non_block_send>("non_block_send"),
     size<&SocketSettings::packet_size>("packet_size"),
     size<&SocketSettings::header>("header"),
     size<&SocketSettings::buffer, 1>("buffer"),
-    size<&SocketSettings::high_watermark>("high_watermark"),
-    size<&SocketSettings::low_watermark>("low_watermark"),
+    for_streams(size<&SocketSettings::high_watermark>("high_watermark")),
+    for_streams(size<&SocketSettings::low_watermark>("low_watermark")),
     size<&SocketSettings::high_msgq_watermark, 1>("high_msgq_watermark"),
     size<&SocketSettings::low_msgq_watermark, 1>("low_msgq_watermark"),
     size<&SocketSettings::read_packets, 1>("read_packets"),
@@ -135,7 +141,7 @@ std::optional<std::string> encode_ipv4(Term term) {
 }
 
 // {Group, Interface} or {Group, Interface, InterfaceIndex}.
-std::optional<std::string> encode_membership(Term term) {
+std::optional<std::string> encode_ipv4_membership(Term term) {
   if (!term.is_tuple_of(2) && !term.is_tuple_of(3)) return std::nullopt;
   const Tuple parts(term);
   const std::optional<std::string> group = encode_ipv4(parts[0]);
@@ -145,13 +151,23 @@ std::optional<std::string> encode_membership(Term term) {
   return *group + *interface + encode(as_int(index));
 }
 
+// {Group, InterfaceIndex}.
+std::optional<std::string> encode_ipv6_membership(Term term) {
+  if (!term.is_tuple_of(2)) return std::nullopt;
+  const Tuple parts(term);
+  const std::optional<ports::SocketAddress> group = parse_ip_address(parts[0]);
+  if (!group || group->family != ports::Family::ipv6 || !is_int(parts[1])) return std::nullopt;
+  return group->bytes + encode(as_int(parts[1]));
+}
+
 std::optional<std::string> encode_option(SocketOption::Type type, Term value) {
   using Type = SocketOption::Type;
   if (type == Type::flag && value.is_boolean()) return encode(value.is_true() ? 1 : 0);
-  if (type == Type::number && is_int(value)) return encode(as_int(value));
+  if (type == Type::number && Int::accepts(value)) return encode(as_int(value));
   if (type == Type::text && is_binary(value)) return std::string(Binary(value).text());
   if (type == Type::interface_address) return encode_ipv4(value);
-  if (type == Type::membership) return encode_membership(value);
+  if (type == Type::ipv4_membership) return encode_ipv4_membership(value);
+  if (type == Type::ipv6_membership) return encode_ipv6_membership(value);
   if (type != Type::linger || !value.is_tuple_of(2)) return std::nullopt;
   const Tuple pair(value);
   if (!pair[0].is_boolean() || !is_int(pair[1])) return std::nullopt;
@@ -163,6 +179,7 @@ Term decode_option(Heap& heap, SocketOption::Type type, std::string_view bytes) 
   if (type == Type::flag) return Term::boolean(decode<int>(bytes) != 0);
   if (type == Type::number) return Term::small(decode<int>(bytes));
   if (type == Type::text) return make_binary(heap, bytes.substr(0, bytes.find('\0')));
+  if (type == Type::ancillary) return ancillary_term(heap, ports::ancillary_in(ports::parse_controls(bytes)));
   if (type != Type::linger) return host_term(heap, {ports::Family::ipv4, std::string(bytes.substr(0, 4))});
   const auto value = decode<linger>(bytes);
   return heap.tuple(Term::boolean(value.l_onoff != 0), Term::small(value.l_linger));
@@ -178,25 +195,24 @@ bool is_raw_option(Term term) {
 // What a list of options asks for, gathered before any of it is applied.
 class Changes {
 public:
-  explicit Changes(const SocketSettings& current) : settings_(current) {}
+  Changes(const SocketSettings& current, ports::Family family) : settings_(current), family_(family) {}
 
   bool add(Term option) {
     if (option.is_atom()) return choose(settings_.binary, option, "binary"_atom, "list"_atom);
     if (!option.is_tuple()) return false;
     const Tuple parts(option);
-    if (is_raw_option(option) && is_binary(parts[3])) {
-      kernel_.push_back({as_int(parts[1]), as_int(parts[2]), std::string(Binary(parts[3]).text())});
-      return true;
+    if (is_tagged_tuple(option, "raw"_atom, 4)) return add_raw(parts[1], parts[2], parts[3]);
+    if (is_tagged_pair(option, "raw"_atom) && parts[1].is_tuple_of(3)) {
+      const Tuple raw(parts[1]);
+      return add_raw(raw[0], raw[1], raw[2]);
     }
     return parts.arity() == 2 && parts[0].is_atom() && add_named(atom_text(parts[0]), parts[1]);
   }
 
   int apply(ports::Socket& socket) const {
     for (const auto& [level, number, value, refusal] : kernel_) {
-      const int error = socket.set_option(level, number, value);
-      // An option of another protocol, such as ttl on a local socket, is passed over.
-      if (error == ENOPROTOOPT || error == ENOTSUP) continue;
-      if (error != 0 && refusal == SocketOption::Refusal::reported) return error;
+      const int error = ports::set_option(socket.descriptor(), level, number, value);
+      if (error != 0 && refusal == SocketOption::Refusal::reported) return EINVAL;
     }
     socket.configure(settings_);
     return 0;
@@ -210,6 +226,14 @@ private:
     SocketOption::Refusal refusal = SocketOption::Refusal::ignored;
   };
 
+  // The level `newer` is from clause_socket:sort_options/3.
+  bool add_raw(Term level, Term number, Term value) {
+    if (level.same_word("newer"_atom) && number.is_atom()) return add_named(atom_text(number), value);
+    if (!is_int(level) || !is_int(number) || !is_binary(value)) return false;
+    kernel_.push_back({as_int(level), as_int(number), std::string(Binary(value).text())});
+    return true;
+  }
+
   bool add_named(std::string_view name, Term value) {
     if (const Setting* setting = find_setting(name)) {
       buffer_chosen_ = buffer_chosen_ || name == "buffer";
@@ -220,15 +244,18 @@ private:
         settings_.low_watermark = std::min(settings_.high_watermark, settings_.low_watermark);
       return true;
     }
-    const SocketOption* option = ports::system::find_socket_option(name);
+    const SocketOption* option = ports::system::find_socket_option(name, family_);
     std::optional<std::string> bytes = option != nullptr ? encode_option(option->type, value) : std::nullopt;
     if (!bytes) return false;
     kernel_.push_back({option->level, option->number, std::move(*bytes), option->refusal});
-    if (name == "recbuf" && !buffer_chosen_) settings_.buffer = std::max<size_t>(settings_.buffer, as_int(value));
+    if (name == "recbuf" && !buffer_chosen_ && is_int(value)) {
+      settings_.buffer = std::max<size_t>(settings_.buffer, as_int(value));
+    }
     return true;
   }
 
   SocketSettings settings_;
+  ports::Family family_;
   std::vector<KernelChange> kernel_;
   bool buffer_chosen_ = false;
 };
@@ -243,30 +270,42 @@ Term get_raw_option(Heap& heap, const ports::Socket& socket, Tuple request) {
   } else {
     return Term::none();
   }
-  if (socket.get_option(as_int(request[1]), as_int(request[2]), value) != 0) return Term::nil();
+  if (ports::get_option(socket.descriptor(), as_int(request[1]), as_int(request[2]), value) != 0) return Term::nil();
   return heap.tuple(request[0], request[1], request[2], make_binary(heap, value));
 }
 
 Term get_option(Heap& heap, const ports::Socket& socket, Term name) {
   if (is_raw_option(name)) return get_raw_option(heap, socket, Tuple(name));
   if (!name.is_atom()) return Term::none();
-  if (const Setting* setting = find_setting(atom_text(name))) return heap.tuple(name, setting->get(socket.settings()));
-  const SocketOption* option = ports::system::find_socket_option(atom_text(name));
+  if (const Setting* setting = find_setting(atom_text(name))) {
+    if (setting->is_for_streams && !socket.is_stream()) return Term::nil();
+    return heap.tuple(name, setting->get(socket.settings()));
+  }
+  if (name.same_word("netns"_atom)) {
+    return socket.name_space().empty() ? Term::nil() : heap.tuple(name, make_binary(heap, socket.name_space()));
+  }
+  const SocketOption* option = ports::system::find_socket_option(atom_text(name), socket.family());
   if (option == nullptr) return Term::none();
-  constexpr size_t kLongestText = 64;
-  std::string value(option->type == SocketOption::Type::text ? kLongestText : sizeof(linger), '\0');
-  if (socket.get_option(option->level, option->number, value) != 0) return Term::nil();
+  constexpr size_t kLongestValue = 256;
+  const bool is_long = option->type == SocketOption::Type::text || option->type == SocketOption::Type::ancillary;
+  std::string value(is_long ? kLongestValue : sizeof(linger), '\0');
+  if (ports::get_option(socket.descriptor(), option->level, option->number, value) != 0) return Term::nil();
   return heap.tuple(name, decode_option(heap, option->type, value));
 }
 
 }  // namespace
 
 int set_socket_options(ports::Socket& socket, Term options) {
-  Changes changes(socket.settings());
+  Changes changes(socket.settings(), socket.family());
   for (; options.is_cons(); options = options.tail()) {
     if (!changes.add(options.head())) return EINVAL;
   }
   return options.is_nil() ? changes.apply(socket) : EINVAL;
+}
+
+bool is_socket_option(Term option) {
+  const SocketSettings defaults;
+  return Changes(defaults, ports::Family::ipv4).add(option) || Changes(defaults, ports::Family::ipv6).add(option);
 }
 
 Term get_socket_options(Heap& heap, const ports::Socket& socket, Term names) {

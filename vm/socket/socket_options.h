@@ -11,6 +11,9 @@ namespace clause {
 // Returns 0 or an errno. If any option is not valid, that is EINVAL and none is applied.
 int set_socket_options(ports::Socket& socket, Term options);
 
+// Whether some socket would take this option.
+bool is_socket_option(Term option);
+
 // A list of the options that this socket has, or none() if a name is not valid.
 Term get_socket_options(Heap& heap, const ports::Socket& socket, Term names);
 

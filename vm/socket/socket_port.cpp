@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "ports/reactor.h"
 #include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
 #include "vm/memory/references.h"
@@ -26,20 +27,12 @@ constexpr size_t kLongestReceive = size_t{64} * 1024 * 1024;
 
 Term error_term(Heap& heap, Term reason) { return heap.tuple("error"_atom, reason); }
 
-void reply(Heap& scratch, Caller caller, Term result) {
-  send_message(caller.pid, scratch.tuple(reference_with_number(scratch, caller.reference_number), result));
+bool is_same(Caller left, Caller right) {
+  return left.number.same_word(right.number) && left.is_asynchronous == right.is_asynchronous;
 }
-
-bool is_same(Caller left, Caller right) { return left.reference_number.same_word(right.reference_number); }
 
 bool remove_caller(std::vector<Caller>& callers, Caller caller) {
   return std::erase_if(callers, [caller](Caller other) { return is_same(other, caller); }) > 0;
-}
-
-Term ancillary_term(Heap& heap, const Received& datagram) {
-  ListBuilder items(heap);
-  for (const auto& [name, value] : datagram.ancillary) items.push(heap.tuple(intern(name), Term::small(value)));
-  return items.finish();
 }
 
 // The given terms, then the datagram's sender, its ancillary data if it has any, and its bytes.
@@ -48,7 +41,7 @@ Term datagram_tuple(Heap& heap, const Received& datagram, Term data, Terms... fi
   const Term host = host_term(heap, datagram.sender);
   const Term port = Term::small(datagram.sender.port);
   if (datagram.ancillary.empty()) return heap.tuple(first..., host, port, data);
-  return heap.tuple(first..., host, port, ancillary_term(heap, datagram), data);
+  return heap.tuple(first..., host, port, ancillary_term(heap, datagram.ancillary), data);
 }
 
 }  // namespace
@@ -61,8 +54,8 @@ SocketPort::SocketPort(bool is_stream) {
   }
 }
 
-int SocketPort::adopt(ports::UniqueDescriptor descriptor) {
-  const int error = socket_->adopt(std::move(descriptor), waker());
+int SocketPort::adopt(ports::Family family, ports::UniqueDescriptor descriptor) {
+  const int error = socket_->adopt(family, std::move(descriptor), waker());
   ports::SocketAddress peer;
   if (error == 0 && stream() != nullptr && socket_->peer_address(peer) == 0) stream()->start_streams();
   return error;
@@ -85,17 +78,20 @@ Term SocketPort::connect(Heap& heap, Caller caller, const ports::SocketAddress& 
   if (error == 0) deliver_now();
   if (error != EINPROGRESS) return posix_status(heap, error);
   connector_ = caller;
+  wake_by(caller.deadline);
   return Term::none();
 }
 
 Term SocketPort::accept(Heap& heap, Caller caller) {
   if (stream() == nullptr) return posix_status(heap, EINVAL);
-  const Term result = acceptors_.empty() ? try_accept(heap, caller.pid) : Term::none();
-  if (result.is_none()) acceptors_.push_back(caller);
+  const Term result = acceptors_.empty() ? try_accept(heap, caller) : Term::none();
+  if (!result.is_none()) return result;
+  acceptors_.push_back(caller);
+  wake_by(caller.deadline);
   return result;
 }
 
-Term SocketPort::try_accept(Heap& heap, Term pid) {
+Term SocketPort::try_accept(Heap& heap, Caller caller) {
   ports::UniqueDescriptor descriptor;
   int error = stream()->accept(descriptor);
   if (error == EAGAIN) return Term::none();
@@ -103,14 +99,17 @@ Term SocketPort::try_accept(Heap& heap, Term pid) {
 
   const auto connection = Port::create<SocketPort>(true);
   connection->socket_->configure(socket_->settings());
-  error = connection->socket_->adopt(std::move(descriptor), connection->waker());
+  ports::ActiveMode& mode = connection->socket_->active();
+  if (caller.is_asynchronous) mode.set(ports::ActiveMode::Kind::passive);
+  const bool wants_data = mode.wants_data();
+  error = connection->socket_->adopt(socket_->family(), std::move(descriptor), connection->waker());
   if (error != 0) return posix_status(heap, error);
   connection->stream()->start_streams();
 
-  const Term id = connection->open_for(pid);
+  const Term id = connection->open_for(caller.pid);
   if (const LockedPort opened{id}) {
-    if (!send_link_from_port(id, pid)) opened->close_silently();
-    if (socket_->active().wants_data()) opened->schedule();
+    if (!send_link_from_port(id, caller.pid)) opened->close_silently();
+    if (wants_data) opened->schedule();
   }
   return heap.tuple("ok"_atom, id);
 }
@@ -122,7 +121,9 @@ Term SocketPort::receive(Heap& heap, Caller caller, size_t length) {
   if (receiver_ && is_alive(receiver_->caller.pid)) return posix_status(heap, EALREADY);
   receiver_.reset();
   const Term result = try_receive(heap, length);
-  if (result.is_none()) receiver_ = {caller, length};
+  if (!result.is_none()) return result;
+  receiver_ = {caller, length};
+  wake_by(caller.deadline);
   return result;
 }
 
@@ -134,8 +135,12 @@ Term SocketPort::try_receive(Heap& heap, size_t length) {
     result = heap.tuple("ok"_atom, socket_->is_stream() ? data : datagram_tuple(heap, received, data));
   } else if (received.status != Received::Status::nothing) {
     result = is_plain_end(received) ? error_term(heap, "closed"_atom) : posix_status(heap, received.error);
-    const bool stays = received.status == Received::Status::end && !socket_->settings().exit_on_close;
-    if (stream() != nullptr && stream()->can_receive() && !stays) stream()->disconnect(ports::QueuedOutput::write);
+    if (stream() != nullptr && stream()->can_receive()) {
+      // With exit_on_close off, the program can still answer a peer that has finished, or sent a packet too long.
+      const bool is_broken = received.error != 0 && received.error != EMSGSIZE;
+      if (is_broken || socket_->settings().exit_on_close) stream()->disconnect(ports::QueuedOutput::write);
+      if (received.error == EMSGSIZE) stream()->drop_input();
+    }
   }
   socket_->settle();
   return result;
@@ -174,6 +179,42 @@ Term SocketPort::cancel(Heap& heap, Caller caller) {
   return result.is_none() ? error_term(heap, "timeout"_atom) : result;
 }
 
+void SocketPort::reply(Heap& scratch, Caller caller, Term result) const {
+  send_message(caller.pid, caller.is_asynchronous
+                               ? scratch.tuple("inet_async"_atom, id(), caller.number, result)
+                               : scratch.tuple(reference_with_number(scratch, caller.number), result));
+}
+
+std::vector<Caller> SocketPort::waiting_callers() const {
+  std::vector<Caller> callers = acceptors_;
+  if (connector_) callers.push_back(*connector_);
+  if (receiver_) callers.push_back(receiver_->caller);
+  callers.insert(callers.end(), senders_.begin(), senders_.end());
+  return callers;
+}
+
+// A timer cannot be cancelled, so one is set only if none is due sooner.
+void SocketPort::wake_by(Clock::time_point deadline) {
+  if (deadline >= next_wake_) return;
+  next_wake_ = deadline;
+  const auto delay = std::chrono::ceil<std::chrono::microseconds>(deadline - Clock::now());
+  ports::post_to_reactor_after(delay, [port = waker()] { ports::wake(port); });
+}
+
+void SocketPort::expire_requests(Heap& scratch) {
+  if (next_wake_ == Clock::time_point::max()) return;
+  const Clock::time_point now = Clock::now();
+  if (now < next_wake_) return;
+  next_wake_ = Clock::time_point::max();
+  for (const Caller caller : waiting_callers()) {
+    if (caller.deadline <= now) {
+      reply(scratch, caller, cancel(scratch, caller));
+    } else {
+      wake_by(caller.deadline);
+    }
+  }
+}
+
 void SocketPort::deliver_now() {
   if (deliver()) schedule();
 }
@@ -185,6 +226,7 @@ bool SocketPort::deliver() {
   serve_acceptors(scratch, budget);
   serve_senders(scratch);
   serve_receiver(scratch);
+  expire_requests(scratch);
   announce_passive(scratch);
   if (!receiver_ && socket_->active().wants_data()) serve_owner(scratch, budget);
   return is_open() && budget.exhausted();
@@ -202,7 +244,7 @@ void SocketPort::serve_acceptors(Heap& scratch, ports::TaskBudget& budget) {
   while (!acceptors_.empty() && !budget.exhausted()) {
     const Caller first = acceptors_.front();
     if (is_alive(first.pid)) {
-      const Term result = try_accept(scratch, first.pid);
+      const Term result = try_accept(scratch, first);
       if (result.is_none()) return;
       reply(scratch, first, result);
     }
@@ -303,11 +345,7 @@ Term SocketPort::packet_message(Heap& heap, const Received& packet) const {
 
 void SocketPort::closing() {
   Heap scratch;
-  const auto dismiss = [&](Caller caller) { reply(scratch, caller, error_term(scratch, "closed"_atom)); };
-  if (connector_) dismiss(*connector_);
-  if (receiver_) dismiss(receiver_->caller);
-  for (const Caller caller : acceptors_) dismiss(caller);
-  for (const Caller caller : senders_) dismiss(caller);
+  for (const Caller caller : waiting_callers()) reply(scratch, caller, error_term(scratch, "closed"_atom));
 }
 
 }  // namespace clause

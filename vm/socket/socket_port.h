@@ -1,11 +1,12 @@
 // vm/socket/socket_port.h: a socket as a port: the callers that wait on it, and the messages of its active modes.
 //
 // A call that cannot finish at once leaves a Caller here and gives none(); the port's task later sends that process
-// {Reference, Result}. Results are sent under the port's lock, so a caller that cancels either removes its request or
-// has the result in its mailbox already: nothing is lost in between.
-// Threads: see vm/port/port.h.
+// {Reference, Result}, or {inet_async, Socket, Number, Result} if it did not wait. Results are sent under the port's
+// lock, so a caller that cancels either removes its request or has the result in its mailbox already: nothing is lost
+// in between. Threads: see vm/port/port.h.
 #pragma once
 
+#include <chrono>
 #include <optional>
 
 #include "ports/socket/datagram_socket.h"
@@ -16,16 +17,22 @@ namespace clause {
 
 class SocketPort final : public Port {
 public:
+  using Clock = std::chrono::steady_clock;
+
   struct Caller {
     Term pid;
-    Term reference_number;
+    Term number;  // Of a reference, unless the request is asynchronous.
+    bool is_asynchronous = false;
+    Clock::time_point deadline = Clock::time_point::max();  // A caller that waits keeps its own time.
   };
 
   explicit SocketPort(bool is_stream);
 
   // Both return 0 or an errno. An adopted stream socket that has a peer is connected.
-  int open(ports::Family family) { return socket_->open(family, waker()); }
-  int adopt(ports::UniqueDescriptor descriptor);
+  int open(ports::Family family, int protocol, std::string name_space) {
+    return socket_->open(family, protocol, std::move(name_space), waker());
+  }
+  int adopt(ports::Family family, ports::UniqueDescriptor descriptor);
 
   ports::Socket& driver() override { return *socket_; }
   // One of these is null.
@@ -41,6 +48,11 @@ public:
   // Gives the result of a request that has timed out, or none() if it has been sent already.
   Term cancel(Heap& heap, Caller caller);
 
+  bool is_accepting() const { return !acceptors_.empty(); }
+
+  // What sockname and peername give instead of the truth; none() unless a program has set one.
+  Parcel& stated_name(bool of_peer) { return stated_names_[of_peer ? 1 : 0]; }
+
   // `ok`, or the error that a sender is told of for this errno.
   Term send_result(Heap& heap, int error) const;
   // After a change that may let more be delivered.
@@ -55,13 +67,18 @@ private:
   bool deliver() override;
   void closing() override;
 
+  void reply(Heap& scratch, Caller caller, Term result) const;
+  std::vector<Caller> waiting_callers() const;
+  void wake_by(Clock::time_point deadline);
+  void expire_requests(Heap& scratch);
+
   void serve_connector(Heap& scratch);
   void serve_acceptors(Heap& scratch, ports::TaskBudget& budget);
   void serve_senders(Heap& scratch);
   void serve_receiver(Heap& scratch);
   void serve_owner(Heap& scratch, ports::TaskBudget& budget);
 
-  Term try_accept(Heap& heap, Term pid);
+  Term try_accept(Heap& heap, Caller caller);
   Term try_receive(Heap& heap, size_t length);
   Term packet_term(Heap& heap, const ports::Received& packet) const;
   Term packet_message(Heap& heap, const ports::Received& packet) const;
@@ -74,6 +91,8 @@ private:
   std::optional<Receiver> receiver_;
   std::vector<Caller> acceptors_;
   std::vector<Caller> senders_;
+  Clock::time_point next_wake_ = Clock::time_point::max();
+  std::array<Parcel, 2> stated_names_;
   bool end_announced_ = false;
 };
 

@@ -23,6 +23,9 @@ left_out(re) -> "internal_run";
 left_out(Module) when Module =:= clause_file; Module =:= clause_socket; Module =:= clause_resolver;
                       Module =:= clause_capture; Module =:= clause_stdio ->
     "*";
+left_out(Module) when Module =:= clause_socket_handle; Module =:= clause_socket_system; Module =:= inet_db -> "*";
+left_out(inet) -> "get* *_controlling_process *_options";
+left_out(prim_file) -> "*";
 left_out(clause_port) -> "kill";
 %% No builtins: OTP's own Erlang on both sides, which uses files or the terminal.
 left_out(ets) -> "i *file* *_dets";
