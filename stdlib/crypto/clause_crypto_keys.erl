@@ -52,8 +52,11 @@ verify_bytes(Algorithm, _, Text, Signature, Key, _) ->
 %% RSA, DSA and ECDSA sign a digest, and the others the message itself.
 signed_bytes(Algorithm, _, _, Options) when Algorithm =/= rsa, Options =/= [] ->
     ?BAD("Only RSA supports Options");
-signed_bytes(Algorithm, _, Message, _) when not ?IS_PREHASHED(Algorithm) ->
-    {ok, without_tag(Message)};
+signed_bytes(Algorithm, Hash, Message, _) when not ?IS_PREHASHED(Algorithm) ->
+    case Algorithm =:= eddsa orelse Hash =:= none orelse is_map(clause_crypto:digest_info(Hash)) of
+        true -> {ok, without_tag(Message)};
+        false -> ?BAD("Bad digest type")
+    end;
 signed_bytes(rsa, none, Message, _) ->
     flattened(without_tag(Message));
 signed_bytes(_, Hash, {digest, Data}, _) ->

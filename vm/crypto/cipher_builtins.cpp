@@ -76,7 +76,13 @@ public:
     padding_size_ = -1;
   }
 
-  void restart(ByteSpan iv) { context_.start(nullptr, cipher().iv_size == 0 ? nullptr : iv.data(), options_.encrypts); }
+  // The same stream under another IV. This one does not change.
+  Stream with_iv(ByteSpan iv) const {
+    Stream other;
+    other.context_.copy(context_);
+    other.context_.start(nullptr, cipher().iv_size == 0 ? nullptr : iv.data(), options_.encrypts);
+    return other;
+  }
 
   // The most that add() and finish() write for this input.
   size_t room_for(size_t input_size) const { return input_size + (cipher().block_size > 1 ? cipher().block_size : 0); }
@@ -164,11 +170,9 @@ Result cipher_start(Context& context, Term name, Term key_data, Term iv_data, Te
   return term;
 }
 
-Term add_to(Heap& heap, CipherState& state, ByteSpan iv, ByteSpan input) {
-  const std::lock_guard lock(state.mutex);
-  if (!iv.empty()) state.stream.restart(iv);
-  Output output(heap, state.stream.room_for(input.size()));
-  return output.finish(state.stream.add(output.data(), input));
+Term add_to(Heap& heap, Stream& stream, ByteSpan input) {
+  Output output(heap, stream.room_for(input.size()));
+  return output.finish(stream.add(output.data(), input));
 }
 
 // The IV is `undefined` to go on from the last part.
@@ -179,7 +183,13 @@ Result cipher_add(Context& context, Term term, Term iodata, Term iv_data) {
   const bool has_iv = !iv_data.same_word("undefined"_atom);
   const Bytes iv(has_iv ? iv_data : Term::nil());
   if (has_iv || state.awaits_iv) expect_iv_size(cipher, iv.size());
-  return compute_with(context, cost_of(text.size(), cipher.cost_per_kilobyte), state, add_to, iv, text);
+  const auto run = [has_iv](Heap& heap, CipherState& held, ByteSpan iv_bytes, ByteSpan input) {
+    const std::lock_guard lock(held.mutex);
+    if (!has_iv) return add_to(heap, held.stream, input);
+    Stream part = held.stream.with_iv(iv_bytes);
+    return add_to(heap, part, input);
+  };
+  return compute_with(context, cost_of(text.size(), cipher.cost_per_kilobyte), state, run, iv, text);
 }
 
 Result cipher_finish(Context& context, Term term) {

@@ -22,6 +22,11 @@ public:
     return true;
   }
 
+  void copy(const CipherContext& original) {
+    require(EVP_CIPHER_CTX_copy(get(), original.get()) == 1);
+    cipher_ = original.cipher_;
+  }
+
   // A null key or IV leaves the one that is there.
   void start(const uint8_t* key, const uint8_t* iv, bool encrypts) {
     require(EVP_CipherInit_ex2(get(), nullptr, key, iv, encrypts ? 1 : 0, nullptr) == 1);

@@ -18,8 +18,10 @@ is_known(_, _, _) -> false.
 known({_, Name, [_, _, Amount]}, {error, badarith}, {error, badarg}) when Name =:= sub; Name =:= sub_get ->
     not is_number(Amount);
 known({crypto, Name, Arguments}, Expected, Actual) ->
-    (element(1, Actual) =:= error andalso lists:any(fun is_absent/1, lists:sublist(Arguments, 2))) orelse
-        known_in_crypto(Name, Arguments, Expected, Actual);
+    case call_keys:takes_keys(Name) of
+        true -> known_with_keys(Name, Arguments, Expected, Actual);
+        false -> known_in_crypto(Name, Arguments, Expected, Actual)
+    end;
 known({zlib, Name, Arguments}, Expected, Actual) ->
     known_in_zlib(Name, Arguments, Expected, Actual);
 known({zstd, Name, Arguments}, Expected, Actual) ->
@@ -140,12 +142,28 @@ known({Module, Name, Arguments}, {Expected, _}, {Actual, _}) when Expected =/= A
 known(_, _, _) ->
     false.
 
+%% OTP refuses a damaged key with whatever its Erlang code or libcrypto happens to raise, which may hold the key.
+known_with_keys(_, _, {error, _}, {error, _}) ->
+    true;
+%% OTP takes the numbers of a key as integers or as binaries, but not as a mixture.
+known_with_keys(_, _, {error, badarith}, {returned, _}) ->
+    true;
+%% Only a key in an engine is documented here. Of any other, Clause reads just the public part.
+known_with_keys(privkey_to_pubkey, [_, Key], _, _) ->
+    not call_keys:is_whole(Key);
+known_with_keys(_, _, _, _) ->
+    false.
+
 %% Where OTP's Erlang code meets the fault first, it says `badarg` in another form.
 known_in_crypto(_, [Cipher, Key | _], {error, badarg}, {error, {crypto, badarg}}) ->
     not is_iodata(Key) andalso
         lists:member(Cipher, [aes_cbc, aes_ccm, aes_cfb128, aes_cfb8, aes_ctr, aes_ecb, aes_gcm]);
 known_in_crypto(crypto_one_time_aead, _, {error, {badarg, "Not an AEAD cipher"}}, {error, {crypto, badarg}}) ->
     true;
+known_in_crypto(crypto_one_time_aead_init, [_, _, TagSize, _], {error, function_clause}, {error, {crypto, badarg}}) ->
+    not is_integer(TagSize);
+known_in_crypto(mac_init, [poly1305, Key], {error, {crypto, badarg}}, {error, badarg}) ->
+    not is_iodata(Key);
 known_in_crypto(_, Arguments, {error, {crypto, badarg}}, {error, badarg}) ->
     is_improper(lists:last(Arguments)) andalso is_list(lists:last(Arguments));
 %% OTP takes a key of any size here, a tag of any size until it is used, and negative numbers.
@@ -163,9 +181,17 @@ known_in_crypto(crypto_one_time_aead, [Cipher, _, _, _, _, Tag, false], {error, 
     not is_tag_size(Cipher, iolist_size(Tag));
 known_in_crypto(crypto_one_time_aead, [Cipher, _, _, _, _, Size, true], {error, {crypto, _}}, {error, {crypto, _}}) ->
     not is_tag_size(Cipher, Size);
-%% OTP leaves the size of a 3DES key for libcrypto to refuse.
+%% OTP leaves the size of a DES key for libcrypto to refuse.
 known_in_crypto(_, Arguments, {error, {crypto, error}}, {error, {crypto, badarg}}) ->
-    lists:member(des_ede3_cbc, Arguments) orelse lists:member(des_ede3_cfb, Arguments);
+    [] =/= [Cipher || Cipher <- Arguments, is_atom(Cipher), lists:prefix("des_", atom_to_list(Cipher))];
+%% Of two wrong arguments, they name different ones.
+known_in_crypto(hash_xof, [_, Data, _], {error, badarg}, {error, {crypto, badarg}}) ->
+    not is_iodata(Data);
+known_in_crypto(macN, Arguments, {error, badarg}, {error, {crypto, badarg}}) ->
+    has_empty_key(Arguments);
+%% Clause takes no empty key for a cipher whose key may have any size.
+known_in_crypto(_, Arguments, {returned, _}, {error, {crypto, badarg}}) ->
+    lists:last(Arguments) =:= undefined orelse has_empty_key(Arguments);
 known_in_crypto(crypto_one_time, Arguments, {returned, _}, {returned, _}) ->
     lists:member({padding, random}, lists:last(Arguments));
 %% The releases of libcrypto disagree on these three.
@@ -181,6 +207,10 @@ known_in_crypto(rand_uniform, [Low, High], _, {error, function_clause}) ->
     is_binary(Low) andalso is_binary(High);
 known_in_crypto(_, Arguments, {returned, _}, {error, _}) ->
     lists:last(Arguments) =:= undefined.
+
+has_empty_key([cmac | Arguments]) -> has_empty_key(Arguments);
+has_empty_key([Cipher, Key | _]) ->
+    lists:member(hd(string:split(atom_to_list(Cipher), "_")), ["rc2", "rc4", "blowfish"]) andalso iolist_size(Key) =:= 0.
 
 %% Of a wrong stream and another wrong argument, they name different ones.
 known_in_zlib(_, [_, Data | _], {error, badarg}, {error, not_initialized}) ->
@@ -258,12 +288,3 @@ leaves([Head | Tail]) -> leaves(Head) ++ leaves(Tail);
 leaves([]) -> [];
 leaves(Bytes) when is_binary(Bytes) -> binary_to_list(Bytes);
 leaves(Other) -> [Other].
-
-%% Left out on purpose, as the manual says, or absent from libcrypto 3.0.
-is_absent(Algorithm) when Algorithm =:= sm4_ccm; Algorithm =:= sm4_gcm ->
-    true;
-is_absent(Algorithm) when Algorithm =:= des_ede3_cbc; Algorithm =:= des_ede3_cfb ->
-    false;
-is_absent(Algorithm) ->
-    is_atom(Algorithm) andalso
-        lists:member(hd(string:split(atom_to_list(Algorithm), "_")), ["md4", "des", "rc2", "rc4", "blowfish"]).

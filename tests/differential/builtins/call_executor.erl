@@ -148,7 +148,6 @@ portable({re_pattern, Groups, Unicode, _, _}) -> {re_pattern, Groups, Unicode};
 portable({re_exported_pattern, _, Source, Options, _}) -> {re_exported_pattern, Source, Options};
 portable({Kind, {File, Line}, [_ | _]}) when is_atom(Kind), is_list(File), is_integer(Line) -> {crypto, Kind};
 portable({Kind, #{c_file_name := _}, [_ | _]}) -> {crypto, Kind};
-portable({aead, Function}) when is_function(Function) -> '$reference';
 portable({Item, Number}) when Item =:= id orelse Item =:= os_pid, is_integer(Number) -> {Item, '$number'};
 portable({Rows, Continuation}) when is_reference(element(1, Continuation)) -> {portable(Rows), '$continuation'};
 portable([Head | Tail]) -> [portable(Head) | portable(Tail)];

@@ -80,9 +80,14 @@ adjusted({crypto, crypto_one_time_aead, 4}, [_ | Arguments]) ->
 %% OTP crashes on a wrong cipher, key or direction.
 adjusted({crypto, crypto_one_time_aead_init, 4}, [_, _, TagSize, _]) ->
     [pick([aes_256_gcm, aes_gcm, chacha20_poly1305]), rand:bytes(32), TagSize, chance(50)];
-%% Their -spec takes in states, and generators that are absent.
+%% Their -spec takes in states, whose insides differ.
 adjusted({crypto, Name, 1}, _) when Name =:= rand_seed_alg; Name =:= rand_seed_alg_s ->
     [pick([crypto, crypto_cache, a])];
+adjusted({crypto, Name, Arity}, Arguments) ->
+    case call_keys:takes_keys(Name) of
+        true -> call_keys:arguments(Name, Arity);
+        false -> Arguments
+    end;
 %% A random name would be run as a command.
 adjusted({erlang, open_port, 2}, [_, Options]) ->
     [pick([{spawn_executable, "absent"}, {spawn_executable, 1}, {fd, a, b}, {}]), Options];

@@ -6,8 +6,6 @@
 modules() ->
     [erlang, maps, binary, math, unicode, ets, re, zlib, zstd, crypto, atomics, counters, persistent_term, records].
 
-%% Repeatable generators are absent, as the manual says.
-is_called({crypto, Name, 2}) when Name =:= rand_seed_alg; Name =:= rand_seed_alg_s -> false;
 is_called({Module, Name, _}) -> Name =/= module_info andalso not matches(Name, left_out(Module)).
 
 %% These end or change the whole VM, which later calls share.
@@ -29,8 +27,8 @@ left_out(prim_file) -> "*";
 left_out(clause_port) -> "kill";
 %% No builtins: OTP's own Erlang on both sides, which uses files or the terminal.
 left_out(ets) -> "i *file* *_dets";
-%% Public keys and engines are out of scope. The rest starts an application, or is called only by module rand.
-left_out(crypto) -> "*engine* *_key sign verify ec_* private_* public_* privkey_* start stop rand_*plugin_*";
+%% Engines are out of scope. The rest starts an application, or is called only by module rand.
+left_out(crypto) -> "*engine* start stop rand_*plugin_*";
 left_out(_) -> "".
 
 %% OTP has these too, but each VM has its own idea of them. Like the builtins that OTP lacks, they must only end.
@@ -50,7 +48,7 @@ sized(binary) -> "copy";
 sized(crypto) -> "*rand_bytes pbkdf2_hmac hash_xof hash_final_xof *aead_init";
 sized(atomics) -> "new";
 sized(counters) -> "new";
-sized(clause_crypto) -> "random_bytes derive_key digest_extend";
+sized(clause_crypto) -> "random_bytes derive_key digest_extend rsa_generate";
 sized(zstd) -> "context compress set_parameter set_number";
 sized(_) -> "".
 
@@ -62,6 +60,7 @@ comparison({persistent_term, get, []}) ->
     outcome;
 comparison({Module, Name, Arguments}) ->
     Varies = matches(Name, varying(Module)) orelse
+        (Module =:= crypto andalso not call_keys:is_repeatable(Name, Arguments)) orelse
         (matches(Name, shows_identity(Module)) andalso call_executor:has_fixture(Arguments)),
     case {Varies, matches(Name, unordered(Module))} of
         {true, _} -> outcome;
