@@ -26,17 +26,16 @@ MappedFile::MappedFile(const std::string& path) {
 }
 
 MappedFile::MappedFile(MappedFile&& other) noexcept
-    : mapping_(std::exchange(other.mapping_, {})), copy_(std::move(other.copy_)) {}
+    : mapping_(std::exchange(other.mapping_, {})), copy_(std::move(other.copy_)), status_(other.status_) {}
 
 MappedFile::~MappedFile() {
   if (!mapping_.empty()) munmap(const_cast<uint8_t*>(mapping_.data()), mapping_.size());
 }
 
 int MappedFile::load(int descriptor) {
-  struct stat status{};
-  if (fstat(descriptor, &status) != 0) return errno;
-  if (S_ISREG(status.st_mode) && status.st_size > 0) {
-    const auto size = static_cast<size_t>(status.st_size);
+  if (fstat(descriptor, &status_) != 0) return errno;
+  if (S_ISREG(status_.st_mode) && status_.st_size > 0) {
+    const auto size = static_cast<size_t>(status_.st_size);
     void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (start == MAP_FAILED) return errno;
     mapping_ = {static_cast<const uint8_t*>(start), size};

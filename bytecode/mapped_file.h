@@ -1,6 +1,8 @@
 // bytecode/mapped_file.h: a whole file in memory, read-only. Any thread may read the bytes.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <string>
 #include <vector>
 
@@ -18,6 +20,10 @@ public:
   ~MappedFile();
 
   Bytes bytes() const { return mapping_.empty() ? Bytes(copy_) : mapping_; }
+  // Whether a later change to the file would show in the bytes.
+  bool is_mapped() const { return !mapping_.empty(); }
+  // As it was when the file was opened.
+  const struct stat& status() const { return status_; }
 
 private:
   // Returns zero or an error number.
@@ -25,6 +31,7 @@ private:
 
   Bytes mapping_;
   std::vector<uint8_t> copy_;
+  struct stat status_{};
 };
 
 }  // namespace clause::bytecode

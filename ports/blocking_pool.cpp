@@ -13,6 +13,7 @@
 #include <csignal>
 #include <deque>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "ports/polite_spin.h"
@@ -90,6 +91,8 @@ public:
     const Lock lock(mutex_);
     const auto queued = std::partition_point(queue_.begin(), queue_.end(), [&](auto& entry) { return entry.id < id; });
     if (queued != queue_.end() && queued->id == id) {
+      queued->first_state = kCancelled;
+      if (queued->job->always_runs()) return;
       unstarted = std::move(queued->job);
       queue_.erase(queued);
       return;
@@ -108,6 +111,7 @@ private:
   struct Entry {
     BlockingJobId id;
     std::unique_ptr<BlockingJob> job;
+    State first_state = kRunning;
   };
 
   void interrupt(Worker& worker, BlockingJobId id) {
@@ -213,7 +217,7 @@ private:
     Entry entry = std::move(queue_.front());
     queue_.pop_front();
     --seeking_;
-    self.word.store(make_word(entry.id, kRunning));
+    self.word.store(make_word(entry.id, entry.first_state));
     self.job_started = Clock::now();
     busy_.push_back(&self);
     lock.unlock();
@@ -293,6 +297,10 @@ bool is_blocking_job_cancelled() {
 }
 
 size_t unfinished_blocking_jobs() { return pool().unfinished(); }
+
+Uncancellable::Uncancellable() : worker_(std::exchange(current_worker, nullptr)) {}
+
+Uncancellable::~Uncancellable() { current_worker = static_cast<Worker*>(worker_); }
 
 bool enter_blocking_call() {
   if (current_worker == nullptr) return true;

@@ -18,7 +18,7 @@
 //
 // The id keeps a late cancel off the next job, and a late signal only makes that job repeat its call. A call that
 // completed keeps its result, so a descriptor that it opened is still closed. A call that no signal interrupts is
-// abandoned: nothing waits for a worker, not even the end of the program.
+// abandoned: nothing waits for a worker, and the end of the program only for a FileChange.
 #pragma once
 
 #include <cerrno>
@@ -39,6 +39,8 @@ public:
   // Called instead of run() when no thread can be started; the job should report EAGAIN. May be called on any thread,
   // from within submit_blocking_job() too.
   virtual void refuse() = 0;
+  // Whether the job runs even if it is cancelled before it starts. It then starts in the state `cancelled`.
+  virtual bool always_runs() const { return false; }
 };
 
 // Never reused, and never zero.
@@ -46,7 +48,7 @@ using BlockingJobId = uint64_t;
 
 BlockingJobId submit_blocking_job(std::unique_ptr<BlockingJob> job);
 
-// A job that has not started is destroyed here without running. A job that has finished is left alone.
+// A job that has not started is destroyed here, unless it always runs. A job that has finished is left alone.
 void cancel_blocking_job(BlockingJobId job);
 
 // For a job that computes instead of making calls: whether the calling one was cancelled. A signal's handler may ask.
@@ -54,6 +56,18 @@ bool is_blocking_job_cancelled();
 
 // Jobs that are queued or running.
 size_t unfinished_blocking_jobs();
+
+// While one exists, its thread's calls are made as if outside the pool: a cancel neither skips nor interrupts them.
+class Uncancellable {
+public:
+  Uncancellable();
+  Uncancellable(const Uncancellable&) = delete;
+  Uncancellable& operator=(const Uncancellable&) = delete;
+  ~Uncancellable();
+
+private:
+  void* worker_;
+};
 
 // The two halves of blocking_call(). The first returns false if the job was cancelled.
 bool enter_blocking_call();

@@ -21,6 +21,12 @@ inline constexpr int kWouldBlock = -1;
 
 enum class FileType : uint8_t { regular, directory, symlink, device, other };
 
+// Which file it is, by whatever name.
+struct FileId {
+  uint64_t device = 0;
+  uint64_t inode = 0;
+};
+
 struct FileInfo {
   uint64_t size = 0;
   FileType type = FileType::regular;

@@ -7,7 +7,6 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 
 #include <algorithm>
 #include <array>
@@ -16,8 +15,10 @@
 #include <semaphore>
 
 #include "ports/blocking_pool.h"
+#include "ports/file_change.h"
 #include "ports/output_stream.h"
 #include "ports/reactor.h"
+#include "ports/system.h"
 
 namespace clause::ports {
 namespace {
@@ -35,6 +36,13 @@ struct DelayingFiles {
 DelayingFiles& delaying_files() {
   static auto& instance = *new DelayingFiles;
   return instance;
+}
+
+std::atomic<int> loss_without_owner{0};
+
+// A reader that has gone wanted no more, and a cancelled write was not to be finished.
+void note_loss(int error) {
+  if (error != 0 && error != EPIPE && error != ECANCELED) loss_without_owner = error;
 }
 
 // Work that nobody waits for. If it is refused, the bytes stay held until the file is closed or the program ends.
@@ -109,6 +117,7 @@ int OpenFile::open(const std::string& path, const OpenModes& modes, Patience pat
   file = std::make_shared<OpenFile>(std::move(descriptor), modes);
   if (S_ISREG(status.st_mode)) {
     file->medium_ = Medium::regular;
+    file->id_ = {status.st_dev, status.st_ino};
     file->initial_size_ = static_cast<size_t>(status.st_size);
   }
   file->shares_standard_output_ = modes.write && is_standard_output(status);
@@ -134,22 +143,24 @@ std::shared_ptr<OpenFile> OpenFile::standard_input() {
   return file;
 }
 
-std::unique_lock<std::timed_mutex> OpenFile::lock(Patience patience) {
+std::unique_lock<std::mutex> OpenFile::lock(Patience patience) {
   return patience == Patience::wait ? std::unique_lock(mutex_) : std::unique_lock(mutex_, std::try_to_lock);
 }
 
 int OpenFile::read_once(int64_t offset, std::span<uint8_t> out, size_t& count, Patience patience) {
   ssize_t result = 0;
-  const iovec piece{out.data(), out.size()};
   if (may_block(patience)) {
     if (out.size() > kMostBytesWithoutPool) return kWouldBlock;
-    result = preadv2(number_, &piece, 1, offset, RWF_NOWAIT);
+    result = system::read_without_waiting(number_, {reinterpret_cast<char*>(out.data()), out.size()}, offset);
     if (result < 0) return kWouldBlock;
   } else {
     // Whoever shares standard input may have made it non-blocking.
     pollfd request{number_, POLLIN, 0};
     do {
-      result = blocking_call([&] { return preadv2(number_, &piece, 1, offset, 0); });
+      result = blocking_call([&] {
+        return offset == kAtPosition ? ::read(number_, out.data(), out.size())
+                                     : pread(number_, out.data(), out.size(), offset);
+      });
     } while (result < 0 && errno == EAGAIN && blocking_call([&] { return poll(&request, 1, -1); }) >= 0);
     if (result < 0) return errno;
   }
@@ -219,6 +230,13 @@ int OpenFile::read_line(std::string& line, Patience patience) {
 // Leaves in `bytes` what was not written.
 int OpenFile::write_all(int64_t offset, std::string_view& bytes) {
   if (shares_standard_output_) await_printed_text();
+  if (medium_ != Medium::regular) return write_until_cancelled(offset, bytes);
+  const FileChange change;
+  const Uncancellable uncancellable;
+  return change.is_too_late() ? ECANCELED : write_until_cancelled(offset, bytes);
+}
+
+int OpenFile::write_until_cancelled(int64_t offset, std::string_view& bytes) {
   while (!bytes.empty()) {
     const ssize_t count = blocking_call([&] {
       return offset == kAtPosition ? ::write(number_, bytes.data(), bytes.size())
@@ -232,18 +250,21 @@ int OpenFile::write_all(int64_t offset, std::string_view& bytes) {
 }
 
 int OpenFile::flush(Patience patience) {
-  if (late_error_ != 0) return std::exchange(late_error_, 0);
-  if (held_.empty()) return 0;
-  if (may_block(patience)) return kWouldBlock;
-  std::string_view rest = held_;
-  const int error = write_all(kAtPosition, rest);
-  // After a cancel, abandon() decides what becomes of the rest.
-  held_.erase(0, error == ECANCELED ? held_.size() - rest.size() : held_.size());
+  if (late_error_ == 0 && held_.empty()) return 0;
+  int error = std::exchange(late_error_, 0);
+  if (error == 0) {
+    if (may_block(patience)) return kWouldBlock;
+    std::string_view rest = held_;
+    error = write_all(kAtPosition, rest);
+  }
+  held_.clear();
+  owes_bytes_.store(false, std::memory_order_relaxed);
   return error;
 }
 
 void OpenFile::hold(std::string_view bytes) {
   held_.append(bytes);
+  owes_bytes_.store(true, std::memory_order_relaxed);
   if (flush_scheduled_) return;
   flush_scheduled_ = post_to_reactor_after(modes_.delay, [weak = weak_from_this()] {
     if (weak.expired()) return;
@@ -257,6 +278,7 @@ void OpenFile::flush_after_delay() {
   const auto guard = lock(Patience::wait);
   flush_scheduled_ = false;
   late_error_ = flush(Patience::wait);
+  owes_bytes_.store(late_error_ != 0, std::memory_order_relaxed);
 }
 
 void OpenFile::give_back_ahead() {
@@ -338,7 +360,6 @@ int OpenFile::close(Patience patience) {
   // Closing what has been written to may send it to its disk or server.
   if (may_block(patience) && (modes_.write || medium_ == Medium::stream)) return kWouldBlock;
   int error = flush(patience);
-  if (error == ECANCELED) return error;
   if (owned_ && ::close(owned_.release()) != 0 && errno != EINTR && error == 0) error = errno;
   number_ = -1;
   ahead_ = std::string();
@@ -347,31 +368,28 @@ int OpenFile::close(Patience patience) {
   return error;
 }
 
-void OpenFile::abandon(bool keep_held_bytes) {
+void OpenFile::abandon() {
   if (const auto guard = lock(Patience::none)) {
-    if (!keep_held_bytes) held_.clear();
     if (!is_open() || close(Patience::none) != kWouldBlock) return;
   }
-  submit_blocking_job(std::make_unique<Chore>([file = shared_from_this(), keep_held_bytes] {
+  submit_blocking_job(std::make_unique<Chore>([file = shared_from_this()] {
     const auto guard = file->lock(Patience::wait);
-    if (!keep_held_bytes) file->held_.clear();
-    file->close(Patience::wait);
+    note_loss(file->close(Patience::wait));
   }));
 }
 
-int OpenFile::flush_all_at_exit() {
+void OpenFile::flush_all(Medium medium) {
   std::unique_lock guard(delaying_files().mutex);
   const auto files = delaying_files().files;
   guard.unlock();
-  int last_error = 0;
   for (const auto& [address, weak] : files) {
     const auto file = weak.lock();
-    if (!file || file->medium_ != Medium::regular) continue;
-    // Whoever has the lock for longer is stuck on a dead disk.
-    const std::unique_lock file_guard(file->mutex_, std::chrono::system_clock::now() + std::chrono::seconds(1));
-    if (const int error = file_guard ? file->flush(Patience::wait) : 0) last_error = error;
+    if (!file || file->medium_ != medium || !file->owes_bytes_.load()) continue;
+    const auto file_guard = file->lock(Patience::wait);
+    note_loss(file->flush(Patience::wait));
   }
-  return last_error;
 }
+
+int OpenFile::unreported_loss() { return loss_without_owner; }
 
 }  // namespace clause::ports

@@ -3,9 +3,11 @@
 // Threads: any thread that holds the lock(). A blocked call holds it too, so a scheduler takes it with Patience::none.
 // Operations return 0, an errno or kWouldBlock. One that returned kWouldBlock is called again on the blocking pool with
 // the same arguments, which record how far it came.
+// A write to a regular file runs to its end once begun: neither a cancel nor the end of the program cuts it short.
 // Invariant: at most one of the bytes read ahead and the bytes held back is not empty, unless the file cannot seek.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <memory>
 #include <mutex>
@@ -45,11 +47,12 @@ public:
   ~OpenFile();
 
   // Without patience the result may not own the lock.
-  std::unique_lock<std::timed_mutex> lock(Patience patience);
+  std::unique_lock<std::mutex> lock(Patience patience);
   bool is_open() const { return number_ >= 0; }
   // A pipe, a socket or a device, on which a call may block for ever.
   bool is_stream() const { return medium_ == Medium::stream; }
   int descriptor() const { return number_; }
+  FileId id() const { return id_; }
   // The size of a regular file when it was opened; else 0.
   size_t initial_size() const { return initial_size_; }
 
@@ -72,35 +75,43 @@ public:
   int close(Patience patience);
 
   // Closes the file on behalf of an owner that has ended. Needs no lock, and does not wait.
-  void abandon(bool keep_held_bytes);
+  void abandon();
 
-  // Writes what all regular files hold back, on the calling thread. Returns an errno if any of it was lost.
-  static int flush_all_at_exit();
+  // For the end of the program: writes what the regular files hold back, or the streams, on the calling thread.
+  static void flush_regular_files() { flush_all(Medium::regular); }
+  static void flush_streams() { flush_all(Medium::stream); }
+  // The errno with which held bytes were lost when no owner was left to be told, or 0.
+  static int unreported_loss();
 
 private:
   enum class Medium : uint8_t { memory, regular, stream };
+
+  static void flush_all(Medium medium);
 
   bool may_block(Patience patience) const { return patience == Patience::none && medium_ != Medium::memory; }
   std::string_view ahead() const { return std::string_view(ahead_).substr(ahead_used_); }
   int read_once(int64_t offset, std::span<uint8_t> out, size_t& count, Patience patience);
   int fill_ahead(size_t size, Patience patience);
   int write_all(int64_t offset, std::string_view& bytes);
+  int write_until_cancelled(int64_t offset, std::string_view& bytes);
   void hold(std::string_view bytes);
   int flush(Patience patience);
   void flush_after_delay();
   void give_back_ahead();
   int settle(Patience patience);
 
-  std::timed_mutex mutex_;
+  std::mutex mutex_;
   UniqueDescriptor owned_;
   int number_;
   const OpenModes modes_;
   Medium medium_ = Medium::stream;
   bool shares_standard_output_ = false;
+  FileId id_;
   size_t initial_size_ = 0;
   std::string ahead_;
   size_t ahead_used_ = 0;
   std::string held_;
+  std::atomic<bool> owes_bytes_{false};  // Some are held, or their loss is unreported. Read without the lock.
   bool flush_scheduled_ = false;
   int late_error_ = 0;  // Of a delayed write, for the next operation to report.
 };

@@ -102,6 +102,16 @@ void start_signal_thread(void (*report)(int number)) {
 
 bool has_signal_thread() { return thread_started; }
 
+void report_signal(int number) {
+  if (!thread_started) die_by_signal(number);
+  note_signal(number);
+}
+
+void merge_repeats(int number) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  pending[number].store(false);
+}
+
 void set_signal_action(int number, SignalAction action) {
   struct sigaction setting{};
   setting.sa_flags = SA_RESTART;
@@ -115,8 +125,10 @@ bool is_signal_ignored(int number) {
   return sigaction(number, nullptr, &setting) == 0 && setting.sa_handler == SIG_IGN;
 }
 
+void prepare_to_exit() { DoomedGroup::end_all_and_wait(); }
+
 void die_by_signal(int number) {
-  DoomedGroup::end_all_and_wait();
+  prepare_to_exit();
   set_signal_action(number, SignalAction::system);
   sigset_t only_this;
   sigemptyset(&only_this);

@@ -21,12 +21,22 @@ bool program_may_handle(int number);
 void start_signal_thread(void (*report)(int number));
 bool has_signal_thread();
 
+// Acts as if the signal had come. It does not wait, and any lock may be held.
+void report_signal(int number);
+
+// For `report`: waits a moment, and forgets the same signal if it came again meanwhile. timeout(1) and other wrappers
+// send one signal both to a program and to its group.
+void merge_repeats(int number);
+
 enum class SignalAction : uint8_t { system, ignore, report };
 void set_signal_action(int number, SignalAction action);
 bool is_signal_ignored(int number);
 
-// Ends the children that must not outlive the program, then the program, so that its parent sees this signal as the
-// cause. Any thread may call this, whatever port locks it holds.
+// The last step of every way out: ends the children that must not outlive the program. Any thread may call this,
+// whatever port locks it holds.
+void prepare_to_exit();
+
+// Does that, and ends the program so that its parent sees this signal as the cause.
 [[noreturn]] void die_by_signal(int number);
 
 }  // namespace clause::ports

@@ -21,11 +21,13 @@
 
 #include "ports/blocking_pool.h"
 #include "ports/os_signals.h"
+#include "ports/output_entry.h"
 
 namespace clause::ports {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Entry = OutputEntry;
 using Lock = std::unique_lock<std::mutex>;
 
 constexpr size_t kChunkBytes = size_t{64} * 1024;
@@ -34,6 +36,7 @@ constexpr auto kStaleAfter = std::chrono::milliseconds(2);
 
 std::atomic<size_t> unwritten_text{0};      // Printed bytes in all queues.
 std::atomic<Clock::rep> buffered_since{0};  // When the oldest text that nobody has flushed was printed, or 0.
+std::atomic<bool> reader_gone{false};
 
 // Whoever shares the descriptor may have made it non-blocking.
 ssize_t write_and_wait(int descriptor, std::string_view bytes) {
@@ -44,18 +47,6 @@ ssize_t write_and_wait(int descriptor, std::string_view bytes) {
     if (blocking_call([&] { return poll(&request, 1, -1); }) < 0) return -1;
   }
 }
-
-// Printed text, a port's bytes (with an observer), or a marker (with `then`).
-struct Entry {
-  int descriptor = -1;
-  std::string bytes;
-  size_t done = 0;
-  std::shared_ptr<OutputObserver> observer;
-  std::function<void()> then;
-  bool discarded = false;
-
-  std::string_view rest() const { return std::string_view(bytes).substr(done); }
-};
 
 // Calls that must wait until the mutex is released. Declared before the lock, so that they run after it.
 class Notices {
@@ -77,7 +68,8 @@ public:
   Queue(const struct stat& file, Queue* next)
       : device_(file.st_dev),
         inode_(file.st_ino),
-        writes_without_waiting_(S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode)),
+        is_pipe_(S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode)),
+        writes_without_waiting_(is_pipe_),
         next_(next) {}
 
   bool leads_to(const struct stat& file) const { return file.st_dev == device_ && file.st_ino == inode_; }
@@ -89,7 +81,7 @@ public:
     if (hears_errors && text_error_ != 0) return {.error = std::exchange(text_error_, 0)};
     if (text.empty()) return {};
     if (!can_extend_last(descriptor, nullptr)) entries_.push_back({.descriptor = descriptor});
-    entries_.back().bytes.append(text);
+    entries_.back().append_text(text);
     const size_t queued = unwritten_text.fetch_add(text.size()) + text.size();
     if (descriptor == STDERR_FILENO || entries_.back().bytes.size() >= kChunkBytes) {
       start_writing(notices);
@@ -125,6 +117,16 @@ public:
       notices.add([job = job_] { cancel_blocking_job(job); });
     }
     entries_.remove_if([&](const Entry& entry) { return &entry != in_flight && entry.observer.get() == &observer; });
+  }
+
+  void discard_all_but_text() {
+    for (Lock lock(mutex_);; lock.lock()) {
+      const auto found = std::ranges::find_if(entries_, [](auto& entry) { return entry.observer && !entry.discarded; });
+      if (found == entries_.end()) return;
+      const std::shared_ptr<OutputObserver> observer = found->observer;
+      lock.unlock();
+      discard(*observer);
+    }
   }
 
   // Without a deadline the caller writes, if nobody else is: a short program then never starts a thread.
@@ -201,8 +203,8 @@ private:
     if (entry.discarded) return;
     if (!entry.observer) {
       unwritten_text.fetch_sub(settled);
-      if (count < 0 && error == EPIPE) die_by_signal(SIGPIPE);
-      if (count < 0) text_error_ = error;
+      if (count < 0 && error != EPIPE) text_error_ = error;
+      if (count < 0 && error == EPIPE && !reader_gone.exchange(true)) report_signal(SIGPIPE);
     } else if (count >= 0) {
       notices.add([observer = entry.observer, settled] { observer->written(settled); });
     } else {
@@ -223,10 +225,17 @@ private:
     }
   }
 
+  std::string_view next_piece() const {
+    const Entry& entry = entries_.front();
+    if (entry.observer) return entry.rest().substr(0, kChunkBytes);
+    return is_pipe_ ? entry.next_lines() : entry.rest();
+  }
+
   bool write_without_waiting(Notices& notices) {
     if (!writes_without_waiting_) return false;
-    Entry& entry = entries_.front();
-    const iovec piece{entry.bytes.data() + entry.done, entry.rest().size()};
+    const Entry& entry = entries_.front();
+    const std::string_view bytes = next_piece();
+    const iovec piece{const_cast<char*>(bytes.data()), bytes.size()};
     const ssize_t count = pwritev2(entry.descriptor, &piece, 1, -1, RWF_NOWAIT);
     if (count < 0 && errno == EOPNOTSUPP) writes_without_waiting_ = false;
     if (count > 0) account(count, 0, notices);
@@ -249,7 +258,7 @@ private:
     Lock lock(mutex_);
     if (!skip_finished(notices)) return false;
     const int descriptor = entries_.front().descriptor;
-    const std::string_view bytes = entries_.front().rest().substr(0, kChunkBytes);
+    const std::string_view bytes = next_piece();
     lock.unlock();
     const ssize_t count = write_and_wait(descriptor, bytes);
     const int error = errno;
@@ -268,6 +277,7 @@ private:
 
   const dev_t device_;
   const ino_t inode_;
+  const bool is_pipe_;
   bool writes_without_waiting_;
   Queue* const next_;
   std::mutex mutex_;
@@ -345,6 +355,8 @@ void flush_output_before_child(std::function<void()> then) {
   when_output_written(STDOUT_FILENO, [then = std::move(then)] { when_output_written(STDERR_FILENO, then); });
 }
 
+bool has_reader_gone() { return reader_gone.load(); }
+
 int flush_output_at_exit(std::optional<std::chrono::milliseconds> patience) {
   std::optional<Clock::time_point> deadline;
   if (patience) {
@@ -357,6 +369,13 @@ int flush_output_at_exit(std::optional<std::chrono::milliseconds> patience) {
     if (first_error == 0) first_error = error;
   }
   return first_error;
+}
+
+int flush_printed_text_at_exit() {
+  using namespace std::chrono_literals;
+  for (Queue* queue = all_queues.load(); queue != nullptr; queue = queue->next()) queue->discard_all_but_text();
+  // With so much queued, the last printer is still waiting, and the reader may well be stuck.
+  return flush_output_at_exit(unwritten_text.load() > kCrowdedBytes ? 100ms : 10s);
 }
 
 }  // namespace clause::ports

@@ -1,12 +1,13 @@
 // ports/output_stream.h: the ordered, buffered writer of inherited descriptors, shared by io, display and fd ports.
 //
-// Threads: any thread may call anything here, and only flush_output_at_exit() waits. Observers and callbacks are called
-// with no lock held, either on a thread of the blocking pool or from within any call made here.
+// Threads: any thread may call anything here, and only the functions for the exit wait. Observers and callbacks are
+// called with no lock held, either on a thread of the blocking pool or from within any call made here.
 // Invariants:
 //   1. Bytes come out in the order they were accepted. Descriptors that lead to the same file (as after 2>&1) share
 //      one queue, so this holds between them too.
 //   2. A descriptor's blocking mode is never changed, and it is never closed. A write that might block is made by the
 //      blocking pool.
+//   3. Other programs that write to the same file cut no printed line, if the system can write it in one piece.
 #pragma once
 
 #include <chrono>
@@ -34,7 +35,8 @@ struct PrintResult {
   size_t queued = 0;
 };
 
-// Buffers text from io or erlang:display. If its reader turns out to have gone, the program dies by SIGPIPE.
+// Buffers text from io or erlang:display. If its reader turns out to have gone, the text is dropped and SIGPIPE is
+// reported to the signal thread.
 PrintResult print_output(int descriptor, std::string_view text);
 
 // The same for a printer that cannot be told of a failure, which is then kept for the next that can. Gives the bytes
@@ -61,8 +63,14 @@ void flush_stale_output();
 // Needed only if flush_output() returned false.
 void flush_output_before_child(std::function<void()> then);
 
+// Whether printed text has met a closed pipe.
+bool has_reader_gone();
+
 // Writes everything queued, ports' bytes included, and waits for it, though no longer than `patience` if that is given.
 // Returns the errno with which printed text was lost, if print_output() has not reported it; else 0.
 int flush_output_at_exit(std::optional<std::chrono::milliseconds> patience = std::nullopt);
+
+// The same for printed text alone, whose printers were told that it is out. The wait for it is limited.
+int flush_printed_text_at_exit();
 
 }  // namespace clause::ports

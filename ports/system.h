@@ -32,7 +32,8 @@ void make_non_blocking(int descriptor);
 UniqueDescriptor open_readiness_proxy(int descriptor);
 
 // Reads whatever the descriptor's blocking mode. Fails with EAGAIN, or with EOPNOTSUPP if it cannot tell.
-ssize_t read_without_waiting(int descriptor, std::span<char> buffer);
+// An offset of -1 stands for the descriptor's position.
+ssize_t read_without_waiting(int descriptor, std::span<char> buffer, off_t offset = -1);
 
 struct Launch {
   struct Stream {

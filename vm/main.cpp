@@ -18,6 +18,7 @@
 #include "vm/support/log.h"
 #include "vm/support/machine_resources.h"
 #include "vm/system/lifetime.h"
+#include "vm/system/program_files.h"
 
 namespace clause {
 namespace {
@@ -74,6 +75,7 @@ int run_program(const CommandLine& line) {
     }
     const bytecode::Archive archive(contents);
     if (archive.main_module().empty()) throw bytecode::FormatError("it is a library, with no main/1 to call");
+    guard_program_file(line.file, file);
     boot({&archive}, line);
   } catch (const bytecode::FormatError& error) {
     std::fprintf(stderr, "clause-vm: %s: %s\n", line.file.c_str(), error.what());

@@ -4,7 +4,7 @@
 %% seconds since 1970. A file may be used only by the process that opened it, and is closed when that process ends.
 -module(clause_file).
 
--export([read_file/1, write_file/2, delete/1, make_dir/1, del_dir/1, rename/2, make_link/2, make_symlink/2,
+-export([read_file/1, write_file/3, copy/4, delete/1, make_dir/1, del_dir/1, rename/2, make_link/2, make_symlink/2,
          list_dir/1, read_link/1, get_cwd/0, set_cwd/1, read_info/2, write_info/6]).
 -export([open/2, open_in_memory/2, standard_input/0, close/1, read/2, read_some/2, read_line/1, pread/3, write/2,
          pwrite/3, seek/3, truncate/1, sync/2, advise/4, allocate/3, read_handle_info/1, descriptor/1, is_stream/1]).
@@ -17,8 +17,12 @@
 -spec read_file(name()) -> {ok, binary()} | error().
 read_file(_Name) -> erlang:nif_error(undefined).
 
--spec write_file(name(), iodata()) -> ok | error().
-write_file(_Name, _Bytes) -> erlang:nif_error(undefined).
+-spec write_file(name(), iodata(), Modes :: [term()]) -> ok | error().
+write_file(_Name, _Bytes, _Modes) -> erlang:nif_error(undefined).
+
+%% The modes are the destination's. An atom for the length means all that there is.
+-spec copy(name(), name(), Modes :: [term()], non_neg_integer() | atom()) -> {ok, non_neg_integer()} | error().
+copy(_Source, _Destination, _Modes, _Length) -> erlang:nif_error(undefined).
 
 -spec delete(name()) -> ok | error().
 delete(_Name) -> erlang:nif_error(undefined).

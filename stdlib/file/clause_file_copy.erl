@@ -1,7 +1,7 @@
-%% stdlib/file/clause_file_copy.erl: moving a file's contents to another file or to a socket, for the module file.
+%% stdlib/file/clause_file_copy.erl: writing a whole file, and copying one to a file or a socket, for the module file.
 -module(clause_file_copy).
 
--export([copy/3, send/5, with_open/3]).
+-export([write/3, copy/3, send/5, with_open/3]).
 -export_type([endpoint/0]).
 
 -include_lib("kernel/include/file.hrl").
@@ -27,15 +27,36 @@ with_open(Name, Modes, Action) ->
             Error
     end.
 
+%% The bytes are encoded and compressed first, so that one call writes them and a killed caller leaves no cut file.
+-spec write(file:name_all(), binary(), [file:mode()]) -> ok | {error, term()}.
+write(Name, Bytes, Modes) ->
+    case file_io_server:encoding_in(Modes) of
+        error -> {error, badarg};
+        latin1 -> write_encoded(Name, Bytes, Modes);
+        Encoding -> write_encoded(Name, unicode:characters_to_binary(Bytes, latin1, Encoding), Modes)
+    end.
+
+write_encoded(Name, Bytes, Modes) ->
+    case {[Mode || Mode <- Modes, Mode =:= ram orelse raw_file_io:is_compression(Mode)],
+          lists:member(read, Modes) orelse lists:member(append, Modes)} of
+        {[], _} ->
+            clause_file:write_file(Name, Bytes, [write | Modes]);
+        {[compressed], false} ->
+            clause_file:write_file(Name, zlib:gzip(Bytes), [write | Modes]);
+        {_, _} ->
+            with_open(Name, [binary, write | Modes] ++ [latin1], fun(File) -> file:write(File, Bytes) end)
+    end.
+
 -spec copy(endpoint(), endpoint(), non_neg_integer() | atom()) -> count().
 copy(Source, Destination, Length) when ?IS_OPEN(Source); ?IS_OPEN(Destination) ->
     copy_between(Source, Destination, Length);
-copy(Source, Destination, Length) ->
-    copy_between(as_bytes(Source), as_bytes(Destination), Length).
-
 %% From one name to another, OTP copies the bytes as they are, whatever the modes say of compression or encoding.
-as_bytes({Name, Modes}) when is_list(Modes) -> {Name, [raw | Modes -- [compressed, compressed_one]]};
-as_bytes(Name) -> Name.
+copy({Source, Modes}, Destination, Length) when is_list(Modes) ->
+    copy(Source, Destination, Length);
+copy(Source, {Destination, Modes}, Length) when is_list(Modes) ->
+    clause_file:copy(Source, Destination, [write | Modes], Length);
+copy(Source, Destination, Length) ->
+    clause_file:copy(Source, Destination, [write], Length).
 
 copy_between(Source, Destination, Length) ->
     with_endpoint(Source, read, fun(From) ->

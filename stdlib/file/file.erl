@@ -125,16 +125,11 @@ read_file(Name) -> clause_file:read_file(Name).
 read_file(Name, Options) when is_list(Options) -> read_file(Name).
 
 -spec write_file(name_all(), iodata()) -> ok | error().
-write_file(Name, Bytes) -> clause_file:write_file(Name, Bytes).
+write_file(Name, Bytes) -> clause_file:write_file(Name, Bytes, [write]).
 
 -spec write_file(name_all(), iodata(), [mode()]) -> ok | error().
 write_file(Name, Data, Modes) when is_list(Modes) ->
-    %% Only an encoding needs a server.
-    Raw = [raw || not lists:keymember(encoding, 1, Modes), not lists:member(unicode, Modes),
-                  not lists:member(ram, Modes)],
-    with_bytes(Data, fun(Bytes) ->
-        clause_file_copy:with_open(Name, [binary, write | Raw ++ Modes], fun(File) -> write(File, Bytes) end)
-    end).
+    with_bytes(Data, fun(Bytes) -> clause_file_copy:write(Name, Bytes, Modes) end).
 
 with_bytes(Data, Action) ->
     try iolist_to_binary(Data) of

@@ -2,7 +2,7 @@
 %% and answers the `file_request` messages of the module file, and it ends when the process that opened the file does.
 -module(file_io_server).
 
--export([start/3, format_error/1]).
+-export([start/3, format_error/1, encoding_in/1]).
 
 -include_lib("kernel/include/file.hrl").
 
@@ -12,7 +12,7 @@
 
 -spec start(pid(), file:name_all(), [file:mode()]) -> {ok, pid()} | {error, term()}.
 start(Owner, Name, Modes) ->
-    case encoding_in(Modes, latin1) of
+    case encoding_in(Modes) of
         error ->
             {error, badarg};
         Encoding ->
@@ -33,6 +33,10 @@ format_error({_Location, ?MODULE, Reason}) -> io_lib:format("~w", [Reason]);
 format_error({_Location, Module, Reason}) -> Module:format_error(Reason);
 format_error(invalid_unicode) -> "cannot translate from UTF-8";
 format_error(Posix) -> erl_posix_msg:message(Posix).
+
+%% The last one that the modes name.
+-spec encoding_in([file:mode()]) -> clause_io_protocol:encoding() | error.
+encoding_in(Modes) -> encoding_in(Modes, latin1).
 
 encoding_in([{encoding, Name} | Rest], _) ->
     case encoding_named(Name) of

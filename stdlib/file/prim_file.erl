@@ -122,7 +122,7 @@ is_stream(#file_descriptor{}) -> false.
 read_file(Name) -> clause_file:read_file(Name).
 
 -spec write_file(name(), iodata()) -> ok | error().
-write_file(Name, Bytes) -> clause_file:write_file(Name, Bytes).
+write_file(Name, Bytes) -> clause_file:write_file(Name, Bytes, [write]).
 
 -spec delete(name()) -> ok | error().
 delete(Name) -> clause_file:delete(Name).

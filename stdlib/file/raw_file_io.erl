@@ -2,7 +2,7 @@
 %% OTP's kernel, which call back here for the file beneath.
 -module(raw_file_io).
 
--export([open/2, watch/1]).
+-export([open/2, watch/1, is_compression/1]).
 
 %% How long a write to a compressed stream may go on after its opener has ended.
 -define(GRACE_MILLISECONDS, 100).
@@ -74,6 +74,7 @@ waits_unaware(Pid, Ended) ->
             false
     end.
 
+-spec is_compression(term()) -> boolean().
 is_compression({zstd, _}) -> true;
 is_compression(Mode) -> Mode =:= compressed orelse Mode =:= compressed_one.
 

@@ -60,15 +60,15 @@ take_back(#input{buffer = Buffer} = Input) ->
 
 %% Serves a get_line, get_chars or get_until request. `garbled` is a failure after which the position is meaningless.
 -spec read(term(), input()) -> {ok | garbled, Reply :: term(), input()}.
-read({get_line, Wanted, Prompt}, Input) when Wanted =:= unicode; Wanted =:= latin1 ->
+read({get_line, Wanted, Prompt}, Input) ->
     prompt(Prompt, Input),
-    get_line(Wanted, Input);
-read({get_chars, Wanted, Prompt, Count}, Input) when Wanted =:= unicode; Wanted =:= latin1 ->
+    get_line(reply_encoding(Wanted), Input);
+read({get_chars, Wanted, Prompt, Count}, Input) ->
     prompt(Prompt, Input),
-    get_chars(Count, Wanted, Input);
-read({get_until, Wanted, Prompt, Module, Function, Arguments}, Input) when Wanted =:= unicode; Wanted =:= latin1 ->
+    get_chars(Count, reply_encoding(Wanted), Input);
+read({get_until, Wanted, Prompt, Module, Function, Arguments}, Input) ->
     prompt(Prompt, Input),
-    get_until({Module, Function, Arguments, Wanted, Prompt}, [], Input);
+    get_until({Module, Function, Arguments, reply_encoding(Wanted), Prompt}, [], Input);
 read({get_line, Prompt}, Input) ->
     read({get_line, latin1, Prompt}, Input);
 read({get_chars, Prompt, Count}, Input) ->
@@ -77,6 +77,10 @@ read({get_until, Prompt, Module, Function, Arguments}, Input) ->
     read({get_until, latin1, Prompt, Module, Function, Arguments}, Input);
 read(Request, Input) ->
     {ok, {error, {request, Request}}, Input}.
+
+%% systools passes on what epp says of a file's encoding, which is `utf8` or `none`.
+reply_encoding(latin1) -> latin1;
+reply_encoding(_) -> unicode.
 
 prompt(Prompt, #input{prompter = Prompter}) when Prompter =:= none; Prompt =:= ''; Prompt =:= "" ->
     ok;

@@ -2,14 +2,20 @@
 %% orderly stop of applications. None of this runs in the init process.
 -module(clause_exit).
 
--export([report_exception/3, main_killed/1, fatal/2, stop/2, flush_logger/0]).
+-export([report_exception/3, main_killed/1, fatal/2, stop/2, flush_logger/0, signalled/1]).
+%% Builtins.
+-export([run_as_service/0, is_service/0, begin_stop/1, is_stopping_for_signal/0, was_asked_for/1]).
 
 %% A handler that is stuck, or is itself the caller of halt, must not keep the VM alive.
 -define(FLUSH_MILLISECONDS, 5000).
+%% Nobody is there to send a second signal to a program whose reader has gone.
+-define(CLOSED_PIPE_MILLISECONDS, 5000).
 -define(REPORT_DEPTH, 50).
 
 -spec report_exception(error | exit | throw, term(), erlang:stacktrace()) -> ok.
 report_exception(Class, Reason, Stacktrace) ->
+    %% A program whose applications are stopped under it may well fail. Its halt would cut their stop short.
+    ?MODULE:is_stopping_for_signal() andalso receive after infinity -> ok end,
     case clause_without_otp:has_otp() of
         true -> explain_exception(Class, Reason, Stacktrace);
         false -> clause_without_otp:report("uncaught exception", {Class, Reason, Stacktrace})
@@ -51,6 +57,17 @@ fatal(What, Reason) ->
     clause_without_otp:has_otp() orelse clause_without_otp:fatal(What, Reason),
     erlang:halt(lists:flatten(io_lib:format("clause-vm: ~s: ~0tP", [What, Reason, ?REPORT_DEPTH]))).
 
+%% The whole life of a process that the VM makes for a closed pipe, or for a signal whose server has yet to start.
+-spec signalled(atom()) -> ok.
+signalled(sigpipe) ->
+    ?MODULE:begin_stop(sigpipe),
+    init:stop(),
+    receive
+    after ?CLOSED_PIPE_MILLISECONDS -> erlang:halt()
+    end;
+signalled(Signal) ->
+    gen_event:notify(erl_signal_server, Signal).
+
 %% Applications stop in the reverse of the order they started in, and kernel last.
 -spec stop(non_neg_integer() | string(), clause_services:state()) -> no_return().
 stop(Status, Services) ->
@@ -83,3 +100,23 @@ sync_handlers() ->
         %% The program has taken logger down, so nothing is left to flush.
         _:_ -> ok
     end.
+
+%%% Builtins
+
+%% For erl and releases: from now on SIGTERM is logged, and ends the VM with status 0 instead of by the signal.
+-spec run_as_service() -> ok.
+run_as_service() -> erlang:nif_error(undefined).
+
+-spec is_service() -> boolean().
+is_service() -> erlang:nif_error(undefined).
+
+%% Says why the applications are about to stop. That decides the status, and a further SIGTERM does not wait for them.
+-spec begin_stop(sigterm | sigpipe) -> ok.
+begin_stop(_Signal) -> erlang:nif_error(undefined).
+
+-spec is_stopping_for_signal() -> boolean().
+is_stopping_for_signal() -> erlang:nif_error(undefined).
+
+%% Whether the program has called os:set_signal(Signal, handle).
+-spec was_asked_for(atom()) -> boolean().
+was_asked_for(_Signal) -> erlang:nif_error(undefined).

@@ -17,9 +17,6 @@
 -type os_command() :: atom() | io_lib:chars().
 -type os_command_opts() :: #{max_size => non_neg_integer() | infinity, exception_on_failure => boolean()}.
 
-%% Linux takes no single argument of 128 KiB or more.
--define(LONGEST_ARGUMENT, 131071).
-
 -spec type() -> {unix | win32, atom()}.
 type() -> {unix, linux}.
 
@@ -85,10 +82,11 @@ run_script(Script, MaxSize, MustSucceed) ->
         error:Reason -> {badarg, #{cause => {open_port, Reason}}}
     end.
 
-open_shell(Script) when byte_size(Script) =< ?LONGEST_ARGUMENT ->
-    clause_capture:open({"/bin/sh", ["-c", "--", Script]}, [stderr_to_stdout], <<>>, child);
+%% The script goes to the shell's input, because any user can read a program's arguments. The shell reads all of a
+%% group before it runs any of it.
 open_shell(Script) ->
-    clause_capture:open({"/bin/sh", ["-c", "eval \"$(cat)\""]}, [stderr_to_stdout], Script, child).
+    Input = <<"{ :; ", Script/binary, "\n} </dev/null\n">>,
+    clause_capture:open({"/bin/sh", ["-s", "unix:cmd"]}, [stderr_to_stdout], Input, child).
 
 script_result({ok, #{status := Status, stdout := Bytes}}, true) when is_integer(Status), Status =/= 0 ->
     {failed, decode(Bytes), Status};

@@ -4,7 +4,9 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
+#include "ports/call_by_name.h"
 #include "vm/exec/context.h"
 
 namespace clause {
@@ -20,5 +22,9 @@ void submit_blocking(Context& context, BlockingWork work);
 
 // A builtin returns this, to have that reply as its result.
 Result run_blocking(Context& context, BlockingWork work);
+
+// The same for work that starts when the call's turn has come, and ends that turn. It starts even if the process has
+// exited by then, though cancelled.
+Result run_in_turn(Context& context, const std::shared_ptr<ports::CallByName>& call, BlockingWork work);
 
 }  // namespace clause

@@ -27,16 +27,25 @@ Term status_term(Heap& heap, int error);
 // {ok, #file_info{}}, with its times in seconds.
 Term file_info_term(Heap& heap, const ports::FileInfo& info);
 
-// Runs work(heap, Patience::none), and if that gives none(), work(heap, Patience::wait) on the pool.
+// Gives the result of work(heap, Patience::none), or none() if the work must go to the pool.
 template <class Work>
-Result attempt(Context& context, Work work) {
+Term attempt_without_blocking(Context& context, Work& work) {
   // About what a system call costs.
   context.charge(100);
   // Whether it succeeds depends on the system's caches, which a seeded run must not.
-  const Term result = run_is_seeded ? Term::none() : work(context.heap, ports::Patience::none);
-  if (!result.is_none()) return result;
-  return run_blocking(context,
-                      [work = std::move(work)](Heap& heap) mutable { return work(heap, ports::Patience::wait); });
+  return run_is_seeded ? Term::none() : work(context.heap, ports::Patience::none);
+}
+
+template <class Work>
+BlockingWork with_patience(Work work) {
+  return [work = std::move(work)](Heap& heap) mutable { return work(heap, ports::Patience::wait); };
+}
+
+// Runs work(heap, Patience::none), and if that gives none(), work(heap, Patience::wait) on the pool.
+template <class Work>
+Result attempt(Context& context, Work work) {
+  const Term result = attempt_without_blocking(context, work);
+  return result.is_none() ? run_blocking(context, with_patience(std::move(work))) : result;
 }
 
 // Reads straight into the buffer of the binary to be. The buffer grows with what is there, so that asking for far more

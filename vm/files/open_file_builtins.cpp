@@ -12,20 +12,15 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/process_hooks.h"
 #include "vm/files/file_terms.h"
+#include "vm/files/open_modes.h"
 #include "vm/files/packed_tree.h"
 #include "vm/memory/references.h"
-#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
 
 using ports::OpenFile;
 using ports::Patience;
-
-constexpr size_t kDefaultBufferBytes = size_t{64} * 1024;
-constexpr size_t kLargestBufferBytes = size_t{64} * 1024 * 1024;
-constexpr std::chrono::milliseconds kDefaultDelay{2000};
-constexpr std::chrono::milliseconds kLongestDelay = std::chrono::hours(24);
 
 // The files of one process. A worker adds to it, and a collection in any process may remove from it.
 class OwnedFiles {
@@ -40,13 +35,13 @@ public:
     std::unique_lock lock(mutex_);
     if (files_.erase(file) == 0) return;
     lock.unlock();
-    file->abandon(/*keep_held_bytes=*/true);
+    file->abandon();
   }
-  void close_all(bool keep_held_bytes) {
+  void close_all() {
     std::unique_lock lock(mutex_);
     const auto files = std::exchange(files_, {});
     lock.unlock();
-    for (const auto& file : files) file->abandon(keep_held_bytes);
+    for (const auto& file : files) file->abandon();
   }
 
   const Term owner;
@@ -57,9 +52,7 @@ private:
 };
 
 struct FileOwner final : Attachment {
-  void process_exited(Context& /*context*/, Term reason) override {
-    files->close_all(!reason.same_word("killed"_atom));
-  }
+  void process_exited(Context& /*context*/, Term /*reason*/) override { files->close_all(); }
   std::shared_ptr<OwnedFiles> files;
 };
 
@@ -74,58 +67,32 @@ std::shared_ptr<OwnedFiles> owned_files(Context& context) {
   return static_cast<FileOwner&>(*slot).files;
 }
 
-// A file is closed when its owner ends, or before that if no term refers to it any more.
-struct FileResource final : Resource {
-  FileResource(std::shared_ptr<OwnedFiles> owned, std::shared_ptr<OpenFile> opened)
+// A file is closed when its owner ends, or before that once no term refers to it and no call is using it.
+struct FileInUse {
+  FileInUse(std::shared_ptr<OwnedFiles> owned, std::shared_ptr<OpenFile> opened)
       : siblings(std::move(owned)), file(std::move(opened)) {
-    weight = kDefaultBufferBytes / 4;
     siblings->add(file);
   }
-  ~FileResource() override { siblings->remove(file); }
+  FileInUse(const FileInUse&) = delete;
+  FileInUse& operator=(const FileInUse&) = delete;
+  ~FileInUse() { siblings->remove(file); }
 
   const std::shared_ptr<OwnedFiles> siblings;
   const std::shared_ptr<OpenFile> file;
 };
 
+struct FileResource final : Resource {
+  FileResource(std::shared_ptr<OwnedFiles> owned, std::shared_ptr<OpenFile> opened)
+      : use(std::make_shared<FileInUse>(std::move(owned), std::move(opened))) {
+    weight = kDefaultBufferBytes / 4;
+  }
+
+  const std::shared_ptr<FileInUse> use;
+};
+
 Term opened(Heap& heap, int error, const std::shared_ptr<OwnedFiles>& owned, std::shared_ptr<OpenFile> file) {
   if (error != 0) return status_term(heap, error);
   return heap.tuple("ok"_atom, make_resource(heap, new FileResource(owned, std::move(file))));
-}
-
-size_t buffer_size(Term size) { return std::min(Natural(size).value, kLargestBufferBytes); }
-
-// Gives false for a known mode with a bad value. Unknown modes are ignored.
-bool add_mode(Term mode, ports::OpenModes& modes) {
-  if (mode.same_word("read"_atom)) modes.read = true;
-  if (mode.same_word("write"_atom)) modes.write = true;
-  if (mode.same_word("append"_atom)) modes.write = modes.append = true;
-  if (mode.same_word("exclusive"_atom)) modes.write = modes.exclusive = true;
-  if (mode.same_word("sync"_atom)) modes.sync = true;
-  if (mode.same_word("directory"_atom)) modes.directory = true;
-  if (mode.same_word("read_ahead"_atom)) modes.read_ahead = kDefaultBufferBytes;
-  if (mode.same_word("delayed_write"_atom)) {
-    modes.delay_bytes = kDefaultBufferBytes;
-    modes.delay = kDefaultDelay;
-  }
-  if (is_tagged_pair(mode, "read_ahead"_atom)) {
-    if (!Natural::accepts(Tuple(mode)[1])) return false;
-    modes.read_ahead = buffer_size(Tuple(mode)[1]);
-  }
-  if (is_tagged_tuple(mode, "delayed_write"_atom, 3)) {
-    if (!Natural::accepts(Tuple(mode)[1]) || !Natural::accepts(Tuple(mode)[2])) return false;
-    modes.delay_bytes = buffer_size(Tuple(mode)[1]);
-    modes.delay = std::min(std::chrono::milliseconds(Tuple(mode)[2].as_small()), kLongestDelay);
-  }
-  return true;
-}
-
-std::optional<ports::OpenModes> parse_modes(ListElements list) {
-  ports::OpenModes modes;
-  for (const Term mode : list) {
-    if (!add_mode(mode, modes)) return std::nullopt;
-  }
-  if (!modes.write) modes.read = true;
-  return modes;
 }
 
 Result open_packed(Context& context, const std::string& path, const ports::OpenModes& modes) {
@@ -168,11 +135,12 @@ template <class Work>
 Result with_file(Context& context, Term handle, Work work) {
   const auto* resource = resource_of<FileResource>(handle);
   if (resource == nullptr) return bad_argument(context.heap);
-  if (!resource->siblings->owner.same_word(context.id)) return fail("not_on_controlling_process"_atom);
-  return attempt(context, [file = resource->file, work = std::move(work)](Heap& heap, Patience patience) mutable {
-    const auto lock = file->lock(patience);
+  if (!resource->use->siblings->owner.same_word(context.id)) return fail("not_on_controlling_process"_atom);
+  return attempt(context, [use = resource->use, work = std::move(work)](Heap& heap, Patience patience) mutable {
+    OpenFile& file = *use->file;
+    const auto lock = file.lock(patience);
     if (!lock) return Term::none();
-    return file->is_open() ? work(*file, heap, patience) : error_tuple(heap, EINVAL);
+    return file.is_open() ? work(file, heap, patience) : error_tuple(heap, EINVAL);
   });
 }
 
@@ -212,7 +180,8 @@ Result pread(Context& context, Term handle, Term offset, Term size) {
 
 Result read_some(Context& context, Term handle, Term wanted) {
   constexpr size_t kLeast = size_t{16} * 1024;
-  const size_t size = Natural::accepts(wanted) ? std::max(buffer_size(wanted), kLeast) : kLargestBufferBytes;
+  const size_t size =
+      Natural::accepts(wanted) ? std::clamp(Natural(wanted).value, kLeast, kLargestBufferBytes) : kLargestBufferBytes;
   return with_file(context, handle,
                    [reader = BinaryReader(size)](OpenFile& file, Heap& heap, Patience patience) mutable {
                      return data_result(heap, reader.read_some(file, patience), reader, true);
@@ -308,7 +277,7 @@ Result descriptor(Context& context, Term handle) {
 
 Result is_stream(Context& /*context*/, Term handle) {
   const auto* resource = resource_of<FileResource>(handle);
-  return resource != nullptr ? Result(Term::boolean(resource->file->is_stream())) : badarg();
+  return resource != nullptr ? Result(Term::boolean(resource->use->file->is_stream())) : badarg();
 }
 
 constexpr Builtin kBuiltins[] = {

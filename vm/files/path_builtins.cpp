@@ -2,16 +2,22 @@
 // once, and any attempt to change what is there gives erofs.
 //
 // Threads: schedulers, and the blocking pool for the work.
+#include <algorithm>
 #include <cerrno>
 
+#include "ports/blocking_pool.h"
 #include "vm/data/bitstrings.h"
+#include "vm/data/integers.h"
 #include "vm/exec/builtin.h"
 #include "vm/files/file_terms.h"
+#include "vm/files/open_modes.h"
 #include "vm/files/packed_tree.h"
 
 namespace clause {
 namespace {
 
+using ports::Access;
+using ports::CallByName;
 using ports::OpenFile;
 using ports::Patience;
 
@@ -31,15 +37,55 @@ Term info_result(Heap& heap, int error, const ports::FileInfo& info) {
   return error != 0 ? status_term(heap, error) : file_info_term(heap, info);
 }
 
-// Runs change(path) on the pool.
+using SharedCall = std::shared_ptr<CallByName>;
+
+SharedCall call_on(std::string path, Access access) {
+  return std::make_shared<CallByName>(std::vector<CallByName::Name>{{std::move(path), access}});
+}
+
+SharedCall call_on(std::string path, Access access, std::string changed_path) {
+  return std::make_shared<CallByName>(
+      std::vector<CallByName::Name>{{std::move(path), access}, {std::move(changed_path), Access::change}});
+}
+
+// As attempt(), once the call's turn has come.
+template <class Work>
+Result attempt_in_turn(Context& context, const SharedCall& call, Work work) {
+  const Term result = call->turn().has_come() ? attempt_without_blocking(context, work) : Term::none();
+  return result.is_none() ? run_in_turn(context, call, with_patience(std::move(work))) : result;
+}
+
+// Runs change(call), which opens no file and so always ends, whatever becomes of the caller.
+template <class Change>
+Result change_entry(Context& context, const SharedCall& call, Change change) {
+  return run_in_turn(context, call, [call, change = std::move(change)](Heap& heap) {
+    const ports::Uncancellable uncancellable;
+    return status_term(heap, change(*call));
+  });
+}
+
+// The same for work(heap) that writes contents. It can be cancelled only if it is on a stream.
+template <class Work>
+Result change_contents(Context& context, const SharedCall& call, Work work) {
+  return run_in_turn(context, call, [call, work = std::move(work)](Heap& heap) {
+    if (!call->claim_contents()) return work(heap);
+    const ports::Uncancellable uncancellable;
+    return work(heap);
+  });
+}
+
+// The answer to a change of that name, or none() if the change may be tried.
+Term objection_to_change(Heap& heap, const std::optional<std::string>& path) {
+  if (!path) return bad_argument(heap);
+  return packed_path(*path) ? error_tuple(heap, EROFS) : Term::none();
+}
+
 template <class Change>
 Result change_file(Context& context, Term name, Change change) {
   auto path = file_name(name);
-  if (!path) return bad_argument(context.heap);
-  if (packed_path(*path)) return error_tuple(context.heap, EROFS);
-  return run_blocking(context, [path = std::move(*path), change = std::move(change)](Heap& heap) {
-    return status_term(heap, change(path));
-  });
+  if (const Term objection = objection_to_change(context.heap, path); !objection.is_none()) return objection;
+  return change_entry(context, call_on(std::move(*path), Access::change),
+                      [change = std::move(change)](const CallByName& call) { return change(call.path()); });
 }
 
 template <int (*Change)(const std::string&)>
@@ -50,11 +96,21 @@ Result change_one(Context& context, Term name) {
 template <int (*Change)(const std::string&, const std::string&)>
 Result change_two(Context& context, Term name, Term new_name) {
   auto path = file_name(name);
+  auto new_path = file_name(new_name);
   if (!path) return bad_argument(context.heap);
   // Nothing outside this VM could follow such a link, and nothing can be moved out.
   if (packed_path(*path)) return error_tuple(context.heap, EXDEV);
-  return change_file(context, new_name,
-                     [path = std::move(*path)](const std::string& new_path) { return Change(path, new_path); });
+  if (const Term objection = objection_to_change(context.heap, new_path); !objection.is_none()) return objection;
+  return change_entry(context, call_on(std::move(*path), Access::change, std::move(*new_path)),
+                      [](const CallByName& call) { return Change(call.path(0), call.path(1)); });
+}
+
+int open_to_read_whole(CallByName& call, Patience patience, std::shared_ptr<OpenFile>& file) {
+  if (patience == Patience::wait) call.claim_contents();
+  const int error = OpenFile::open(call.path(), {.read = true}, patience, file);
+  if (error != 0 || patience == Patience::wait || call.try_to_claim_contents(file->id())) return error;
+  file.reset();
+  return ports::kWouldBlock;
 }
 
 Result read_file(Context& context, Term name) {
@@ -66,23 +122,76 @@ Result read_file(Context& context, Term name) {
     context.charge(contents.size() / 64);
     return binary_result(context.heap, error, contents);
   }
-  return attempt(context, [path = std::move(*path), file = std::shared_ptr<OpenFile>(),
-                           reader = BinaryReader(BinaryReader::kUnlimited)](Heap& heap, Patience patience) mutable {
-    int error = file ? 0 : OpenFile::open(path, {.read = true}, patience, file);
+  const SharedCall call = call_on(std::move(*path), Access::read);
+  auto work = [call, file = std::shared_ptr<OpenFile>(), reader = BinaryReader(BinaryReader::kUnlimited)](
+                  Heap& heap, Patience patience) mutable {
+    int error = file ? 0 : open_to_read_whole(*call, patience, file);
     if (error == 0) error = reader.read(*file, patience);
     if (error != ports::kWouldBlock) file.reset();
     return error != 0 ? status_term(heap, error) : heap.tuple("ok"_atom, reader.take(heap));
+  };
+  return attempt_in_turn(context, call, std::move(work));
+}
+
+// Opens a file, calls fill(file) and closes it, which may be when a failure to write shows.
+template <class Fill>
+int write_whole(const std::string& path, ports::OpenModes modes, Fill fill) {
+  modes.delay_bytes = 0;
+  std::shared_ptr<OpenFile> file;
+  if (const int error = OpenFile::open(path, modes, Patience::wait, file)) return error;
+  if (const int error = fill(*file)) return error;
+  return file->close(Patience::wait);
+}
+
+Result write_file(Context& context, Term name, Term iodata, ListElements mode_list) {
+  auto path = file_name(name);
+  auto bytes = OwnedBytes::of(context, iodata);
+  const auto modes = parse_modes(mode_list);
+  if (!bytes || !modes) return bad_argument(context.heap);
+  if (const Term objection = objection_to_change(context.heap, path); !objection.is_none()) return objection;
+  const SharedCall call = call_on(std::move(*path), Access::change);
+  return change_contents(context, call, [call, modes = *modes, bytes = std::move(*bytes)](Heap& heap) {
+    const auto fill = [&](OpenFile& file) { return file.write(bytes.view(), Patience::wait); };
+    return status_term(heap, write_whole(call->path(), modes, fill));
   });
 }
 
-Result write_file(Context& context, Term name, Term iodata) {
-  auto bytes = OwnedBytes::of(context, iodata);
-  if (!bytes) return bad_argument(context.heap);
-  return change_file(context, name, [bytes = std::move(*bytes)](const std::string& path) {
-    std::shared_ptr<OpenFile> file;
-    if (const int error = OpenFile::open(path, {.write = true}, Patience::wait, file)) return error;
-    if (const int error = file->write(bytes.view(), Patience::wait)) return error;
-    return file->close(Patience::wait);
+int copy_bytes(OpenFile& source, OpenFile& destination, size_t limit, size_t& copied) {
+  constexpr size_t kChunkBytes = size_t{256} * 1024;
+  const auto chunk = std::make_unique_for_overwrite<uint8_t[]>(kChunkBytes);
+  while (copied < limit) {
+    size_t count = 0;
+    const int error = source.read_some({chunk.get(), std::min(kChunkBytes, limit - copied)}, count, Patience::wait);
+    if (error != 0 || count == 0) return error;
+    const std::string_view bytes(reinterpret_cast<const char*>(chunk.get()), count);
+    if (const int failure = destination.write(bytes, Patience::wait)) return failure;
+    copied += count;
+  }
+  return 0;
+}
+
+Result copy(Context& context, Term source_name, Term name, ListElements mode_list, Term length) {
+  auto source_path = file_name(source_name);
+  auto path = file_name(name);
+  const auto modes = parse_modes(mode_list);
+  if (!source_path || !modes) return bad_argument(context.heap);
+  if (const Term objection = objection_to_change(context.heap, path); !objection.is_none()) return objection;
+  std::shared_ptr<OpenFile> source;
+  if (const auto packed = packed_path(*source_path)) {
+    std::string_view contents;
+    int error = read_packed_file(*packed, contents);
+    if (error == 0) error = OpenFile::in_memory(contents, {.read = true}, source);
+    if (error != 0) return error_tuple(context.heap, error);
+  }
+  const size_t limit = Natural::accepts(length) ? Natural(length).value : SIZE_MAX;
+  const SharedCall call = call_on(std::move(*source_path), Access::read, std::move(*path));
+  return change_contents(context, call, [call, source, modes = *modes, limit](Heap& heap) {
+    std::shared_ptr<OpenFile> from = source;
+    size_t copied = 0;
+    const auto fill = [&](OpenFile& file) { return copy_bytes(*from, file, limit, copied); };
+    int error = from ? 0 : OpenFile::open(call->path(0), {.read = true}, Patience::wait, from);
+    if (error == 0) error = write_whole(call->path(1), modes, fill);
+    return error != 0 ? status_term(heap, error) : heap.tuple("ok"_atom, make_unsigned(heap, copied));
   });
 }
 
@@ -129,9 +238,10 @@ Result read_info(Context& context, Term name, Boolean follow) {
     return info_result(context.heap, read_packed_info(*packed, info), info);
   }
   const ports::Links links = follow.value ? ports::Links::follow : ports::Links::keep;
-  return attempt(context, [path = std::move(*path), links](Heap& heap, Patience patience) {
+  const SharedCall call = call_on(std::move(*path), Access::read);
+  return attempt_in_turn(context, call, [call, links](Heap& heap, Patience patience) {
     ports::FileInfo info;
-    return info_result(heap, ports::read_file_info(path, links, patience, info), info);
+    return info_result(heap, ports::read_file_info(call->path(), links, patience, info), info);
   });
 }
 
@@ -157,6 +267,7 @@ Result native_name_encoding(Context& /*context*/) { return "utf8"_atom; }
 constexpr Builtin kBuiltins[] = {
     builtin<read_file>("clause_file", "read_file"),
     builtin<write_file>("clause_file", "write_file"),
+    builtin<copy>("clause_file", "copy"),
     builtin<change_one<ports::delete_file>>("clause_file", "delete"),
     builtin<change_one<ports::make_directory>>("clause_file", "make_dir"),
     builtin<change_one<ports::delete_directory>>("clause_file", "del_dir"),

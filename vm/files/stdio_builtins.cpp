@@ -1,15 +1,12 @@
-// vm/files/stdio_builtins.cpp: the builtins behind the I/O servers, and the hooks that flush what they print.
+// vm/files/stdio_builtins.cpp: the builtins behind the I/O servers, and the hook that flushes what they print.
 //
 // Threads: schedulers.
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
-#include <cstring>
 #include <future>
 
-#include "ports/open_file.h"
 #include "ports/output_stream.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
@@ -131,21 +128,11 @@ constexpr Builtin kBuiltins[] = {
 };
 const BuiltinTable table(kBuiltins);
 
-// The program can no longer be told of a failed write, so the user is.
-void flush_at_exit() {
-  for (const int error : {ports::OpenFile::flush_all_at_exit(), ports::flush_output_at_exit()}) {
-    if (error == 0) continue;
-    dprintf(STDERR_FILENO, "clause-vm: output was lost: %s\n", strerrordesc_np(error));
-    fail_halt();
-  }
-}
-
-bool add_hooks() {
+bool add_hook() {
   add_idle_hook([] { ports::flush_output(); });
-  add_halt_hook(HaltStage::flush_output, flush_at_exit);
   return true;
 }
-[[maybe_unused]] const bool kHooked = add_hooks();
+[[maybe_unused]] const bool kHooked = add_hook();
 
 }  // namespace
 }  // namespace clause

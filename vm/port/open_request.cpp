@@ -16,6 +16,8 @@ using ports::ChildOptions;
 using ports::Framing;
 using Target = OpenRequest::Target;
 
+constexpr size_t kDefaultLineLength = 512;
+
 // A binary's bytes as they are, or a string as UTF-8. The operating system would cut either short at a NUL.
 std::optional<std::string> argument_text(Term term) {
   std::string text;
@@ -101,6 +103,8 @@ private:
       in_ = true;
     } else if (flag == "out") {
       out_ = true;
+    } else if (flag == "line") {
+      line_length_ = kDefaultLineLength;
     } else if (flag == "stream") {
       header_width_ = 0;
     } else if (flag == "use_stdio" || flag == "nouse_stdio") {

@@ -11,6 +11,7 @@
 #include "vm/script/inputs.h"
 #include "vm/script/translation.h"
 #include "vm/support/user_cache.h"
+#include "vm/system/program_files.h"
 
 namespace clause {
 namespace {
@@ -45,7 +46,9 @@ struct Installation {
 
   const Archive& open_library() const {
     try {
-      return keep(MappedFile(library));
+      MappedFile file(library);
+      guard_library_file(library, file);
+      return keep(std::move(file));
     } catch (const bytecode::FormatError& error) {
       throw std::runtime_error(library + ": " + error.what());
     } catch (const std::system_error& error) {

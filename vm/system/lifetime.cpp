@@ -1,101 +1,120 @@
-// vm/system/lifetime.cpp: closing the ports when the program ends, and the signals that end it or that it handles.
+// vm/system/lifetime.cpp: the steps of the VM's end, and the builtins that start it.
 //
-// Threads: signals are acted on by the signal thread, or for SIGCHLD the I/O thread. Ports are closed by the thread
-// that halts the VM.
+// Threads: the steps run on the thread that halts the VM. Where the end has a time limit, another thread keeps it.
 #include "vm/system/lifetime.h"
 
-#include <array>
+#include <unistd.h>
+
+#include <atomic>
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <system_error>
 #include <thread>
 
-#include "ports/child.h"
 #include "ports/doomed_group.h"
 #include "ports/exit_delay.h"
+#include "ports/file_change.h"
+#include "ports/open_file.h"
 #include "ports/os_signals.h"
 #include "ports/output_stream.h"
 #include "ports/signals_blocked.h"
+#include "vm/data/bitstrings.h"
 #include "vm/exec/builtin.h"
-#include "vm/observe/state_report.h"
 #include "vm/port/port.h"
 #include "vm/port/port_table.h"
 #include "vm/port/signal_target.h"
-#include "vm/process/messages.h"
-#include "vm/process/names.h"
+#include "vm/scheduler/scheduler.h"
 #include "vm/scheduler/system.h"
+#include "vm/system/os_signals.h"
+#include "vm/system/program_files.h"
 
 namespace clause {
 namespace {
 
-using ports::SignalAction;
-
 constexpr std::chrono::seconds kPatienceWithBlockedOutput{1};
+constexpr int kMessageStatus = 1;
+constexpr int kFlushTimeoutStatus = 255;
 
-std::array<std::atomic<bool>, NSIG> handled_by_program;
-
-bool ends_in_order(int signal) { return signal == SIGINT || signal == SIGTERM || signal == SIGHUP; }
+std::atomic<bool> halting{false};
+std::atomic<bool> hurried{false};
+std::atomic<bool> ending_by_signal{false};
+std::atomic<int> fatal_signal{0};
 
 void close_all_ports() {
+  halting = true;
   for (const Term id : all_ports()) {
     if (const LockedPort port{id}) port->close_silently();
   }
 }
 
+// No time limit applies to this. Two threads may do it at once.
+void finish_regular_files() {
+  Scheduler::stop_all();
+  ports::OpenFile::flush_regular_files();
+  ports::FileChange::finish_all();
+}
+
+void flush_files_and_output() {
+  finish_regular_files();
+  if (!hurried) ports::OpenFile::flush_streams();
+  const int output_error = hurried ? ports::flush_printed_text_at_exit() : ports::flush_output_at_exit();
+  // The program can no longer be told of a failed write, so the user is.
+  for (const int error : {ports::OpenFile::unreported_loss(), output_error}) {
+    if (error == 0) continue;
+    dprintf(STDERR_FILENO, "clause-vm: output was lost: %s\n", strerrordesc_np(error));
+    fail_halt();
+  }
+}
+
 void wait_for_closed_ports() {
-  ports::ExitDelay::wait_out();
-  ports::DoomedGroup::end_all_and_wait();
+  if (!hurried) ports::ExitDelay::wait_out();
+  if (fatal_signal != 0) ports::die_by_signal(fatal_signal);
+  if (ports::has_reader_gone()) ports::die_by_signal(SIGPIPE);
+  ports::prepare_to_exit();
 }
 
-// The halt runs on a thread of its own, since blocked output, or a halt already under way, may hold it up for ever.
-[[noreturn]] void end_by_signal(int signal) {
-  try {
-    const ports::SignalsBlocked blocked;
-    std::thread([signal] {
-      prepare_to_halt();
-      ports::die_by_signal(signal);
-    }).detach();
-    std::this_thread::sleep_for(kPatienceWithBlockedOutput);
-  } catch (const std::system_error&) {
-    ports::flush_output_at_exit(kPatienceWithBlockedOutput);
-  }
-  ports::die_by_signal(signal);
+template <class Body>
+void start_thread(Body body) {
+  const ports::SignalsBlocked blocked;
+  std::thread(std::move(body)).detach();
 }
 
-void on_signal(int signal) {
-  if (handled_by_program[signal].load()) {
-    const Term server = find_name("erl_signal_server"_atom);
-    Heap scratch;
-    if (server.is_local_pid()) send_message(server, scratch.tuple("notify"_atom, intern(ports::signal_name(signal))));
-  } else if (ends_in_order(signal)) {
-    end_by_signal(signal);
-  } else if (signal == SIGQUIT) {
-    report_state("SIGQUIT: these are the processes and ports");
-  }
+Result halt(Context& /*context*/, Natural status, Boolean flush) {
+  if (flush.value) halt_system(static_cast<int>(status.value));
+  halt_in_a_hurry(static_cast<int>(status.value));
 }
 
-// os:set_signal/2, once erl_signal_server runs.
-Result set_signal_action(Context& context, Atom name, Term option) {
-  const bool handle = option.same_word("handle"_atom);
-  const bool ignore = option.same_word("ignore"_atom);
-  const std::optional<int> signal = ports::signal_number(atom_text(name));
-  if (!signal || !ports::program_may_handle(*signal)) return badarg();
-  if (!handle && !ignore && !option.same_word("default"_atom)) {
-    return context.bad_option();
-  }
+Result halt_with_message(Context& /*context*/, Binary message) {
+  prepare_to_halt();
+  static_cast<void>(std::fwrite(message.data(), 1, message.size(), stderr));
+  _exit(kMessageStatus);
+}
 
-  handled_by_program[*signal].store(handle);
-  if (*signal == SIGCHLD) {
-    ports::Child::observe_all([] { on_signal(SIGCHLD); });
-  } else if (ignore) {
-    ports::set_signal_action(*signal, SignalAction::ignore);
-  } else {
-    const bool reported = handle || ends_in_order(*signal) || *signal == SIGQUIT;
-    ports::set_signal_action(*signal, reported ? SignalAction::report : SignalAction::system);
-  }
+Result abort(Context& /*context*/) {
+  hurried = true;
+  prepare_to_halt();
+  std::abort();
+}
+
+// The schedulers have stopped while output is flushed, so the limit needs a thread of its own.
+Result limit_halt(Context& /*context*/, Natural milliseconds) {
+  start_thread([limit = std::chrono::milliseconds(milliseconds.value)] {
+    std::this_thread::sleep_for(limit);
+    finish_regular_files();
+    ports::prepare_to_exit();
+    _exit(kFlushTimeoutStatus);
+  });
   return "ok"_atom;
 }
 
-constexpr Builtin kBuiltins[] = {builtin<set_signal_action>("os", "set_signal_action")};
+constexpr Builtin kBuiltins[] = {
+    builtin<halt>("clause_system", "halt"),
+    builtin<halt_with_message>("clause_system", "halt_with_message"),
+    builtin<abort>("clause_system", "abort"),
+    builtin<limit_halt>("clause_system", "limit_halt"),
+};
 const BuiltinTable table(kBuiltins);
 
 }  // namespace
@@ -104,16 +123,39 @@ void start_ports() {
   ports::system::prepare_descriptors();
   install_port_signal_target();
   add_halt_hook(HaltStage::close_ports, close_all_ports);
+  add_halt_hook(HaltStage::flush_output, flush_files_and_output);
   add_halt_hook(HaltStage::last, wait_for_closed_ports);
-
-  // A failed write is reported to its port instead.
-  ports::set_signal_action(SIGPIPE, SignalAction::ignore);
-  ports::set_signal_action(SIGXFSZ, SignalAction::ignore);
-  ports::start_signal_thread(on_signal);
-  ports::set_signal_action(SIGINT, SignalAction::report);
-  ports::set_signal_action(SIGTERM, SignalAction::report);
-  ports::set_signal_action(SIGQUIT, SignalAction::report);
-  if (!ports::is_signal_ignored(SIGHUP)) ports::set_signal_action(SIGHUP, SignalAction::report);  // As under nohup.
+  take_os_signals();
+  start_guarding_files();
 }
+
+void halt_in_a_hurry(int status) {
+  hurried = true;
+  halt_system(status);
+}
+
+// The halt has a thread of its own, since blocked output, or a halt already under way, may hold it up for ever.
+void end_by_signal(int signal) {
+  set_fatal_signal(signal);
+  ending_by_signal = true;
+  try {
+    start_thread(prepare_to_halt);
+    start_thread([signal] {
+      finish_regular_files();
+      std::this_thread::sleep_for(kPatienceWithBlockedOutput);
+      ports::die_by_signal(signal);
+    });
+  } catch (const std::system_error&) {
+    finish_regular_files();
+    ports::flush_output_at_exit(kPatienceWithBlockedOutput);
+    ports::die_by_signal(signal);
+  }
+}
+
+bool is_ending_by_signal() { return ending_by_signal; }
+
+void set_fatal_signal(int signal) { fatal_signal = signal; }
+
+bool is_halting() { return halting; }
 
 }  // namespace clause

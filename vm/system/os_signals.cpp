@@ -1,0 +1,167 @@
+// vm/system/os_signals.cpp: passes signals to erl_signal_server, or ends the VM for them.
+//
+// Threads: see the header. The builtins run on any scheduler.
+#include "vm/system/os_signals.h"
+
+#include <array>
+#include <atomic>
+#include <csignal>
+
+#include "ports/child.h"
+#include "ports/mapping_guard.h"
+#include "ports/os_signals.h"
+#include "vm/code/services.h"
+#include "vm/exec/builtin.h"
+#include "vm/exec/process_hooks.h"
+#include "vm/observe/state_report.h"
+#include "vm/process/messages.h"
+#include "vm/process/names.h"
+#include "vm/process/process.h"
+#include "vm/process/spawn.h"
+#include "vm/system/lifetime.h"
+
+namespace clause {
+namespace {
+
+using ports::SignalAction;
+
+// What the program has told os:set_signal/2.
+enum class Wish : uint8_t { none, handle, other };
+std::array<std::atomic<Wish>, NSIG> wishes;
+
+std::atomic<bool> runs_as_service{false};
+std::atomic<bool> stopping_for_signal{false};
+
+bool ends_the_vm(int signal) { return signal == SIGINT || signal == SIGTERM || signal == SIGHUP; }
+
+// Until kernel has started there is no application to stop, no logger to flush and no handler to tell.
+bool has_kernel() { return !is_service_name("application_controller"_atom); }
+
+// Calls clause_exit:signalled/1 in a new process, or ends the VM if there can be none.
+void handle_in_process(int signal) {
+  const auto start = [signal](Context* init) {
+    const Term name = intern(ports::signal_name(signal));
+    Heap scratch;
+    Process* const process =
+        init != nullptr ? create_process(&Process::of(*init), "clause_exit"_atom, "signalled"_atom, scratch.list(name))
+                        : nullptr;
+    process != nullptr ? start_process(*process) : end_by_signal(signal);
+  };
+  const Term init = find_name("init"_atom);
+  init.is_local_pid() ? run_on_process(init, start) : end_by_signal(signal);
+}
+
+// Gives false if the server does not run.
+bool notify_server(int signal) {
+  if (is_service_name("erl_signal_server"_atom)) return false;
+  const Term server = find_name("erl_signal_server"_atom);
+  Heap scratch;
+  return server.is_local_pid() &&
+         send_message(server, scratch.tuple("notify"_atom, intern(ports::signal_name(signal))));
+}
+
+void pass_to_server(int signal) {
+  if (notify_server(signal)) return;
+  const bool can_start = is_service_name("erl_signal_server"_atom) && (has_kernel() || runs_as_service);
+  can_start ? handle_in_process(signal) : end_by_signal(signal);
+}
+
+// Each further signal skips a step: first the applications' stop, then the wait for files and output.
+void on_ending_signal(int signal) {
+  if (is_ending_by_signal()) ports::die_by_signal(signal);
+  const Wish wish = wishes[signal];
+  const bool is_for_server = wish == Wish::handle || (wish == Wish::none && signal == SIGTERM);
+  if (is_for_server && !stopping_for_signal && !is_halting() && (has_kernel() || runs_as_service)) {
+    ports::merge_repeats(signal);
+    is_halting() ? end_by_signal(signal) : pass_to_server(signal);
+  } else {
+    end_by_signal(signal);
+    ports::merge_repeats(signal);
+  }
+}
+
+void on_closed_pipe() {
+  if (is_halting() || is_ending_by_signal() || stopping_for_signal) return;
+  has_kernel() ? handle_in_process(SIGPIPE) : end_by_signal(SIGPIPE);
+}
+
+void on_signal(int signal) {
+  const Wish wish = wishes[signal];
+  if (signal == ports::writer_signal()) {
+    ports::copy_mappings_for_writers();
+  } else if (signal == SIGPIPE) {
+    on_closed_pipe();
+  } else if (ends_the_vm(signal)) {
+    on_ending_signal(signal);
+  } else if (wish == Wish::handle) {
+    notify_server(signal);
+  } else if (signal == SIGQUIT) {
+    report_state("SIGQUIT: these are the processes and ports");
+    if (wish == Wish::none) notify_server(signal);
+  } else if (signal == SIGUSR1) {
+    wish == Wish::none ? pass_to_server(signal) : end_by_signal(signal);
+  }
+}
+
+// os:set_signal/2, once erl_signal_server runs.
+Result set_signal_action(Context& context, Atom name, Term option) {
+  const bool handle = option.same_word("handle"_atom);
+  const bool ignore = option.same_word("ignore"_atom);
+  const std::optional<int> signal = ports::signal_number(atom_text(name));
+  if (!signal || !ports::program_may_handle(*signal)) return badarg();
+  if (!handle && !ignore && !option.same_word("default"_atom)) return context.bad_option();
+
+  wishes[*signal] = handle ? Wish::handle : Wish::other;
+  if (*signal == SIGCHLD) {
+    ports::Child::observe_all([] { on_signal(SIGCHLD); });
+  } else if (ignore) {
+    ports::set_signal_action(*signal, SignalAction::ignore);
+  } else {
+    const bool reported = handle || ends_the_vm(*signal) || *signal == SIGQUIT || *signal == SIGUSR1;
+    ports::set_signal_action(*signal, reported ? SignalAction::report : SignalAction::system);
+  }
+  return "ok"_atom;
+}
+
+Result was_asked_for(Context& /*context*/, Atom name) {
+  const std::optional<int> signal = ports::signal_number(atom_text(name));
+  return Term::boolean(signal && wishes[*signal] == Wish::handle);
+}
+
+Result run_as_service(Context& /*context*/) {
+  runs_as_service = true;
+  return "ok"_atom;
+}
+
+Result is_service(Context& /*context*/) { return Term::boolean(runs_as_service); }
+
+Result begin_stop(Context& /*context*/, Atom name) {
+  if (Term(name).same_word("sigterm"_atom) && !runs_as_service) set_fatal_signal(SIGTERM);
+  stopping_for_signal = true;
+  return "ok"_atom;
+}
+
+Result is_stopping_for_signal(Context& /*context*/) { return Term::boolean(stopping_for_signal); }
+
+constexpr Builtin kBuiltins[] = {
+    builtin<set_signal_action>("os", "set_signal_action"),
+    builtin<was_asked_for>("clause_exit", "was_asked_for"),
+    builtin<run_as_service>("clause_exit", "run_as_service"),
+    builtin<is_service>("clause_exit", "is_service"),
+    builtin<begin_stop>("clause_exit", "begin_stop"),
+    builtin<is_stopping_for_signal>("clause_exit", "is_stopping_for_signal"),
+};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+
+void take_os_signals() {
+  // A failed write is reported to its port instead.
+  ports::set_signal_action(SIGPIPE, SignalAction::ignore);
+  ports::set_signal_action(SIGXFSZ, SignalAction::ignore);
+  ports::start_signal_thread(on_signal);
+  for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1}) ports::set_signal_action(signal, SignalAction::report);
+  if (!ports::is_signal_ignored(SIGHUP)) ports::set_signal_action(SIGHUP, SignalAction::report);  // As under nohup.
+}
+
+}  // namespace clause
