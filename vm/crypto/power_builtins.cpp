@@ -17,13 +17,12 @@ Result modular_power(Context& context, Term base_part, Term exponent_part, Term 
   const SharedNumber base = to_number(base_part, "Bad base");
   const SharedNumber exponent = to_number(exponent_part, "Bad exponent");
   const SharedNumber modulus = to_number(modulus_part, "Bad modulus");
-  expect_plainly(BN_is_zero(modulus.get()) == 0);
   if (is_secret.is_true() && BN_is_odd(modulus.get()) == 1) BN_set_flags(exponent.get(), BN_FLG_CONSTTIME);
   const int bits = std::max(BN_num_bits(modulus.get()), BN_num_bits(base.get()));
   return compute(context, cost_of_power(bits, BN_num_bits(exponent.get())), [=](Heap& heap) {
     const Number power(required(BN_new()));
     const Owned<BN_CTX, BN_CTX_free> scratch(required(BN_CTX_new()));
-    require(BN_mod_exp(power.get(), base.get(), exponent.get(), modulus.get(), scratch.get()) == 1);
+    expect_plainly(BN_mod_exp(power.get(), base.get(), exponent.get(), modulus.get(), scratch.get()) == 1);
     return number_to_binary(heap, power.get());
   });
 }

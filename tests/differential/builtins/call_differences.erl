@@ -252,7 +252,7 @@ known_in_zstd(_, [_, #{} = Parameters], {error, _}, {error, _}) ->
     map_size(Parameters) > 1.
 
 is_tag_size(Cipher, Size) when Cipher =:= aes_ccm; Cipher =:= aes_128_ccm; Cipher =:= aes_192_ccm;
-                               Cipher =:= aes_256_ccm ->
+                               Cipher =:= aes_256_ccm; Cipher =:= sm4_ccm ->
     lists:member(Size, lists:seq(4, 16, 2));
 is_tag_size(_, Size) ->
     lists:member(Size, lists:seq(1, 16)).
