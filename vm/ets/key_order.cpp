@@ -9,6 +9,8 @@
 
 #include "vm/data/compare.h"
 #include "vm/data/integers.h"
+#include "vm/data/work_stack.h"
+#include "vm/memory/long_walk.h"
 
 namespace clause::ets {
 namespace {
@@ -182,7 +184,20 @@ std::optional<uint32_t> variable_number(Term term) {
 }
 
 bool is_fully_bound(Term pattern) {
-  return !first_difference(pattern, pattern, [](Term part, Term /*itself*/) { return is_open(part); });
+  WorkStack<Term> pending;
+  const auto meet = [&](Term part) {
+    if (part.is_cons() || part.is_tuple()) pending.push(part);
+    return !is_open(part);
+  };
+  if (!meet(pattern)) return false;
+  for (LongWalk walk({&pattern, 1}, LongWalk::Purpose::read); !pending.empty();) {
+    const Term whole = pending.pop();
+    const std::span<const Term> parts =
+        whole.is_cons() ? std::span<const Term>(whole.cell(), 2) : Tuple(whole).elements();
+    if (!std::ranges::all_of(parts, meet)) return false;
+    walk.count(parts.size() + 1);
+  }
+  return true;
 }
 
 Key ordered_key(Term term) {

@@ -13,6 +13,8 @@ namespace clause::ets {
 namespace {
 
 constexpr size_t kWordsPerStep = 8;  // of what is compiled from one part of a term
+// A list with no variable, which may be long, becomes one test. Looking for such lists everywhere would be quadratic.
+constexpr uint32_t kMostSearchesForConstants = 8;
 
 using Test = HeadTest::Type;
 using Code = Operation::Type;
@@ -95,6 +97,8 @@ private:
     const Term pattern = at.pattern;
     if (const auto number = variable_number(pattern)) {
       add_variable(at, *number);
+    } else if (next_register_ < kMostSearchesForConstants && pattern.is_cons() && is_fully_bound(pattern)) {
+      add_test(Test::constant, at, 0, pattern);
     } else if (pattern.is_tuple()) {
       const Tuple tuple(pattern);
       const uint32_t parent = add_test(Test::tuple, at, next_register_++, pattern.words()[0]);
