@@ -15,58 +15,10 @@
 -spec decode_ber_tlv(iodata()) -> {element(), binary()}.
 decode_ber_tlv(Data) ->
     Bytes = iolist_to_binary(Data),
-    try decode(Bytes, 0) of
-        {Element, Rest, _} -> {Element, Rest}
-    catch
-        throw:{_Reason, _Position} = Fault -> exit({error, {asn1, Fault}})
+    case clause_crypto:checked("asn1_erl_nif.c", clause_crypto:read_ber(Bytes)) of
+        {Element, Size} -> {Element, binary_part(Bytes, Size, byte_size(Bytes) - Size)};
+        {invalid, Reason, Position} -> exit({error, {asn1, {Reason, Position}}})
     end.
-
-decode(<<Class:2, Form:1, ?LONG_TAG:5, 1:1, High:7, 0:1, Low:7, Rest/binary>>, Position) ->
-    decode(tag(Class, High bsl 7 bor Low), Form, Rest, Position + 3);
-decode(<<_:3, ?LONG_TAG:5, 1:1, _:7, 1:1, _/bits>>, Position) ->
-    throw({invalid_tag, Position + 2});
-decode(<<Class:2, Form:1, ?LONG_TAG:5, 0:1, Number:7, Rest/binary>>, Position) when Rest =/= <<>> ->
-    decode(tag(Class, Number), Form, Rest, Position + 2);
-decode(<<Class:2, Form:1, Number:5, Rest/binary>>, Position) when Number =/= ?LONG_TAG, Rest =/= <<>> ->
-    decode(tag(Class, Number), Form, Rest, Position + 1);
-decode(_, Position) ->
-    throw({invalid_value, Position}).
-
-tag(Class, Number) -> Class bsl ?CLASS_SHIFT bor Number.
-
-%% The bytes start at the length. Form is 1 for a constructed value.
-decode(Tag, 1, <<?INDEFINITE, Bytes/binary>>, Position) ->
-    {Elements, Rest, End} = until_end_mark(Bytes, Position + 1, []),
-    {{Tag, Elements}, Rest, End};
-decode(_, 0, <<?INDEFINITE, _/binary>>, Position) ->
-    throw({invalid_length, Position + 1});
-decode(Tag, Form, <<0:1, Length:7, Bytes/binary>>, Position) ->
-    take(Tag, Form, Length, Bytes, Position + 1);
-decode(Tag, Form, <<1:1, Width:7, Length:Width/unit:8, Bytes/binary>>, Position) ->
-    take(Tag, Form, Length, Bytes, Position + 1 + Width);
-decode(_, _, _, Position) ->
-    throw({invalid_length, Position}).
-
-take(Tag, Form, Length, Bytes, Position) ->
-    case Bytes of
-        <<Value:Length/binary, Rest/binary>> when Form =:= 0 -> {{Tag, Value}, Rest, Position + Length};
-        <<Value:Length/binary, Rest/binary>> -> {{Tag, all_in(Value, Position)}, Rest, Position + Length};
-        _ -> throw({invalid_value, Position - 1})
-    end.
-
-all_in(<<>>, _) ->
-    [];
-all_in(Bytes, Position) ->
-    {Element, Rest, Next} = decode(Bytes, Position),
-    [Element | all_in(Rest, Next)].
-
-until_end_mark(<<0, 0, Rest/binary>>, Position, Elements) ->
-    {lists:reverse(Elements), Rest, Position + 2};
-until_end_mark(Bytes, Position, _) when byte_size(Bytes) < 2 ->
-    throw({invalid_length, Position});
-until_end_mark(Bytes, Position, Elements) ->
-    {Element, Rest, Next} = decode(Bytes, Position),
-    until_end_mark(Rest, Next, [Element | Elements]).
 
 -spec encode_ber_tlv(element()) -> binary() | {error, -1}.
 encode_ber_tlv(Element) ->

@@ -14,6 +14,7 @@
 -export([rsa_generate/2, rsa_sign/4, rsa_verify/5, rsa_transform/5, dsa_sign/2, dsa_verify/3, dh_generate/4, dh_agree/4,
          curve_generate/2, curve_agree/3, curve_sign/3, curve_verify/4, raw_generate/2, raw_agree/3, raw_sign/3,
          raw_verify/4, encapsulate/2, decapsulate/3]).
+-export([read_ber/1]).
 -export_type([result/1]).
 
 -type result(Value) :: Value | {error, Kind :: atom(), Text :: string()} | {error, eagain}.
@@ -204,3 +205,8 @@ encapsulate(_Type, _Public) -> erlang:nif_error(undefined).
 
 -spec decapsulate(term(), term(), term()) -> result(binary()).
 decapsulate(_Type, _Private, _Capsule) -> erlang:nif_error(undefined).
+
+%%% For asn1rt_nif
+
+-spec read_ber(term()) -> result({tuple(), Size :: non_neg_integer()} | {invalid, atom(), non_neg_integer()}).
+read_ber(_Bytes) -> erlang:nif_error(undefined).
