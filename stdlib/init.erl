@@ -1,53 +1,103 @@
-%% stdlib/init.erl: the first process. It runs the program's main function, has services started, and ends the VM.
+%% stdlib/init.erl: the first process. It has the program run and services started, and knows how far the boot has come.
 %%
 %% It is also the group leader of every service, whose I/O it passes on. It never waits for another process, and every
 %% program runs boot/1, so this module calls as few others as it can.
 -module(init).
 
--export([boot/1, run_main/0]).
--export([get_argument/1, get_arguments/0, get_plain_arguments/0, get_status/0, script_id/0]).
--export([stop/0, stop/1, reboot/0, restart/0, restart/1]).
--export([ensure_loaded/1, notify_when_started/1, wait_until_started/0, objfile_extension/0, archive_extension/0]).
+-export([boot/1, run_main/0, runs_script/0, note/2, noted/2]).
+-export([get_argument/1, get_arguments/0, get_plain_arguments/0, get_status/0, script_id/0, script_name/0]).
+-export([stop/0, stop/1, reboot/0, restart/0, restart/1, make_permanent/2, get_configfd/1, set_configfd/2]).
+-export([ensure_loaded/1, notify_when_started/1, wait_until_started/0]).
+-export([objfile_extension/0, archive_extension/0, code_path_choice/0]).
 
 -define(UNCAUGHT_EXCEPTION_STATUS, 127).
 
--type argument() :: string() | {error | incomplete, string(), binary()}.
+-record(state, {
+    %% The process that calls main/1, or that boots erl.
+    main :: pid() | none,
+    output :: pid(),
+    services = #{} :: clause_services:state(),
+    status :: starting | started | stopping,
+    %% Who waits for the boot to end.
+    subscribers = [] :: [pid()],
+    notes = #{} :: #{term() => term()}
+}).
 
--spec boot([]) -> no_return().
-boot([]) ->
+%% The argument says whether there is more to do than to call main/1.
+-spec boot([] | with_flags) -> no_return().
+boot(Work) ->
     register(init, self()),
     Output = clause_stdio:start(),
     group_leader(Output, self()),
     process_flag(trap_exit, true),
-    loop(spawn_link(?MODULE, run_main, []), Output, #{}).
-
-loop(Main, Output, Services) ->
-    receive
-        {io_request, _, _, _} = Request ->
-            Output ! Request,
-            loop(Main, Output, Services);
-        {'EXIT', Main, Reason} ->
-            spawn(clause_exit, main_killed, [Reason]),
-            loop(none, Output, Services);
-        {stop, {stop, Status}} when Main =/= stopping ->
-            spawn(clause_exit, stop, [Status, Services]),
-            loop(stopping, Output, Services);
-        {stop, Kind} when Kind =:= stop; Kind =:= reboot ->
-            stop(),
-            loop(Main, Output, Services);
-        {get_status, From, Tag} when is_pid(From) ->
-            From ! {Tag, Main =:= stopping},
-            loop(Main, Output, Services);
-        Message ->
-            loop(Main, Output, clause_services:handle(Message, Services))
+    case Work of
+        [] -> loop(#state{main = spawn_link(?MODULE, run_main, []), output = Output, status = started});
+        with_flags -> loop(#state{main = clause_boot:start_link(), output = Output, status = starting})
     end.
+
+loop(State) ->
+    receive
+        Message -> loop(handle(Message, State))
+    end.
+
+handle({io_request, _, _, _} = Request, #state{output = Output} = State) ->
+    Output ! Request,
+    State;
+handle({'EXIT', Main, Reason}, #state{main = Main, status = Status} = State) when Status =/= stopping ->
+    _ = Status =:= starting andalso Reason =:= normal orelse spawn(clause_exit, main_killed, [Reason]),
+    handle(booted, State#state{main = none});
+handle(booted, #state{status = starting, subscribers = Subscribers} = State) ->
+    _ = [Pid ! {init, started} || Pid <- Subscribers],
+    State#state{status = started, subscribers = []};
+handle({stop, How}, #state{status = Status, services = Services, notes = Notes} = State) when Status =/= stopping ->
+    spawn(clause_stop, run, [How, Services, Notes]),
+    State#state{status = stopping};
+handle({note, Key, Value}, #state{notes = Notes} = State) ->
+    State#state{notes = Notes#{Key => Value}};
+handle({ask, {Pid, Tag}, Question}, State) when is_pid(Pid) ->
+    {Answer, Next} = answer(Question, State),
+    Pid ! {Tag, Answer},
+    Next;
+handle(Message, #state{services = Services} = State) ->
+    State#state{services = clause_services:handle(Message, Services)}.
+
+answer(status, #state{status = Status} = State) ->
+    {Status, State};
+answer({noted, Key, Default}, #state{notes = Notes} = State) ->
+    {maps:get(Key, Notes, Default), State};
+answer({subscribe, Pid}, #state{status = starting, subscribers = Subscribers, notes = #{progress := Progress}} = State)
+  when Progress =/= started ->
+    {ok, State#state{subscribers = [Pid | Subscribers]}};
+answer({subscribe, _Pid}, State) ->
+    {started, State}.
+
+ask(Question) ->
+    Tag = make_ref(),
+    init ! {ask, {self(), Tag}, Question},
+    receive
+        {Tag, Answer} -> Answer
+    end.
+
+%% What the boot has found out, and what a restart must keep.
+-spec note(term(), term()) -> ok.
+note(Key, Value) ->
+    init ! {note, Key, Value},
+    ok.
+
+-spec noted(term(), term()) -> term().
+noted(Key, Default) -> ask({noted, Key, Default}).
+
+%%% Scripts and packed programs
+
+-spec runs_script() -> boolean().
+runs_script() -> clause_flags:runs_main().
 
 -spec run_main() -> no_return().
 run_main() ->
     Module = clause_system:main_module(),
-    _ = [obey(Flag) || Flag <- script_flags()],
+    Encoding = file:native_name_encoding(),
     try
-        Module:main(decode(clause_system:arguments()))
+        Module:main([unicode:characters_to_list(Argument, Encoding) || Argument <- clause_system:arguments()])
     of
         _ -> erlang:halt(0)
     catch
@@ -56,58 +106,65 @@ run_main() ->
             erlang:halt(?UNCAUGHT_EXCEPTION_STATUS)
     end.
 
-obey({"-pa", Folders}) -> code:add_pathsa(Folders);
-obey({"-pz", Folders}) -> code:add_pathsz(Folders);
-obey({"-env", [Name, Value | _]}) -> os:putenv(Name, Value);
-obey({"+pc", ["unicode" | _]}) -> clause_system:swap_setting(prints_unicode, 1);
-obey(_) -> ok.
+%%% The command line
 
-decode(Arguments) ->
-    [unicode:characters_to_list(Argument, file:native_name_encoding()) || Argument <- Arguments].
-
-%% The program's path comes first, as under escript, unless the program expects to be started by erl.
--spec get_plain_arguments() -> [argument()].
-get_plain_arguments() ->
-    Path = [clause_system:program_path() || clause_system:property(plain_arguments) =/= "without_path"],
-    decode(Path ++ clause_system:arguments()).
+-spec get_plain_arguments() -> [clause_flags:argument()].
+get_plain_arguments() -> clause_flags:plain_arguments().
 
 -spec get_arguments() -> [{atom(), [string()]}].
-get_arguments() ->
-    Home = [{home, [Folder]} || Folder <- [os:getenv("HOME")], Folder =/= false],
-    Flags = [{list_to_atom(Name), Values} || {[$- | Name], Values} <- script_flags(), Name =/= "env"],
-    [{root, [code:root_dir()]}, {progname, ["clause-vm"]} | Home] ++ [{noshell, []} | Flags].
-
-%% From the %%! line of an escript. Flags with a plus sign are for the emulator.
-script_flags() ->
-    case clause_system:property(flags) of
-        [] -> [];
-        Line -> group_flags(string:lexemes(Line, " \t\r"))
-    end.
-
-group_flags([]) ->
-    [];
-group_flags([Flag | Words]) ->
-    {Values, Rest} = lists:splitwith(fun([First | _]) -> First =/= $- andalso First =/= $+ end, Words),
-    [{Flag, Values} | group_flags(Rest)].
+get_arguments() -> clause_flags:all().
 
 -spec get_argument(atom()) -> {ok, [[string()]]} | error.
 get_argument(Flag) ->
-    case [Values || {Name, Values} <- get_arguments(), Name =:= Flag] of
+    case clause_flags:occurrences(Flag) of
         [] -> error;
         Occurrences -> {ok, Occurrences}
     end.
 
--spec get_status() -> {started | stopping, started}.
-get_status() ->
-    Tag = make_ref(),
-    init ! {get_status, self(), Tag},
-    receive
-        {Tag, true} -> {stopping, started};
-        {Tag, false} -> {started, started}
+-spec code_path_choice() -> relaxed | strict.
+code_path_choice() ->
+    case get_argument(code_path_choice) of
+        {ok, [["relaxed"]]} -> relaxed;
+        _ -> strict
     end.
 
--spec script_id() -> {string(), string()}.
-script_id() -> {"Erlang/OTP", erlang:system_info(otp_release)}.
+%% A descriptor can be read only once, so what it held is kept for a restart.
+-spec get_configfd(non_neg_integer()) -> term().
+get_configfd(Descriptor) -> clause_parameters:read_descriptor(Descriptor).
+
+-spec set_configfd(non_neg_integer(), term()) -> ok.
+set_configfd(Descriptor, Configuration) -> note({configfd, Descriptor}, Configuration).
+
+%%% The boot
+
+-spec get_status() -> {starting | started | stopping, term()}.
+get_status() -> {ask(status), noted(progress, started)}.
+
+-spec script_id() -> term().
+script_id() -> noted(script_id, {"Erlang/OTP", erlang:system_info(otp_release)}).
+
+-spec script_name() -> string().
+script_name() -> noted(script_name, code:root_dir() ++ "/bin/no_dot_erlang.boot").
+
+-spec notify_when_started(pid()) -> ok | started.
+notify_when_started(Pid) when is_pid(Pid) -> ask({subscribe, Pid}).
+
+-spec wait_until_started() -> ok.
+wait_until_started() ->
+    receive
+        {init, started} -> ok
+    end.
+
+-spec ensure_loaded(module()) -> {module, module()} | {error, atom()}.
+ensure_loaded(Module) -> code:ensure_loaded(Module).
+
+-spec objfile_extension() -> string().
+objfile_extension() -> ".beam".
+
+-spec archive_extension() -> string().
+archive_extension() -> ".ez".
+
+%%% Stopping
 
 -spec stop() -> ok.
 stop() -> stop(0).
@@ -115,33 +172,31 @@ stop() -> stop(0).
 -spec stop(non_neg_integer() | string()) -> ok.
 stop(Status) ->
     case is_integer(Status) andalso Status >= 0 orelse io_lib:latin1_char_list(Status) of
-        true -> init ! {stop, {stop, Status}};
+        true -> stop_by({stop, Status});
         false -> error(badarg, [Status])
-    end,
+    end.
+
+%% Without the flag -heart nothing starts the system again, so this only stops it.
+-spec reboot() -> ok.
+reboot() -> stop_by(reboot).
+
+-spec restart() -> ok.
+restart() -> stop_by(restart).
+
+-spec restart([{mode, embedded | interactive}]) -> ok.
+restart([]) -> restart();
+restart([{mode, Mode}]) when Mode =:= embedded; Mode =:= interactive -> stop_by({restart, Mode});
+restart(Options) -> error(badarg, [Options]).
+
+stop_by(How) ->
+    init ! {stop, How},
     ok.
 
-%% There is no heart program to start the system again, so this only stops it, as it does on OTP without one.
--spec reboot() -> ok.
-reboot() -> stop(0).
-
--spec restart() -> no_return().
-restart() -> error(notsup, []).
-
--spec restart([{mode, embedded | interactive}]) -> no_return().
-restart(Options) -> error(notsup, [Options]).
-
--spec ensure_loaded(module()) -> {module, module()} | {error, atom()}.
-ensure_loaded(Module) -> code:ensure_loaded(Module).
-
-%% Services start when they are needed, so there is never a boot to wait for.
--spec notify_when_started(pid()) -> started.
-notify_when_started(_Pid) -> started.
-
--spec wait_until_started() -> ok.
-wait_until_started() -> ok.
-
--spec objfile_extension() -> string().
-objfile_extension() -> ".beam".
-
--spec archive_extension() -> string().
-archive_extension() -> ".ez".
+%% For release_handler: the files that a restart is to boot from. `false` leaves one as it is.
+-spec make_permanent(file:filename() | false, file:filename() | false) -> ok | {error, badarg}.
+make_permanent(Boot, Config) ->
+    Changes = [{Flag, File} || {Flag, File} <- [{boot, Boot}, {config, Config}], File =/= false],
+    case lists:all(fun({_, File}) -> io_lib:char_list(File) end, Changes) of
+        true -> lists:foreach(fun({Flag, File}) -> note({flag, Flag}, File) end, Changes);
+        false -> {error, badarg}
+    end.

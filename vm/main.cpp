@@ -3,9 +3,13 @@
 
 #include <cstdio>
 
+#include "bytecode/escript.h"
 #include "vm/code/library.h"
 #include "vm/command_line.h"
 #include "vm/jit/jit.h"
+#include "vm/launch/launch.h"
+#include "vm/launch/otp_commands.h"
+#include "vm/launch/restart.h"
 #include "vm/memory/heap.h"
 #include "vm/observe/profiler.h"
 #include "vm/observe/state_report.h"
@@ -55,26 +59,49 @@ void apply_settings(const CommandLine& line) {
 // A script is compiled before this, so the flags do not apply to its compiler.
 [[noreturn]] void boot(Program program, const CommandLine& line) {
   apply_settings(line);
+  SystemOptions options{.schedulers = line.seed ? 1 : line.schedulers};
+  apply_emulator_flags(options);
   program.path = line.file;
   program.arguments = line.arguments;
   set_program(std::move(program));
   start_ports();
   Heap scratch;
-  run_system({.schedulers = line.seed ? 1 : line.schedulers}, "init"_atom, "boot"_atom,
-             Parcel(scratch.list(Term::nil())));
+  run_system(options, "init"_atom, "boot"_atom,
+             Parcel(scratch.list(has_boot_work() ? "with_flags"_atom : Term::nil())));
+}
+
+// As under escript, the program's path is the first plain argument.
+Words path_and_arguments(const CommandLine& line) {
+  Words words = line.arguments;
+  words.insert(words.begin(), line.file);
+  setenv("ESCRIPT_NAME", line.file.c_str(), 1);
+  return words;
+}
+
+void launch_packed(const bytecode::Archive& archive, const CommandLine& line) {
+  if (const std::string_view erl_args = archive.property("erl_args"); !erl_args.empty()) {
+    return launch_release(line.arguments, erl_args);
+  }
+  if (archive.main_module().empty()) throw bytecode::FormatError("it is a library, with no main/1 to call");
+  const bool with_path = archive.property("plain_arguments") != "without_path";
+  launch_script(with_path ? path_and_arguments(line) : line.arguments, archive.property("flags"));
 }
 
 int run_program(const CommandLine& line) {
   try {
-    if (line.evaluates) boot(open_own_program("clause_eval"), line);
+    if (line.evaluates) {
+      launch_script(path_and_arguments(line), "");
+      boot(open_own_program("clause_eval"), line);
+    }
     const bytecode::MappedFile file(line.file);
     const bytecode::Bytes contents = bytecode::Archive::attached_to(file.bytes()).value_or(file.bytes());
     if (is_script(line.file, contents)) {
+      launch_script(path_and_arguments(line), bytecode::Escript(bytecode::as_text(contents)).flags);
       if (const std::optional<Program> script = open_script(line.file, contents)) boot(*script, line);
       return kCompileErrorStatus;
     }
     const bytecode::Archive archive(contents);
-    if (archive.main_module().empty()) throw bytecode::FormatError("it is a library, with no main/1 to call");
+    launch_packed(archive, line);
     guard_program_file(line.file, file);
     boot({&archive}, line);
   } catch (const bytecode::FormatError& error) {
@@ -85,11 +112,36 @@ int run_program(const CommandLine& line) {
   return 1;
 }
 
+// Under the name of one of OTP's commands, every argument is that command's, and the VM's flags are in a variable.
+// Gives nothing under any other name.
+std::optional<int> run_command(const std::string& name, const Words& arguments) {
+  try {
+    std::optional<Words> words = words_of_command(name, arguments);
+    if (!words) return std::nullopt;
+    const char* variable = std::getenv("CLAUSE_FLAGS");
+    Words flags = split_at_blanks(variable != nullptr && name != "heart" ? variable : "");
+    flags.push_back(name);
+    const CommandLine line = parse_command_line(std::move(flags));
+    boot(launch_command(name, *words), line);
+  } catch (const std::runtime_error& error) {
+    std::fprintf(stderr, "%s: %s\n", name.c_str(), error.what());
+    return name == "escript" ? kCompileErrorStatus : 1;
+  }
+}
+
+int run(std::string_view own_path, const Words& arguments) {
+  Words words = with_attached_program(arguments);
+  if (const bool is_standalone = words.size() != arguments.size(); !is_standalone) {
+    if (const auto status = run_command(std::string(own_path.substr(own_path.rfind('/') + 1)), arguments))
+      return *status;
+  }
+  return run_program(parse_command_line(std::move(words)));
+}
+
 }  // namespace
 }  // namespace clause
 
 int main(int count, char** words) {
-  const clause::CommandLine line =
-      clause::parse_command_line(clause::with_attached_program({words + 1, words + count}));
-  return clause::run_program(line);
+  clause::remember_arguments(words);
+  return clause::run(words[0], {words + 1, words + count});
 }

@@ -2,10 +2,12 @@
 %% take by itself.
 -module(clause_code).
 
--export([prepare_as/2, purge/1, soft_purge/1, purge_failed/1, packed_file/1, default_path/0]).
+-export([prepare_as/2, purge/1, soft_purge/1, purge_failed/1, packed_file/1, loaded_file/1]).
+-export([prepare_loading/2, finish_loading/1]).
 -export([load_directly/1, prepare/1, prepare_packed/1, has_on_load/1, run_on_load/1, publish/1, md5/1]).
+-export([prepare_file/1, publish_all/1, name_of/1]).
 -export([delete/1, discard/1, forget_old/1, runs_old_code/2, processes_in_old_code/1]).
--export([is_loaded_from_archive/1, origin/1, packed_modules/0, packed_beam/1, applications/0, loaded_bytes/0]).
+-export([origin/1, packed_modules/0, packed_beam/1, applications/0, loaded_bytes/0]).
 -export_type([prepared/0]).
 
 %% A module that has been read and checked, and that no call can reach yet.
@@ -48,25 +50,43 @@ soft_purge(Module) ->
             false
     end.
 
-%% Each packed application's folder, under the virtual root.
--spec packed_folders() -> [{atom(), string()}].
-packed_folders() -> [{Name, in_packed_tree(Folder)} || {Name, Folder} <- ?MODULE:applications()].
-
--spec default_path() -> [string()].
-default_path() -> [Folder ++ "/ebin" || {_, Folder} <- packed_folders()].
-
 %% The name of the file that a packed module stands for.
--spec packed_file(module()) -> string() | preloaded | non_existing.
+-spec packed_file(module()) -> string() | preloaded.
 packed_file(Module) ->
-    case ?MODULE:origin(Module) of
-        none -> non_existing;
-        {own, []} -> preloaded;
-        {_, "lib/erts-" ++ _} -> preloaded;
-        {program, []} -> in_packed_tree(atom_to_list(Module) ++ ".beam");
-        {_, Folder} -> in_packed_tree(Folder ++ "/ebin/" ++ atom_to_list(Module) ++ ".beam")
+    case clause_code_path:stands_for(Module) of
+        preloaded -> preloaded;
+        File -> clause_code_path:to_name(File)
     end.
 
-in_packed_tree(Path) -> code:root_dir() ++ "/" ++ Path.
+%% Gives `none` if only the code server knows.
+-spec loaded_file(module()) -> string() | preloaded | none.
+loaded_file(Module) ->
+    case clause_code_path:loaded_from(Module) of
+        packed -> packed_file(Module);
+        none -> none;
+        File -> clause_code_path:to_name(File)
+    end.
+
+%% The builtins of erlang that have these names check the arguments, and go on here.
+-spec prepare_loading(module(), binary()) -> prepared() | {error, badfile}.
+prepare_loading(Module, Beam) ->
+    case prepare_as(Module, Beam) of
+        {ok, Prepared} -> Prepared;
+        {error, _} -> {error, badfile}
+    end.
+
+-spec finish_loading([prepared()]) -> ok | {duplicated | on_load | not_purged, [module()]}.
+finish_loading(Set) ->
+    Loads = [{?MODULE:name_of(Prepared), [], Prepared} || Prepared <- Set],
+    Names = [Module || {Module, _, _} <- Loads],
+    Checks = [
+        {duplicated, lists:usort(Names -- lists:usort(Names))},
+        {on_load, [Module || {Module, _, Prepared} <- Loads, ?MODULE:has_on_load(Prepared)]}
+    ],
+    case [Check || {_, [_ | _]} = Check <- Checks] of
+        [Refusal | _] -> Refusal;
+        [] -> clause_code_server:call({publish_all, Loads})
+    end.
 
 %%% Builtins
 
@@ -76,6 +96,10 @@ load_directly(_Module) -> erlang:nif_error(undefined).
 
 -spec prepare(binary()) -> {ok, module(), prepared()} | {error, string()}.
 prepare(_Beam) -> erlang:nif_error(undefined).
+
+%% The same, through the cache of lowered modules.
+-spec prepare_file(binary()) -> {ok, module(), prepared()} | {error, string()}.
+prepare_file(_Beam) -> erlang:nif_error(undefined).
 
 -spec prepare_packed(module()) -> {ok, module(), prepared()} | {error, string()}.
 prepare_packed(_Module) -> erlang:nif_error(undefined).
@@ -89,6 +113,13 @@ run_on_load(_Prepared) -> erlang:nif_error(undefined).
 %% Gives false if there are two versions of the module already.
 -spec publish(prepared()) -> boolean().
 publish(_Prepared) -> erlang:nif_error(undefined).
+
+%% All of them at one moment, or none.
+-spec publish_all([prepared()]) -> boolean().
+publish_all(_Set) -> erlang:nif_error(undefined).
+
+-spec name_of(prepared()) -> module().
+name_of(_Prepared) -> erlang:nif_error(undefined).
 
 %% The MD5 of a .beam file's code.
 -spec md5(binary()) -> binary() | undefined.
@@ -110,9 +141,6 @@ runs_old_code(_Pid, _Module) -> erlang:nif_error(undefined).
 
 -spec processes_in_old_code(module()) -> [pid()].
 processes_in_old_code(_Module) -> erlang:nif_error(undefined).
-
--spec is_loaded_from_archive(module()) -> boolean().
-is_loaded_from_archive(_Module) -> erlang:nif_error(undefined).
 
 %% Which archive holds the module, and the folder of the packed application that it belongs to, or [].
 -spec origin(module()) -> {own | program, string()} | none.

@@ -1,5 +1,5 @@
-%% stdlib/code/clause_code_server.erl: the process `code_server`. It keeps what a program has changed (the path, sticky
-%% modules, the files of modules loaded at run time) and puts loads in order. Callers find and check code themselves.
+%% stdlib/code/clause_code_server.erl: the process `code_server`. It keeps sticky modules and the files of modules
+%% loaded through it, and puts loads and changes of the path in order. Callers find and check code themselves.
 %%
 %% It starts with the first change. Until then, read/1 answers from the initial state, in the caller.
 -module(clause_code_server).
@@ -19,7 +19,6 @@
 }).
 
 -record(state, {
-    path = default :: default | [string()],
     files = #{} :: #{module() => term()},
     sticky = #{} :: #{module() => boolean()},
     on_loads = #{} :: #{module() => #on_load{}}
@@ -61,16 +60,13 @@ system_continue(_Parent, _Debug, State) -> loop(State).
 -spec system_terminate(term(), pid(), list(), #state{}) -> no_return().
 system_terminate(Reason, _Parent, _Debug, _State) -> exit(Reason).
 
-answer(path, #state{path = default}) -> clause_code:default_path();
-answer(path, #state{path = Path}) -> Path;
 answer({file, Module}, #state{files = Files}) -> maps:get(Module, Files, []);
 answer({is_sticky, Module}, State) -> is_sticky(Module, State).
 
 handle({read, Question}, Caller, State) ->
     reply(Caller, answer(Question, State), State);
 handle({change_path, Change}, Caller, State) ->
-    {Reply, Path} = clause_code_path:change(Change, answer(path, State)),
-    reply(Caller, Reply, State#state{path = Path});
+    reply(Caller, clause_code_path:change(Change), State);
 handle({set_sticky, Modules, Flag}, Caller, #state{sticky = Sticky} = State) ->
     reply(Caller, ok, State#state{sticky = maps:merge(Sticky, maps:from_keys(Modules, Flag))});
 handle({load, Mode, {Module, _, _} = Load} = Request, {Pid, _} = Caller, #state{on_loads = OnLoads} = State) ->
@@ -84,9 +80,14 @@ handle({load, Mode, {Module, _, _} = Load} = Request, {Pid, _} = Caller, #state{
     end;
 handle({load_all, Loads}, Caller, State) ->
     case [{Module, Why} || {Module, _, _} <- Loads, Why <- obstacles(Module, State)] of
-        [] -> reply(Caller, ok, lists:foldl(fun(Load, Acc) -> element(2, publish(Load, Acc)) end, State, Loads));
-        Errors -> reply(Caller, {error, Errors}, State)
+        [] ->
+            Refusal = fun(Modules) -> {error, [{Module, not_purged} || Module <- Modules]} end,
+            publish_all(Loads, Refusal, Caller, State);
+        Errors ->
+            reply(Caller, {error, Errors}, State)
     end;
+handle({publish_all, Loads}, Caller, State) ->
+    publish_all(Loads, fun(Modules) -> {not_purged, Modules} end, Caller, State);
 handle({publish, Load}, Caller, State) ->
     {Reply, Next} = publish(Load, State),
     reply(Caller, Reply, Next);
@@ -128,6 +129,15 @@ publish({Module, File, Prepared}, #state{files = Files} = State) ->
         false -> {{error, not_purged}, State}
     end.
 
+publish_all(Loads, Refusal, Caller, #state{files = Files} = State) ->
+    case clause_code:publish_all([Prepared || {_, _, Prepared} <- Loads]) of
+        true ->
+            Added = maps:from_list([{Module, File} || {Module, File, _} <- Loads]),
+            reply(Caller, ok, State#state{files = maps:merge(Files, Added)});
+        false ->
+            reply(Caller, Refusal([Module || {Module, _, _} <- Loads, erlang:check_old_code(Module)]), State)
+    end.
+
 obstacles(Module, #state{on_loads = OnLoads} = State) ->
     Checks = [
         {pending_on_load, is_map_key(Module, OnLoads)},
@@ -150,7 +160,8 @@ run_on_load(Module, Prepared) ->
         catch
             _:Reason:Stacktrace -> {Reason, Stacktrace}
         end,
-    is_atom(Result) orelse logger:warning("The on_load function of module ~w gave:~n~tP", [Module, Result, 50]),
+    is_atom(Result) orelse
+        error_logger:warning_msg("The on_load function for module ~s returned:~n~P~n", [Module, Result, 10]),
     exit({returned, Result}).
 
 finish_on_load(Module, Result, #state{on_loads = OnLoads} = State) ->
@@ -169,20 +180,27 @@ finish_on_load(Module, Result, #state{on_loads = OnLoads} = State) ->
 handle_deferred([{Caller, Request} | Earlier], State) -> handle(Request, Caller, handle_deferred(Earlier, State));
 handle_deferred([], State) -> State.
 
-is_sticky(Module, #state{sticky = Sticky}) ->
+is_sticky(Module, #state{sticky = Sticky} = State) ->
     erlang:module_loaded(Module) andalso
         case Sticky of
             #{Module := Flag} -> Flag;
-            #{} -> is_sticky_by_default(Module)
+            #{} -> is_sticky_by_default(Module, State)
         end.
 
-is_sticky_by_default(Module) ->
+is_sticky_by_default(Module, State) ->
     case clause_code:origin(Module) of
-        {own, _} ->
-            true;
-        {program, Folder} ->
-            Applications = clause_code:applications(),
-            lists:any(fun(Name) -> lists:member({Name, Folder}, Applications) end, [kernel, stdlib, compiler]);
-        none ->
-            false
+        {own, _} -> true;
+        _ -> is_in_sticky_folder(Module, State) andalso clause_flags:occurrences(nostick) =:= []
     end.
+
+is_in_sticky_folder(Module, State) ->
+    File =
+        case clause_code:loaded_file(Module) of
+            none -> answer({file, Module}, State);
+            Known -> Known
+        end,
+    clause_without_otp:has_otp() andalso io_lib:char_list(File) andalso is_sticky_folder(filename:dirname(File)).
+
+is_sticky_folder(Folder) ->
+    filename:basename(Folder) =:= "ebin" andalso
+        lists:any(fun(Name) -> clause_code_path:is_code_of(Name, Folder) end, [kernel, stdlib, compiler]).

@@ -1,7 +1,6 @@
 %% stdlib/code/code.erl: OTP's interface to loading and finding code.
 %%
-%% The path starts as the packed applications' folders, under a virtual root. The VM loads a packed module at its first
-%% call without looking at the path; load_file/1 does look, so it can replace one with a file from an earlier folder.
+%% A call loads its module by the path, without this module or the code server, unless it has an on_load function.
 -module(code).
 
 -export([ensure_loaded/1, ensure_modules_loaded/1, load_file/1, load_abs/1, load_abs/2, load_binary/3]).
@@ -13,7 +12,7 @@
 -export([add_path/1, add_path/2, add_patha/1, add_patha/2, add_pathz/1, add_pathz/2]).
 -export([add_paths/1, add_paths/2, add_pathsa/1, add_pathsa/2, add_pathsz/1, add_pathsz/2]).
 -export([root_dir/0, lib_dir/0, lib_dir/1, lib_dir/2, priv_dir/1, compiler_dir/0, where_is_file/1, where_is_file/2]).
--export([objfile_extension/0, get_mode/0, coverage_support/0]).
+-export([objfile_extension/0, get_mode/0, coverage_support/0, set_primary_archive/4]).
 -export_type([load_error_rsn/0, load_ret/0, prepared_code/0]).
 
 -type load_error_rsn() :: badfile | nofile | not_purged | on_load_failure | sticky_directory.
@@ -38,7 +37,10 @@ ensure_loaded(Module) when is_atom(Module) ->
     end.
 
 load_slowly(Module, none) ->
-    load_found(keep, Module, find(Module));
+    case {?MODULE:get_mode(), find(Module)} of
+        {embedded, Source} when Source =/= packed -> {error, embedded};
+        {_, Source} -> load_found(keep, Module, Source)
+    end;
 load_slowly(Module, Service) ->
     case clause_services:ensure(Service) of
         ready -> ensure_loaded(Module);
@@ -47,9 +49,15 @@ load_slowly(Module, Service) ->
 
 -spec ensure_modules_loaded([module()]) -> ok | errors().
 ensure_modules_loaded(Modules) when is_list(Modules) ->
-    case [{Module, Why} || Module <- Modules, {error, Why} <- [ensure_loaded(Module)]] of
+    case [{Module, Why} || Module <- Modules, {error, Why} <- [ensure_in_any_mode(Module)]] of
         [] -> ok;
         Errors -> {error, lists:uniq(Errors)}
+    end.
+
+ensure_in_any_mode(Module) ->
+    case ensure_loaded(Module) of
+        {error, embedded} -> load_found(keep, Module, find(Module));
+        Result -> Result
     end.
 
 -spec load_file(module()) -> load_ret().
@@ -69,7 +77,7 @@ load_abs(Name, Module) when is_list(Name) orelse is_atom(Name), is_atom(Module) 
 load_binary(Module, File, Beam) when is_atom(Module), is_list(File) orelse is_atom(File), is_binary(Beam) ->
     load_found(purge, Module, {binary, File, Beam}).
 
-find(Module) -> clause_code_path:find_module(Module, get_path()).
+find(Module) -> clause_code_path:find_module(Module).
 
 load_found(Mode, Module, Source) ->
     case prepare(Module, Source) of
@@ -86,21 +94,18 @@ log_if_sticky(_Module, Result) ->
 prepare(_Module, none) ->
     {error, nofile};
 prepare(Module, packed) ->
-    File = clause_code:packed_file(Module),
-    case clause_code:prepare_packed(Module) of
-        {ok, Module, Prepared} -> {ok, {Module, File, Prepared}};
-        {error, Why} -> bad_file(File, Why)
-    end;
+    checked(Module, clause_code:packed_file(Module), clause_code:prepare_packed(Module));
 prepare(Module, {file, File}) ->
-    case file:read_file(File) of
-        {ok, Beam} -> prepare(Module, {binary, filename:absname(File), Beam});
-        {error, _} -> {error, nofile}
+    case erl_prim_loader:read_file(File) of
+        {ok, Beam} -> checked(Module, filename:absname(File), clause_code:prepare_file(Beam));
+        error -> {error, nofile}
     end;
 prepare(Module, {binary, File, Beam}) ->
-    case clause_code:prepare_as(Module, Beam) of
-        {ok, Prepared} -> {ok, {Module, File, Prepared}};
-        {error, Why} -> bad_file(File, Why)
-    end.
+    checked(Module, File, clause_code:prepare(Beam)).
+
+checked(Module, File, {ok, Module, Prepared}) -> {ok, {Module, File, Prepared}};
+checked(_Module, File, {ok, Other, _}) -> bad_file(File, "the code is that of module " ++ atom_to_list(Other));
+checked(_Module, File, {error, Why}) -> bad_file(File, Why).
 
 bad_file(File, Why) ->
     logger:error("Loading of ~ts failed: ~ts", [File, Why]),
@@ -169,20 +174,16 @@ is_loaded(Module) when is_atom(Module) ->
     erlang:module_loaded(Module) andalso {file, loaded_file(Module)}.
 
 loaded_file(Module) ->
-    case clause_code:is_loaded_from_archive(Module) of
-        true -> clause_code:packed_file(Module);
-        false -> clause_code_server:read({file, Module})
+    case clause_code:loaded_file(Module) of
+        none -> clause_code_server:read({file, Module});
+        File -> File
     end.
 
 -spec all_loaded() -> [{module(), loaded_file()}].
 all_loaded() -> [{Module, loaded_file(Module)} || Module <- erlang:loaded()].
 
 -spec all_available() -> [{string(), loaded_file(), boolean()}].
-all_available() ->
-    Loaded = [{atom_to_list(Module), File, true} || {Module, File} <- all_loaded()],
-    Packed = [{Name, clause_code:packed_file(list_to_atom(Name)), false} || Name <- clause_code:packed_modules()],
-    OnPath = [{Name, File, false} || Folder <- get_path(), {Name, File} <- clause_code_path:modules_in(Folder)],
-    lists:ukeysort(1, Loaded ++ Packed ++ OnPath).
+all_available() -> clause_code_info:all_available().
 
 -spec which(module()) -> loaded_file() | non_existing.
 which(Module) when is_atom(Module) ->
@@ -199,44 +200,14 @@ locate(Module) ->
     end.
 
 -spec get_object_code(module()) -> {module(), binary(), file:filename()} | error.
-get_object_code(Module) when is_atom(Module) ->
-    case read_beam(Module, find(Module)) of
-        {ok, Beam, File} -> {Module, Beam, File};
-        error -> error
-    end.
-
-read_beam(Module, packed) ->
-    case {clause_code:packed_beam(Module), clause_code:packed_file(Module)} of
-        {Beam, File} when is_binary(Beam), is_list(File) -> {ok, Beam, File};
-        _ -> error
-    end;
-read_beam(_Module, {file, File}) ->
-    case file:read_file(File) of
-        {ok, Beam} -> {ok, Beam, filename:absname(File)};
-        {error, _} -> error
-    end;
-read_beam(_Module, none) ->
-    error.
+get_object_code(Module) when is_atom(Module) -> clause_code_info:object_code(Module).
 
 -spec get_doc(module()) -> {ok, tuple()} | {error, non_existing | missing}.
 get_doc(Module) -> get_doc(Module, #{}).
 
 -spec get_doc(module(), map()) -> {ok, tuple()} | {error, non_existing | missing}.
 get_doc(Module, Options) when is_atom(Module), is_map(Options) ->
-    case {get_object_code(Module), which(Module)} of
-        {{_, Beam, File}, _} -> documentation(Module, get_chunk(Beam, "Docs"), File);
-        {error, non_existing} -> {error, non_existing};
-        {error, _} -> {error, missing}
-    end.
-
-documentation(Module, undefined, File) ->
-    Chunk = filename:join([filename:dirname(File), "..", "doc", "chunks", atom_to_list(Module) ++ ".chunk"]),
-    case file:read_file(Chunk) of
-        {ok, Encoded} -> {ok, binary_to_term(Encoded)};
-        {error, _} -> {error, missing}
-    end;
-documentation(_Module, Encoded, _File) ->
-    {ok, binary_to_term(Encoded)}.
+    clause_code_info:documentation(Module, maps:get(sources, Options, [eep48, debug_info])).
 
 -spec module_status() -> [{module(), status()}].
 module_status() -> module_status(erlang:loaded()).
@@ -245,28 +216,7 @@ module_status() -> module_status(erlang:loaded()).
 module_status(Modules) when is_list(Modules) ->
     [{Module, module_status(Module)} || Module <- Modules];
 module_status(Module) when is_atom(Module) ->
-    case is_loaded(Module) of
-        false -> not_loaded;
-        {file, []} -> loaded;
-        {file, _} -> status_against(Module, find(Module))
-    end.
-
-status_against(Module, packed) ->
-    case clause_code:is_loaded_from_archive(Module) of
-        true -> loaded;
-        false -> modified
-    end;
-status_against(Module, Source) ->
-    Loaded = erlang:get_module_info(Module, md5),
-    case read_beam(Module, Source) of
-        error ->
-            removed;
-        {ok, Beam, _} ->
-            case module_md5(Beam) of
-                Loaded -> loaded;
-                _ -> modified
-            end
-    end.
+    clause_code_info:status(Module).
 
 -spec modified_modules() -> [module()].
 modified_modules() -> [Module || {Module, modified} <- module_status()].
@@ -282,12 +232,7 @@ get_chunk(Beam, [_, _, _, _] = Name) when is_binary(Beam) ->
     end.
 
 -spec clash() -> ok.
-clash() ->
-    Found = lists:keysort(1, lists:flatmap(fun clause_code_path:modules_in/1, get_path())),
-    First = lists:ukeysort(1, Found),
-    Hidden = Found -- First,
-    [io:format("** ~ts hides ~ts~n", [proplists:get_value(Name, First), File]) || {Name, File} <- Hidden],
-    io:format("** Found ~w name clashes in code paths ~n", [length(Hidden)]).
+clash() -> clause_code_info:clash().
 
 %%% Sticky modules
 
@@ -323,7 +268,7 @@ set_folder_sticky(Folder, Flag) ->
 %%% The path. No folder's contents are cached, so that option has no effect.
 
 -spec get_path() -> [file:filename()].
-get_path() -> clause_code_server:read(path).
+get_path() -> clause_code_path:path().
 
 -spec set_path([file:filename()]) -> path_result().
 set_path(Folders) -> set_path(Folders, nocache).
@@ -389,7 +334,7 @@ del_paths(Targets) when is_list(Targets) ->
     _ = change_path({delete, lists:map(fun target/1, Targets)}),
     ok.
 
-target(Name) when is_atom(Name) -> Name;
+target(Name) when is_atom(Name) -> atom_to_list(Name);
 target(Folder) -> clause_code_path:normal_name(Folder).
 
 -spec replace_path(atom() | string(), file:filename()) -> true | {error, bad_directory | bad_name}.
@@ -397,14 +342,10 @@ replace_path(Name, Folder) -> replace_path(Name, Folder, nocache).
 
 -spec replace_path(atom() | string(), file:filename(), cache()) -> true | {error, bad_directory | bad_name}.
 replace_path(Name, Folder, Cache) when is_atom(Name) orelse is_list(Name), ?IS_CACHE(Cache) ->
-    case existing([Folder]) of
-        [] ->
-            {error, bad_directory};
-        [Checked] ->
-            case clause_code_path:application_folder(Name, [filename:absname(Checked)]) of
-                {error, bad_name} = Error -> Error;
-                _ -> change_path({replace, Name, Checked})
-            end
+    case clause_code_path:is_code_of(Name, clause_code_path:normal_name(Folder)) andalso existing([Folder]) of
+        false -> {error, bad_name};
+        [] -> {error, bad_directory};
+        [Checked] -> change_path({replace, Name, Checked})
     end.
 
 -spec clear_cache() -> ok.
@@ -417,20 +358,17 @@ change_path(Change) -> clause_code_server:call({change_path, Change}).
 %%% Folders and files
 
 -spec root_dir() -> file:filename().
-root_dir() -> clause_system:root().
+root_dir() -> clause_code_path:to_name(clause_code_path:root()).
 
 -spec lib_dir() -> file:filename().
 lib_dir() -> root_dir() ++ "/lib".
 
 -spec lib_dir(atom() | string()) -> file:filename() | {error, bad_name}.
-lib_dir(Name) when is_atom(Name); is_list(Name) -> clause_code_path:application_folder(Name, get_path()).
+lib_dir(Name) when is_atom(Name); is_list(Name) -> clause_code_path:application_folder(Name).
 
 -spec lib_dir(atom() | string(), atom()) -> file:filename() | {error, bad_name}.
-lib_dir(Name, Subfolder) when is_atom(Subfolder) ->
-    case lib_dir(Name) of
-        {error, _} = Error -> Error;
-        Folder -> filename:join(Folder, Subfolder)
-    end.
+lib_dir(Name, Subfolder) when is_atom(Name) orelse is_list(Name), is_atom(Subfolder) ->
+    clause_code_path:subfolder(Name, Subfolder).
 
 -spec priv_dir(atom() | string()) -> file:filename() | {error, bad_name}.
 priv_dir(Name) -> lib_dir(Name, priv).
@@ -439,16 +377,31 @@ priv_dir(Name) -> lib_dir(Name, priv).
 compiler_dir() -> lib_dir(compiler).
 
 -spec where_is_file(file:filename()) -> file:filename() | non_existing.
-where_is_file(Name) -> where_is_file(get_path(), Name).
+where_is_file(Name) when is_list(Name) -> clause_code_path:find_file(Name).
 
 -spec where_is_file([file:filename()], file:filename()) -> file:filename() | non_existing.
-where_is_file(Path, Name) when is_list(Path), is_list(Name) -> clause_code_path:find_file(Name, Path).
+where_is_file([Folder | Path], Name) when is_list(Name) ->
+    case erl_prim_loader:read_file_info(filename:append(Folder, Name)) of
+        {ok, _} -> filename:append(Folder, Name);
+        error -> where_is_file(Path, Name)
+    end;
+where_is_file([], _Name) ->
+    non_existing.
+
+%% For OTP 25's module escript.
+-spec set_primary_archive(file:filename(), binary(), file:file_info(), fun()) -> ok | {error, bad_eocd}.
+set_primary_archive(File, Zip, Info, Parser) ->
+    case erl_prim_loader:set_primary_archive(filename:absname(File), Zip, Info, Parser) of
+        {ok, Folders} -> add_pathsa(Folders);
+        {error, _} = Error -> Error
+    end.
 
 -spec objfile_extension() -> nonempty_string().
 objfile_extension() -> init:objfile_extension().
 
--spec get_mode() -> interactive.
-get_mode() -> interactive.
+%% A builtin.
+-spec get_mode() -> interactive | embedded.
+get_mode() -> erlang:nif_error(undefined).
 
 %% `cover` then instruments the source code instead.
 -spec coverage_support() -> false.

@@ -32,9 +32,9 @@ specification(Name) ->
     end.
 
 read(File) ->
-    case prim_file:read_file(File) of
+    case erl_prim_loader:read_file(File) of
         {ok, Text} -> ?MODULE:read_plainly(Text);
-        {error, _} -> error
+        error -> error
     end.
 
 %%% Builtins

@@ -1,8 +1,8 @@
-%% stdlib/kernel/clause_exit.erl: the ways of ending that take more than a halt: reports, flushing logger, and the
-%% orderly stop of applications. None of this runs in the init process.
+%% stdlib/kernel/clause_exit.erl: the ways of ending that take more than a halt: reports, flushing logger, and signals.
+%% None of this runs in the init process.
 -module(clause_exit).
 
--export([report_exception/3, main_killed/1, fatal/2, stop/2, flush_logger/0, signalled/1]).
+-export([report_exception/3, main_killed/1, fatal/2, flush_logger/0, signalled/1]).
 %% Builtins.
 -export([run_as_service/0, is_service/0, begin_stop/1, is_stopping_for_signal/0, was_asked_for/1]).
 
@@ -67,16 +67,6 @@ signalled(sigpipe) ->
     end;
 signalled(Signal) ->
     gen_event:notify(erl_signal_server, Signal).
-
-%% Applications stop in the reverse of the order they started in, and kernel last.
--spec stop(non_neg_integer() | string(), clause_services:state()) -> no_return().
-stop(Status, Services) ->
-    clause_services:is_started(kernel) andalso
-        begin
-            flush_logger(),
-            clause_services:stop_applications(Services)
-        end,
-    erlang:halt(Status).
 
 %% Returns once what has been logged so far is written. It does not start logger, but waits if that is under way.
 -spec flush_logger() -> ok.

@@ -125,7 +125,10 @@ keep(Service) ->
 %% Logger and the application controller need each other, so they start together.
 start(kernel) ->
     {ok, _} = logger_server:start_link(),
-    {ok, _} = application_controller:start(clause_application:specification(kernel)),
+    case application_controller:start(clause_application:specification(kernel)) of
+        {ok, _} -> ok;
+        Mistake -> erlang:halt("clause-vm: " ++ unquoted(Mistake), [{flush, false}])
+    end,
     ok = application:load(stdlib),
     ok = application:start_boot(kernel, permanent),
     ok = application:start_boot(stdlib, permanent);
@@ -160,6 +163,13 @@ await_name(Name, Pid) ->
         [] ->
             erlang:yield(),
             await_name(Name, Pid)
+    end.
+
+%% The controller describes a mistake in the configuration as text, or as the printed form of that text.
+unquoted(Text) ->
+    case erl_scan:string(Text) of
+        {ok, [{string, _, Inner}], _} -> Inner;
+        _ -> Text
     end.
 
 supervise(Id, Start) ->

@@ -10,7 +10,7 @@
 -define(STDERR, 2).
 
 -spec has_otp() -> boolean().
-has_otp() -> clause_code:origin(io_lib) =/= none.
+has_otp() -> clause_code_path:source_of(io_lib) =/= none.
 
 -spec report(string(), term()) -> ok.
 report(What, Term) ->

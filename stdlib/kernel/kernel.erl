@@ -4,7 +4,7 @@
 -behaviour(application).
 -behaviour(supervisor).
 
--export([start/2, stop/1, init/1]).
+-export([start/2, stop/1, config_change/3, init/1]).
 
 -spec start(application:start_type(), []) -> {ok, pid()}.
 start(_Type, []) ->
@@ -16,6 +16,10 @@ start(_Type, []) ->
 
 -spec stop(term()) -> ok.
 stop(_State) -> ok.
+
+%% For a release upgrade. Each parameter that can change while the system runs is read where it is used.
+-spec config_change(list(), list(), list()) -> ok.
+config_change(_Changed, _New, _Removed) -> ok.
 
 -spec init(top | safe) -> {ok, {supervisor:sup_flags(), [supervisor:child_spec()]}}.
 init(top) ->

@@ -1,7 +1,7 @@
 %% stdlib/script/clause_eval.erl: the main module of `clause-vm -e EXPRESSIONS [ARGUMENT...]`.
 -module(clause_eval).
 
--export([main/1]).
+-export([main/1, parse/1]).
 
 -define(ERROR_STATUS, 127).
 
@@ -9,18 +9,23 @@
 -spec main([string()]) -> ok.
 main([Text | Arguments]) when is_list(Text) ->
     Bindings = erl_eval:add_binding('Args', Arguments, erl_eval:new_bindings()),
-    case evaluate(parse(Text), Bindings) of
+    case evaluate(element(2, checked(parse(Text))), Bindings) of
         ok -> ok;
         Value -> io:format("~tp~n", [Value])
     end;
 main([{_, Decoded, _} | _]) ->
     fail({1, length(Decoded) + 1}, "the text is not UTF-8").
 
+%% The final full stop is optional.
+-spec parse(string()) -> {ok, [erl_parse:abstract_expr()]} | {error, erl_parse:error_info()}.
 parse(Text) ->
-    {ok, Tokens, End} = checked(erl_scan:string(Text, {1, 1})),
-    Dot = [{dot, erl_anno:new(End)} || Tokens =:= [] orelse element(1, lists:last(Tokens)) =/= dot],
-    {ok, Expressions} = checked(erl_parse:parse_exprs(Tokens ++ Dot)),
-    Expressions.
+    case erl_scan:string(Text, {1, 1}) of
+        {ok, Tokens, End} ->
+            Dot = [{dot, erl_anno:new(End)} || Tokens =:= [] orelse element(1, lists:last(Tokens)) =/= dot],
+            erl_parse:parse_exprs(Tokens ++ Dot);
+        {error, Error, _End} ->
+            {error, Error}
+    end.
 
 %% The evaluator's own frames say nothing to the user.
 evaluate(Expressions, Bindings) ->
@@ -36,7 +41,6 @@ evaluate(Expressions, Bindings) ->
             erlang:raise(Class, Reason, Frames)
     end.
 
-checked({error, Error, _End}) -> checked({error, Error});
 checked({error, {Location, Module, What}}) -> fail(Location, Module:format_error(What));
 checked(Result) -> Result.
 

@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "tools/clause/exec/exec.h"
 #include "tools/clause/golden/golden.h"
 #include "tools/clause/inspect.h"
 #include "tools/clause/pack/pack.h"
@@ -89,14 +90,46 @@ CLI::App* add_golden(CLI::App& app, golden::Options& options) {
   return command;
 }
 
+CLI::App* add_exec(CLI::App& app, exec::Options& options) {
+  CLI::App* command = app.add_subcommand("exec", "Run a command, such as `mix test`, with Clause in place of erl");
+  command->add_option("--otp", options.otp, "The Erlang/OTP whose libraries to use")->type_name("DIR");
+  CLI::Option* seed =
+      command->add_option("--seed", options.seed, "Make the run repeatable")->check(CLI::NonNegativeNumber);
+  command->add_option("--seeds", options.seeds, "Run with --seed 1, 2 and so on up to this, until a run fails")
+      ->check(CLI::Range(1, 1'000'000'000))
+      ->excludes(seed);
+  command->footer("The first word that is not one of these flags starts the COMMAND.");
+  return command;
+}
+
+// Takes the command that `clause exec` is to run out of the words, since its flags are not for CLI11 to read.
+std::vector<std::string> take_command(int& count, char** words) {
+  if (count < 2 || std::string_view(words[1]) != "exec") return {};
+  int start = 2;
+  while (start < count && words[start][0] == '-') {
+    const std::string_view flag = words[start++];
+    if (flag == "--") break;
+    if (flag == "--otp" || flag == "--seed" || flag == "--seeds") ++start;
+  }
+  if (start >= count) return {};
+  std::vector<std::string> command(words + start, words + count);
+  count = std::string_view(words[start - 1]) == "--" ? start - 1 : start;
+  return command;
+}
+
 int run(int argc, char** argv) {
-  CLI::App app("Packs, inspects and tests programs for clause-vm.", "clause");
+  CLI::App app("Runs, packs, inspects and tests programs for clause-vm.", "clause");
   app.set_version_flag("--version", "clause " CLAUSE_VERSION);
   app.require_subcommand(1);
   pack::Options pack_options;
   inspect::Options inspect_options;
   golden::Options golden_options;
+  exec::Options exec_options{.command = take_command(argc, argv)};
   int status = 0;
+  add_exec(app, exec_options)->callback([&] {
+    if (exec_options.command.empty()) throw CLI::RequiredError("COMMAND");
+    status = exec::run_exec(exec_options);
+  });
   add_pack(app, pack_options)->callback([&] { pack::pack_program(pack_options); });
   add_pack_otp(app, pack_options)->callback([&] { pack::pack_library(pack_options); });
   add_pack_overlay(app, pack_options)->callback([&] { pack::pack_overlay(pack_options); });

@@ -3,10 +3,12 @@
 // Threads: any scheduler.
 #include <functional>
 #include <mutex>
+#include <set>
 
 #include "vm/code/archive_builtin.h"
 #include "vm/code/constant_check.h"
 #include "vm/code/module.h"
+#include "vm/code/module_cache.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
 #include "vm/exec/process_hooks.h"
@@ -51,10 +53,11 @@ Term refused(Heap& heap, std::string_view why) { return heap.tuple("error"_atom,
 
 Result load_if_simple(Context& /*context*/, Atom name) { return Term::boolean(load_directly(name) != nullptr); }
 
+template <std::vector<uint8_t> (*Lower)(bytecode::Bytes)>
 Result prepare(Context& context, Binary beam) {
   context.charge(beam.size() / kBytesLoweredPerReduction);
   try {
-    return accepted(context.heap, prepare_module(lower_and_check(beam.bytes())));
+    return accepted(context.heap, prepare_module(Lower(beam.bytes())));
   } catch (const bytecode::FormatError& error) {
     return refused(context.heap, error.what());
   }
@@ -99,6 +102,44 @@ Result run_on_load(Context& context, Prepared prepared) {
 Result publish(Context& /*context*/, Prepared prepared) {
   const std::lock_guard lock(prepared.code.mutex);
   return Term::boolean(prepared.code.module != nullptr && publish_module(prepared.code.module));
+}
+
+Result publish_all(Context& /*context*/, ListElements list) {
+  std::set<PreparedModule*> set;  // Its order is the order of locking.
+  for (const Term prepared : list) {
+    if (!Prepared::accepts(prepared)) return badarg();
+    set.insert(&Prepared(prepared).code);
+  }
+  std::vector<std::unique_lock<std::mutex>> locks;
+  std::vector<std::unique_ptr<Module>*> modules;
+  for (PreparedModule* code : set) {
+    locks.emplace_back(code->mutex);
+    if (code->module == nullptr) return Term::boolean(false);
+    modules.push_back(&code->module);
+  }
+  return Term::boolean(publish_modules(modules));
+}
+
+bool holds_module(Prepared prepared) {
+  const std::lock_guard lock(prepared.code.mutex);
+  return prepared.code.module != nullptr;
+}
+
+Result name_of(Context& /*context*/, Prepared prepared) {
+  const std::lock_guard lock(prepared.code.mutex);
+  return prepared.code.module != nullptr ? prepared.code.module->name() : badarg();
+}
+
+Result prepare_loading(Context& context, Atom name, Term beam) {
+  if (!Binary::accepts(beam)) return badarg();
+  return context.tail_call("clause_code"_atom, "prepare_loading"_atom, {name, beam});
+}
+
+Result finish_loading(Context& context, ListElements list) {
+  for (const Term prepared : list) {
+    if (!Prepared::accepts(prepared) || !holds_module(Prepared(prepared))) return badarg();
+  }
+  return context.tail_call("clause_code"_atom, "finish_loading"_atom, {list.term()});
 }
 
 Result make_old(Context& /*context*/, Atom name) { return Term::boolean(delete_module(name)); }
@@ -160,11 +201,6 @@ Result discard(Context& context, Prepared prepared) {
   return find_processes(context, [module](Context& target) { return is_running_module(target, *module); });
 }
 
-Result is_loaded_from_archive(Context& /*context*/, Atom name) {
-  const Module* module = current_module(name);
-  return Term::boolean(module != nullptr ? module->owned_bytes.empty() : needs_service(name));
-}
-
 Result origin(Context& context, Atom name) {
   const bytecode::Archive& archive = program().home_of(atom_text(name));
   const bool is_own = own_library().has_module(atom_text(name));
@@ -209,24 +245,29 @@ Result loaded_bytes(Context& /*context*/) {
 
 constexpr Builtin kBuiltins[] = {
     builtin<load_if_simple>("clause_code", "load_directly"),
-    builtin<prepare>("clause_code", "prepare"),
+    builtin<prepare<lower_and_check>>("clause_code", "prepare"),
+    builtin<prepare<lower_through_cache>>("clause_code", "prepare_file"),
     builtin<prepare_packed>("clause_code", "prepare_packed"),
     builtin<md5>("clause_code", "md5"),
     builtin<has_on_load>("clause_code", "has_on_load"),
     builtin<run_on_load>("clause_code", "run_on_load"),
     builtin<publish>("clause_code", "publish"),
+    builtin<publish_all>("clause_code", "publish_all"),
+    builtin<name_of>("clause_code", "name_of"),
     builtin<discard>("clause_code", "discard"),
     builtin<make_old>("clause_code", "delete"),
     builtin<forget_old>("clause_code", "forget_old"),
     builtin<runs_old_code>("clause_code", "runs_old_code"),
     builtin<processes_in_old_code>("clause_code", "processes_in_old_code"),
-    builtin<is_loaded_from_archive>("clause_code", "is_loaded_from_archive"),
     archive_builtin<origin>("clause_code", "origin"),
     archive_builtin<packed_modules>("clause_code", "packed_modules"),
     archive_builtin<packed_beam>("clause_code", "packed_beam"),
     archive_builtin<applications>("clause_code", "applications"),
     builtin<loaded_bytes>("clause_code", "loaded_bytes"),
     builtin<beamfile_chunk>("erts_internal", "beamfile_chunk"),
+    builtin<prepare_loading>("erlang", "prepare_loading"),
+    builtin<finish_loading>("erlang", "finish_loading"),
+    builtin<has_on_load>("erlang", "has_prepared_code_on_load"),
     builtin<check_old_code>("erlang", "check_old_code"),
 };
 const BuiltinTable table(kBuiltins);

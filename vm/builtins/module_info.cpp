@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "vm/code/archive_builtin.h"
+#include "vm/code/code_path.h"
 #include "vm/code/module.h"
 #include "vm/code/services.h"
 #include "vm/data/bitstrings.h"
@@ -83,20 +84,25 @@ Result function_exported(Context& /*context*/, Atom module_name, Atom name, Smal
   return Term::boolean(module != nullptr && module->find_exported(name, count) != nullptr);
 }
 
+std::vector<Term> preloaded_names() {
+  std::vector<Term> names;
+  for (const std::string_view name : own_library().module_names()) {
+    if (nominal_file(name).empty()) names.push_back(intern(name));
+  }
+  return names;
+}
+
+// The preloaded modules count as loaded before their first call.
 Result loaded(Context& context) {
   ListBuilder names(context.heap);
   for (const Module* module : current_modules()) names.push(module->name());
-  return names.finish();
-}
-
-Result pre_loaded(Context& context) {
-  ListBuilder names(context.heap);
-  for (const std::string_view name : own_library().module_names()) {
-    const auto application = program().archive->application_of(name);
-    if (!application || application->name == "erts") names.push(intern(name));
+  for (const Term name : preloaded_names()) {
+    if (current_module(name) == nullptr && old_module(name) == nullptr) names.push(name);
   }
   return names.finish();
 }
+
+Result pre_loaded(Context& context) { return context.heap.list_of(preloaded_names()); }
 
 // Every builtin, as {Module, Name, Arity}.
 Result all_builtins(Context& context) {
@@ -164,7 +170,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<is_builtin>("erlang", "is_builtin"),
     builtin<module_loaded>("erlang", "module_loaded"),
     builtin<function_exported>("erlang", "function_exported"),
-    builtin<loaded>("erlang", "loaded"),
+    archive_builtin<loaded>("erlang", "loaded"),
     archive_builtin<pre_loaded>("erlang", "pre_loaded"),
     builtin<get_module_info>("erlang", "get_module_info"),
     builtin<get_module_item>("erlang", "get_module_info"),

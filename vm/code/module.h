@@ -61,10 +61,14 @@ private:
 std::unique_ptr<Module> prepare_module(std::vector<uint8_t> image);
 // From the VM's own library, else from the program; null if neither has it.
 std::unique_ptr<Module> prepare_packed_module(Term name);
+// What a call would load, by the code path. Null if there is nothing, or a file that is not sound.
+std::unique_ptr<Module> prepare_on_call(Term name);
 
 // Makes the module current, and the current version old. Gives false, and does nothing, if there are both already;
 // otherwise it takes the module.
 bool publish_module(std::unique_ptr<Module>& module);
+// The same for all of these or none. No process sees some of them new and others old.
+bool publish_modules(std::span<std::unique_ptr<Module>* const> modules);
 // Makes the current version old. Gives false if there is none, or an old one already.
 bool delete_module(Term name);
 // Takes the old version out of the registry, for free_when_unused(). Null if there is none.
@@ -76,14 +80,14 @@ Module* current_module(Term name);
 Module* old_module(Term name);
 std::vector<Module*> current_modules();
 
-// The current version, loaded from the VM's library or the program if that needs no Erlang code to run; else null.
+// The current version, loaded by the code path if that needs no Erlang code to run; else null.
 Module* load_directly(Term name);
 
 // Points a function's callers at its native code. `fun_entry` is for the lambdas made from it.
 void install_native_code(const Function& function, const void* entry, const void* fun_entry);
 
-// Whether a packed module must wait for a service to start. Calls into such a module, like calls into one that has an
-// on_load function or is not packed, go to error_handler:undefined_function/3 until it is published.
+// Whether a module must wait for a service to start. Calls into such a module, like calls into one that has an
+// on_load function or is not found, go to error_handler:undefined_function/3 until it is published.
 bool needs_service(Term module_name);
 
 }  // namespace clause

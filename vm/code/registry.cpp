@@ -2,8 +2,11 @@
 #include <algorithm>
 #include <mutex>
 
-#include "vm/code/library.h"
+#include "vm/code/code_files.h"
+#include "vm/code/code_path.h"
 #include "vm/code/module.h"
+#include "vm/code/module_cache.h"
+#include "vm/code/services.h"
 #include "vm/support/insert_only_index.h"
 #include "vm/term/atoms.h"
 
@@ -18,6 +21,8 @@ struct Versions {
 
 // Guards every change to the versions, and to where exports and lambdas lead.
 constinit std::mutex registry_mutex;
+// Set while several modules are being replaced as one.
+constinit std::atomic<bool> is_publishing_set{false};
 constinit InsertOnlyIndex<Versions*> registry;
 
 Versions* find_versions(Term name) {
@@ -76,6 +81,20 @@ std::optional<bytecode::Bytes> find_packed(Term name) {
   return own || program().archive == nullptr ? own : program().home_of(atom_text(name)).find_module(atom_text(name));
 }
 
+// A file that is damaged, or holds another module, is left to the module code, which reports it.
+std::unique_ptr<Module> prepare_file(Term name, const std::string& file) {
+  const auto beam = read_code_file(file);
+  if (!beam) return nullptr;
+  try {
+    std::unique_ptr<Module> module = prepare_module(lower_through_cache(*beam));
+    if (!module->name().same_word(name)) return nullptr;
+    module->file = absolute_name(file);
+    return module;
+  } catch (const bytecode::FormatError&) {
+    return nullptr;
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Module> prepare_module(std::vector<uint8_t> image) {
@@ -86,6 +105,37 @@ std::unique_ptr<Module> prepare_module(std::vector<uint8_t> image) {
 std::unique_ptr<Module> prepare_packed_module(Term name) {
   const std::optional<bytecode::Bytes> bytes = find_packed(name);
   return bytes ? std::make_unique<Module>(*bytes, std::vector<uint8_t>()) : nullptr;
+}
+
+std::unique_ptr<Module> prepare_on_call(Term name) {
+  try {
+    const ModuleSource source = find_module(atom_text(name));
+    if (source.kind == ModuleSource::Kind::packed) return prepare_packed_module(name);
+    const bool may_load = code_mode() == CodeMode::interactive || is_service_module(name);
+    return source.kind == ModuleSource::Kind::file && may_load ? prepare_file(name, source.file) : nullptr;
+  } catch (const bytecode::FormatError& error) {
+    halt_on_damage(error);
+  }
+}
+
+// While the old exports are withdrawn, a call into any of these modules waits in load_directly().
+bool publish_modules(std::span<std::unique_ptr<Module>* const> modules) {
+  const std::lock_guard lock(registry_mutex);
+  for (const std::unique_ptr<Module>* module : modules) {
+    const Versions& versions = versions_of((*module)->name());
+    if (versions.current.load() != nullptr && versions.old.load() != nullptr) return false;
+    each_export(**module, [](Export&, const Function&) {});  // Allocates now what make_current() will need.
+  }
+  is_publishing_set = true;
+  for (const std::unique_ptr<Module>* module : modules) {
+    if (Module* previous = current_module((*module)->name())) withdraw_exports(*previous);
+  }
+  for (std::unique_ptr<Module>* module : modules) {
+    Module& taken = *module->release();
+    make_current(versions_of(taken.name()), taken);
+  }
+  is_publishing_set = false;
+  return true;
 }
 
 bool publish_module(std::unique_ptr<Module>& module) {
@@ -135,14 +185,12 @@ std::vector<Module*> current_modules() {
 }
 
 Module* load_directly(Term name) {
+  if (is_publishing_set) {
+    const std::lock_guard wait(registry_mutex);
+  }
   if (Module* module = current_module(name)) return module;
   if (needs_service(name)) return nullptr;
-  std::unique_ptr<Module> module;
-  try {
-    module = prepare_packed_module(name);
-  } catch (const bytecode::FormatError& error) {
-    halt_on_damage(error);
-  }
+  std::unique_ptr<Module> module = prepare_on_call(name);
   if (module == nullptr || module->image.on_load != bytecode::kNoFunction) return nullptr;
   const std::lock_guard lock(registry_mutex);
   Versions& versions = versions_of(name);
@@ -152,7 +200,9 @@ Module* load_directly(Term name) {
 
 bool is_known_function(Term module_name, Term name, uint32_t arity) {
   if (find_export(module_name, name, arity) != nullptr) return true;
-  const Module* module = load_directly(module_name);
+  // Data from outside must not make the VM read files.
+  const bool is_packed = find_module(atom_text(module_name)).kind == ModuleSource::Kind::packed;
+  const Module* module = is_packed ? load_directly(module_name) : current_module(module_name);
   return module != nullptr && module->find_exported(name, arity) != nullptr;
 }
 

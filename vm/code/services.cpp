@@ -3,11 +3,11 @@
 // Threads: any.
 #include "vm/code/services.h"
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 #include <vector>
 
-#include "vm/code/library.h"
 #include "vm/code/module.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
@@ -153,6 +153,8 @@ const BuiltinTable table(kBuiltins);
 
 bool needs_service(Term module_name) { return find_pending(kModules, module_name) != nullptr; }
 
+bool is_service_module(Term name) { return std::ranges::count(kModules, atom_text(name), &Trigger::name) != 0; }
+
 bool is_service_name(Term name) {
   return name.is_atom() && !ignoring_services && find_pending(kNames, name) != nullptr;
 }
@@ -167,11 +169,7 @@ Module* waiting_module(Term name) {
   const Trigger* trigger = find_pending(kModules, name);
   if (trigger == nullptr) return nullptr;
   std::unique_ptr<Module>& module = waiting_modules[static_cast<size_t>(trigger - kModules)];
-  try {
-    if (module == nullptr) module = prepare_packed_module(name);
-  } catch (const bytecode::FormatError& error) {
-    halt_on_damage(error);
-  }
+  if (module == nullptr) module = prepare_on_call(name);
   if (module != nullptr) module->bind_lambdas();
   return module.get();
 }

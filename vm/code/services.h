@@ -20,6 +20,8 @@ bool is_service_name(Term name);
 // That tail call, for a builtin of module erlang.
 Result start_service_then(Context& context, Term name, Term function, Term arguments);
 
+bool is_service_module(Term name);
+
 // The code of a module for which needs_service() holds, without publishing it; else null.
 Module* waiting_module(Term name);
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "vm/code/code_files.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/deep_strings.h"
 #include "vm/data/integers.h"

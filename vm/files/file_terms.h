@@ -16,8 +16,6 @@ namespace clause {
 
 // The bytes of a binary, an atom, or a deep list of characters and atoms. Empty for anything else, and for a NUL.
 std::optional<std::string> file_name(Term name);
-// If set, before the first process starts, this is shown every such name before it is used.
-inline void (*file_name_observer)(const std::string& name) = nullptr;
 
 inline Term bad_argument(Heap& heap) { return heap.tuple("error"_atom, "badarg"_atom); }
 

@@ -9,7 +9,7 @@
 #include <set>
 #include <sstream>
 
-#include "vm/files/file_terms.h"
+#include "vm/code/code_files.h"
 #include "vm/files/packed_tree.h"
 
 namespace clause {

@@ -29,8 +29,6 @@ Result root(Context& context) { return string_from_utf8(context.heap, kPackedRoo
 // Every request of module io asks this, so it is a builtin: that spares a program the loading of net_kernel.
 Result dflag_unicode_io(Context& /*context*/, Checked<&Term::is_pid> /*server*/) { return Term::boolean(true); }
 
-Result warning_map(Context& /*context*/) { return "warning"_atom; }
-
 constexpr Builtin kBuiltins[] = {
     archive_builtin<main_module>("clause_system", "main_module"),
     builtin<program_path>("clause_system", "program_path"),
@@ -38,7 +36,6 @@ constexpr Builtin kBuiltins[] = {
     archive_builtin<property>("clause_system", "property"),
     builtin<root>("clause_system", "root"),
     builtin<dflag_unicode_io>("net_kernel", "dflag_unicode_io"),
-    builtin<warning_map>("error_logger", "warning_map"),
 };
 const BuiltinTable table(kBuiltins);
 

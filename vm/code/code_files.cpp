@@ -1,0 +1,184 @@
+// vm/code/code_files.cpp: splits a path at its archive, and keeps each archive open until its file changes.
+#include "vm/code/code_files.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "bytecode/zip_file.h"
+#include "ports/unique_descriptor.h"
+
+namespace clause {
+namespace {
+
+constexpr std::string_view kArchiveSuffix = ".ez";
+
+using FileIdentity = std::array<int64_t, 4>;
+
+struct OpenArchive {
+  OpenArchive(std::vector<uint8_t> contents, std::optional<FileIdentity> read_from)
+      : bytes(std::move(contents)), zip(bytes), identity(read_from) {}
+
+  const std::vector<uint8_t> bytes;
+  const bytecode::ZipFile zip;
+  const std::optional<FileIdentity> identity;  // nothing for a mounted archive, which never goes stale
+};
+
+struct Archives {
+  std::mutex mutex;
+  std::map<std::string, std::shared_ptr<const OpenArchive>> by_path;
+};
+
+Archives& archives() {
+  static auto* const instance = new Archives;
+  return *instance;
+}
+
+std::optional<std::vector<uint8_t>> read_from_disk(const std::string& path) {
+  // Opening a FIFO must not wait for a writer.
+  const ports::UniqueDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  std::vector<uint8_t> bytes(static_cast<size_t>(status.st_size));
+  for (size_t size = 0; size < bytes.size();) {
+    const ssize_t count = read(file.get(), bytes.data() + size, bytes.size() - size);
+    if (count < 0 && errno != EINTR) return std::nullopt;
+    if (count == 0) bytes.resize(size);
+    if (count > 0) size += static_cast<size_t>(count);
+  }
+  return bytes;
+}
+
+// With the lock held. Null if the file is no sound archive.
+std::shared_ptr<const OpenArchive> open_archive(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
+  const FileIdentity identity{static_cast<int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec,
+                              status.st_mtim.tv_nsec};
+  const auto known = archives().by_path.find(path);
+  if (known != archives().by_path.end() && known->second->identity == identity) return known->second;
+  try {
+    auto archive = std::make_shared<OpenArchive>(read_from_disk(path).value_or(std::vector<uint8_t>()), identity);
+    return archives().by_path[path] = std::move(archive);
+  } catch (const bytecode::FormatError&) {
+    return nullptr;
+  }
+}
+
+struct Place {
+  const bytecode::ZipFile::Entry* file() const {
+    const auto found = archive->zip.entries().find(inner);
+    return found != archive->zip.entries().end() ? &found->second : nullptr;
+  }
+
+  std::optional<std::vector<std::string>> list() const {
+    const std::string prefix = inner.empty() ? "" : inner + '/';
+    const bytecode::ZipFile::Entries& entries = archive->zip.entries();
+    auto entry = entries.lower_bound(prefix);
+    if (entry == entries.end() || !entry->first.starts_with(prefix)) return std::nullopt;
+    std::vector<std::string> names;
+    for (; entry != entries.end() && entry->first.starts_with(prefix); ++entry) {
+      const std::string rest = entry->first.substr(prefix.size());
+      if (!rest.empty() && rest != ".") names.push_back(rest.substr(0, rest.find('/')));
+    }
+    std::ranges::sort(names);
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    return names;
+  }
+
+  std::shared_ptr<const OpenArchive> archive;  // null for a place on a disk
+  std::string inner;
+};
+
+std::string inner_path(std::string_view rest) {
+  std::string inner;
+  while (!rest.empty()) {
+    const std::string_view part = rest.substr(0, rest.find('/'));
+    rest.remove_prefix(std::min(part.size() + 1, rest.size()));
+    if (part == "..") {
+      inner.resize(inner.empty() ? 0 : inner.rfind('/'));
+    } else if (!part.empty() && part != ".") {
+      inner.append("/").append(part);
+    }
+  }
+  return inner.empty() ? inner : inner.substr(1);
+}
+
+Place place_of(const std::string& path) {
+  const auto ends_a_part = [&](size_t end) { return end == path.size() || path[end] == '/'; };
+  const std::lock_guard lock(archives().mutex);
+  for (const auto& [start, archive] : archives().by_path) {
+    if (archive->identity || !path.starts_with(start) || !ends_a_part(start.size())) continue;
+    return {archive, inner_path(std::string_view(path).substr(start.size()))};
+  }
+  for (size_t end = path.find(kArchiveSuffix); end != std::string::npos; end = path.find(kArchiveSuffix, end)) {
+    end += kArchiveSuffix.size();
+    if (!ends_a_part(end)) continue;
+    if (auto archive = open_archive(path.substr(0, end))) {
+      return {std::move(archive), inner_path(std::string_view(path).substr(end))};
+    }
+  }
+  return {};
+}
+
+bool has_type(const std::string& path, mode_t type) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
+}  // namespace
+
+std::optional<std::vector<uint8_t>> read_code_file(const std::string& path) {
+  const Place place = place_of(path);
+  if (place.archive == nullptr) return read_from_disk(path);
+  try {
+    if (const auto* entry = place.file()) return place.archive->zip.read(*entry);
+    return std::nullopt;
+  } catch (const bytecode::FormatError&) {
+    return std::nullopt;
+  }
+}
+
+bool is_code_file(const std::string& path) {
+  const Place place = place_of(path);
+  return place.archive != nullptr ? place.file() != nullptr : has_type(path, S_IFREG);
+}
+
+bool is_code_folder(const std::string& path) {
+  const Place place = place_of(path);
+  return place.archive != nullptr ? place.list().has_value() : has_type(path, S_IFDIR);
+}
+
+std::optional<std::vector<std::string>> list_code_folder(const std::string& path) {
+  if (const Place place = place_of(path); place.archive != nullptr) return place.list();
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  if (folder == nullptr) return std::nullopt;
+  std::vector<std::string> names;
+  while (const dirent* entry = readdir(folder.get())) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string absolute_name(const std::string& path) {
+  if (path.starts_with('/')) return path;
+  std::error_code no_folder;
+  return std::filesystem::current_path(no_folder) / path.substr(path.starts_with("./") ? 2 : 0);
+}
+
+void mount_archive(const std::string& path, std::vector<uint8_t> zip) {
+  auto archive = std::make_shared<OpenArchive>(std::move(zip), std::nullopt);
+  const std::lock_guard lock(archives().mutex);
+  archives().by_path[path] = std::move(archive);
+}
+
+}  // namespace clause

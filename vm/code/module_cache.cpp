@@ -1,0 +1,53 @@
+// vm/code/module_cache.cpp: an entry is a module's image, followed by a checksum of it.
+#include "vm/code/module_cache.h"
+
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include <cstring>
+
+#include "vm/code/code_files.h"
+#include "vm/code/constant_check.h"
+#include "vm/support/user_cache.h"
+
+namespace clause {
+namespace {
+
+constexpr size_t kMostEntries = 20'000;
+
+// Another build of the VM may lower a module in another way. Any new build or installation changes these.
+uint64_t identity_of_vm() {
+  struct stat status{};
+  stat("/proc/self/exe", &status);
+  const int64_t identity[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+  return XXH3_64bits(identity, sizeof identity);
+}
+
+bool strip_checksum(std::vector<uint8_t>& entry) {
+  uint64_t checksum = 0;
+  if (entry.size() < sizeof checksum) return false;
+  std::memcpy(&checksum, entry.data() + entry.size() - sizeof checksum, sizeof checksum);
+  entry.resize(entry.size() - sizeof checksum);
+  return checksum == XXH3_64bits(entry.data(), entry.size());
+}
+
+}  // namespace
+
+std::vector<uint8_t> lower_through_cache(bytecode::Bytes beam) {
+  static const uint64_t kSeed = identity_of_vm();
+  static const auto* const kCache = new UserCache("modules", kMostEntries);
+  const XXH128_hash_t hash = XXH3_128bits_withSeed(beam.data(), beam.size(), kSeed);
+  const std::string key = std::to_string(hash.high64) + '-' + std::to_string(hash.low64);
+  if (auto entry = read_code_file(kCache->file_of(key)); entry && strip_checksum(*entry)) return std::move(*entry);
+
+  std::vector<uint8_t> image = lower_and_check(beam);
+  const size_t size = image.size();
+  const uint64_t checksum = XXH3_64bits(image.data(), size);
+  image.resize(size + sizeof checksum);
+  std::memcpy(image.data() + size, &checksum, sizeof checksum);
+  kCache->store(key, image);
+  image.resize(size);
+  return image;
+}
+
+}  // namespace clause

@@ -1,0 +1,15 @@
+// vm/code/module_cache.h: lowers each .beam file once, and keeps the result in the user's cache, by its contents.
+//
+// Threads: any.
+#pragma once
+
+#include <vector>
+
+#include "bytecode/bytes.h"
+
+namespace clause {
+
+// Gives what lower_and_check() does. Throws bytecode::FormatError.
+std::vector<uint8_t> lower_through_cache(bytecode::Bytes beam);
+
+}  // namespace clause

@@ -1,0 +1,72 @@
+// vm/launch/restart.cpp: hands the command line to the next VM in a variable.
+#include "vm/launch/restart.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "ports/environment.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/lists.h"
+#include "vm/exec/builtin.h"
+#include "vm/launch/erl_command.h"
+#include "vm/scheduler/system.h"
+
+namespace clause {
+namespace {
+
+constexpr const char* kVariable = "CLAUSE_RESTART";
+
+constinit char** first_arguments = nullptr;
+
+// Each flag among the new words takes the place of those of its name.
+Words with_changes(Words words) {
+  const size_t changed = words.size();
+  bool is_replaced = false, is_plain = false;
+  for (const std::string& word : erl_command().words) {
+    is_plain |= word == "-extra";
+    if (word.starts_with('-') || word.starts_with('+')) {
+      is_replaced = !is_plain && word != "--" && std::count(words.data(), words.data() + changed, word) != 0;
+    }
+    if (!is_replaced) words.push_back(word == "-detached" && !is_plain ? "-noinput" : word);
+  }
+  return words;
+}
+
+Result restart(Context& /*context*/, ListElements changes) {
+  Words words;
+  for (const Term word : changes) {
+    if (!Binary::accepts(word)) return badarg();
+    words.emplace_back(Binary(word).text());
+  }
+  words.emplace_back("--");
+  const ports::EnvironmentEdit edit{kVariable, quoted(with_changes(std::move(words)))};
+  std::vector<std::string> entries = ports::environment_entries({&edit, 1});
+  std::vector<char*> environment;
+  environment.reserve(entries.size() + 1);
+  for (std::string& entry : entries) environment.push_back(entry.data());
+  environment.push_back(nullptr);
+  prepare_to_halt();
+  execve("/proc/self/exe", first_arguments, environment.data());
+  std::perror("clause-vm: cannot restart");
+  _exit(1);
+}
+
+constexpr Builtin kBuiltins[] = {builtin<restart>("clause_stop", "restart")};
+const BuiltinTable table(kBuiltins);
+
+}  // namespace
+
+void remember_arguments(char** arguments) { first_arguments = arguments; }
+
+std::optional<Words> take_restart_words() {
+  const char* text = std::getenv(kVariable);
+  if (text == nullptr) return std::nullopt;
+  Words words = split_quoted(text, Comments::none);
+  unsetenv(kVariable);
+  return words;
+}
+
+}  // namespace clause
