@@ -22,6 +22,13 @@ class SliceTest(PackingCase):
         report = self.output(str(TESTS / "differential/builtins/run"), str(Path(VM).parent), "10000")
         self.assertEqual(report.splitlines()[-1], "10000 passed, 0 failed")
 
+    def test_patterns_answer_as_otp_does_cold_and_hot(self) -> None:
+        version = 'io:put_chars(hd(string:split(re:version(), " "))), halt().'
+        if self.output("erl", "-noshell", "-eval", version) != "10.47":
+            self.skipTest("this OTP has another release of PCRE")
+        report = self.output(str(TESTS / "differential/patterns/run"), str(Path(VM).parent), "10000")
+        self.assertEqual(report.splitlines()[-1], "10000 passed, 0 failed")
+
     def test_soak(self) -> None:
         self.pack(str(TESTS / "soak/soak.erl"))
         self.environment["ASAN_OPTIONS"] = "quarantine_size_mb=4"  # or freed memory would look like a leak

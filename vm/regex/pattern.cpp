@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "vm/regex/match_memory.h"
+#include "vm/regex/native_subset.h"
 #include "vm/support/owned.h"
 
 namespace clause::regex {
@@ -20,6 +21,9 @@ namespace {
 // Native code costs about as much to make as the interpreter spends on this much heat.
 constexpr size_t kHeatForJit = 4096;
 constexpr size_t kHeatPerMatch = 128;
+
+// Native code counts fewer steps than the interpreter, which alone can say whether a long match passes the limit.
+constexpr uint32_t kMostNativeSteps = MatchLimits::kDefault / 32;
 
 constexpr size_t kCacheBytes = size_t{32} << 20;
 constexpr size_t kNativeBytesPerByte = 16;
@@ -49,14 +53,7 @@ Workspace& workspace() {
   return own;
 }
 
-template <class T>
-T info(const pcre2_code* code, uint32_t what) {
-  T value{};
-  pcre2_pattern_info(code, what, &value);
-  return value;
-}
-
-pcre2_code* compile(std::string_view key, CompileError& error) {
+pcre2_code* compile(std::string_view key, uint32_t extra_flags, CompileError& error) {
   CompileOptions options;
   if (key.size() < sizeof options) return nullptr;
   std::memcpy(&options, key.data(), sizeof options);
@@ -66,8 +63,9 @@ pcre2_code* compile(std::string_view key, CompileError& error) {
   pcre2_set_newline(context.get(), options.newline);
   pcre2_set_bsr(context.get(), options.backslash_r);
   int code = 0;
-  pcre2_code* compiled = pcre2_compile(reinterpret_cast<PCRE2_SPTR>(key.data()), key.size(),
-                                       options.flags & kAllowedFlags, &code, &error.offset, context.get());
+  const uint32_t flags = (options.flags & kAllowedFlags) | extra_flags;
+  pcre2_code* compiled =
+      pcre2_compile(reinterpret_cast<PCRE2_SPTR>(key.data()), key.size(), flags, &code, &error.offset, context.get());
   if (compiled == nullptr) {
     PCRE2_UCHAR message[256];
     pcre2_get_error_message(code, message, sizeof message);
@@ -84,7 +82,7 @@ Pattern* Pattern::find(std::string_view key, CompileError& error) {
   Workspace& own = workspace();
   if (const auto found = own.cache.find(key); found != own.cache.end()) return found->second.get();
 
-  pcre2_code* code = compile(key, error);
+  pcre2_code* code = compile(key, 0, error);
   if (code == nullptr) return nullptr;
   auto pattern = std::make_shared<Pattern>(key, code);
   own.cache_weight += pattern->weight();
@@ -100,23 +98,25 @@ Pattern* Pattern::find(std::string_view key, CompileError& error) {
 Pattern::Pattern(std::string_view key, pcre2_code* code)
     : key_(key),
       code_(code),
-      group_count_(info<uint32_t>(code, PCRE2_INFO_CAPTURECOUNT)),
-      has_unicode_option_((info<uint32_t>(code, PCRE2_INFO_ARGOPTIONS) & PCRE2_UTF) != 0),
-      reads_utf8_((info<uint32_t>(code, PCRE2_INFO_ALLOPTIONS) & PCRE2_UTF) != 0) {
-  const auto newline = info<uint32_t>(code, PCRE2_INFO_NEWLINE);
+      group_count_(pattern_info<uint32_t>(code, PCRE2_INFO_CAPTURECOUNT)),
+      has_unicode_option_((pattern_info<uint32_t>(code, PCRE2_INFO_ARGOPTIONS) & PCRE2_UTF) != 0),
+      reads_utf8_((pattern_info<uint32_t>(code, PCRE2_INFO_ALLOPTIONS) & PCRE2_UTF) != 0) {
+  const auto newline = pattern_info<uint32_t>(code, PCRE2_INFO_NEWLINE);
   crlf_is_newline_ = newline == PCRE2_NEWLINE_CRLF || newline == PCRE2_NEWLINE_ANY || newline == PCRE2_NEWLINE_ANYCRLF;
 
   // Each entry of the name table is a big-endian group number, then the name.
-  const auto* entry = info<const uint8_t*>(code, PCRE2_INFO_NAMETABLE);
-  for (auto left = info<uint32_t>(code, PCRE2_INFO_NAMECOUNT); left > 0; --left) {
+  const auto* entry = pattern_info<const uint8_t*>(code, PCRE2_INFO_NAMETABLE);
+  for (auto left = pattern_info<uint32_t>(code, PCRE2_INFO_NAMECOUNT); left > 0; --left) {
     names_.push_back({reinterpret_cast<const char*>(entry + 2), uint32_t{entry[0]} << 8 | entry[1]});
-    entry += info<uint32_t>(code, PCRE2_INFO_NAMEENTRYSIZE);
+    entry += pattern_info<uint32_t>(code, PCRE2_INFO_NAMEENTRYSIZE);
   }
 }
 
 Pattern::~Pattern() { pcre2_code_free(code_); }
 
-size_t Pattern::weight() const { return key_.size() + info<size_t>(code_, PCRE2_INFO_SIZE) * kNativeBytesPerByte; }
+size_t Pattern::weight() const {
+  return key_.size() + pattern_info<size_t>(code_, PCRE2_INFO_SIZE) * kNativeBytesPerByte;
+}
 
 void Pattern::warm_up(size_t bytes) {
   heat_ += kHeatPerMatch + bytes;
@@ -126,7 +126,10 @@ void Pattern::warm_up(size_t bytes) {
 void Pattern::make_native() {
   if (jit_tried_) return;
   jit_tried_ = true;
-  is_native_ = pcre2_jit_compile(code_, PCRE2_JIT_COMPLETE) == 0 && info<size_t>(code_, PCRE2_INFO_JITSIZE) > 0;
+  CompileError ignored;
+  const Owned<pcre2_code, pcre2_code_free> itemised(compile(key_, PCRE2_AUTO_CALLOUT, ignored));
+  if (!itemised || !is_in_native_subset(source(), itemised.get())) return;
+  is_native_ = pcre2_jit_compile(code_, PCRE2_JIT_COMPLETE) == 0 && pattern_info<size_t>(code_, PCRE2_INFO_JITSIZE) > 0;
 }
 
 // Native code is made now or never, since that changes the pattern. The pool's stacks are also too small for it.
@@ -162,7 +165,6 @@ Match Pattern::match(std::string_view subject, const MatchRequest& request, Stop
 int Pattern::run(std::string_view subject, const MatchRequest& request, const MatchMemory& memory) const {
   const auto [offset, flags, limits] = request;
   const auto* bytes = reinterpret_cast<PCRE2_SPTR>(subject.data());
-  pcre2_set_match_limit(memory.context(), limits.steps);
   pcre2_set_depth_limit(memory.context(), limits.depth);
 
   // Native code counts steps in its own way, and has no depth, so a caller's limits need the interpreter.
@@ -170,9 +172,11 @@ int Pattern::run(std::string_view subject, const MatchRequest& request, const Ma
   if (is_native_ && has_default_limits && (flags & PCRE2_NO_JIT) == 0) {
     const bool needs_checks = (flags & PCRE2_ANCHORED) != 0 || (reads_utf8_ && (flags & PCRE2_NO_UTF_CHECK) == 0);
     const auto entry = needs_checks ? pcre2_match : pcre2_jit_match;
+    pcre2_set_match_limit(memory.context(), kMostNativeSteps);
     const int result = entry(code_, bytes, subject.size(), offset, flags, memory.data(), memory.context());
-    if (result != PCRE2_ERROR_JIT_STACKLIMIT) return result;
+    if (result != PCRE2_ERROR_JIT_STACKLIMIT && result != PCRE2_ERROR_MATCHLIMIT) return result;
   }
+  pcre2_set_match_limit(memory.context(), limits.steps);
   return pcre2_match(code_, bytes, subject.size(), offset, flags | PCRE2_NO_JIT, memory.data(), memory.context());
 }
 

@@ -80,6 +80,7 @@ public:
   bool is_native() const { return is_native_; }
 
   std::string_view key() const { return key_; }
+  std::string_view source() const { return key().substr(sizeof(CompileOptions)); }
   uint32_t group_count() const { return group_count_; }
   std::span<const NamedGroup> names() const { return names_; }  // sorted; a name may repeat
   bool has_unicode_option() const { return has_unicode_option_; }

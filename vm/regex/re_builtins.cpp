@@ -14,6 +14,11 @@ namespace {
 
 constexpr size_t kPatternArity = 5, kKeyField = 4;
 
+// An exported pattern is {re_exported_pattern, Header, Source, Options, Code}. The header is this text, the CRC-32 of
+// the code, the version of the code's format, and whether the pattern has the option `unicode`.
+constexpr std::string_view kExportMagic = "re-PCRE2";
+constexpr size_t kExportHeaderSize = 14;
+
 // Gives false if the term is not text. A binary is taken as it is: PCRE2 checks its encoding.
 bool append_text(std::string& out, Term text, bool unicode) {
   return unicode && !is_binary(text) ? append_chardata(out, text) : append_iodata(out, text);
@@ -43,6 +48,15 @@ Term error_term(Heap& heap, const CompileError& error) {
   return heap.tuple(string_from_bytes(heap, error.message), natural(error.offset));
 }
 
+// It has no code, in a format of version 0. OTP knows no such format, and so compiles the source when it imports this.
+Term exported_term(Heap& heap, const Pattern& pattern, Term option_list) {
+  std::string header(kExportMagic);
+  header.resize(kExportHeaderSize);
+  header.back() = pattern.has_unicode_option() ? 1 : 0;
+  return heap.tuple("re_exported_pattern"_atom, make_binary(heap, header), make_binary(heap, pattern.source()),
+                    option_list, make_binary(heap, std::string_view()));
+}
+
 Result compile_with(Context& context, Term source, Term option_list) {
   const std::optional<Options> options = parse_options(option_list);
   if (!options || options->shapes_run) return context.bad_option();
@@ -51,18 +65,21 @@ Result compile_with(Context& context, Term source, Term option_list) {
   const Pattern* pattern = compile_source(source, *options, error);
   if (pattern == nullptr) return error.message.empty() ? badarg() : heap.tuple("error"_atom, error_term(heap, error));
   context.charge(pattern->key().size());
-  if (!options->exported) return heap.tuple("ok"_atom, pattern_term(heap, *pattern));
-
-  // With no compiled code in it, whoever imports this compiles the source, as after an upgrade of PCRE2.
-  const Term empty = make_binary(heap, std::string_view());
-  const Term text = make_binary(heap, pattern->key().substr(sizeof(CompileOptions)));
-  return heap.tuple("ok"_atom, heap.tuple("re_exported_pattern"_atom, empty, text, option_list, empty));
+  const Term compiled = options->exported ? exported_term(heap, *pattern, option_list) : pattern_term(heap, *pattern);
+  return heap.tuple("ok"_atom, compiled);
 }
 
 Result compile(Context& context, Term source) { return compile_with(context, source, Term::nil()); }
 
+// Files that Clause 0.1 compiled hold patterns with an empty header.
+bool is_export_header(Term header) {
+  return is_binary(header) && (Binary(header).size() == 0 || Binary(header).text().starts_with(kExportMagic));
+}
+
 Result import_pattern(Context& context, Term exported) {
-  if (!is_tagged_tuple(exported, "re_exported_pattern"_atom, kPatternArity)) return badarg();
+  if (!is_tagged_tuple(exported, "re_exported_pattern"_atom, kPatternArity) || !is_export_header(Tuple(exported)[1])) {
+    return badarg();
+  }
   const std::optional<Options> options = parse_options(Tuple(exported)[3]);
   CompileError error;
   const Pattern* pattern = options ? compile_source(Tuple(exported)[2], *options, error) : nullptr;

@@ -3,6 +3,7 @@
 // Threads: see the header.
 #include "vm/regex/search.h"
 
+#include "vm/data/compare.h"
 #include "vm/data/lists.h"
 #include "vm/exec/yielding.h"
 #include "vm/process/messages.h"
@@ -22,6 +23,13 @@ bool is_limit(int code) {
   return code == PCRE2_ERROR_MATCHLIMIT || code == PCRE2_ERROR_DEPTHLIMIT || code == PCRE2_ERROR_HEAPLIMIT ||
          code == PCRE2_ERROR_RECURSELOOP;
 }
+
+// What the next match of a global search is for. An empty match is followed up where it lies.
+enum class Aim : uint8_t {
+  any,
+  repeat,  // the last match was empty, and further on than the search began: search again from there
+  longer,  // it was empty, where the search began: try for one that consumes text at the same place
+};
 
 class Search {
 public:
@@ -68,12 +76,12 @@ private:
     return result ? *result : go_on();
   }
 
-  enum StateField : uint8_t { kSubject, kExpression, kOptions, kKey, kOffset, kAfterEmptyMatch, kFound };
+  enum StateField : uint8_t { kSubject, kExpression, kOptions, kKey, kOffset, kAim, kFound };
 
   Term saved_state() const {
     return context_.heap.tuple(arguments_.subject, arguments_.expression, arguments_.options,
                                make_binary(context_.heap, pattern_.key()), natural(offset_),
-                               Term::boolean(after_empty_match_), found_);
+                               Term::small(static_cast<int>(aim_)), found_);
   }
 
   template <Result (Search::*Next)()>
@@ -85,7 +93,7 @@ private:
     if (pattern == nullptr) return system_limit();  // it has compiled before, so only for want of memory
     Search search(context, arguments, *pattern, options);
     search.offset_ = Natural(state[kOffset]).value;
-    search.after_empty_match_ = state[kAfterEmptyMatch].is_true();
+    search.aim_ = static_cast<Aim>(state[kAim].as_small());
     search.found_ = state[kFound];
     const Result result = (search.*Next)();
     if (!result.value().same_word(badarg().value())) return result;
@@ -93,13 +101,13 @@ private:
   }
 
   bool is_first_match() const { return found_.is_nil(); }
-  bool is_anchored() const { return after_empty_match_ || (options_.compile.flags & PCRE2_ANCHORED) != 0; }
+  bool is_anchored() const { return aim_ == Aim::longer || (options_.compile.flags & PCRE2_ANCHORED) != 0; }
 
-  // After an empty match, a longer one may start at the same place. The first match checks the subject's encoding.
+  // The first match checks the subject's encoding.
   MatchRequest next_request() const {
     uint32_t flags = options_.match_flags;
     if (is_anchored()) flags |= PCRE2_ANCHORED;
-    if (after_empty_match_) flags |= PCRE2_NOTEMPTY_ATSTART;
+    if (aim_ == Aim::longer) flags |= PCRE2_NOTEMPTY_ATSTART;
     if (!is_first_match() && !is_inside_character()) flags |= PCRE2_NO_UTF_CHECK;
     return {offset_, flags, options_.limits};
   }
@@ -115,11 +123,27 @@ private:
     const Term captured = captures_.build(context_.heap, match);
     if (!options_.global) return matched(captured);
 
-    found_ = context_.heap.cons(captured, found_);
-    // With notempty_atstart, the next search cannot find the same empty match again, and so needs no special care.
-    const bool moves_on = (options_.match_flags & PCRE2_NOTEMPTY_ATSTART) != 0 && match.end() > offset_;
-    offset_ = match.end();
-    after_empty_match_ = match.start() >= offset_ && !moves_on;
+    const bool is_empty_here = match.end() == offset_;
+    const bool is_repeated = aim_ == Aim::repeat && is_empty_here && same(captured, found_.head());
+    if (!is_repeated) found_ = context_.heap.cons(captured, found_);
+    return move_past(match);
+  }
+
+  // With \K a match consumes more text than it reports. As on OTP, only what it reports counts here.
+  std::optional<Result> move_past(const Match& match) {
+    const bool is_empty = match.start() >= match.end();
+    if (aim_ == Aim::longer) {
+      if (is_empty) return skip_character();
+      offset_ += match.end() - match.start();
+      while (is_inside_character()) ++offset_;
+      aim_ = Aim::any;
+    } else if (is_empty && match.end() == offset_) {
+      aim_ = Aim::longer;
+    } else {
+      offset_ = match.end();
+      aim_ = is_empty ? Aim::repeat : Aim::any;
+      if (is_empty && offset_ == subject_.size()) return matched(reversed_matches());
+    }
     return std::nullopt;
   }
 
@@ -131,20 +155,21 @@ private:
       return context_.heap.tuple("error"_atom, limit);
     }
     if (is_first_match()) return "nomatch"_atom;
-    if (!after_empty_match_ || offset_ == subject_.size()) return matched(reversed_matches());
-    skip_character();
-    return std::nullopt;
+    if (aim_ != Aim::longer) return matched(reversed_matches());
+    return skip_character();
   }
 
   bool is_inside_character() const {
     return pattern_.reads_utf8() && offset_ < subject_.size() && utf8_sequence_size(subject_.data()[offset_]) == 0;
   }
 
-  void skip_character() {
+  std::optional<Result> skip_character() {
+    if (offset_ == subject_.size()) return matched(reversed_matches());
     const bool at_crlf = pattern_.crlf_is_newline() && subject_.text().substr(offset_).starts_with("\r\n");
     offset_ += at_crlf ? 2 : 1;
     while (is_inside_character()) ++offset_;
-    after_empty_match_ = false;
+    aim_ = Aim::any;
+    return std::nullopt;
   }
 
   Term reversed_matches() {
@@ -162,7 +187,7 @@ private:
   const Binary subject_;
   const Captures captures_;
   size_t offset_;
-  bool after_empty_match_ = false;
+  Aim aim_ = Aim::any;
   Term found_ = Term::nil();  // the latest first
 };
 
