@@ -3,6 +3,7 @@
 
 -export([main_module/0, program_path/0, arguments/0, property/1, root/0, builtins/0]).
 -export([halt/2, halt_with_message/1, abort/0, limit_halt/1]).
+-export([table_count/0, port_traffic/0]).
 -export([figure/1, schedulers/0, swap_setting/2, setting/1, system_logger/0, swap_system_logger/1]).
 
 -spec main_module() -> module().
@@ -42,6 +43,13 @@ limit_halt(_Milliseconds) -> erlang:nif_error(undefined).
 %% Gives `undefined` if there is no figure of that name.
 -spec figure(atom()) -> term().
 figure(_Name) -> erlang:nif_error(undefined).
+
+-spec table_count() -> non_neg_integer().
+table_count() -> erlang:nif_error(undefined).
+
+%% The bytes that all ports have moved, open or closed.
+-spec port_traffic() -> {Input :: non_neg_integer(), Output :: non_neg_integer()}.
+port_traffic() -> erlang:nif_error(undefined).
 
 -spec schedulers() ->
     [{Reductions :: integer(), Switches :: integer(), Queued :: integer(), Active :: boolean(), Idle :: integer()}].

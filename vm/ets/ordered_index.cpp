@@ -55,8 +55,15 @@ struct Leaf : Node<Row*> {
 struct Child {
   Parcel bound;  // a copy, since the row that it came from may go
   void* node = nullptr;
+  size_t keys = 0;  // under it
 };
 using Branch = Node<Child>;
+
+size_t keys_under(const Branch& branch) {
+  size_t keys = 0;
+  for (const Child& child : std::span(branch.entries, branch.size)) keys += child.keys;
+  return keys;
+}
 
 // A point in the order of keys. Those whose codes lie in [low, high] are placed by `precedes`.
 template <class Precedes>
@@ -132,6 +139,7 @@ public:
       locate(key, path);
     }
     path.leaf->insert(path.position, key.code, nullptr);
+    count_along(path, 1);
     return path.leaf->entries[path.position];
   }
 
@@ -141,6 +149,7 @@ public:
     if (!place) return nullptr;
     Row* ring = *place;
     path.leaf->remove(path.position - 1);
+    count_along(path, -1);
     if (height_ > 0 && path.leaf->size < kFanOut / 4) merge_leaf(path);
     return ring;
   }
@@ -180,6 +189,24 @@ private:
     path.position = boundary.search(*path.leaf, 0, [this](const Row* row) { return row->key(key_index_); });
   }
 
+  void count_along(const Path& path, int change) {
+    keys_ += change;
+    for (const auto [branch, position] : std::span(path.steps, height_)) branch->entries[position].keys += change;
+  }
+
+  // Leaves only the path's leaf and position set.
+  void descend_to_rank(size_t rank, Path& path) const {
+    void* node = root_;
+    for (int depth = 0; depth < height_; ++depth) {
+      const auto* branch = static_cast<Branch*>(node);
+      const Child* child = branch->entries;
+      for (; rank >= child->keys && child != &branch->entries[branch->size - 1]; ++child) rank -= child->keys;
+      node = child->node;
+    }
+    path.leaf = static_cast<Leaf*>(node);
+    path.position = rank;
+  }
+
   // Leaves the path just after the key, or where the key would go.
   Row** locate(const Key& key, Path& path) const {
     descend(boundary_at(key, true), path);
@@ -194,10 +221,7 @@ private:
     } else if (start.at == Start::At::pattern) {
       descend(boundary_at_pattern(start.key.term, start.reverse), path);
     } else if (start.at == Start::At::rank) {
-      path.position = start.key.code;
-      for (path.leaf = first_; path.leaf && path.position >= path.leaf->size; path.leaf = path.leaf->next) {
-        path.position -= path.leaf->size;
-      }
+      descend_to_rank(start.key.code, path);
     } else {
       path.leaf = start.reverse ? last_ : first_;
       path.position = start.reverse ? last_->size : 0;
@@ -215,13 +239,14 @@ private:
     right->previous = left;
     right->next = std::exchange(left->next, right);
     (right->next ? right->next->previous : last_) = right;
-    add_child(path, right->codes[0], {Parcel(right->entries[0]->key(key_index_)), right});
+    add_child(path, right->codes[0], {Parcel(right->entries[0]->key(key_index_)), right, right->size});
   }
 
-  // Puts the child after the one that the path leads to, splitting full branches on the way up.
+  // Puts the child after the one that the path leads to, whose keys it has taken. Splits full branches on the way up.
   void add_child(const Path& path, uint64_t code, Child child) {
     for (int depth = height_ - 1; depth >= 0; --depth) {
       const auto [branch, position] = path.steps[depth];
+      branch->entries[position].keys -= child.keys;
       if (branch->size < kFanOut) {
         branch->insert(position + 1, code, std::move(child));
         return;
@@ -232,11 +257,11 @@ private:
       branch->move_tail(kHalf, *right);
       (position < kHalf ? branch : right)->insert(position % kHalf + 1, code, std::move(child));
       code = right->codes[0];
-      child = {std::move(right->entries[0].bound), right};
+      child = {std::move(right->entries[0].bound), right, keys_under(*right)};
     }
     auto* root = new Branch;
     ++branches_;
-    root->insert(0, 0, {Parcel(), root_});
+    root->insert(0, 0, {Parcel(), root_, keys_ - child.keys});
     root->insert(1, code, std::move(child));
     root_ = root;
     ++height_;
@@ -249,6 +274,7 @@ private:
       if (parent->size == 1) return;
       if (position == 0) doomed = static_cast<Leaf*>(parent->entries[++position].node);
       if (doomed->previous->size + doomed->size > kFanOut * 3 / 4) return;
+      parent->entries[position - 1].keys += doomed->size;
       doomed->move_tail(0, *doomed->previous);
     }
     (doomed->previous ? doomed->previous->next : first_) = doomed->next;
@@ -274,6 +300,7 @@ private:
   Leaf* last_;
   void* root_;
   int height_ = 0;  // levels of branches
+  size_t keys_ = 0;
   size_t leaves_ = 1;
   size_t branches_ = 0;
 };

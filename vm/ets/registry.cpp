@@ -3,7 +3,6 @@
 // Threads: see registry.h.
 #include "vm/ets/registry.h"
 
-#include <algorithm>
 #include <map>
 #include <mutex>
 #include <set>
@@ -11,6 +10,7 @@
 #include "vm/data/lists.h"
 #include "vm/ets/table.h"
 #include "vm/exec/process_hooks.h"
+#include "vm/process/inbox.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/epochs.h"
@@ -30,8 +30,7 @@ TableNumber number_of(const Table& table) { return table.number().as_small(); }
 
 struct Entry {
   Table* table;  // counted
-  Term heir = Term::none();
-  Parcel heir_data;
+  Heir heir;
   Fixation fixation;
 };
 
@@ -66,26 +65,26 @@ std::atomic<Table*>& name_slot(Term name) {
   return page.load()[name.atom_index() % kPageSize];
 }
 
-void assign_heir(Entry& entry, const Heir& heir) {
-  const bool alive = !heir.pid.is_none() && is_alive(heir.pid);
-  entry.heir = alive ? heir.pid : Term::none();
-  entry.heir_data = alive && !heir.data.is_none() ? Parcel(heir.data) : Parcel();
-}
+Heir if_alive(Heir heir) { return !heir.pid.is_none() && is_alive(heir.pid) ? std::move(heir) : Heir{}; }
 
 // If the new owner exits from here on, its hook waits for the mutex and then finds the table.
 bool transfer(Table& table, Term pid, Term data) {
   if (!exit_hook.arm(pid)) return false;
-  const Term previous = table.owner.exchange(pid);
+  const Term previous = table.owner;
+  Signal* message = nullptr;  // made first, since that may be refused
+  if (!data.is_none()) {
+    Heap scratch;
+    message = Signal::message(scratch.tuple("ETS-TRANSFER"_atom, table.identifier(scratch), previous, data));
+  }
+  table.owner = pid;
   registry().owned.erase({previous.bits(), number_of(table)});
   registry().owned.insert({pid.bits(), number_of(table)});
-  if (data.is_none()) return true;
-  Heap scratch;
-  send_message(pid, scratch.tuple("ETS-TRANSFER"_atom, table.identifier(scratch), previous, data));
+  if (message != nullptr) post(pid, message);
   return true;
 }
 
 void drop_fixation(Entry& entry, Term pid) {
-  std::erase_if(entry.fixation.holders, [pid](const Fixation::Holder& holder) { return holder.pid.same_word(pid); });
+  entry.fixation.holders.erase(pid.bits());
   registry().fixed.erase({pid.bits(), number_of(*entry.table)});
   if (entry.fixation.holders.empty()) entry.table->fixed_at = 0;
 }
@@ -98,17 +97,17 @@ Entry* first_tied_to(const Ties& ties, Term pid) {
 bool pass_to_heir(Table& table) {
   const std::lock_guard lock(registry().mutex);
   const Entry& entry = *entry_of(number_of(table));
-  return !entry.heir.is_none() && transfer(table, entry.heir, entry.heir_data.term());
+  return !entry.heir.pid.is_none() && transfer(table, entry.heir.pid, entry.heir.data.term());
 }
 
 void process_exited(Context& context, Term /*reason*/) {
+  Garbage garbage;  // one for all the tables, as many small ones are as much work as a large one
   std::unique_lock lock(registry().mutex);
   while (Entry* entry = first_tied_to(registry().fixed, context.id)) drop_fixation(*entry, context.id);
   while (const Entry* entry = first_tied_to(registry().owned, context.id)) {
     Table& table = *entry->table;
     lock.unlock();
     {
-      Garbage garbage;
       Access access(context, table, Access::Mode::dispose);
       if (access.lock_all() && !pass_to_heir(table)) delete_table(table, garbage);
     }
@@ -123,13 +122,13 @@ Table* find_named_table(Term name) {
   return page ? page[name.atom_index() % kPageSize].load() : nullptr;
 }
 
-bool add_table(Table& table, const Heir& heir) {
+bool add_table(Table& table, Heir heir) {
   const std::lock_guard lock(registry().mutex);
   if (table.settings.named) {
     if (name_slot(table.name)) return false;
     name_slot(table.name) = &table;
   }
-  assign_heir(registry().entries[number_of(table)] = {&table}, heir);
+  registry().entries[number_of(table)] = {&table, if_alive(std::move(heir))};
   registry().owned.insert({table.owner.load().bits(), number_of(table)});
   exit_hook.arm(table.owner);
   return true;
@@ -141,9 +140,7 @@ void delete_table(Table& table, Garbage& garbage) {
   table.mark_deleted(garbage);
   const Entry& entry = *entry_of(number_of(table));
   if (table.settings.named) name_slot(table.name) = nullptr;
-  for (const Fixation::Holder& holder : entry.fixation.holders) {
-    registry().fixed.erase({holder.pid.bits(), number_of(table)});
-  }
+  for (const auto& [pid, count] : entry.fixation.holders) registry().fixed.erase({pid, number_of(table)});
   registry().owned.erase({table.owner.load().bits(), number_of(table)});
   registry().entries.erase(number_of(table));
   lock.unlock();
@@ -166,15 +163,15 @@ bool give_table_away(Table& table, Term pid, Term message) {
   return transfer(table, pid, message);
 }
 
-void set_heir(Table& table, const Heir& heir) {
+void set_heir(Table& table, Heir heir) {
   const std::lock_guard lock(registry().mutex);
-  assign_heir(*entry_of(number_of(table)), heir);
+  entry_of(number_of(table))->heir = if_alive(std::move(heir));
 }
 
 Term heir_of(const Table& table) {
   const std::lock_guard lock(registry().mutex);
   const Entry* entry = entry_of(number_of(table));
-  return entry ? entry->heir : Term::none();
+  return entry ? entry->heir.pid : Term::none();
 }
 
 void set_fixed(Table& table, Term pid, bool fixed) {
@@ -182,16 +179,15 @@ void set_fixed(Table& table, Term pid, bool fixed) {
   Entry* entry = entry_of(number_of(table));
   if (!entry) return;
   auto& holders = entry->fixation.holders;
-  const auto holder = std::find_if(holders.begin(), holders.end(), [pid](auto& one) { return one.pid.same_word(pid); });
-  if (holder != holders.end()) {
-    holder->count += fixed ? 1 : -1;
-    if (holder->count == 0) drop_fixation(*entry, pid);
+  if (const auto holder = holders.find(pid.bits()); holder != holders.end()) {
+    holder->second += fixed ? 1 : -1;
+    if (holder->second == 0) drop_fixation(*entry, pid);
   } else if (fixed) {
     if (holders.empty()) {
       entry->fixation.since = monotonic_time();
       table.fixed_at = table.size() + 1;
     }
-    holders.push_back({pid, 1});
+    holders[pid.bits()] = 1;
     registry().fixed.insert({pid.bits(), number_of(table)});
     exit_hook.arm(pid);
   }
@@ -208,6 +204,11 @@ Term list_tables(Heap& heap) {
   ListBuilder identifiers(heap);
   for (const auto& [number, entry] : registry().entries) identifiers.push(entry.table->identifier(heap));
   return identifiers.finish();
+}
+
+size_t table_count() {
+  const std::lock_guard lock(registry().mutex);
+  return registry().entries.size();
 }
 
 std::vector<Table*> tables_owned_by(Term pid) {

@@ -4,6 +4,7 @@
 // while a table's shards are locked, never the other way round.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "vm/memory/parcel.h"
@@ -13,22 +14,23 @@ namespace clause::ets {
 class Garbage;
 class Table;
 
+// The data is copied first, since that may be refused, and nothing that changes the registry may stop halfway.
 struct Heir {
   Term pid = Term::none();
-  Term data = Term::none();  // without data the heir gets no message
+  Parcel data;  // without data the heir gets no message
 };
 
 // The table stays in memory until the scheduler's next safe point.
 Table* find_named_table(Term name);
 
 // Takes over the creator's count on the table, unless it gives false because the name is taken.
-bool add_table(Table& table, const Heir& heir);
+bool add_table(Table& table, Heir heir);
 
 // These need every shard locked for writing.
 void delete_table(Table& table, Garbage& garbage);
 bool rename_table(Table& table, Term name);                  // false if the name is taken
 bool give_table_away(Table& table, Term pid, Term message);  // false if the process is gone
-void set_heir(Table& table, const Heir& heir);
+void set_heir(Table& table, Heir heir);
 
 Term heir_of(const Table& table);  // a pid, or none()
 
@@ -36,17 +38,14 @@ Term heir_of(const Table& table);  // a pid, or none()
 void set_fixed(Table& table, Term pid, bool fixed);
 
 struct Fixation {
-  struct Holder {
-    Term pid;
-    size_t count;
-  };
-  int64_t since = 0;  // monotonic time
-  std::vector<Holder> holders;
+  int64_t since = 0;                   // monotonic time
+  std::map<uint64_t, size_t> holders;  // counts, by the bits of pids
 };
 Fixation fixation_of(const Table& table);
 
 // The names of the named tables and the references of the rest, oldest first.
 Term list_tables(Heap& heap);
+size_t table_count();
 
 // They stay in memory until the scheduler's next safe point.
 std::vector<Table*> tables_owned_by(Term pid);

@@ -6,60 +6,21 @@
 
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
+#include "vm/ets/insertion.h"
 #include "vm/ets/table.h"
 #include "vm/exec/builtin.h"
-#include "vm/memory/memory_limit.h"
 
 namespace clause::ets {
 namespace {
 
 using Mode = Access::Mode;
 
-enum class Existing : uint8_t { replace, refuse };
-
-struct NewRow {
-  NewRow(Context& context, const Table& table, Term object)
-      : row(Row::create(object)), key(table.key_for(Tuple(object)[table.settings.key_index])) {
-    context.charge(2 + row->words() / 16);
-  }
-  OwnedRing row;
-  Key key;
-};
-
-// All or nothing, and no reader sees part of it. Afterwards `rows` holds what is left to free.
-Result insert_rows(Access& access, std::span<NewRow> rows, Existing existing) {
-  const Table& table = access.table();
-  ShardSet shards = 0;
-  for (const NewRow& next : rows) shards |= ShardSet{1} << table.shard_number(next.key);
-  if (!access.lock(shards)) return access.refusal();
-  const auto exists = [&](const NewRow& next) { return table.shard_for(next.key).find(next.key) != nullptr; };
-  const bool allowed = existing == Existing::replace || std::none_of(rows.begin(), rows.end(), exists);
-  if (allowed) {
-    for (auto& [row, key] : rows) row = table.shard_for(key).insert(table.settings.type, key, std::move(row));
-  }
-  access.unlock();
-  return Term::boolean(allowed);
-}
-
 template <Existing Policy>
 Result insert(Context& context, Term table, Term objects) {
   Access access(context, table, Mode::write);
   if (!access) return access.refusal();
-  if (access->accepts(objects)) {
-    NewRow row(context, access.table(), objects);
-    return insert_rows(access, {&row, 1}, Policy);
-  }
-  const auto count = list_length(objects);
-  if (!count) return badarg();
-  std::vector<NewRow> rows;
-  rows.reserve(*count);
-  size_t unclaimed = 0;
-  for (const Term object : ListElements(objects)) {
-    if (!access->accepts(object)) return badarg();
-    unclaimed += rows.emplace_back(context, access.table(), object).row->words() * sizeof(Term);
-    if (unclaimed >= kLargeAllocationBytes) claim_memory(std::exchange(unclaimed, 0));
-  }
-  return insert_rows(access, rows, Policy);
+  return access->accepts(objects) ? insert_object(context, access, objects, Policy)
+                                  : insert_list(context, access, objects, Policy);
 }
 
 Result lookup(Context& context, Term table, Term key) {
@@ -134,6 +95,7 @@ Result step(Context& context, Term table, Term key) {
   if (!access) return access.refusal();
   Start start{.reverse = Way == Direction::backwards && access->ordered()};
   if (!key.is_none()) {
+    if (access->ordered() && key.same_word("$end_of_table"_atom)) return badarg();
     start.at = Start::At::after_key;
     start.key = access->key_for(key);
     if (!access->ordered() && access->fixed_at == 0) {
@@ -157,7 +119,6 @@ Result ordered_slot(Context& context, Access& access, size_t number) {
   if (number >= access->size()) return number == access->size() ? "$end_of_table"_atom : badarg();
   Row* ring = nullptr;
   access->shards()[0].index->collect({Start::At::rank, {Term::none(), number}}, {&ring, 1});
-  context.charge(number / 64);
   return copy_ring(context, ring);
 }
 

@@ -42,13 +42,13 @@ std::optional<Heir> parse_heir(Term option) {
   if (!parts[0].same_word("heir"_atom)) return std::nullopt;
   if (parts.arity() == 2 && parts[1].same_word("none"_atom)) return Heir{};
   if (!parts[1].is_local_pid()) return std::nullopt;
-  return Heir{parts[1], parts.arity() == 3 ? parts[2] : Term::none()};
+  return Heir{parts[1], parts.arity() == 3 ? Parcel(parts[2]) : Parcel()};
 }
 
 struct NewOptions {
   bool parse(Term option) {
-    if (const auto chosen = parse_heir(option)) {
-      heir = *chosen;
+    if (auto chosen = parse_heir(option)) {
+      heir = std::move(*chosen);
       return true;
     }
     if (option.is_tuple_of(2)) return parse_pair(Tuple(option)[0], Tuple(option)[1]);
@@ -100,7 +100,9 @@ Result create(Context& context, Atom name, ListElements option_list) {
   options.finish();
   auto* table = new Table(options.settings, name, context.id, options.protection);
   context.charge(kReductionsPerShard * table->shards().size());
-  if (add_table(*table, options.heir)) return options.settings.named ? name.term() : table->reference(context.heap);
+  if (add_table(*table, std::move(options.heir))) {
+    return options.settings.named ? name.term() : table->reference(context.heap);
+  }
   table->release();
   return refuse(context, "already_exists"_atom);
 }
@@ -145,6 +147,8 @@ Result request_all(Context& context) {
   return tag;
 }
 
+Result count_tables(Context& context) { return make_unsigned(context.heap, table_count()); }
+
 Result give_away(Context& context, Term table, Term pid, Term gift) {
   Access access(context, table, Mode::write);
   if (!access.lock_all()) return access.refusal();
@@ -170,7 +174,7 @@ Result set_options(Context& context, Term table, Term options) {
       if (!heir) return badarg();
     }
   }
-  if (heir) set_heir(access.table(), *heir);
+  if (heir) set_heir(access.table(), std::move(*heir));
   access->protection = protection;
   return Term::boolean(true);
 }
@@ -187,7 +191,8 @@ Term describe_fixation(Heap& heap, const Table& table, bool monotonic) {
   const Fixation fixation = fixation_of(table);
   if (fixation.holders.empty()) return Term::boolean(false);
   ListBuilder holders(heap);
-  for (const auto& [pid, count] : fixation.holders) holders.push(heap.tuple(pid, make_unsigned(heap, count)));
+  for (const auto& [pid, count] : fixation.holders)
+    holders.push(heap.tuple(Term::from_bits(pid), make_unsigned(heap, count)));
   if (monotonic) return heap.tuple(make_integer(heap, fixation.since), holders.finish());
   constexpr int64_t kMillion = 1'000'000;
   const int64_t microseconds = (fixation.since + time_offset()) / 1000;
@@ -296,6 +301,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<rename>("ets", "rename"),
     builtin<whereis>("ets", "whereis"),
     builtin<request_all>("ets", "internal_request_all"),
+    builtin<count_tables>("clause_system", "table_count"),
     builtin<give_away>("ets", "give_away"),
     builtin<set_options>("ets", "setopts"),
     builtin<safe_fixtable>("ets", "safe_fixtable"),

@@ -6,24 +6,49 @@
 #include "vm/data/arithmetic.h"
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
+#include "vm/data/work_stack.h"
 #include "vm/ets/table.h"
 #include "vm/exec/builtin.h"
 
 namespace clause::ets {
 namespace {
 
-// Changes to an object, which reach the table together or not at all. Where they only put immediates in the place of
-// immediates, the row is changed where it lies.
+// Whether a value can take the place of one in a row, with nothing else moved.
+bool fits_over(Term value, Term old) {
+  if (value.is_immediate() || old.is_immediate()) return value.is_immediate() && old.is_immediate();
+  const auto holds_only_bytes = [](Term term) { return term.is_between(Kind::heap_bits, Kind::floating); };
+  return holds_only_bytes(value) && holds_only_bytes(old) && value.words()->header_size() == old.words()->header_size();
+}
+
+void write_over(Term value, Term& place) {
+  if (value.is_immediate()) {
+    place = value;
+  } else {
+    std::copy_n(value.words(), 1 + value.words()->header_size(), place.words());
+  }
+}
+
+// Changes to an object, which reach the table together or not at all. As long as they fit, they are made in the row
+// itself, so that their cost does not depend on its size.
 class Edit {
 public:
-  // The key's shard is locked. `fallback` stands in if the key is absent; `single` promises just one set().
-  Edit(Context& context, Access& access, Term fallback, bool single)
-      : context_(context), access_(access), row_(access.shard().find(access.key())), single_(single) {
+  // The key's shard is locked for as long as this lives. `fallback` stands in if the key is absent.
+  Edit(Context& context, Access& access, Term fallback)
+      : context_(context), access_(access), row_(access.shard().find(access.key())) {
     if (row_) {
       object_ = row_->term();
     } else if (!fallback.is_none()) {
       object_ = context.heap.tuple_of(Tuple(fallback).elements());
       elements()[access->settings.key_index] = access.key().term;
+    }
+  }
+  Edit(const Edit&) = delete;
+  Edit& operator=(const Edit&) = delete;
+
+  ~Edit() {
+    while (!committed_ && !overwritten_.empty()) {
+      const auto [place, value] = overwritten_.pop();
+      write_over(value, *place);
     }
   }
 
@@ -38,31 +63,40 @@ public:
   Term get(int64_t position) const { return elements()[position - 1]; }
 
   void set(int64_t position, Term value) {
-    in_place_ = in_place_ && row_ && get(position).is_immediate() && value.is_immediate();
-    if (is_row() && !(single_ && in_place_)) object_ = context_.heap.tuple_of(elements());
+    if (is_row()) {
+      Term& place = elements()[position - 1];
+      if (fits_over(value, place)) {
+        overwritten_.push({&place, place.is_immediate() ? place : copy_term(context_.heap, place)});
+        return write_over(value, place);
+      }
+      object_ = context_.heap.tuple_of(elements());
+    }
     elements()[position - 1] = value;
   }
 
   void commit() {
-    if (is_row()) return;
-    if (row_ && in_place_) {
-      std::copy(elements().begin(), elements().end(), Tuple(row_->term()).elements().begin());
-    } else {
+    if (!is_row()) {
       OwnedRing row(Row::create(object_));
       context_.charge(row->words() / 16);
       access_.shard().insert(access_->settings.type, access_.key(), std::move(row));
     }
+    committed_ = true;
   }
 
 private:
+  struct Overwritten {
+    Term* place;
+    Term value;
+  };
+
   std::span<Term> elements() const { return Tuple(object_).elements(); }
   bool is_row() const { return row_ && object_.same_word(row_->term()); }
 
   Context& context_;
   Access& access_;
   Row* const row_;
-  const bool single_;
-  bool in_place_ = true;
+  WorkStack<Overwritten, 8> overwritten_;
+  bool committed_ = false;
   Term object_ = Term::none();  // the row's own tuple, or a draft in the heap whose elements may point into the row
 };
 
@@ -106,7 +140,7 @@ Result update_counter_or(Context& context, Term table, Term key, Term steps, Ter
   if (!access.lock_key(key)) return access.refusal();
   if (!fallback.is_none() && !access->accepts(fallback)) return refuse(context, "default"_atom);
   if (!access->has_unique_keys()) return refuse(context, "table_type"_atom);
-  Edit edit(context, access, fallback, !steps.is_list());
+  Edit edit(context, access, fallback);
   if (!edit.has_object()) return refuse(context, "badkey"_atom);
   if (!steps.is_list()) {
     const Term after_key = Term::small(static_cast<int64_t>(access->settings.key_index) + 2);
@@ -132,7 +166,7 @@ Result update_element_or(Context& context, Term table, Term key, Term changes, T
   if (!access.lock_key(key)) return access.refusal();
   if (!fallback.is_none() && !access->accepts(fallback)) return refuse(context, "default"_atom);
   if (!access->has_unique_keys()) return badarg();
-  Edit edit(context, access, fallback, changes.is_tuple());
+  Edit edit(context, access, fallback);
   if (!edit.has_object()) return Term::boolean(false);
   if (changes.is_tuple()) changes = context.heap.cons(changes, Term::nil());
   for (; changes.is_cons(); changes = changes.tail()) {
