@@ -103,14 +103,14 @@ template <detail::AtomSpelling Name, class Form>
 Result encode_stretch(Context& context, Term term, Term option_list, Term saved, Term earlier) {
   const std::optional<EncodeOptions> options = parse_encode_options(option_list);
   if (!options) return badarg();
-  ExternalEncoder encoder(*options, saved);
+  ExternalEncoder encoder(context.heap, *options, saved);
   if (saved.is_nil()) encoder.start(term);
   const ExternalEncoder::Status status = encoder.run(kStretch);
-  charge_steps(context, encoder.written());
+  charge_steps(context, encoder.work());
   if (status == ExternalEncoder::Status::too_large) return system_limit();
   if (status == ExternalEncoder::Status::finished) return Form::finish(context, encoder, earlier, options->compression);
   return continue_with<encode_stretch<Name, Form>, "erlang", Name>(
-      context, {term, option_list, encoder.save(context.heap), Form::keep(context.heap, encoder, earlier)});
+      context, {term, option_list, encoder.save(), Form::keep(context.heap, encoder, earlier)});
 }
 
 template <detail::AtomSpelling Name, class Form>

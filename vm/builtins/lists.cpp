@@ -1,12 +1,10 @@
-// vm/builtins/lists.cpp: the builtins of `lists`, and the list operations of `erlang`.
+// vm/builtins/lists.cpp: the builtins of `lists`, and the list operations of `erlang` but `--`.
 #include "vm/data/lists.h"
 
 #include <algorithm>
-#include <vector>
 
+#include "vm/builtins/list_stretches.h"
 #include "vm/data/compare.h"
-#include "vm/data/hash.h"
-#include "vm/data/maps.h"
 #include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
 
@@ -23,19 +21,6 @@ Result length(Context& context, Term list) {
   if (!count) return badarg();
   charge_steps(context, *count);
   return natural(*count);
-}
-
-// Calls `visit` on the elements of one stretch, until it gives false. Gives the rest of the list from there.
-template <class Visit>
-[[gnu::always_inline]] inline Term walk_stretch(Context& context, Term list, Visit visit, size_t steps_each = 1) {
-  size_t steps = 0;
-  for (; list.is_cons() && steps < kStretch && visit(list.head()); list = list.tail()) steps += steps_each;
-  charge_steps(context, steps);
-  return list;
-}
-
-Term skip_stretch(Context& context, Term list) {
-  return walk_stretch(context, list, [](Term /*element*/) { return true; });
 }
 
 // Calls `fill` with each element of one stretch and a fresh cell, keeping the heap's top in a register meanwhile.
@@ -115,131 +100,6 @@ Result append(Context& context, Term left, Term right) {
   return rest.is_nil() ? result : badarg();
 }
 
-constexpr size_t kStepsPerMapChange = 32;
-
-// The second half of a long subtraction. `counts` maps each unwanted element to how many of it are still to go.
-Result drop_counted(Context& context, Term rest, Term counts, Term kept, Term left, Term right) {
-  Heap& heap = context.heap;
-  const auto visit = [&](Term element) {
-    const Term count = map_get(counts, element);
-    if (count.is_none()) {
-      kept = heap.cons(element, kept);
-    } else if (count.as_small() == 1) {
-      counts = map_remove(heap, counts, element);
-    } else {
-      counts = map_put(heap, counts, element, Term::small(count.as_small() - 1));
-    }
-    return true;
-  };
-  rest = walk_stretch(context, rest, visit, kStepsPerMapChange);
-  if (rest.is_cons()) return continue_with<drop_counted, "erlang", "--">(context, {rest, counts, kept, left, right});
-  return rest.is_nil() ? reverse(context, kept, Term::nil()) : badarg_in<"erlang", "--">(context, left, right);
-}
-
-Result count_unwanted(Context& context, Term rest, Term counts, Term left, Term right) {
-  const auto visit = [&](Term element) {
-    const Term count = map_get(counts, element);
-    counts = map_put(context.heap, counts, element, Term::small(count.is_none() ? 1 : count.as_small() + 1));
-    return true;
-  };
-  rest = walk_stretch(context, rest, visit, kStepsPerMapChange);
-  if (rest.is_cons()) return continue_with<count_unwanted, "erlang", "--">(context, {rest, counts, left, right});
-  if (!rest.is_nil()) return badarg_in<"erlang", "--">(context, left, right);
-  return drop_counted(context, left, counts, Term::nil(), left, right);
-}
-
-// The elements that a subtraction within one stretch has yet to drop: a table with open addressing, or if they are
-// few, a row that is searched from its start.
-class Unwanted {
-public:
-  Unwanted(Term list, size_t length) : left_(length) {
-    if (length > kMaxUnhashed) {
-      table_.resize(std::bit_ceil(2 * length));
-      slots_ = table_;
-    }
-    for (const Term element : ListElements(list)) {
-      Slot& slot = find(element);
-      slot = {element, slot.count + 1};
-    }
-  }
-
-  bool empty() const { return left_ == 0; }
-  bool take(Term element) {
-    Slot& slot = find(element);
-    if (slot.count == 0) return false;
-    --slot.count;
-    --left_;
-    return true;
-  }
-
-private:
-  static constexpr size_t kMaxUnhashed = 7;
-  struct Slot {
-    Term element = Term::none();
-    size_t count = 0;
-  };
-
-  // Gives a free slot if the element has none.
-  Slot& find(Term element) {
-    for (size_t index = table_.empty() ? 0 : hash_term(element);; ++index) {
-      Slot& slot = slots_[index & (slots_.size() - 1)];
-      if (slot.element.is_none() || same(slot.element, element)) return slot;
-    }
-  }
-
-  Slot row_[kMaxUnhashed + 1];
-  std::vector<Slot> table_;
-  std::span<Slot> slots_{row_};
-  size_t left_;
-};
-
-// The usual subtraction: a few immediates, from a short list. Which elements go is hard to predict, so no branch
-// depends on it. Gives none() for any other.
-Term subtract_few(Context& context, Term left, Term right) {
-  constexpr size_t kMostUnwanted = 16, kLongest = 64;
-  Term unwanted[kMostUnwanted];
-  size_t count = 0;
-  for (; right.is_cons() && count < kMostUnwanted && right.head().is_immediate(); right = right.tail()) {
-    unwanted[count++] = right.head();
-  }
-  if (!right.is_nil()) return Term::none();
-
-  Term kept[kLongest];
-  size_t length = 0;
-  uint32_t remaining = (uint32_t{1} << count) - 1;
-  for (size_t seen = 0; left.is_cons() && seen < kLongest; left = left.tail(), ++seen) {
-    uint32_t matches = 0;
-    for (size_t index = 0; index < count; ++index) matches = 2 * matches + unwanted[index].same_word(left.head());
-    matches &= remaining;
-    remaining ^= matches & (0 - matches);
-    kept[length] = left.head();
-    length += matches == 0;
-  }
-  if (!left.is_nil()) return Term::none();
-  charge_steps(context, length * count);
-  return context.heap.list_of({kept, length});
-}
-
-Result subtract(Context& context, Term left, Term right) {
-  if (const Term difference = subtract_few(context, left, right); !difference.is_none()) return difference;
-  size_t length = 0;
-  const Term right_rest = walk_stretch(context, right, [&length](Term /*element*/) { return ++length > 0; });
-  const Term left_rest = skip_stretch(context, left);
-  if (!left_rest.is_list() || !right_rest.is_list()) return badarg();
-  if (left_rest.is_cons() || right_rest.is_cons()) {
-    return count_unwanted(context, right, empty_map(context.heap), left, right);
-  }
-
-  Unwanted unwanted(right, length);
-  ListBuilder kept(context.heap);
-  const auto visit = [&](Term element) {
-    if (unwanted.empty()) return false;
-    if (!unwanted.take(element)) kept.push(element);
-    return true;
-  };
-  return kept.finish(walk_stretch(context, left, visit));
-}
-
 // Looks through one stretch for an element that passes the test, and moves `list` past what it has seen.
 template <class Test>
 [[gnu::always_inline]] inline Term find_in_stretch(Context& context, Term& list, Test test) {
@@ -307,8 +167,6 @@ constexpr Builtin kBuiltins[] = {
     builtin<length>("erlang", "length"),
     builtin<append>("erlang", "++"),
     builtin<append>("erlang", "append"),
-    builtin<subtract>("erlang", "--"),
-    builtin<subtract>("erlang", "subtract"),
     builtin<reverse>("lists", "reverse"),
     builtin<member>("lists", "member"),
     builtin<key_search<"keyfind", as_tuple>>("lists", "keyfind"),

@@ -1,8 +1,8 @@
 // vm/builtins/maps.cpp: the builtins of `maps`, the map guards of `erlang`, and what iterators and comprehensions call.
 #include "vm/data/maps.h"
 
-#include "vm/data/hash_trie.h"
 #include "vm/data/lists.h"
+#include "vm/data/map_walk.h"
 #include "vm/data/work_stack.h"
 #include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
@@ -92,18 +92,8 @@ Result from_keys(Context& context, Term list, Term value) {
   return more_from_keys(context, list, value, list, Term::nil());
 }
 
-size_t section_count(Term map) { return map.kind() == Kind::flat_map ? 1 : trie::section_count(map); }
-
-// A flat map is one section.
-template <class Visit>
-void visit_section(Term map, size_t index, Visit visit) {
-  if (map.kind() != Kind::flat_map) {
-    const std::span<const Term> words = trie::section(map, index);
-    if (words.size() == trie::kEntryWidth) visit(MapEntry{words[0], words[1]});
-    if (words.size() != trie::kChildWidth) return;
-    map = words[0];
-  }
-  for (MapIterator entries(map); !entries.done(); ++entries) visit(*entries);
+bool is_position_in(Term map, Term position) {
+  return Natural::accepts(position) && (position.as_small() == 0 || map.kind() != Kind::flat_map);
 }
 
 Term key_of(Heap& /*heap*/, MapEntry entry) { return entry.key; }
@@ -112,22 +102,13 @@ Term pair_of(Heap& heap, MapEntry entry) { return heap.tuple(entry.key, entry.va
 
 using Projection = Term (*)(Heap&, MapEntry);
 
-// Lists are built from the last section to the first. Gives how many sections are done after one more stretch, or zero
-// if that is all of them.
+// Lists are built from their end. Gives the position after one more stretch, or zero if the list is whole.
 template <Projection Project>
-size_t list_stretch(Context& context, Term map, size_t done, Term& list) {
-  const size_t sections = section_count(map);
-  size_t entries = 0;
-  for (; done < sections && entries < kStretch; ++done) {
-    ListBuilder part(context.heap);
-    visit_section(map, sections - 1 - done, [&](MapEntry entry) {
-      part.push(Project(context.heap, entry));
-      ++entries;
-    });
-    list = part.finish(list);
-  }
-  charge_steps(context, entries);
-  return done < sections ? done : 0;
+size_t list_stretch(Context& context, Term map, size_t position, Term& list) {
+  Heap& heap = context.heap;
+  charge_steps(context, std::min(map_size(map), kStretch));
+  return walk_map<MapOrder::backwards>(map, position, kStretch,
+                                       [&](MapEntry entry) { list = heap.cons(Project(heap, entry), list); });
 }
 
 template <detail::AtomSpelling Name, Projection Project>
@@ -149,6 +130,8 @@ public:
   IteratorBuilder(const IteratorBuilder&) = delete;
   IteratorBuilder& operator=(const IteratorBuilder&) = delete;
 
+  static constexpr size_t kBatch = 64;
+
   bool is_full() const { return size_ >= kBatch; }
   void push(MapEntry entry) {
     *last_ = context_.heap.tuple(entry.key, entry.value, Term::nil());
@@ -162,25 +145,22 @@ public:
   }
 
 private:
-  static constexpr size_t kBatch = 64;
   Context& context_;
   Term first_ = Term::nil();
   Term* last_ = &first_;
   size_t size_ = 0;
 };
 
-// The path is the number of a section, or the keys of an ordered iterator.
+// The path is a position, or the keys of an ordered iterator.
 Result next_batch(Context& context, Term path, Term map) {
   if (!map.is_map()) return badarg();
   IteratorBuilder batch(context);
-  if (Natural::accepts(path)) {
-    const size_t sections = section_count(map);
-    size_t section = Natural(path).value;
-    if (section >= sections) return badarg();
-    while (section < sections && !batch.is_full()) {
-      visit_section(map, section++, [&batch](MapEntry entry) { batch.push(entry); });
-    }
-    return batch.finish(section < sections, natural(section), map);
+  if (is_position_in(map, path)) {
+    // Many an iterator is made only to take one entry.
+    const size_t count = path.as_small() == 0 ? 1 : IteratorBuilder::kBatch;
+    const size_t rest =
+        walk_map<MapOrder::forwards>(map, Natural(path).value, count, [&](MapEntry entry) { batch.push(entry); });
+    return batch.finish(rest != 0, natural(rest), map);
   }
   for (; path.is_cons() && !batch.is_full(); path = path.tail()) {
     const Term value = map_get(map, path.head());
@@ -193,7 +173,7 @@ Result next_batch(Context& context, Term path, Term map) {
 // With a list in place of `iterator`, gives the pairs in front of it, after Path and Map if there are more to come.
 Result map_next(Context& context, Term path, Map map, Term list) {
   if (list.same_word("iterator"_atom)) return next_batch(context, path, map.term());
-  if (!list.is_list() || !Natural::accepts(path) || Natural(path).value >= section_count(map.term())) return badarg();
+  if (!list.is_list() || !is_position_in(map.term(), path)) return badarg();
   const size_t done = list_stretch<pair_of>(context, map.term(), Natural(path).value, list);
   if (done == 0) return list;
   return context.heap.cons(natural(done), context.heap.cons(map.term(), list));

@@ -5,15 +5,18 @@
 
 #include <cstdio>
 #include <cstring>
+#include <ranges>
 
 #include "vm/data/bitstrings.h"
 #include "vm/data/compare.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
-#include "vm/data/maps.h"
+#include "vm/data/map_sorting.h"
+#include "vm/data/map_walk.h"
 #include "vm/data/record_layout.h"
 #include "vm/term/callable.h"
+#include "vm/term/shorthands.h"
 
 namespace clause {
 namespace {
@@ -26,7 +29,8 @@ inline void store_big_endian(uint8_t* target, uint64_t number, size_t bytes) {
 
 }  // namespace
 
-ExternalEncoder::ExternalEncoder(EncodeOptions options, Term saved) : options_(options), pending_(saved) {}
+ExternalEncoder::ExternalEncoder(Heap& heap, EncodeOptions options, Term saved)
+    : heap_(heap), options_(options), pending_(saved) {}
 
 inline uint8_t* ExternalEncoder::extend(size_t bytes) {
   if (static_cast<size_t>(limit_ - next_) < bytes) [[unlikely]] {
@@ -67,16 +71,18 @@ void ExternalEncoder::start(Term term) {
   pending_.push(term);
 }
 
-ExternalEncoder::Status ExternalEncoder::run(size_t byte_budget) {
-  stop_at_ = byte_budget;
+ExternalEncoder::Status ExternalEncoder::run(size_t budget) {
+  stop_at_ = budget;
   while (!pending_.empty() && !too_large_) {
     // A fun's size precedes it, so its bytes must be kept until it ends.
-    if (written() > stop_at_ && open_funs_.empty()) return Status::unfinished;
+    if (work() > stop_at_ && open_funs_.empty()) return Status::unfinished;
     const Term term = pending_.pop();
     if (!term.is_none()) {
       write_term(term);
     } else if (const Term rest = pending_.pop(); rest.is_cons()) {
       write_elements(rest);
+    } else if (rest.is_tuple()) {
+      push_entries(rest);
     } else {
       finish_fun();
     }
@@ -171,19 +177,30 @@ void ExternalEncoder::write_map(Term map) {
     }
     return;
   }
-  const auto push = [this](MapEntry entry) {
-    pending_.push(entry.value);
-    pending_.push(entry.key);
-  };
-  if (!options_.deterministic) {
-    for (const MapEntry entry : Map(map)) push(entry);
-    return;
+  push_entries(options_.deterministic ? map : heap_.tuple(map, Term::small(0)));
+}
+
+// A large map is taken a part at a time. The state is that of its sorting, or else {Map, Position}.
+void ExternalEncoder::push_entries(Term state) {
+  constexpr size_t kEntriesAtOnce = 4096;
+  SortingStep step{.rest = Term::nil()};
+  if (options_.deterministic) {
+    step = sort_map_further(heap_, state);
+    comparisons_ += step.comparisons;
+  } else {
+    const Term map = Tuple(state)[0];
+    const size_t rest = walk_map<MapOrder::backwards>(map, Tuple(state)[1].as_small(), kEntriesAtOnce,
+                                                      [&](MapEntry entry) { step.entries.push_back(entry); });
+    if (rest != 0) step.rest = heap_.tuple(map, natural(rest));
   }
-  std::vector<MapEntry> entries;
-  for (const MapEntry entry : Map(map)) entries.push_back(entry);
-  std::sort(entries.begin(), entries.end(),
-            [](MapEntry left, MapEntry right) { return compare_keys(left.key, right.key) > 0; });
-  for (const MapEntry entry : entries) push(entry);
+  if (!step.rest.is_nil()) {
+    pending_.push(step.rest);
+    pending_.push(Term::none());
+  }
+  for (const auto [key, value] : std::views::reverse(step.entries)) {
+    pending_.push(value);
+    pending_.push(key);
+  }
 }
 
 void ExternalEncoder::write_record(Term record) {
@@ -302,7 +319,8 @@ std::vector<uint8_t> compress_term(std::span<const uint8_t> encoding, int level)
 }
 
 bool encode_external(std::vector<uint8_t>& output, Term term, EncodeOptions options) {
-  ExternalEncoder encoder(options);
+  Heap scratch;
+  ExternalEncoder encoder(scratch, options);
   encoder.start(term);
   if (encoder.run(SIZE_MAX) != ExternalEncoder::Status::finished) return false;
   const size_t start = output.size();

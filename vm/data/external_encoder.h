@@ -21,17 +21,19 @@ class ExternalEncoder {
 public:
   enum class Status : uint8_t { finished, unfinished, too_large };
 
-  // Ignores the option of compression. Either start() comes next, or `saved` is from save().
-  explicit ExternalEncoder(EncodeOptions options, Term saved = Term::nil());
+  // Ignores the option of compression. Either start() comes next, or `saved` is from save(). The heap is for
+  // the encoder's own state.
+  ExternalEncoder(Heap& heap, EncodeOptions options, Term saved = Term::nil());
 
   void start(Term term);
-  // Stops soon after writing that many bytes, not counting long binaries.
-  Status run(size_t byte_budget);
-  Term save(Heap& heap) { return pending_.save(heap); }
+  // Stops soon after that much work.
+  Status run(size_t budget);
+  Term save() { return pending_.save(heap_); }
+  // A unit for each byte written, not counting long binaries, and for each comparison of a map's keys.
+  size_t work() const { return written() + comparisons_; }
 
   // The output of this object alone, without that of the one it was saved from.
   size_t size() const { return written() + spliced_bytes_; }
-  size_t written() const { return static_cast<size_t>(next_ - start_); }
   void copy_to(uint8_t* target) const;
   // Conses it on as binaries, last first.
   Term push_binaries(Heap& heap, Term reversed) const;
@@ -42,6 +44,7 @@ private:
     Term binary;
   };
 
+  size_t written() const { return static_cast<size_t>(next_ - start_); }
   uint8_t* extend(size_t bytes);
   void grow(size_t bytes);
   void write_number(uint64_t number, size_t bytes);
@@ -55,14 +58,17 @@ private:
   void write_list(Term list);
   void write_elements(Term list);
   void write_map(Term map);
+  void push_entries(Term state);
   void write_record(Term record);
   void write_bitstring(Term bitstring);
   void write_identity(Term term);
   void write_fun(Term fun);
   void finish_fun();
 
+  Heap& heap_;
   EncodeOptions options_;
-  // Terms to encode. A none() is a mark: under it lies the rest of a list, or [] for the end of a fun.
+  // Terms to encode. A none() is a mark: under it lies the rest of a list, a tuple for the rest of a large map, or []
+  // for the end of a fun.
   TermStack pending_;
   struct OpenFun {
     size_t offset;  // of its size field, among the written bytes
@@ -71,6 +77,7 @@ private:
   std::vector<OpenFun> open_funs_;
   std::vector<Splice> splices_;
   size_t spliced_bytes_ = 0;
+  size_t comparisons_ = 0;
   size_t stop_at_ = 0;
   bool too_large_ = false;
 

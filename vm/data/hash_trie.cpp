@@ -299,12 +299,6 @@ Content merge_slots(Heap& heap, const Content& left, const Content& right, unsig
   return node.child(heap);
 }
 
-unsigned section_levels(Term map) {
-  constexpr unsigned kLeastSectionBits = 4;
-  const auto size_bits = static_cast<unsigned>(std::bit_width(map_size(map)));
-  return std::max(1U, (size_bits - kLeastSectionBits) / kSlotBits);
-}
-
 }  // namespace
 
 Term get(Term map, Term key) {
@@ -358,22 +352,6 @@ Term merge(Heap& heap, Term left, Term right) {
   size_t shared_keys = 0;
   merge_nodes(heap, Node::of(left), Node::of(right), 0, root, shared_keys);
   return root.root(heap, map_size(left) + map_size(right) - shared_keys);
-}
-
-size_t section_count(Term map) { return size_t{1} << kSlotBits * section_levels(map); }
-
-std::span<const Term> section(Term map, size_t index) {
-  uint64_t position = uint64_t{index} << (64 - kSlotBits * section_levels(map));
-  Node node = Node::of(map);
-  for (unsigned levels_left = section_levels(map);; --levels_left) {
-    const unsigned slot = slot_of(position, 0);
-    position <<= kSlotBits;
-    const std::span<const Term> words(node.words + node.offset(slot), node.width(slot));
-    if (levels_left == 1) return words;
-    // An entry above the sections' level belongs to the first of those that its slot spans.
-    if (words.size() != kChildWidth) return position == 0 ? words : words.first(0);
-    node = Node::of(words[0]);
-  }
 }
 
 }  // namespace clause::trie

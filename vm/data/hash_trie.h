@@ -57,10 +57,4 @@ Term build(Heap& heap, std::span<const Term> keys_and_values);
 
 Term merge(Heap& heap, Term left, Term right);
 
-// For a walk that must be resumable from a small integer, a trie is cut into sections of a few to a few hundred keys.
-// Taken in turn, they give the keys in MapIterator's order.
-size_t section_count(Term map);
-// The words of the slot that a section is: none, a child node, or a key and its value.
-std::span<const Term> section(Term map, size_t index);
-
 }  // namespace clause::trie

@@ -1,0 +1,23 @@
+// vm/builtins/list_stretches.h: walking one stretch of a list, for a builtin that yields.
+//
+// Threads: the one that is running the process.
+#pragma once
+
+#include "vm/exec/yielding.h"
+
+namespace clause {
+
+// Calls `visit` on the elements of one stretch, until it gives false. Gives the rest of the list from there.
+template <class Visit>
+[[gnu::always_inline]] inline Term walk_stretch(Context& context, Term list, Visit visit, size_t steps_each = 1) {
+  size_t steps = 0;
+  for (; list.is_cons() && steps < kStretch && visit(list.head()); list = list.tail()) steps += steps_each;
+  charge_steps(context, steps);
+  return list;
+}
+
+inline Term skip_stretch(Context& context, Term list) {
+  return walk_stretch(context, list, [](Term /*element*/) { return true; });
+}
+
+}  // namespace clause

@@ -1,0 +1,74 @@
+// vm/data/map_walk.h: a walk over a map that can stop, and go on later from a small integer.
+//
+// That position is the way to a slot of the trie, so it is found again in a few steps however the keys are spread.
+// Threads: any that may read the map.
+#pragma once
+
+#include "vm/data/hash_trie.h"
+
+namespace clause {
+
+// Forwards is the order of MapIterator.
+enum class MapOrder : uint8_t { forwards, backwards };
+
+namespace detail {
+
+template <MapOrder Order, class Visit>
+class MapWalk {
+public:
+  MapWalk(size_t count, Visit visit) : left_(static_cast<int64_t>(count)), visit_(visit) {}
+
+  void visit_row(const Term* keys, const Term* values, size_t count, size_t stride) {
+    for (size_t done = 0; done < count; ++done) {
+      const size_t offset = stride * (Order == MapOrder::forwards ? done : count - 1 - done);
+      visit_(MapEntry{keys[offset], values[offset]});
+    }
+    left_ -= static_cast<int64_t>(count);
+  }
+
+  // `position` is that of the first slot to visit. Gives the position of the first that is left, or zero.
+  uint64_t visit_node(const trie::Node& node, unsigned level, uint64_t position) {
+    if (level == trie::kLevels) {
+      visit_row(node.words, node.words + 1, node.size / trie::kEntryWidth, trie::kEntryWidth);
+      return 0;
+    }
+    const unsigned shift = 64 - trie::kSlotBits * (level + 1);
+    const uint64_t node_position = position >> shift >> trie::kSlotBits << trie::kSlotBits << shift;
+    for (unsigned turn = position >> shift & (trie::kSlots - 1); turn < trie::kSlots; ++turn) {
+      const unsigned slot = Order == MapOrder::forwards ? turn : trie::kSlots - 1 - turn;
+      const unsigned width = node.width(slot);
+      if (width == 0) continue;
+      const uint64_t slot_position = std::max(position, node_position | uint64_t{turn} << shift);
+      if (left_ <= 0 && shift > 0) return slot_position;
+      const Term* words = node.words + node.offset(slot);
+      if (width == trie::kEntryWidth) {
+        visit_row(words, words + 1, 1, 0);
+      } else if (const uint64_t rest = visit_node(trie::Node::of(words[0]), level + 1, slot_position)) {
+        return rest;
+      }
+    }
+    return 0;
+  }
+
+private:
+  int64_t left_;
+  Visit visit_;
+};
+
+}  // namespace detail
+
+// Visits about `count` entries, at least one, from a position on; or all of a flat map. Positions start at zero, and
+// fit a small integer. Gives the next, or zero at the end.
+template <MapOrder Order, class Visit>
+size_t walk_map(Term map, size_t position, size_t count, Visit visit) {
+  detail::MapWalk<Order, Visit> walk(count, visit);
+  if (map.kind() != Kind::flat_map) {
+    // A walk never stops in the last level, so its bits are left out.
+    return walk.visit_node(trie::Node::of(map), 0, uint64_t{position} << trie::kSlotBits) >> trie::kSlotBits;
+  }
+  auto& flat = map.as<FlatMap>();
+  walk.visit_row(flat.keys.words() + 1, flat.values(), flat.size(), 1);
+  return 0;
+}
+
+}  // namespace clause
