@@ -24,8 +24,10 @@ statistic(Item) when Item =:= reductions; Item =:= exact_reductions ->
     with_increase(Item, lists:sum(column(?REDUCTIONS)));
 statistic(context_switches) -> {lists:sum(column(?SWITCHES)), 0};
 statistic(garbage_collection) -> {figure(collections), figure(words_reclaimed), 0};
-statistic(io) -> {{input, port_bytes(input)}, {output, port_bytes(output)}};
-%% Programs expect the queue of the dirty CPU schedulers to follow, and with `_all` that of the dirty I/O schedulers.
+statistic(io) ->
+    {Input, Output} = clause_system:port_traffic(),
+    {{input, Input}, {output, Output}};
+%% The dirty CPU scheduler comes last, and with `_all` the dirty I/O scheduler. No job waits for either.
 statistic(run_queue_lengths) -> column(?QUEUED) ++ [0];
 statistic(run_queue_lengths_all) -> column(?QUEUED) ++ [0, 0];
 statistic(active_tasks) -> active_tasks() ++ [0];
@@ -34,8 +36,8 @@ statistic(Item) when Item =:= run_queue; Item =:= total_run_queue_lengths; Item 
     lists:sum(column(?QUEUED));
 statistic(Item) when Item =:= total_active_tasks; Item =:= total_active_tasks_all ->
     lists:sum(active_tasks());
-statistic(Item) when Item =:= scheduler_wall_time; Item =:= scheduler_wall_time_all ->
-    wall_times(clause_system:setting(scheduler_wall_time));
+statistic(scheduler_wall_time) -> wall_times(clause_system:setting(scheduler_wall_time), 1);
+statistic(scheduler_wall_time_all) -> wall_times(clause_system:setting(scheduler_wall_time), 2);
 statistic(microstate_accounting) -> undefined;
 statistic(_) -> unknown_item.
 
@@ -46,15 +48,13 @@ active_tasks() ->
 
 with_increase(Name, Total) -> {Total, max(Total - clause_system:swap_setting(Name, Total), 0)}.
 
-port_bytes(Direction) ->
-    lists:sum([Bytes || Port <- erlang:ports(), {_, Bytes} <- [erlang:port_info(Port, Direction)]]).
-
-wall_times(0) ->
+wall_times(0, _) ->
     undefined;
-wall_times(1) ->
+wall_times(1, DirtySchedulers) ->
     IdleTimes = column(?IDLE),
     Now = erlang:monotonic_time(),
-    [{Id, max(Now - Idle, 0), Now} || {Id, Idle} <- lists:enumerate(IdleTimes)].
+    Dirty = lists:duplicate(DirtySchedulers, Now),
+    [{Id, max(Now - Idle, 0), Now} || {Id, Idle} <- lists:enumerate(IdleTimes ++ Dirty)].
 
 %%% memory
 

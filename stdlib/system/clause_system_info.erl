@@ -35,8 +35,9 @@ info({wordsize, Kind}) when Kind =:= internal; Kind =:= external -> figure(words
 info(Item) when Item =:= smp_support; Item =:= threads; Item =:= kernel_poll -> true;
 info(Item) when Item =:= schedulers; Item =:= schedulers_online -> figure(schedulers);
 info(schedulers_state) -> {figure(schedulers), figure(schedulers), figure(schedulers)};
-info(Item) when Item =:= dirty_cpu_schedulers; Item =:= dirty_cpu_schedulers_online -> 0;
-info(Item) when Item =:= dirty_io_schedulers; Item =:= thread_pool_size -> 0;
+%% The pool of threads for long and blocking calls counts as one dirty scheduler of each kind, as OTP never has fewer.
+info(Item) when Item =:= dirty_cpu_schedulers; Item =:= dirty_cpu_schedulers_online; Item =:= dirty_io_schedulers -> 1;
+info(thread_pool_size) -> 0;
 info(multi_scheduling) -> multi_scheduling(figure(schedulers));
 info(Item) when Item =:= multi_scheduling_blockers; Item =:= normal_multi_scheduling_blockers -> [];
 info(scheduler_bind_type) -> unbound;
@@ -49,7 +50,7 @@ info(port_parallelism) -> false;
 info(check_io) -> [[{primary, epoll}, {kernel_poll, epoll}, {max_fds, figure(port_limit)}]];
 info(eager_check_io) -> true;
 info(outstanding_system_requests_limit) -> ?OUTSTANDING_REQUESTS;
-info(ets_count) -> length(ets:all());
+info(ets_count) -> clause_system:table_count();
 %% Only memory limits the number of tables.
 info(ets_limit) -> figure(largest_small);
 info(allocated_areas) -> [{atom_space, figure(atom_bytes)}, {loaded_code, clause_code:loaded_bytes()}];

@@ -17,23 +17,13 @@ constexpr size_t kMaxArity = 255;
 
 using AnyFun = Checked<&Term::is_fun>;
 
-// Gives the number of arguments, having put them in the X registers.
-Result spread(Context& context, Term arguments) {
-  const std::optional<size_t> count = list_length(arguments);
-  if (!count) return badarg();
-  if (*count > kMaxArity) return system_limit();
-  Term* next = context.machine->x;
-  for (const Term argument : ListElements(arguments)) *next++ = argument;
-  return natural(*count);
-}
-
 Result apply_fun(Context& context, Term fun, Term arguments) {
-  const Result count = spread(context, arguments);
+  const Result count = spread_arguments(context, arguments);
   return count.ok() ? call_fun(context, fun, static_cast<uint32_t>(count.value().as_small())) : count;
 }
 
 Result apply(Context& context, Atom module, Atom function, Term arguments) {
-  const Result count = spread(context, arguments);
+  const Result count = spread_arguments(context, arguments);
   return count.ok() ? call_by_name(context, module, function, static_cast<uint32_t>(count.value().as_small())) : count;
 }
 
@@ -54,6 +44,7 @@ Term lambda_item(Heap& heap, const Lambda& lambda, Term item) {
   if (item.same_word("index"_atom) || item.same_word("new_index"_atom)) return Term::small(lambda.index);
   if (item.same_word("uniq"_atom)) return Term::small(lambda.old_unique);
   if (item.same_word("new_uniq"_atom)) return make_binary(heap, lambda.md5);
+  if (item.same_word("refc"_atom)) return Term::small(1);
   return Term::pid(0);  // a fun does not record which process made it
 }
 
@@ -67,7 +58,7 @@ Result fun_item(Context& context, AnyFun term, Atom item) {
   if (item.same_word("arity"_atom)) return answer(Term::small(fun.arity()));
   if (item.same_word("env"_atom)) return answer(heap.list_of(fun.environment()));
   if (item.same_word("type"_atom)) return answer(is_local ? "local"_atom : "external"_atom);
-  for (const Term name : {"index"_atom, "new_index"_atom, "uniq"_atom, "new_uniq"_atom, "pid"_atom}) {
+  for (const Term name : {"index"_atom, "new_index"_atom, "uniq"_atom, "new_uniq"_atom, "pid"_atom, "refc"_atom}) {
     if (!item.same_word(name)) continue;
     return answer(is_local ? lambda_item(heap, static_cast<const Lambda&>(*fun.target), item) : "undefined"_atom);
   }

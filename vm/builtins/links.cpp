@@ -27,8 +27,8 @@ Result link_with_options(Process& process, Term peer, Term options) {
   if (!parse_priority_option(options, priority)) return process.bad_option();
   // An unlink or an exit of the peer may be waiting, which would undo a link that only seems to be there.
   if (!process.handle_signals()) return Context::stop();
-  const bool local = peer.is_immediate();
-  if (local && link(process, peer, priority)) return Term::boolean(true);
+  if (peer.is_immediate() && link(process, peer, priority)) return Term::boolean(true);
+  const bool local = node_of(peer).same_word(local_node());
   const Term reason = local ? "noproc"_atom : "noconnection"_atom;
   if (process.trap_exit) return tell_self(process, process.heap.tuple("EXIT"_atom, peer, reason), Term::boolean(true));
   if (local) return fail(reason);
@@ -69,10 +69,12 @@ Result monitor_with_options(Process& process, Term type, Term item, Term option_
     return start_service_then(process, name, "monitor"_atom, process.heap.list(type, item, option_list));
   }
   if (!(of_port ? peer.is_local_port() : peer.is_local_pid())) {
-    if (!of_port && item.is(Kind::external_pid)) {
+    const bool has_ended = is_of_earlier_run(item);
+    if (of_port ? item.is_port() && has_ended : item.is(Kind::external_pid)) {
       const Term reference = make_reference(process.heap);
       const Term tag = options.tag.is_none() ? "DOWN"_atom : options.tag;
-      return tell_self(process, process.heap.tuple(tag, reference, type, item, "noconnection"_atom), reference);
+      const Term reason = has_ended ? "noproc"_atom : "noconnection"_atom;
+      return tell_self(process, process.heap.tuple(tag, reference, type, item, reason), reference);
     }
     if (name.is_none()) return badarg();
     peer = Term::nil();
@@ -99,6 +101,7 @@ Result demonitor_with_options(Process& process, AnyReference reference, Term opt
     if (!is_flush && !options.head().same_word("info"_atom)) return badarg();
     (is_flush ? flush : info) = true;
   }
+  if (options.is_nil() && is_of_earlier_run(reference)) return Term::boolean(!info);
   if (!options.is_nil() || !reference.is_local_reference()) return badarg();
   const Term number = reference_number(reference);
   if (demonitor(process, number)) return Term::boolean(true);

@@ -1,6 +1,8 @@
 // vm/builtins/process_control.cpp: flags, group leaders, yielding, hibernation, collection and suspension.
 //
 // Threads: the one that is running the caller, except for the callbacks that run on another process.
+#include "vm/builtins/scheduler_choice.h"
+#include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/process_hooks.h"
@@ -38,11 +40,13 @@ Result hibernate(Process& process) {
 }
 
 Result hibernate_then_call(Process& process, Atom module, Atom function, ListElements arguments) {
+  constexpr size_t kMostArguments = 256;
+  if (*list_length(arguments.term()) > kMostArguments) return system_limit();
   process.awaiting.store(Awaiting::wake_up, std::memory_order_relaxed);
   return restart_with_call(process, module, function, arguments.term());
 }
 
-Result is_process_alive(Process& process, LocalPid pid) {
+Result is_process_alive(Process& process, PidOfThisNode pid) {
   if (pid.same_word(process.id)) return Term::boolean(true);
   {
     const LockedInbox inbox(pid);
@@ -70,6 +74,7 @@ Result processes_next(Context& context, List iterator) {
 Result group_leader(Context& context) { return group_leader_of(context); }
 
 Result set_group_leader(Context& /*context*/, AnyPid leader, AnyPid pid) {
+  if (is_of_earlier_run(pid)) return badarg();
   if (!pid.is_local_pid()) return Term::boolean(true);  // a signal to a node that cannot be reached
   Parcel copy(leader);
   const LockedInbox inbox(pid);
@@ -91,6 +96,7 @@ Result process_flag(Process& process, Term flag, Term value) {
     process.end_time_slice();
     return priority_name(std::exchange(process.priority, *priority));
   }
+  if (flag.same_word("scheduler"_atom)) return is_scheduler_choice(value) ? Term::small(0) : badarg();
   const Term old = process.settings().get(process.heap, flag);
   if (old.is_none()) return process.bad_option();
   return process.rare_state().settings.set(flag, value) ? old : badarg();
@@ -146,7 +152,7 @@ Result collect_own(Process& process, Collection collection) {
 
 Result garbage_collect(Process& process) { return collect_own(process, Collection::full); }
 
-Result garbage_collect_with_options(Process& process, LocalPid pid, Term options) {
+Result garbage_collect_with_options(Process& process, PidOfThisNode pid, Term options) {
   Collection collection = Collection::full;
   std::shared_ptr<Parcel> request;
   for (; options.is_cons() && options.head().is_tuple_of(2); options = options.tail()) {
@@ -175,7 +181,7 @@ Result garbage_collect_with_options(Process& process, LocalPid pid, Term options
   return request == nullptr ? await_reply(process) : "async"_atom;
 }
 
-Result garbage_collect_other(Process& process, LocalPid pid) {
+Result garbage_collect_other(Process& process, PidOfThisNode pid) {
   return garbage_collect_with_options(process, pid, Term::nil());
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "vm/data/bitstrings.h"
+#include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
 #include "vm/data/print.h"
 #include "vm/exec/builtin.h"
@@ -148,6 +149,15 @@ size_t total_words(const Process& process) {
   return process.heap.capacity() + process.stack.capacity() + bytes / sizeof(Term);
 }
 
+// A heap takes its minimum size only when it first needs to, but counts as having it, unless it hibernates.
+size_t promised_words(Subject subject) {
+  const size_t minimum = subject.hibernates() ? 0 : subject.process.settings().min_heap_size;
+  return minimum - std::min(minimum, heap_words(subject.process));
+}
+
+Term heap_size(Subject subject) { return number(heap_words(subject.process) + promised_words(subject)); }
+Term total_heap_size(Subject subject) { return number(total_words(subject.process) + promised_words(subject)); }
+
 Term memory(Subject subject) {
   const Process& process = subject.process;
   return number(sizeof(Process) + sizeof(Inbox) + total_words(process) * sizeof(Term) + process.relations.bytes() +
@@ -181,13 +191,19 @@ Term garbage_collection(Subject subject) {
 
 Term garbage_collection_info(Subject subject) {
   const Heap& measured = subject.process.heap;
+  const Settings& settings = subject.process.settings();
   const std::pair<Term, size_t> figures[] = {
       {"old_heap_block_size"_atom, measured.capacity() - measured.nursery_capacity()},
-      {"heap_block_size"_atom, heap_words(subject.process)},
+      {"heap_block_size"_atom, heap_words(subject.process) + promised_words(subject)},
+      {"mbuf_size"_atom, 0},
+      {"recent_size"_atom, 0},  // what survives a collection is old at once
       {"stack_size"_atom, subject.process.stack.used()},
       {"old_heap_size"_atom, measured.old_words()},
       {"heap_size"_atom, measured.young_words()},
       {"bin_vheap_size"_atom, measured.shared_bytes() / sizeof(Term)},
+      {"bin_vheap_block_size"_atom, std::max(settings.min_binary_heap_size, measured.shared_bytes() / sizeof(Term))},
+      {"bin_old_vheap_size"_atom, 0},  // the two generations' binaries are counted together
+      {"bin_old_vheap_block_size"_atom, settings.min_binary_heap_size},
   };
   ListBuilder list(subject.heap);
   for (const auto& [name, words] : figures) list.push(subject.heap.tuple(name, number(words)));
@@ -216,7 +232,7 @@ constexpr Item kItems[] = {
     {"garbage_collection", garbage_collection},
     {"garbage_collection_info", garbage_collection_info},
     {"group_leader", [](Subject subject) { return group_leader_of(subject.process); }},
-    {"heap_size", [](Subject subject) { return number(heap_words(subject.process)); }},
+    {"heap_size", heap_size},
     {"initial_call", initial_call},
     {"label", [](Subject subject) { return dictionary_value(subject, "$process_label"_atom); }},
     {"last_calls", [](Subject) { return Term::boolean(false); }},  // calls are never saved
@@ -239,7 +255,7 @@ constexpr Item kItems[] = {
     {"stack_size", [](Subject subject) { return number(subject.process.stack.used()); }},
     {"status", status},
     {"suspending", suspending},
-    {"total_heap_size", [](Subject subject) { return number(total_words(subject.process)); }},
+    {"total_heap_size", total_heap_size},
     {"trace", [](Subject) { return number(0); }},
     {"trap_exit", [](Subject subject) { return Term::boolean(subject.process.trap_exit); }},
 };
@@ -299,9 +315,9 @@ Result ask(Process& process, Term pid, Term query) {
   return await_reply(process);
 }
 
-Result process_info(Process& process, LocalPid pid) { return ask(process, pid, Term::none()); }
+Result process_info(Process& process, PidOfThisNode pid) { return ask(process, pid, Term::none()); }
 
-Result process_info_of(Process& process, LocalPid pid, Term query) {
+Result process_info_of(Process& process, PidOfThisNode pid, Term query) {
   return is_query(query) ? ask(process, pid, query) : badarg();
 }
 

@@ -1,6 +1,7 @@
 // vm/builtins/spawning.cpp: spawn and all its variants.
 //
 // Threads: the one that is running the caller.
+#include "vm/builtins/scheduler_choice.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
@@ -77,6 +78,7 @@ bool parse_option(Term option, SpawnOptions& options, bool is_request) {
     options.priority = priority.value_or(Priority::normal);
     return priority.has_value();
   }
+  if (name.same_word("scheduler"_atom)) return is_scheduler_choice(value);
   for (const Term flag_only : {"error_handler"_atom, "save_calls"_atom, "sensitive"_atom}) {
     if (name.same_word(flag_only)) return false;
   }

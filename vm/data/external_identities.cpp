@@ -85,6 +85,13 @@ Term node_of(Term term) {
                                                                        : local_node();
 }
 
+bool is_of_earlier_run(Term term) {
+  return term.is_between(Kind::external_pid, Kind::external_reference) && node_of(term).same_word(local_node());
+}
+
+PidOfThisNode::PidOfThisNode(Term term)
+    : Term(term.is_local_pid() ? term : Term::pid((uint64_t{1} << kIdentityNumberBits) - 1)) {}
+
 Term make_identity(Heap& heap, const Identity& identity) {
   if (identity.node.same_word(local_node()) && identity.creation == 0) {
     const Term local = local_identity(heap, identity);

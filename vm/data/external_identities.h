@@ -40,6 +40,16 @@ Term local_node();  // nonode@nohost, whose creation is zero
 Identity identity_of(Term term);
 Term node_of(Term term);
 
+// Whether the term is a pid, port or reference with this node's name that this VM did not make. What it names has
+// ended.
+bool is_of_earlier_run(Term term);
+
+// As a builtin's parameter, this accepts a pid of an earlier run too, and then holds a local pid that no process has.
+struct PidOfThisNode : Term {
+  static bool accepts(Term term) { return term.is_local_pid() || (term.is_pid() && is_of_earlier_run(term)); }
+  explicit PidOfThisNode(Term term);
+};
+
 // Gives a local term if the node and creation are ours, and the numbers are such as this VM makes.
 Term make_identity(Heap& heap, const Identity& identity);
 

@@ -118,9 +118,15 @@ std::optional<double> number_to_double(Term term) {
   if (!term.is_big()) return std::nullopt;
   const Limbs big(term);
   if (big.size >= kMaxDoubleLimbs) return std::nullopt;
-  // Rounding at each limb can miss the nearest double, but gives the same one as OTP.
-  double value = 0;
-  for (size_t index = big.size; index-- > 0;) value = value * 0x1p64 + static_cast<double>(big.data[index]);
+  // The top 64 bits round as the whole does, if the lowest of them also stands for all the bits below.
+  const uint64_t top = big.data[big.size - 1];
+  const int spare = std::countl_zero(top);
+  const uint64_t next = big.size > 1 ? big.data[big.size - 2] : 0;
+  const uint64_t leading = top << spare | next >> 1 >> (kLimbBits - 1 - spare);
+  const size_t lower_limbs = big.size > 2 ? big.size - 2 : 0;
+  const bool is_inexact = next << spare != 0 || std::any_of(big.data, big.data + lower_limbs, std::identity());
+  const int exponent = static_cast<int>((big.size - 1) * kLimbBits) - spare;
+  const double value = std::ldexp(static_cast<double>(leading | (is_inexact ? 1 : 0)), exponent);
   if (!std::isfinite(value)) return std::nullopt;
   return big.negative ? -value : value;
 }

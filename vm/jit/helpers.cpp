@@ -63,7 +63,7 @@ Result bad_fun(Context& context, const Term* arguments) {
 
 Result find_export(Context&, const Term* arguments) {
   const Export* found = clause::find_export(arguments[0], arguments[1], number(arguments[2]));
-  return found != nullptr ? Term::from_pointer(found) : Term::none();
+  return found != nullptr && !may_raise_in_caller(*found) ? Term::from_pointer(found) : Term::none();
 }
 
 Result box(Context& context, const Term* arguments) {

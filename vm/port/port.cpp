@@ -8,6 +8,7 @@
 #include "vm/data/posix_error.h"
 #include "vm/exec/process_hooks.h"
 #include "vm/port/port_table.h"
+#include "vm/port/traffic.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/process/port_signals.h"
@@ -73,6 +74,7 @@ void Port::close(Term reason, std::function<void()> when_written) {
   if (killed) reason = "killed"_atom;
   open_ = false;
   unregister_name();
+  keep_traffic_of(*this);
   remove_from_port_table(id_);
   driver().close(killed ? ports::QueuedOutput::discard : ports::QueuedOutput::write, std::move(when_written));
   closing();

@@ -3,6 +3,7 @@
 // Threads: the caller's. The port's lock is let go before the caller handles its own signals.
 #include <charconv>
 
+#include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/data/print.h"
@@ -132,7 +133,9 @@ constexpr InfoItem kInfoItems[] = {
     {"parallelism", [](Heap&, Port&) { return Term::boolean(false); }},
 };
 
-bool can_name_local_port(Term term) { return term.is_local_port() || term.is_atom(); }
+bool can_name_local_port(Term term) {
+  return term.is_atom() || (term.is_port() && node_of(term).same_word(local_node()));
+}
 
 Result port_info(Context& context, Term name) {
   if (!can_name_local_port(name)) return badarg();

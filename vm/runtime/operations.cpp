@@ -2,7 +2,10 @@
 #include "vm/runtime/operations.h"
 
 #include "vm/code/module.h"
+#include "vm/data/compare.h"
+#include "vm/data/lists.h"
 #include "vm/data/maps.h"
+#include "vm/exec/builtin.h"
 #include "vm/exec/process_hooks.h"
 #include "vm/runtime/stacktrace.h"
 
@@ -18,6 +21,10 @@ Term name_of(bytecode::FailureKind kind) {
     case bytecode::FailureKind::if_clause: break;
   }
   return "if_clause"_atom;
+}
+
+bool is_apply(Term module, Term function, uint32_t arity) {
+  return arity == 3 && function.same_word("apply"_atom) && module.same_word("erlang"_atom);
 }
 
 }  // namespace
@@ -86,7 +93,13 @@ Term catch_value(Heap& heap, Term exception_class, Term reason, Term raw_trace) 
 Result update_map(Context& context, Term map, std::span<const Term> keys_and_values) {
   Term missing = Term::nil();
   const Term updated = map_update_many(context.heap, map, keys_and_values, &missing);
-  return updated.is_none() ? context.error(context.heap.tuple("badkey"_atom, missing)) : updated;
+  if (!updated.is_none()) return updated;
+  // Of several missing keys, OTP names the least.
+  for (size_t at = 0; at < keys_and_values.size(); at += 2) {
+    const Term key = keys_and_values[at];
+    if (compare_keys(key, missing) < 0 && map_get(map, key).is_none()) missing = key;
+  }
+  return context.error(context.heap.tuple("badkey"_atom, missing));
 }
 
 Result call_fun(Context& context, Term fun, uint32_t arity) {
@@ -113,14 +126,42 @@ Result call_undefined(Context& context, Term module, Term function, uint32_t ari
   return context.tail_call(error_handler_of(context), "undefined_function"_atom, {module, function, arguments});
 }
 
+Result spread_arguments(Context& context, Term arguments) {
+  const std::optional<size_t> count = list_length(arguments);
+  if (!count) return badarg();
+  if (*count >= bytecode::kRegisterCount) return system_limit();
+  Term* next = context.machine->x;
+  for (const Term argument : ListElements(arguments)) *next++ = argument;
+  return Term::small(static_cast<int64_t>(*count));
+}
+
+bool always_raises(const Export& target) {
+  if (target.builtin == nullptr || !target.module_name.same_word("erlang"_atom)) return false;
+  return target.name.same_word("error"_atom) || target.name.same_word("throw"_atom) ||
+         (target.name.same_word("exit"_atom) && target.arity == 1);
+}
+
+bool may_raise_in_caller(const Export& target) {
+  return always_raises(target) || is_apply(target.module_name, target.name, target.arity);
+}
+
 Result call_by_name(Context& context, Term module, Term function, uint32_t arity) {
   Machine& machine = *context.machine;
+  while (is_apply(module, function, arity) && machine.x[0].is_atom() && machine.x[1].is_atom()) {
+    const Term names[] = {machine.x[0], machine.x[1]};
+    const Result count = spread_arguments(context, machine.x[2]);
+    if (!count.ok()) break;
+    module = names[0];
+    function = names[1];
+    arity = static_cast<uint32_t>(count.value().as_small());
+  }
   if (!module.is_atom() || !function.is_atom()) {
     const Term arguments = context.heap.list_of({machine.x, arity});
     // As a call of apply/3, so that the error shows what was wrong.
     return context.tail_call("erlang"_atom, "apply"_atom, {module, function, arguments});
   }
   if (const Export* known = find_export(module, function, arity)) {
+    if (always_raises(*known)) return known->builtin->function(context, machine.x);
     machine.target = known;
     return Result::action(Result::Action::tail_call);
   }

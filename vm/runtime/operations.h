@@ -32,6 +32,14 @@ Term catch_value(Heap& heap, Term exception_class, Term reason, Term raw_trace);
 // Raises {badkey, Key}.
 Result update_map(Context& context, Term map, std::span<const Term> keys_and_values);
 
+// Puts the elements of a list in the X registers, and gives their number.
+Result spread_arguments(Context& context, Term arguments);
+
+// error/1 and its kin.
+bool always_raises(const Export& target);
+// Even a tail call by name keeps its frame for these, to head the stack trace.
+bool may_raise_in_caller(const Export& target);
+
 // These take the arguments in the X registers, and give a tail call or an error.
 Result call_fun(Context& context, Term fun, uint32_t arity);
 Result call_by_name(Context& context, Term module, Term function, uint32_t arity);

@@ -15,9 +15,13 @@ std::atomic<uint32_t> backtrace_depth{8};
 
 namespace {
 
-// The call by which a builtin that paused, such as yield/0, gives its result.
-bool only_returns(const Callable& target) {
-  return target.module_name.same_word("clause_process"_atom) && target.name.same_word("identity"_atom);
+// Whether a pending call is only the way by which a builtin that paused, such as yield/0, gives its result. A process
+// that awaits a reply and has no other frame shows this one.
+bool only_returns(Frame frame) {
+  const Callable& target = *frame.pending().target;
+  if (!target.module_name.same_word("clause_process"_atom)) return false;
+  return target.name.same_word("identity"_atom) ||
+         (target.name.same_word("take_reply"_atom) && !frame.caller().is_bottom());
 }
 
 // An inlined function that ends in a call of a builtin stays in the site, for the builtin's own errors. It has left by
@@ -27,6 +31,12 @@ const Origin* after_handover(const Site& site) {
   if (site.builtin == nullptr || site.origin == nullptr) return site.origin;
   const bytecode::Opcode opcode = site.origin->step->opcode;
   return opcode == TailCallImport || opcode == TailCallFun || opcode == TailApply ? site.origin->caller : site.origin;
+}
+
+// The compiler puts a receive's waiting apart from the rest of it, often after other lines of the function.
+const Step* place_in_source(const Step* step) {
+  using enum bytecode::Opcode;
+  return step != nullptr && (step->opcode == Wait || step->opcode == WaitTimeout) ? step->operands[0].label : step;
 }
 
 // A raw trace is a tuple of these, and then a Callable's address and a location for each frame.
@@ -46,8 +56,11 @@ constexpr size_t kMostRepeatsSearched = 1000;
 
 class RawTraceWriter {
 public:
-  RawTraceWriter(Heap& heap, size_t depth)
+  enum class Occasion : uint8_t { exception, inspection };
+
+  RawTraceWriter(Heap& heap, size_t depth, Occasion occasion)
       : heap_(heap),
+        occasion_(occasion),
         words_(heap.allocate(1 + kFirstFrame + 2 * depth)),
         next_(words_ + 1 + kFirstFrame),
         end_(next_ + 2 * depth) {}
@@ -56,6 +69,7 @@ public:
   // address, and so never merges with its caller.
   void add(const Callable* function, const Step* step) {
     if (next_ == end_) return;
+    if (occasion_ == Occasion::inspection) step = place_in_source(step);
     const Term address = Term::from_pointer(function);
     if (count_ > 1 && next_[-2].same_word(address) && step == latest_step_) {
       ++repeats_;
@@ -77,7 +91,7 @@ public:
         for (; origin != nullptr; origin = origin->caller) add(origin->function, origin->step);
       } else if (frame.is_interpreted()) {
         add(frame.interpreted().routine->function, frame.interpreted().step);
-      } else if (!only_returns(*frame.pending().target)) {
+      } else if (!only_returns(frame)) {
         const Callable* target = frame.pending().target;
         if (target->type == Callable::Type::lambda) target = body_of(*static_cast<const Lambda*>(target));
         if (target != nullptr) add(target, nullptr);
@@ -99,6 +113,7 @@ private:
   bool wants_more() const { return next_ != end_ && repeats_ < kMostRepeatsSearched; }
 
   Heap& heap_;
+  const Occasion occasion_;
   Term* words_;
   Term* next_;
   Term* end_;
@@ -201,7 +216,7 @@ Term capture_raw_trace(Context& context) {
     details = error_info_list(heap, make_map(heap, "cause"_atom, exception.cause, "function"_atom,
                                              "format_bs_fail"_atom, "module"_atom, "erl_erts_errors"_atom));
   }
-  RawTraceWriter writer(heap, depth);
+  RawTraceWriter writer(heap, depth, RawTraceWriter::Occasion::exception);
   if (is_refused_call(machine)) add_refused_call(context, writer);
   writer.add_frames(context.stack, is_in_called_builtin(context));
   const Term arguments = exception.arguments.is_none() ? Term::boolean(false) : exception.arguments;
@@ -249,7 +264,7 @@ Term build_stacktrace(Heap& heap, Term raw_trace) {
 }
 
 Term current_stacktrace(Context& context, Heap& heap, size_t depth) {
-  RawTraceWriter writer(heap, depth);
+  RawTraceWriter writer(heap, depth, RawTraceWriter::Occasion::inspection);
   writer.add_frames(context.stack, /*in_first_builtin=*/true);
   return build_stacktrace(heap, writer.finish(Term::nil(), Term::nil(), Term::boolean(false), Term::nil()));
 }

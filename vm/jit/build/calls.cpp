@@ -5,6 +5,7 @@
 #include "vm/jit/build/builder.h"
 #include "vm/jit/helpers.h"
 #include "vm/jit/jit.h"
+#include "vm/runtime/operations.h"
 
 namespace clause::jit {
 namespace {
@@ -22,12 +23,6 @@ constexpr size_t kMostInlinedSteps = 200;  // a longer routine is not even weigh
 
 // Rare steps count half.
 uint32_t inlining_cost(const Outline& outline) { return (outline.common_weight + outline.total_weight) / 2; }
-
-bool never_returns(const Export& builtin) {
-  if (!builtin.module_name.same_word("erlang"_atom)) return false;
-  return builtin.name.same_word("error"_atom) || builtin.name.same_word("throw"_atom) ||
-         (builtin.name.same_word("exit"_atom) && builtin.arity == 1);
-}
 
 // The target of a fun that was made here or is a constant.
 const Callable* known_target(const Node& fun) {
@@ -130,7 +125,7 @@ void Builder::emit_call(const Callable* callee, std::span<Node* const> inputs, b
 void Builder::call_builtin(const Export& builtin, Values arguments) {
   const bool leaves = call_leaves();
   Node* call = builtin_helper(builtin, terms(arguments));
-  if (never_returns(builtin)) return raise_by(call);
+  if (always_raises(builtin)) return raise_by(call);
   call->op = leaves ? Op::TailBuiltin : Op::CallBuiltin;
   if (leaves) {
     block_ = nullptr;
@@ -205,7 +200,7 @@ void Builder::call_lambda(const Function& body, const Value& fun, std::vector<Va
   call_function(body, arguments);
 }
 
-// Calls the export if there is one; erlang:apply/3 does the loading and the errors.
+// Calls the export if there is one; erlang:apply/3 does the loading, and whatever raises.
 void Builder::apply(size_t arity) {
   std::vector<Node*> inputs = terms(x_values(arity + 2));
   Node* const module = inputs[arity];
