@@ -145,17 +145,18 @@ statistics(Item) ->
     end.
 
 -spec memory() -> [{atom(), non_neg_integer()}].
-memory() -> clause_statistics:memory().
+memory() -> clause_statistics:memory(clause_statistics:memory_kinds()).
 
 -spec memory(atom() | [atom()]) -> non_neg_integer() | [{atom(), non_neg_integer()}].
 memory(Kinds) ->
-    Figures = maps:from_list(clause_statistics:memory()),
-    case Figures of
-        #{Kinds := Bytes} ->
+    IsKind = fun(Kind) -> lists:member(Kind, clause_statistics:memory_kinds()) end,
+    case IsKind(Kinds) of
+        true ->
+            [{_, Bytes}] = clause_statistics:memory([Kinds]),
             Bytes;
-        #{} ->
-            is_list_of(fun(Kind) -> is_map_key(Kind, Figures) end, Kinds) orelse ?BADARG([Kinds]),
-            [{Kind, map_get(Kind, Figures)} || Kind <- Kinds]
+        false ->
+            is_list_of(IsKind, Kinds) orelse ?BADARG([Kinds]),
+            clause_statistics:memory(Kinds)
     end.
 
 is_list_of(Test, [Element | Rest]) -> Test(Element) andalso is_list_of(Test, Rest);

@@ -1,7 +1,7 @@
-%% stdlib/system/clause_statistics.erl: erlang:statistics/1 and erlang:memory/0.
+%% stdlib/system/clause_statistics.erl: erlang:statistics/1 and erlang:memory/1.
 -module(clause_statistics).
 
--export([statistics/1, memory/0]).
+-export([statistics/1, memory/1, memory_kinds/0]).
 
 %% Positions in what clause_system:schedulers/0 gives.
 -define(REDUCTIONS, 1).
@@ -58,28 +58,35 @@ wall_times(1, DirtySchedulers) ->
 
 %%% memory
 
-%% The total is what the VM has resident, or the sum of the parts if that is more; `system` is all but the processes.
--spec memory() -> [{atom(), non_neg_integer()}].
-memory() ->
-    Usage = [Items || Pid <- processes(), [_, _] = Items <- [process_info(Pid, [memory, binary])]],
-    Processes = lists:sum([Bytes || [{memory, Bytes}, _] <- Usage]),
-    Buffers = maps:from_list([{Id, Bytes} || [_, {binary, Held}] <- Usage, {Id, Bytes, _} <- Held]),
-    Binaries = lists:sum(maps:values(Buffers)),
-    Tables = figure(wordsize) * lists:sum(table_words()),
-    Atoms = figure(atom_bytes),
-    Code = clause_code:loaded_bytes(),
-    Total = max(figure(resident_bytes), Processes + Binaries + Tables + Atoms + Code),
-    [
-        {total, Total},
-        {processes, Processes},
-        {processes_used, Processes},
-        {system, Total - Processes},
-        {atom, Atoms},
-        {atom_used, Atoms},
-        {binary, Binaries},
-        {code, Code},
-        {ets, Tables}
-    ].
+%% Takes no look at any process, so it is as quick with a million of them.
+-spec memory([atom()]) -> [{atom(), non_neg_integer()}].
+memory(Kinds) ->
+    Needed = lists:usort(lists:flatmap(fun parts/1, Kinds)),
+    Figures = maps:from_list([{Part, bytes(Part)} || Part <- Needed]),
+    [{Kind, memory(Kind, Figures)} || Kind <- Kinds].
+
+-spec memory_kinds() -> [atom()].
+memory_kinds() -> [total, processes, processes_used, system, atom, atom_used, binary, code, ets].
+
+%% Code and tables take longer to measure, and are resident anyway.
+parts(Kind) when Kind =:= total; Kind =:= system -> [resident, processes, binary, atom];
+parts(processes_used) -> [processes];
+parts(atom_used) -> [atom];
+parts(Kind) -> [Kind].
+
+%% The total is what the VM has resident, or the sum of the parts if that is more: they may have untouched pages.
+memory(total, Figures) ->
+    {Resident, Parts} = maps:take(resident, Figures),
+    max(Resident, lists:sum(maps:values(Parts)));
+memory(system, #{processes := Processes} = Figures) -> memory(total, Figures) - Processes;
+memory(Kind, Figures) -> map_get(hd(parts(Kind)), Figures).
+
+bytes(resident) -> figure(resident_bytes);
+bytes(processes) -> figure(process_bytes);
+bytes(binary) -> figure(binary_bytes);
+bytes(atom) -> figure(atom_bytes);
+bytes(code) -> clause_code:loaded_bytes();
+bytes(ets) -> figure(wordsize) * lists:sum(table_words()).
 
 table_words() -> [Words || Table <- ets:all(), Words <- [ets:info(Table, memory)], is_integer(Words)].
 

@@ -11,11 +11,11 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 LIMIT = 128  # megabytes
 RUNAWAYS = ["recursion", "list", "binary", "binaries", "doubling", "mailbox", "binary_mailbox", "table"]
 OTHER_RUNAWAYS = ["table_binaries", "tables", "dictionary", "timers", "monitors", "port_input", "spawning", "duplicate",
-                  "all_matches", "encoding"]
+                  "all_matches", "encoding", "atomics", "socket_output"]
 HUGE_REQUESTS = ["huge", "huge_guard", "huge_copy", "huge_iolist", "huge_subject", "make_tuple", "binary_to_list",
                  "table_list"]
-SHARED_TERMS = [f"shared_{use}" for use in ["send", "spawn", "tag", "row", "key", "constant", "equal", "order", "hash",
-                                            "text", "iodata", "name", "pattern", "reason", "reply"]]
+SHARED_TERMS = [f"shared_{use}" for use in ["send", "spawn", "tag", "row", "key", "equal", "order", "hash", "text",
+                                            "iodata", "name", "pattern", "reason", "reply"]]
 SANITIZED = any(name in Path(VM).read_bytes() for name in [b"__asan_init", b"__tsan_init"])
 skip_if_sanitized = unittest.skipIf(SANITIZED, "a sanitizer multiplies the memory in use")
 
@@ -55,6 +55,17 @@ class MemoryLimitTest(PackingCase):
     def test_one_that_grows_is_killed_before_one_that_is_larger(self) -> None:
         self.assertEqual(self.run_within_limit("beside_larger").stdout.split()[:2], ["{killed,true}"] * 2)
 
+    def test_a_table_that_does_not_grow_outlives_any_runaway(self) -> None:
+        for kind, outcome in [("atomics", "killed"), ("socket_output", "killed"), ("decoded_funs", "killed"),
+                              ("made_funs", "killed"), ("persistent_binaries", "system_limit")]:
+            with self.subTest(kind=kind):
+                done = self.run_within_limit(f"beside_table:{kind}")
+                self.assertEqual(done.stdout.split()[:2], [f"{{{outcome},true}}"] * 2, done.stderr)
+
+    def test_memory_goes_back_to_the_system_after_a_spike(self) -> None:
+        self.pack(str(PROGRAMS / "spikes.erl"))
+        self.assertEqual(self.output(VM, "out.cbc"), "processes true\ntable true\nbinaries true\nprocesses true\n")
+
     def test_processes_that_start_each_other(self) -> None:
         for kind in ["spawning_chain", "spawning_tree"]:
             done = self.run_within_limit(kind)
@@ -67,7 +78,7 @@ class MemoryLimitTest(PackingCase):
             self.assertEqual(never_read.wait(timeout=120), 0)
 
     def test_garbage_is_no_reason_to_kill(self) -> None:
-        self.check(["garbage", "minimum_heap"], "ok")
+        self.check(["garbage", "minimum_heap", "shared_constant"], "ok")
 
     def test_what_cannot_fit_is_refused(self) -> None:
         self.check(["endless_file"], "{error,enomem}")

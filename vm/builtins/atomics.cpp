@@ -9,7 +9,8 @@
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
-#include "vm/exec/builtin.h"
+#include "vm/exec/yielding.h"
+#include "vm/memory/memory_limit.h"
 #include "vm/memory/references.h"
 #include "vm/scheduler/system.h"
 
@@ -29,8 +30,9 @@ public:
         size(count),
         copies(form == Form::spread_counters ? std::min(scheduler_count(), kMostCopies) : 1),
         stride_(copies > 1 ? size + kCellsInCacheLine : size),
-        // Pages that calloc maps cost nothing until they are used.
-        cells_(static_cast<uint64_t*>(std::calloc(copies * stride_, sizeof(uint64_t)))) {
+        cells_(static_cast<uint64_t*>(allocate_if_fits(copies * stride_ * sizeof(uint64_t)))) {
+    // Every page is touched now, while the memory limit knows whose it is.
+    if (allocated()) std::fill_n(cells_, copies * stride_, 0);
     weight = sizeof(Cells) + copies * stride_ * sizeof(uint64_t);
   }
   ~Cells() override { std::free(cells_); }
@@ -89,6 +91,7 @@ Result create(Context& context, Cells::Form form, Term size) {
   if (!size.is_integer() || is_negative(size) || size.same_word(Term::small(0))) return badarg();
   if (size.is_big() || Natural(size).value > kMaxCells) return system_limit();
   auto* cells = new Cells(form, Natural(size).value);
+  charge_steps(context, cells->size);
   if (cells->allocated()) return make_resource(context.heap, cells);
   cells->release();
   return system_limit();

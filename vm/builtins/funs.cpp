@@ -30,7 +30,7 @@ Result apply(Context& context, Atom module, Atom function, Term arguments) {
 Result make_fun(Context& context, Atom module, Atom function, Natural arity) {
   if (arity.value > kMaxArity) return badarg();
   Term* words = context.heap.object(Kind::fun, 1, static_cast<uint8_t>(arity.value));
-  words[1] = Term::from_pointer(&export_of(module, function, static_cast<uint32_t>(arity.value)));
+  words[1] = Term::from_pointer(&export_for_fun(module, function, static_cast<uint32_t>(arity.value)));
   return Term::object(words);
 }
 

@@ -12,12 +12,11 @@
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
-#include "vm/data/work_stack.h"
 #include "vm/exec/builtin.h"
 #include "vm/memory/literals.h"
-#include "vm/memory/long_walk.h"
+#include "vm/memory/memory_limit.h"
 #include "vm/memory/parcel.h"
-#include "vm/memory/shares.h"
+#include "vm/memory/shared_parts.h"
 #include "vm/runtime/literal_retirement.h"
 #include "vm/scheduler/epochs.h"
 #include "vm/support/machine_resources.h"
@@ -100,18 +99,7 @@ Entry& add_entry(Term key) {
   return *entry;
 }
 
-// With its share of the binaries that it will keep alive.
-size_t bytes_of(Term term) {
-  size_t bytes = copied_size(term, Literals::copy) * sizeof(Term);
-  WorkStack<Term> pending;
-  for (pending.push(term); !pending.empty();) {
-    const Term part = pending.pop();
-    if (part.is_immediate()) continue;
-    if (part.is(Kind::handle)) bytes += share_of(*part.as<Handle>().shared);
-    for (const Term inner : parts_of(part)) pending.push(inner);
-  }
-  return bytes;
-}
+size_t bytes_of(const SharedParts& parts) { return parts.words() * sizeof(Term) + parts.binary_bytes(); }
 
 // No kill would free these, so they must leave room for everything else. Libraries keep their settings here, so each
 // process that is refused leaves a little room for the others.
@@ -120,15 +108,19 @@ bool is_affordable(Term pid, size_t bytes) {
   static size_t spare_bytes = 0;
   if (bytes < kAlwaysAffordableBytes) return true;
   const size_t most = std::min(memory_limit(), literal_range.size) / 2;
-  if (bytes < most + (pid.same_word(last_refused) ? 0 : spare_bytes)) return true;
+  const size_t spare = pid.same_word(last_refused) ? 0 : spare_bytes;
+  // Once they are a large part of what is in use, they may not take the last of the memory either.
+  const size_t growth = bytes - std::min(bytes, live_bytes);
+  const bool is_minor = bytes < most / 4 || growth == 0;
+  if (bytes < most + spare && (is_minor || has_room_for(growth + most / 4 - spare))) return true;
   if (!std::exchange(last_refused, pid).same_word(pid)) spare_bytes += (most / 8 - spare_bytes) / 8;
   return false;
 }
 
-// The value may be none(). The bytes are those of the whole entry.
+// The value is a literal, an immediate or none(). The bytes are those of the whole entry.
 void assign(Context& context, Entry& entry, Term value, size_t bytes) {
   context.charge(bytes / 64);
-  const Term old = entry.value.exchange(value.is_immediate() ? value : make_literal(value));
+  const Term old = entry.value.exchange(value);
   live_bytes += bytes - std::exchange(entry.bytes, bytes);
   live_entries += old.is_none();
   live_entries -= value.is_none();
@@ -142,9 +134,11 @@ Result put(Context& context, Term key, Term value) {
   const Term old = entry ? entry->value.load() : Term::none();
   if (same(old, value)) return "ok"_atom;
   if (!MayReplace && !old.is_none()) return badarg();
-  const size_t bytes = kBytesPerEntry + bytes_of(key) + bytes_of(value);
+  SharedParts parts(value);
+  const size_t bytes = kBytesPerEntry + bytes_of(SharedParts(key)) + bytes_of(parts);
   if (!is_affordable(context.id, live_bytes - (entry ? entry->bytes : 0) + bytes)) return system_limit();
-  assign(context, entry ? *entry : add_entry(key), value, bytes);
+  if (!entry) entry = &add_entry(key);
+  assign(context, *entry, make_literal(value, parts), bytes);
   return "ok"_atom;
 }
 

@@ -80,9 +80,7 @@ Term messages(Subject subject) {
   if (subject.is_sensitive()) return Term::nil();
   if (subject.is_caller()) subject.process.mailbox.move_all_to(subject.heap);
   ListBuilder list(subject.heap);
-  for (Signal* message = subject.process.mailbox.first(); message != nullptr; message = message->next) {
-    list.push(message->content);
-  }
+  for (const Signal& message : subject.process.mailbox) list.push(message.content);
   return list.finish();
 }
 
@@ -144,8 +142,7 @@ size_t heap_words(const Process& process) { return process.heap.nursery_capacity
 
 size_t total_words(const Process& process) {
   size_t bytes = 0;
-  for (Signal* message = process.mailbox.first(); message != nullptr; message = message->next)
-    bytes += message->bytes();
+  for (Signal& message : process.mailbox) bytes += message.bytes();
   return process.heap.capacity() + process.stack.capacity() + bytes / sizeof(Term);
 }
 

@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "vm/exec/builtin.h"
+#include "vm/memory/memory_limit.h"
 #include "vm/support/insert_only_index.h"
 #include "vm/term/callable.h"
 
@@ -56,6 +57,12 @@ Callable::Callable(Type callable_type, Term module_atom, Term name_atom, uint32_
     : entry(clause_call_gate), module_name(module_atom), name(name_atom), arity(argument_count), type(callable_type) {}
 
 Export& export_of(Term module, Term name, uint32_t arity) { return exports().find_or_add(module, name, arity); }
+
+const Export& export_for_fun(Term module, Term name, uint32_t arity) {
+  if (const Export* known = find_export(module, name, arity)) return *known;
+  claim_memory_for_new_fun();
+  return export_of(module, name, arity);
+}
 
 const Export* find_export(Term module, Term name, uint32_t arity) { return exports().find(module, name, arity); }
 

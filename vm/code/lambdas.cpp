@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "vm/code/module.h"
+#include "vm/memory/memory_limit.h"
 
 namespace clause {
 namespace {
@@ -78,9 +79,10 @@ const Lambda& lambda_of(Term module, const std::array<uint8_t, 16>& md5, uint32_
   }
   const LambdaIdentity identity{module, md5, index, old_unique, arity, free_count};
   const std::lock_guard lock(unbound().mutex);
-  auto known = unbound().lambdas.find(key_of(identity));
-  if (known == unbound().lambdas.end()) known = unbound().lambdas.emplace(key_of(identity), make_lambda(identity));
-  return *known->second;
+  const auto known = unbound().lambdas.find(key_of(identity));
+  if (known != unbound().lambdas.end()) return *known->second;
+  claim_memory_for_new_fun();
+  return *unbound().lambdas.emplace(key_of(identity), make_lambda(identity))->second;
 }
 
 }  // namespace clause

@@ -224,7 +224,7 @@ Term ExternalDecoder::read_export() {
   const Term name = read_atom(read_tag());
   const uint32_t arity = read_fun_field();
   if (malformed_ || arity > UINT8_MAX || (safe_ && !is_known_function(module, name, arity))) return refuse();
-  return make_fun(heap_, export_of(module, name, arity), {});
+  return make_fun(heap_, export_for_fun(module, name, arity), {});
 }
 
 uint32_t ExternalDecoder::read_fun_field() {

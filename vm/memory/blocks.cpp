@@ -4,6 +4,7 @@
 // costs far more than filling it, and remapping a kept block to a larger size brings its pages along.
 #include "vm/memory/blocks.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -18,6 +19,7 @@
 
 #include "vm/memory/memory_limit.h"
 #include "vm/memory/small_blocks.h"
+#include "vm/memory/usage.h"
 #include "vm/support/address_space.h"
 
 namespace clause {
@@ -88,10 +90,7 @@ Mapping keep(Mapping mapping) {
   return std::exchange(*place, mapping);
 }
 
-}  // namespace
-
-void* allocate_block(size_t bytes) {
-  if (bytes < kSmallestMapping) return SmallBlocks::allocate(bytes + kPadding);
+void* allocate_mapping(size_t bytes) {
   const size_t size = mapped_size(bytes);
   claim_addresses(size);
   Mapping mapping = take_kept(size);
@@ -108,8 +107,7 @@ void* allocate_block(size_t bytes) {
   return new (mapping.start) Prefix{mapping.bytes} + 1;
 }
 
-size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes) {
-  if (bytes < kSmallestMapping) return std::min(bytes, std::max(wanted_bytes, SmallBlocks::kMostBytes));
+size_t shrink_mapping(void* block, size_t wanted_bytes) {
   wanted_bytes = std::max(wanted_bytes, kSmallestMapping);
   Prefix* prefix = static_cast<Prefix*>(block) - 1;
   const size_t size = mapped_size(wanted_bytes);
@@ -118,7 +116,23 @@ size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes) {
   return wanted_bytes;
 }
 
+}  // namespace
+
+void* allocate_block(size_t bytes) {
+  void* block = bytes < kSmallestMapping ? SmallBlocks::allocate(bytes + kPadding) : allocate_mapping(bytes);
+  Usage::add(Usage::Purpose::processes, bytes);
+  return block;
+}
+
+size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes) {
+  const size_t left = bytes < kSmallestMapping ? std::min(bytes, std::max(wanted_bytes, SmallBlocks::kMostBytes))
+                                               : shrink_mapping(block, wanted_bytes);
+  Usage::subtract(Usage::Purpose::processes, bytes - left);
+  return left;
+}
+
 void free_block(void* block, size_t bytes) {
+  Usage::subtract(Usage::Purpose::processes, bytes);
   if (bytes < kSmallestMapping) return SmallBlocks::free(block, bytes + kPadding);
   Prefix* prefix = static_cast<Prefix*>(block) - 1;
   const Mapping unwanted = keep({prefix, prefix->mapped_bytes});
@@ -129,12 +143,15 @@ void use_huge_pages(bool wanted) {
   least_for_huge_pages.store(wanted ? kHugePage : 16 * kHugePage, std::memory_order_relaxed);
 }
 
-void release_kept_blocks() {
-  const std::lock_guard lock(kept_mutex);
-  for (const Mapping mapping : std::exchange(kept, {})) {
+void release_spare_memory() {
+  std::unique_lock lock(kept_mutex);
+  const auto mappings = std::exchange(kept, {});
+  kept_bytes = 0;
+  lock.unlock();
+  for (const Mapping& mapping : mappings) {
     if (mapping.bytes != 0) munmap(mapping.start, mapping.bytes);
   }
-  kept_bytes = 0;
+  malloc_trim(0);
 }
 
 }  // namespace clause

@@ -10,8 +10,8 @@ void* allocate_block(size_t bytes);
 // The block stays where it is. Gives its new size, which may be more than was wanted.
 size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes);
 void free_block(void* block, size_t bytes);
-// Gives the system back the freed blocks that are being kept for reuse.
-void release_kept_blocks();
+// Gives the system back what has been freed and is being kept for reuse, here and by malloc.
+void release_spare_memory();
 // Huge pages are quicker, but with many heaps they take memory in leaps. Very large blocks have them regardless.
 void use_huge_pages(bool wanted);
 

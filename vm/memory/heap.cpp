@@ -6,6 +6,7 @@
 
 #include "vm/memory/blocks.h"
 #include "vm/memory/memory_limit.h"
+#include "vm/memory/shares.h"
 
 namespace clause {
 namespace {
@@ -15,10 +16,18 @@ constexpr size_t kFirstBlockWords = 16;
 constexpr size_t kUncollectedWords = 256;
 constexpr size_t kLargestOverflowWords = size_t{1} << 20;
 
-constexpr uint32_t kYoungSharedKilobytes = 1024;
-
 void release_all(Handle* handle) {
   for (; handle != nullptr; handle = handle->next) handle->shared->release();
+}
+
+// A process that keeps looking up the same large binary takes on no more memory by that.
+bool repeats_a_recent_one(const Handle& handle) {
+  constexpr int kRecentHandles = 4;
+  const Handle* earlier = handle.next;
+  for (int left = kRecentHandles; left > 0 && earlier != nullptr; --left, earlier = earlier->next) {
+    if (earlier->shared == handle.shared) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -94,12 +103,10 @@ void Heap::adopt(Handle& handle) {
   handle.next = young_handles_;
   young_handles_ = &handle;
   // Memory that others hold too would not be freed by collecting this heap, so only a share of it counts.
-  const size_t kilobytes = handle.shared->weight / handle.shared->count() / 1024;
-  young_shared_kilobytes_ += static_cast<uint32_t>(std::min<size_t>(kilobytes, kYoungSharedKilobytes));
-  if (young_shared_kilobytes_ >= kYoungSharedKilobytes) {
-    young_shared_kilobytes_ = kYoungSharedKilobytes;
-    wants_collection = true;
-  }
+  const size_t kilobytes = share_of(*handle.shared) / 1024;
+  if (kilobytes == 0 || repeats_a_recent_one(handle)) return;
+  young_shared_allowance_ -= static_cast<int32_t>(std::min(kilobytes, static_cast<size_t>(young_shared_allowance_)));
+  if (young_shared_allowance_ == 0) wants_collection = true;
 }
 
 size_t Heap::young_words() const {

@@ -115,7 +115,9 @@ private:
   static void free_blocks(Block* latest);
   void free_old_space();
 
-  uint32_t young_shared_kilobytes_ = 0;
+  // The shared memory that young handles may yet take on before a collection looks for dead ones.
+  static constexpr int32_t kYoungSharedKilobytes = 1024;
+  int32_t young_shared_allowance_ = kYoungSharedKilobytes;
   Block* young_ = nullptr;
   Handle* young_handles_ = nullptr;
   Handle* old_handles_ = nullptr;
@@ -124,6 +126,11 @@ private:
   Term* old_end_ = nullptr;
   // The shared bytes that may yet be promoted before a full collection looks for dead ones.
   int64_t old_shared_allowance_ = 0;
+  // The terms that the last collection promoted, if the next is to look at them again (collector.cpp).
+  struct Probation {
+    uint32_t words = 0;
+    uint32_t words_after = 0;  // between them and old_top_
+  } probation_;
 };
 
 }  // namespace clause

@@ -1,9 +1,11 @@
 // vm/memory/literals.cpp: packs each literal into a block of the literals' own range of addresses.
 #include "vm/memory/literals.h"
 
+#include <algorithm>
 #include <new>
 
 #include "vm/memory/parcel.h"
+#include "vm/memory/shared_parts.h"
 #include "vm/support/address_space.h"
 #include "vm/support/range_allocator.h"
 
@@ -25,18 +27,40 @@ size_t block_size(size_t words) { return sizeof(PackedTerm) + words * sizeof(Ter
 
 PackedTerm& packed_before(Term* words) { return reinterpret_cast<PackedTerm*>(words)[-1]; }
 
+void* allocate_literal(size_t words) {
+  const std::optional<size_t> offset = allocator->allocate(block_size(words));
+  if (!offset) out_of_memory(block_size(words));
+  return reinterpret_cast<void*>(literal_range.start + *offset);
+}
+
+Term* start_of(std::span<Term> block) { return block.data(); }
+
+Term* address_of(Term pointer) { return pointer.is_cons() ? pointer.cell() : pointer.words(); }
+
 }  // namespace
 
 Term make_literal(Term term) {
   if (term.is_immediate()) return term;
   const size_t words = copied_size(term, Literals::copy);
-  const std::optional<size_t> offset = allocator->allocate(block_size(words));
-  if (!offset) out_of_memory(block_size(words));
-  return (new (reinterpret_cast<void*>(literal_range.start + *offset)) PackedTerm(term, words, Literals::copy))->term();
+  return (new (allocate_literal(words)) PackedTerm(term, words, Literals::copy))->term();
+}
+
+Term make_literal(Term term, SharedParts& parts) {
+  return term.is_immediate() ? term : (new (allocate_literal(parts.words())) PackedTerm(term, parts))->term();
+}
+
+RetiredLiterals::RetiredLiterals(std::vector<std::span<Term>> blocks) : blocks_(std::move(blocks)) {
+  std::ranges::sort(blocks_, {}, start_of);
+}
+
+bool RetiredLiterals::contain(Term literal) const {
+  Term* const address = address_of(literal);
+  const auto after = std::ranges::upper_bound(blocks_, address, {}, start_of);
+  return after != blocks_.begin() && address < after[-1].data() + after[-1].size();
 }
 
 std::span<Term> words_of_literal(Term literal) {
-  Term* first = literal.is_cons() ? literal.cell() : literal.words();
+  Term* first = address_of(literal);
   return {first, packed_before(first).words()};
 }
 

@@ -6,10 +6,13 @@
 
 #include <atomic>
 #include <span>
+#include <vector>
 
 #include "vm/term/term.h"
 
 namespace clause {
+
+class SharedParts;
 
 struct LiteralRange {
   uint64_t start = 0;
@@ -22,26 +25,46 @@ inline bool is_literal(Term pointer) { return pointer.bits() - literal_range.sta
 
 // Copies a term into the literal range. An immediate is returned as it is.
 Term make_literal(Term term);
+// The same, keeping the sharing within the term.
+Term make_literal(Term term, SharedParts& parts);
 
 // The words of a result of make_literal() that is not an immediate.
 std::span<Term> words_of_literal(Term literal);
 // Nothing may point into them any more: retire_literal() sees to that.
 void free_literal(std::span<Term> words);
 
-// While one of these exists, this thread's copies may share literals, unless some are being freed just then. It is made
+// The words of literals that are about to be freed.
+class RetiredLiterals {
+public:
+  explicit RetiredLiterals(std::vector<std::span<Term>> blocks);
+
+  bool contain(Term literal) const;  // or any part of one
+  std::span<const std::span<Term>> blocks() const { return blocks_; }
+
+private:
+  std::vector<std::span<Term>> blocks_;  // in order of address
+};
+
+// While one of these exists, this thread's copies may share literals, except those that are being freed. It is made
 // for each time slice, so that the answer cannot change between measuring a term and copying it.
 class LiteralSharing {
 public:
-  LiteralSharing() { allowed_ = !suspended.load(std::memory_order_relaxed); }
+  LiteralSharing() {
+    allowed_ = true;
+    excluded_ = being_freed.load(std::memory_order_acquire);
+  }
   LiteralSharing(const LiteralSharing&) = delete;
   LiteralSharing& operator=(const LiteralSharing&) = delete;
   ~LiteralSharing() { allowed_ = false; }
 
-  static bool allowed() { return allowed_; }
-  static inline constinit std::atomic<bool> suspended{false};
+  static bool allows(Term literal) { return allowed_ && (excluded_ == nullptr || !excluded_->contain(literal)); }
+
+  // What this pointed to must last until every scheduler has passed a safe point.
+  static inline constinit std::atomic<const RetiredLiterals*> being_freed{nullptr};
 
 private:
   static inline constinit thread_local bool allowed_ = false;
+  static inline constinit thread_local const RetiredLiterals* excluded_ = nullptr;
 };
 
 }  // namespace clause

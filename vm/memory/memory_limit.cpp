@@ -31,8 +31,7 @@ template <class Measure>
 bool stays_within(size_t most, size_t bytes, Measure in_use) {
   if (bytes > most) return false;
   if (in_use() <= most - bytes) return true;
-  release_kept_blocks();
-  malloc_trim(0);
+  release_spare_memory();
   return in_use() <= most - bytes;
 }
 
@@ -61,6 +60,21 @@ void claim_large_memory(size_t bytes, size_t copied) {
     const bool fits = stays_within(memory_limit() + memory_grace(), bytes + copied, memory_in_use);
     if (!fits) throw Refusal::of_memory(earlier + bytes + copied);
   }
+}
+
+void claim_memory_for_new_fun() {
+  constexpr size_t kBytesPerFun = 256;  // with its place in an index
+  static constinit std::atomic<size_t> used{0};
+  static constinit std::atomic<size_t> reserve_released{0};
+  const size_t wanted = used.load(std::memory_order_relaxed) + kBytesPerFun;
+  if (wanted >= kNeverRefusedBytes && RefusalScope::allows_refusals()) {
+    const size_t share = memory_limit() / 8;
+    if (wanted >= share + reserve_released) {
+      reserve_released += (share / 2 - reserve_released) / 8;  // so that the next to make a fun is not killed too
+      throw Refusal("it made or decoded one of " + std::to_string(wanted / kBytesPerFun) + " distinct funs");
+    }
+  }
+  used.fetch_add(kBytesPerFun, std::memory_order_relaxed);
 }
 
 void claim_addresses(size_t bytes) {

@@ -29,6 +29,10 @@ inline void claim_memory(size_t bytes, size_t copied = 0) {
   if (bytes >= kLargeAllocationBytes) claim_large_memory(bytes, copied);
 }
 
+// Each distinct fun leaves a record that is never freed, so together they may take only a part of the limit. May throw
+// a Refusal.
+void claim_memory_for_new_fun();
+
 // Under ulimit -v, refuses a large mapping that would leave too few addresses for everything else.
 void claim_addresses(size_t bytes);
 

@@ -9,6 +9,7 @@
 #include "vm/memory/literals.h"
 #include "vm/memory/long_walk.h"
 #include "vm/memory/memory_limit.h"
+#include "vm/memory/shared_parts.h"
 #include "vm/support/address_space.h"
 
 namespace clause {
@@ -18,12 +19,16 @@ bool is_handle(Term header) { return header.header_kind() == Kind::handle || hea
 bool holds_terms(Term header) { return header.header_kind() < Kind::heap_bits; }
 
 bool needs_copy(Term term, Literals literals) {
-  return !term.is_immediate() && (literals == Literals::copy || !is_literal(term) || !LiteralSharing::allowed());
+  return !term.is_immediate() && (literals == Literals::copy || !is_literal(term) || !LiteralSharing::allows(term));
 }
 
+struct NoSharedParts {
+  static Term* copy_of(Term /*part*/) { return nullptr; }
+};
+
 // Copies breadth first, with the copy itself as the queue. `on_handle` is given each new handle, already counted.
-template <class OnHandle>
-Term copy_into(Term* destination, Term term, Literals literals, OnHandle on_handle) {
+template <class OnHandle, class Parts = NoSharedParts>
+Term copy_into(Term* destination, Term term, Literals literals, OnHandle on_handle, Parts&& parts = {}) {
   Term* end = destination;
   const auto copy_outermost = [&](Term original) {
     Term* start = end;
@@ -43,7 +48,10 @@ Term copy_into(Term* destination, Term term, Literals literals, OnHandle on_hand
   const Term root = copy_outermost(term);
   for (Term* word = destination; word < end; ++word) {
     if (!word->is_header()) {
-      if (needs_copy(*word, literals)) *word = copy_outermost(*word);
+      if (!needs_copy(*word, literals)) continue;
+      Term* const known = parts.copy_of(*word);
+      *word = known == nullptr || known->is_none() ? copy_outermost(*word) : *known;
+      if (known != nullptr) *known = *word;
     } else if (is_handle(*word)) {
       auto& handle = *reinterpret_cast<Handle*>(word);
       if (word->header_kind() == Kind::handle) handle.detail = Handle::kSealed;
@@ -131,6 +139,18 @@ Term copy_term(Heap& heap, Term term, Literals literals) {
   if (!needs_copy(term, literals)) return term;
   Term* destination = heap.allocate(copied_size(term, literals));
   return copy_into(destination, term, literals, [&](Handle& handle) { heap.adopt(handle); });
+}
+
+Term copy_term(Heap& heap, Term term, SharedParts& parts) {
+  if (term.is_immediate()) return term;
+  Term* destination = heap.allocate(parts.words());
+  return copy_into(destination, term, Literals::copy, [&](Handle& handle) { heap.adopt(handle); }, parts);
+}
+
+PackedTerm::PackedTerm(Term term, SharedParts& parts) : root_(term), words_(parts.words()) {
+  if (words_ == 0) return;
+  const auto chain = [&](Handle& handle) { handle.next = std::exchange(handles_, &handle); };
+  root_ = copy_into(reinterpret_cast<Term*>(this + 1), term, Literals::copy, chain, parts);
 }
 
 PackedTerm::PackedTerm(Term term, size_t words, Literals literals) : root_(term), words_(words) {

@@ -1,7 +1,7 @@
 // vm/memory/parcel.h: terms outside any heap: messages on their way, table rows, exit reasons.
 //
-// A copy does not keep sharing between subterms. Large binaries and resources are counted, not copied.
-// Threads: any number may read or copy_to() one packed term; anything else needs the only access.
+// A copy keeps the sharing between subterms only if it is given SharedParts. Large binaries and resources are counted,
+// not copied. Threads: any number may read or copy_to() one packed term; anything else needs the only access.
 #pragma once
 
 #include <utility>
@@ -9,6 +9,8 @@
 #include "vm/memory/heap.h"
 
 namespace clause {
+
+class SharedParts;
 
 // Only a copy that is bound for a process's signal queue or heap may share literals, since those are the places that
 // are searched before a literal is freed.
@@ -19,12 +21,14 @@ size_t copied_size(Term term, Literals literals);
 
 // Copies a term from any heap, packed term or literal.
 Term copy_term(Heap& heap, Term term, Literals literals = Literals::copy);
+Term copy_term(Heap& heap, Term term, SharedParts& parts);  // shares no literal
 
 // A term followed by its words, in memory that the user provides: typically the end of a larger struct.
 class PackedTerm {
 public:
   // `words` is copied_size(term, literals), and that many words must follow this object.
   PackedTerm(Term term, size_t words, Literals literals);
+  PackedTerm(Term term, SharedParts& parts);  // parts.words() must follow
   PackedTerm(const PackedTerm&) = delete;
   PackedTerm& operator=(const PackedTerm&) = delete;
   ~PackedTerm();

@@ -8,7 +8,10 @@
 #include "vm/ets/registry.h"
 #include "vm/ets/table.h"
 #include "vm/memory/shares.h"
+#include "vm/port/port.h"
+#include "vm/port/port_table.h"
 #include "vm/process/process.h"
+#include "vm/process/timers.h"
 #include "vm/support/refusal.h"
 
 namespace clause {
@@ -54,7 +57,8 @@ std::string Footprint::text() const {
                                                   {binaries, "binaries"},
                                                   {messages, "messages"},
                                                   {tables, "tables"},
-                                                  {timers, "timers"}};
+                                                  {elsewhere.timers, "timers"},
+                                                  {elsewhere.ports, "unsent output"}};
   std::string text;
   for (const auto& [bytes, name] : parts) {
     if (bytes > total() / 16) text += (text.empty() ? "" : "; ") + in_megabytes(bytes) + " of " + name;
@@ -62,15 +66,34 @@ std::string Footprint::text() const {
   return text;
 }
 
-Footprint footprint_of(Process& process, size_t timer_bytes) {
+std::unordered_map<uint64_t, Elsewhere> memory_held_elsewhere() {
+  std::unordered_map<uint64_t, Elsewhere> held;
+  for (const auto& [pid, bytes] : timer_bytes_by_starter()) held[pid].timers = bytes;
+  for (const Term id : all_ports()) {
+    const LockedPort port(id);
+    if (port && port->driver().queue_size() != 0) held[port->owner().bits()].ports += port->driver().queue_size();
+  }
+  return held;
+}
+
+void free_memory_held_elsewhere(Term pid, const Footprint& footprint) {
+  if (footprint.elsewhere.timers > footprint.total() / 4) cancel_timers_started_by(pid);
+  if (footprint.elsewhere.ports <= footprint.total() / 4) return;
+  for (const Term id : all_ports()) {
+    const LockedPort port(id);
+    if (port && port->owner().same_word(pid)) port->close("kill"_atom);
+  }
+}
+
+Footprint footprint_of(Process& process, Elsewhere elsewhere) {
   const Heap& heap = process.heap;
   const size_t words = heap.young_words() + heap.old_words() + process.stack.used();
   Footprint footprint{.movable = sizeof(Process) + words * sizeof(Term) + process.dictionary.slots().size_bytes() +
                                  relation_bytes(process.relations),
                       .binaries = share_of(heap.handle_chains().first) + share_of(heap.handle_chains().second),
-                      .timers = timer_bytes};
-  for (Signal* message = process.mailbox.first(); message != nullptr; message = message->next) {
-    footprint.messages += message->bytes() + (message->packed ? share_of(message->packed_term().handles()) : 0);
+                      .elsewhere = elsewhere};
+  for (Signal& message : process.mailbox) {
+    footprint.messages += message.bytes() + (message.packed ? share_of(message.packed_term().handles()) : 0);
   }
   for (ets::Table* table : ets::tables_owned_by(process.id)) footprint.tables += table_bytes(process, *table);
   return footprint;

@@ -4,10 +4,25 @@
 #pragma once
 
 #include <string>
+#include <unordered_map>
+
+#include "vm/term/term.h"
 
 namespace clause {
 
 class Process;
+struct Footprint;
+
+// In bytes: what a process answers for, but keeps no record of.
+struct Elsewhere {
+  size_t timers = 0;  // that it started
+  size_t ports = 0;   // the unwritten output of those that it owns
+};
+
+// By the bits of each pid. For any scheduler.
+std::unordered_map<uint64_t, Elsewhere> memory_held_elsewhere();
+// Cancels the timers of a process that is being killed, and drops its ports' output, if they are much of its footprint.
+void free_memory_held_elsewhere(Term pid, const Footprint& footprint);
 
 // In bytes. Of a binary that others refer to as well, it has a share.
 struct Footprint {
@@ -15,13 +30,12 @@ struct Footprint {
   size_t binaries = 0;
   size_t messages = 0;
   size_t tables = 0;
-  size_t timers = 0;
+  Elsewhere elsewhere;
 
-  size_t total() const { return movable + binaries + messages + tables + timers; }
+  size_t total() const { return movable + binaries + messages + tables + elsewhere.timers + elsewhere.ports; }
   std::string text() const;  // names the parts that matter
 };
 
-// A process does not know its timers, so their size is the caller's to find.
-Footprint footprint_of(Process& process, size_t timer_bytes);
+Footprint footprint_of(Process& process, Elsewhere elsewhere);
 
 }  // namespace clause

@@ -4,8 +4,6 @@
 // limit only once half of it is in use; from there on, each further step of growth starts a census. The first one is
 // kept as the baseline, so that a process which is growing is blamed before one which is merely large.
 // Threads: any scheduler. A process is measured and judged on its own thread, between time slices.
-#include <malloc.h>
-
 #include <algorithm>
 #include <mutex>
 #include <thread>
@@ -17,7 +15,6 @@
 #include "vm/observe/spawners.h"
 #include "vm/process/attempt.h"
 #include "vm/process/process.h"
-#include "vm/process/timers.h"
 #include "vm/runtime/collector.h"
 #include "vm/scheduler/epochs.h"
 #include "vm/scheduler/system.h"
@@ -78,7 +75,7 @@ struct Verdict {
   Verdict& operator=(const Verdict&) = delete;
   ~Verdict() {
     retire([] {
-      malloc_trim(0);
+      release_spare_memory();
       ++era;
     });
   }
@@ -86,19 +83,21 @@ struct Verdict {
 
 bool is_crowded() { return process_count() > memory_limit() / kCrowdedBytesPerProcess; }
 
-void judge(Process& process, size_t timer_bytes) {
-  Footprint footprint = footprint_of(process, timer_bytes);
+bool is_past_grace() { return memory_use().resident >= memory_limit() + memory_grace(); }
+
+void judge(Process& process, Elsewhere elsewhere) {
+  Footprint footprint = footprint_of(process, elsewhere);
   // What it holds may be garbage.
   if (memory_in_use() + footprint.movable <= memory_limit() + memory_grace()) {
     const size_t before = footprint.total();
     if (!process.collect(Collection::full)) return;
-    footprint = footprint_of(process, timer_bytes);
+    footprint = footprint_of(process, elsewhere);
     const bool has_shrunk = footprint.total() + std::min(memory_step(), before / 2) <= before;
     if (has_shrunk && (footprint.total() < memory_step() || has_room_for(footprint.movable))) return;
   }
   const std::vector<FrameText> frames = describe_frames(process, 1);
   kill_for(process, "it held " + footprint.text() + (frames.empty() ? "" : ", in " + frames.front().function));
-  if (footprint.timers > footprint.total() / 2) cancel_timers_started_by(process.id);
+  free_memory_held_elsewhere(process.id, footprint);
 }
 
 class Census {
@@ -112,12 +111,12 @@ public:
   ~Census() { --censuses_under_way; }
 
   void count(Process& process) {
-    const Footprint footprint = footprint_of(process, timer_bytes_of(process.id));
+    const Footprint footprint = footprint_of(process, held_elsewhere_by(process.id));
     const Holder holder = baseline_->compare(process.id, footprint.total());
     // Nobody can have grown more, and the others may be slow to answer while this one is starving them.
     if (holder.growth > std::max(all_growth() / 2, 2 * memory_step()) && era == era_ &&
         !has_room_for(footprint.movable)) {
-      if (const auto verdict = begin_verdict()) judge(process, footprint.timers);
+      if (const auto verdict = begin_verdict()) judge(process, footprint.elsewhere);
     }
     const std::lock_guard lock(mutex_);
     most_movable_ = std::max(most_movable_, footprint.movable);
@@ -136,9 +135,9 @@ public:
 private:
   size_t all_growth() const { return in_use_ - std::min(in_use_, baseline_->in_use); }
 
-  size_t timer_bytes_of(Term pid) const {
-    const auto found = timer_bytes_.find(pid.bits());
-    return found == timer_bytes_.end() ? 0 : found->second;
+  Elsewhere held_elsewhere_by(Term pid) const {
+    const auto found = held_elsewhere_.find(pid.bits());
+    return found == held_elsewhere_.end() ? Elsewhere() : found->second;
   }
 
   // Null if another census has come to one first.
@@ -177,10 +176,12 @@ private:
     return std::span(holders_).first(growth >= std::max(all_growth() / 4, 2 * memory_step()) ? count : 0);
   }
 
-  // Empty unless it holds a quarter of the limit.
+  // Empty unless it holds a quarter of the limit. It has not caused the growth, so it is killed only if its own heap
+  // has no room to be collected, or if the VM would have to end otherwise.
   std::span<const Holder> largest() const {
     const Holder& holder = *std::ranges::max_element(holders_, {}, &Holder::bytes);
-    return {&holder, holder.bytes >= memory_limit() / 4 ? 1U : 0U};
+    const bool is_needed = most_movable_ >= holder.bytes / 2 || is_past_grace();
+    return {&holder, holder.bytes >= memory_limit() / 4 && is_needed ? 1U : 0U};
   }
 
   void blame() {
@@ -191,11 +192,11 @@ private:
     if (accused.empty()) accused = largest();
     if (is_flood() || (accused.empty() && is_crowded())) return end_spawning();
     for (const Holder& holder : accused) {
-      run_on_process(holder.pid, [verdict, timer_bytes = timer_bytes_of(holder.pid)](Context* context) {
-        if (context != nullptr) judge(Process::of(*context), timer_bytes);
+      run_on_process(holder.pid, [verdict, elsewhere = held_elsewhere_by(holder.pid)](Context* context) {
+        if (context != nullptr) judge(Process::of(*context), elsewhere);
       });
     }
-    if (!accused.empty() || memory_use().resident < memory_limit() + memory_grace()) return;
+    if (!accused.empty() || !is_past_grace()) return;
     log_warning("memory has passed --max-memory " + in_megabytes(memory_limit()) + ", and no process is to blame");
     halt_system(1);
   }
@@ -203,7 +204,7 @@ private:
   const size_t in_use_;
   const uint64_t era_ = era;
   const std::shared_ptr<const Baseline> baseline_;
-  const std::unordered_map<uint64_t, size_t> timer_bytes_ = timer_bytes_by_starter();
+  const std::unordered_map<uint64_t, Elsewhere> held_elsewhere_ = memory_held_elsewhere();
   std::mutex mutex_;
   std::vector<Holder> holders_;
   size_t most_movable_ = 0;

@@ -27,6 +27,7 @@ void Process::handle_news() {
     alarm_time = std::exchange(inbox.alarm_time, 0);
     inbox.last_scheduler = Scheduler::current()->index();
     inbox.urgent = false;
+    inherited_priority.store(Priority::low, std::memory_order_relaxed);
     inbox.has_news.store(false, std::memory_order_relaxed);
   }
   if (alarm_time != 0) alarm_rang(*this, alarm_time);

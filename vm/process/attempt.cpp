@@ -11,22 +11,22 @@
 namespace clause {
 namespace {
 
-void log_kill(Term pid, std::string_view deed) {
+void log_kill(Term pid, std::string_view reason) {
   Term name = Term::none();
   if (const LockedInbox inbox(pid); inbox.exists()) name = inbox->name;
   log_warning("killed " + format_term(pid) + (name.is_none() ? "" : " (" + format_term(name) + ")") +
-              " to stay within --max-memory " + in_megabytes(memory_limit()) + ": " + std::string(deed));
+              " to stay within --max-memory " + in_megabytes(memory_limit()) + ": " + std::string(reason));
 }
 
 }  // namespace
 
-void kill_for(Process& process, std::string_view deed) {
-  log_kill(process.id, deed);
+void kill_for(Process& process, std::string_view reason) {
+  log_kill(process.id, reason);
   process.kill("killed"_atom);
 }
 
-void kill_for(Term pid, std::string_view deed) {
-  log_kill(pid, deed);
+void kill_for(Term pid, std::string_view reason) {
+  log_kill(pid, reason);
   send_kill(pid);
 }
 

@@ -14,8 +14,8 @@ namespace clause {
 class Process;
 
 // Each says why on standard error. The exit reason is `killed`. The second is for any thread.
-void kill_for(Process& process, std::string_view deed);
-void kill_for(Term pid, std::string_view deed);
+void kill_for(Process& process, std::string_view reason);
+void kill_for(Term pid, std::string_view reason);
 
 // Gives false if the action was cut short and the process killed. Its heap and stack are then only good for freeing.
 template <class Action>

@@ -38,8 +38,8 @@ void run_system(SystemOptions options, Term module, Term function, const Parcel&
   block_asynchronous_signals();
   open_memory_figures();
   const size_t count = std::min(options.schedulers == 0 ? available_cpus() : options.schedulers, kMaxSchedulers);
-  create_epochs(count);
-  create_timer_queues(count);
+  create_epochs(count + Scheduler::kSpares);
+  create_timer_queues(count + Scheduler::kSpares);
   Scheduler::create_all(count);
   create_process_table(std::max<size_t>(options.process_limit, 1));
   start_process(*create_process(nullptr, module, function, arguments.term()));

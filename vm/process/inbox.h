@@ -1,6 +1,6 @@
 // vm/process/inbox.h: the part of a process that other threads may touch, and the table that finds it by pid.
 //
-// An inbox is never freed, only reused, so any thread may lock one that it has found and then see whose it is.
+// An inbox stays where it is for ever (slots.h), so any thread may lock one that it has found and then see whose it is.
 // Threads: any, with the inbox's lock. That may be taken under a timer queue's, a port's or a table's, and none of
 // those is taken under it.
 // Invariants:

@@ -1,7 +1,9 @@
-// vm/process/mailbox.cpp: the queue of messages and its receive markers.
+// vm/process/mailbox.cpp: the queues of messages, and their markers.
 //
 // Threads: the one that is running the process.
 #include "vm/process/mailbox.h"
+
+#include <algorithm>
 
 #include "vm/runtime/collector.h"
 
@@ -16,82 +18,104 @@ bool is_monitor_message(Term message, Term number) {
   return reference.is_local_reference() && reference_number(reference).same_word(number);
 }
 
+void destroy_all(Signal* message) {
+  while (message != nullptr) std::exchange(message, message->next)->destroy();
+}
+
 }  // namespace
 
 Mailbox::~Mailbox() {
-  while (first_ != nullptr) std::exchange(first_, first_->next)->destroy();
+  destroy_all(ordinary_.first);
+  if (has_priority_queue_) destroy_all(extras_->priority.first);
 }
 
-// Gives the position after the priority messages that are here already.
-Signal** Mailbox::make_way_for(Signal& priority_message) {
-  Signal** position = &first_;
-  while (*position != nullptr && (*position)->priority) position = &(*position)->next;
-  if (markers_ != nullptr) markers_->slots = {};  // they would hide it
-  if (has_unseen()) {
-    overtaken_ = true;
-    if (cursor_ == position) cursor_ = &priority_message.next;
-  } else {
-    rewind();
-  }
-  return position;
+Mailbox::Extras& Mailbox::extras() {
+  if (extras_ == nullptr) extras_ = std::make_unique<Extras>();
+  return *extras_;
 }
 
 void Mailbox::append(Signal* message) {
-  Signal** position = message->priority ? make_way_for(*message) : end_;
-  message->next = std::exchange(*position, message);
-  if (position == end_) end_ = &message->next;
-  if (is_root(*message)) ++on_heap_;
+  Queue& queue = message->priority ? extras().priority : ordinary_;
+  has_priority_queue_ |= message->priority;
+  message->next = nullptr;
+  *std::exchange(queue.end, &message->next) = message;
+  if (is_root(*message)) add_root(*message);
   add_to_length(1);
 }
 
 void Mailbox::append_all(const SignalList& packed_messages) {
-  *end_ = packed_messages.first;
-  end_ = &packed_messages.last->next;
+  *std::exchange(ordinary_.end, &packed_messages.last->next) = packed_messages.first;
   add_to_length(packed_messages.messages);
 }
 
-void Mailbox::remove_at(Signal** position) {
+void Mailbox::remove_at(Queue& queue, Position position) {
   Signal* message = *position;
   *position = message->next;
-  if (end_ == &message->next) end_ = position;
-  if (markers_ != nullptr) {
-    for (Marker& marker : markers_->slots) {
-      if (marker.position == &message->next) marker.position = position;
-    }
+  if (queue.end == &message->next) queue.end = position;
+  if (extras_ != nullptr) move_markers(&message->next, position);
+  if (is_root(*message)) {
+    *message->link_to_root() = message->next_root();
+    if (message->next_root() != nullptr) message->next_root()->link_to_root() = message->link_to_root();
   }
-  if (is_root(*message)) --on_heap_;
+  peeked_priority_ = false;
   add_to_length(static_cast<uint32_t>(-1));
   message->destroy();
 }
 
+void Mailbox::move_markers(Position from, Position to) {
+  const auto move = [from, to](Marker& marker) {
+    if (marker.place.ordinary == from) marker.place.ordinary = to;
+    if (marker.place.priority == from) marker.place.priority = to;
+  };
+  std::ranges::for_each(extras_->receive_markers, move);
+  std::ranges::for_each(extras_->monitor_markers, move);
+}
+
+void Mailbox::mark_monitor(Term reference_number) {
+  auto& markers = extras().monitor_markers;
+  const Place place = end_place();
+  if (markers.front().place.ordinary == place.ordinary && markers.front().place.priority == place.priority) return;
+  std::shift_right(markers.begin(), markers.end(), 1);
+  markers.front() = {place, reference_number};
+}
+
 size_t Mailbox::flush_monitor_message(Term reference_number) {
   rewind();
+  if (extras_ != nullptr) {
+    // References are numbered upwards, so the marker of an earlier monitor serves too.
+    const auto* marker = std::ranges::find_if(extras_->monitor_markers, [&](const Marker& candidate) {
+      return candidate.place.ordinary != nullptr &&
+             candidate.reference_number.as_small() <= reference_number.as_small();
+    });
+    if (marker != extras_->monitor_markers.end()) move_cursor_to(marker->place);
+  }
   size_t seen = 0;
-  for (Signal** position = &first_; *position != nullptr; position = &(*position)->next, ++seen) {
-    if (!is_monitor_message((*position)->content, reference_number)) continue;
-    remove_at(position);
+  for (; has_unseen(); skip(), ++seen) {
+    peeked_priority_ = has_unseen_priority();
+    if (!is_monitor_message((*peeked_queue().cursor)->content, reference_number)) continue;
+    remove();
     break;
   }
+  rewind();
   return seen;
 }
 
 Mailbox::Marker* Mailbox::find_marker(Term reference_number) {
-  if (markers_ == nullptr) return nullptr;
-  for (Marker& marker : markers_->slots) {
-    if (marker.position != nullptr && marker.reference_number.same_word(reference_number)) return &marker;
+  if (extras_ == nullptr) return nullptr;
+  for (Marker& marker : extras_->receive_markers) {
+    if (marker.place.ordinary != nullptr && marker.reference_number.same_word(reference_number)) return &marker;
   }
   return nullptr;
 }
 
 Term Mailbox::reserve_marker() {
-  if (first_ == nullptr) return Term::nil();  // there is nothing to skip
-  if (markers_ == nullptr) markers_ = std::make_unique<Markers>();
-  auto& slots = markers_->slots;
+  if (length() == 0) return Term::nil();  // there is nothing to skip
+  auto& markers = extras().receive_markers;
   size_t slot = 0;
-  while (slot < slots.size() && slots[slot].position != nullptr) ++slot;
-  if (slot == slots.size()) slot = static_cast<size_t>(markers_->reserved) % slots.size();
-  slots[slot] = {end_, Term::small(-++markers_->reserved)};
-  return slots[slot].reference_number;
+  while (slot < markers.size() && markers[slot].place.ordinary != nullptr) ++slot;
+  if (slot == markers.size()) slot = static_cast<size_t>(extras_->reserved) % markers.size();
+  markers[slot] = {end_place(), Term::small(-++extras_->reserved)};
+  return markers[slot].reference_number;
 }
 
 void Mailbox::bind_marker(Term marker, Term reference_number) {
@@ -99,10 +123,7 @@ void Mailbox::bind_marker(Term marker, Term reference_number) {
 }
 
 void Mailbox::use_marker(Term reference_number) {
-  const Marker* marker = find_marker(reference_number);
-  if (marker == nullptr) return;
-  cursor_ = marker->position;
-  overtaken_ = false;
+  if (const Marker* marker = find_marker(reference_number)) move_cursor_to(marker->place);
 }
 
 void Mailbox::clear_marker(Term reference_number) {
@@ -110,15 +131,12 @@ void Mailbox::clear_marker(Term reference_number) {
 }
 
 void Mailbox::move_all_to(Heap& heap) {
-  for (Signal* message = first_; message != nullptr; message = message->next) examine(*message, heap);
+  for (Signal& message : *this) examine(message, heap);
 }
 
 void Mailbox::visit_roots(RootVisitor& visitor) {
-  Signal* message = first_;
-  for (uint32_t left = on_heap_; left > 0; message = message->next) {
-    if (!is_root(*message)) continue;
+  for (Signal* message = roots_; message != nullptr; message = message->next_root()) {
     visitor.visit({&message->content, 1});
-    --left;
   }
 }
 

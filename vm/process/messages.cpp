@@ -65,6 +65,8 @@ Delivery deliver(Process& sender, Term destination, Term message, SendOptions op
       Signal* signal = Signal::create(Signal::Kind::alias_message, sender.id, reference_number(destination), message);
       signal->priority = options.priority;
       post_from(sender, owner, signal);
+      // A receive would not look in the inbox until it had seen the messages that this one must overtake.
+      if (options.priority && owner.same_word(sender.id) && !sender.handle_signals()) return Delivery::sender_killed;
     }
     return Delivery::done;
   }

@@ -22,8 +22,9 @@ size_t waiting_words(const Process& process) {
   size_t most_messages = 1024;
   if (process.settings().messages_off_heap) return 0;
   size_t words = 0;
-  for (Signal* message = process.mailbox.first(); message != nullptr && most_messages-- != 0; message = message->next) {
-    if (message->packed) words += message->packed_term().words();
+  for (Signal& message : process.mailbox) {
+    if (most_messages-- == 0) break;
+    if (message.packed) words += message.packed_term().words();
   }
   return words;
 }
@@ -173,7 +174,7 @@ bool Process::fall_asleep(uint16_t scheduler) {
 bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
   const auto can_run = [this] { return is_ready() && suspensions.load(std::memory_order_relaxed) == 0; };
   if (handle_signals() && rare != nullptr) run_callbacks();
-  if (!killed && can_run()) {
+  if (!killed && budget > 0 && can_run()) {
     if (awaiting.load(std::memory_order_relaxed) == Awaiting::busy_port) resumed = false;
     awaiting.store(Awaiting::nothing, std::memory_order_relaxed);
     end_time_slice();
@@ -211,6 +212,11 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
 
 bool run_time_slice(Runnable& process, int64_t& budget, uint16_t scheduler) {
   return static_cast<Process&>(process).run_time_slice(budget, scheduler);
+}
+
+bool answer_requests(Runnable& process, uint16_t scheduler) {
+  int64_t no_budget = 0;
+  return run_time_slice(process, no_budget, scheduler);
 }
 
 }  // namespace clause

@@ -57,6 +57,7 @@ public:
     return !killed;
   }
 
+  // As in runnable.h. With no budget it runs none of its code.
   bool run_time_slice(int64_t& budget, uint16_t scheduler);
 
   // Has the process preempted at its next call, without charging it for the rest of its slice.
@@ -74,14 +75,14 @@ public:
   const Settings& settings() const;
   RareState& rare_state();
 
-  // These seven bytes fill the end of Runnable.
+  // These bytes fill the end of Runnable.
   std::atomic<Awaiting> awaiting{Awaiting::nothing};
   std::atomic<bool> polled_in_vain{false};
   bool trap_exit = false;
   bool killed = false;
-  bool resumed = false;
-  bool timeout_running = false;
   bool timed_out = false;
+  bool timeout_running : 1 = false;
+  bool resumed : 1 = false;
 
   Inbox& inbox;
   Mailbox mailbox;

@@ -124,6 +124,7 @@ void unlink(Process& process, Term peer) {
 
 Term record_monitor(Process& process, Term number, Term peer, const MonitorOptions& options) {
   Parcel tag(options.tag);  // first, since it may be refused
+  process.mailbox.note_new_monitor(number);
   Relation& relation = process.relations.insert(number);
   relation.kind = Relation::Kind::monitor;
   relation.peer = peer;

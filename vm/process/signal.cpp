@@ -3,23 +3,24 @@
 // Threads: any.
 #include "vm/process/signal.h"
 
+#include <algorithm>
+
 #include "vm/memory/memory_limit.h"
 #include "vm/memory/small_blocks.h"
+#include "vm/memory/usage.h"
 
 namespace clause {
 namespace {
 
 constexpr size_t kClassBytes = 32;
-constexpr uint8_t kUncached = 0;
 
 Signal* allocate(size_t extra_bytes) {
-  const size_t bytes = sizeof(Signal) + extra_bytes;
-  const size_t size_class = (bytes + kClassBytes - 1) / kClassBytes;
-  if (size_class * kClassBytes > SmallBlocks::kMostBytes) {
-    claim_memory(bytes);
-    return new (allocate_bytes(bytes)) Signal{.size_class = kUncached};
-  }
-  return new (SmallBlocks::allocate(size_class * kClassBytes)) Signal{.size_class = static_cast<uint8_t>(size_class)};
+  const size_t size_class = (sizeof(Signal) + extra_bytes + kClassBytes - 1) / kClassBytes;
+  claim_memory(size_class * kClassBytes);
+  auto* signal = new (SmallBlocks::allocate(size_class * kClassBytes))
+      Signal{.size_class = static_cast<uint32_t>(std::min<size_t>(size_class, UINT32_MAX))};
+  Usage::add(Usage::Purpose::processes, signal->size_class * kClassBytes);
+  return signal;
 }
 
 Signal* address(Signal* signal, Signal::Kind kind, Term from, Term number) {
@@ -57,11 +58,8 @@ Signal* Signal::with_callback(Callback callback) {
 void Signal::destroy() {
   if (packed) packed_term().~PackedTerm();
   if (kind == Kind::callback) callback().~Callback();
-  if (size_class == kUncached) {
-    std::free(this);
-  } else {
-    SmallBlocks::free(this, size_class * kClassBytes);
-  }
+  Usage::subtract(Usage::Purpose::processes, size_class * kClassBytes);
+  SmallBlocks::free(this, size_class * kClassBytes);
 }
 
 }  // namespace clause

@@ -41,6 +41,8 @@ struct Signal {
   static Signal* with_callback(Callback callback);
   void destroy();
 
+  // Its sender may be waiting for the effect, so it is handled at the sender's priority.
+  bool is_request() const { return kind == Kind::callback || kind == Kind::exit; }
   bool is_quiet() const { return kind >= Kind::link; }
   bool may_kill() const { return kind == Kind::exit || kind == Kind::link_exit; }
 
@@ -62,10 +64,14 @@ struct Signal {
   Kind kind;
   bool packed;
   bool priority;
-  uint8_t size_class;
+  uint32_t size_class;
   Term content;  // readable whether it is packed or not
   Term from;
   Term number;
+
+  // In a mailbox, `from` and `number` have served their purpose. Their room links the messages that are on the heap.
+  Signal*& next_root() { return reinterpret_cast<Signal*&>(from); }
+  Signal**& link_to_root() { return reinterpret_cast<Signal**&>(number); }
 };
 
 }  // namespace clause

@@ -2,7 +2,7 @@
 //
 // Each scheduler has a queue with its own lock, adds to no other, and sleeps until its earliest deadline. When that
 // comes it fires what is due in all the queues, by deadline, so the order does not depend on where a timer was set.
-// Threads: any scheduler.
+// Threads: any scheduler. The watchdog fires timers too.
 #pragma once
 
 #include <optional>

@@ -6,6 +6,10 @@
 //
 // Costs are amortised by sizing: the nursery is at least as large as the roots that each collection scans, and the old
 // range at least twice what survived.
+//
+// A large binary usually sets off a collection while it is still in use, and is dead soon after. So survivors that
+// keep much memory alive outside the heap are promoted on probation: the next minor collection moves those of them
+// that are still live, and releases the rest. Only then do they count towards a full collection.
 #include "vm/runtime/collector.h"
 
 #include <algorithm>
@@ -15,6 +19,7 @@
 #include "vm/exec/process_hooks.h"
 #include "vm/memory/blocks.h"
 #include "vm/memory/literals.h"
+#include "vm/memory/shares.h"
 #include "vm/runtime/frames.h"
 
 namespace clause {
@@ -29,6 +34,20 @@ constexpr size_t kSmallOldSpace = 4096;  // below this, unused room is real memo
 constexpr size_t kTinyOldSpace = 192;
 constexpr size_t kManyProcesses = 256;
 constexpr int64_t kSharedAllowance = int64_t{4} << 20;
+constexpr size_t kProbationWeight = size_t{64} << 10;
+constexpr size_t kSharedBytesPerRoot = 64;
+constexpr size_t kMostExtraSharedBytes = size_t{32} << 20;
+
+// Addresses, as a test of one comparison. It may wrap round, and so stand for everything but a range.
+struct Range {
+  uint64_t start = 0;
+  uint64_t bytes = 0;
+
+  static Range of(std::span<const Term> words) {
+    return {reinterpret_cast<uint64_t>(words.data()), words.size_bytes()};
+  }
+  Range complement() const { return {start + bytes, 0 - bytes}; }
+};
 
 std::atomic<uint64_t> total_collections{0};
 std::atomic<uint64_t> total_reclaimed{0};
@@ -36,11 +55,9 @@ std::atomic<uint64_t> total_reclaimed{0};
 // Copies what is reachable to `top`, breadth first, except for literals and what lies in the kept range.
 class Evacuator final : public RootVisitor {
 public:
-  Evacuator(Term* destination, std::span<const Term> kept)
-      : top(destination),
-        scanned_(destination),
-        kept_start_(reinterpret_cast<uint64_t>(kept.data())),
-        kept_bytes_(kept.size_bytes()) {}
+  // The copies follow `held`, whose objects count as roots.
+  Evacuator(std::span<Term> held, Range kept)
+      : top(held.data() + held.size()), scanned_(held.data()), kept_start_(kept.start), kept_bytes_(kept.bytes) {}
 
   void visit(std::span<Term> roots) override {
     root_count += roots.size();
@@ -123,7 +140,8 @@ public:
     const size_t old = heap_.old_words();
     const size_t room = static_cast<size_t>(heap_.old_end_ - heap_.old_top_);
     size_t nursery = 0;
-    if (collection == Collection::needed && room >= young && heap_.old_shared_allowance_ >= 0) {
+    if (collection == Collection::needed && room >= young + heap_.probation_.words &&
+        heap_.old_shared_allowance_ >= 0) {
       collect_young();
       nursery = next_nursery_size(young, heap_.old_words() - old, resting);
     } else if (collection == Collection::compact) {
@@ -141,7 +159,7 @@ public:
     }
     reset_nursery(nursery);
     total_collections.fetch_add(1, std::memory_order_relaxed);
-    total_reclaimed.fetch_add(old + young - heap_.old_words(), std::memory_order_relaxed);
+    total_reclaimed.fetch_add(old + young - std::min(old + young, heap_.old_words()), std::memory_order_relaxed);
   }
 
   static std::span<Term> old_space(Heap& heap) { return {heap.old_start_, heap.old_top_}; }
@@ -155,8 +173,8 @@ public:
 private:
   static size_t old_space_for(size_t live, size_t nursery) { return 2 * live + nursery + nursery / 2; }
 
-  Term* evacuate(Term* destination, std::span<const Term> kept) {
-    Evacuator evacuator(destination, kept);
+  Term* evacuate(std::span<Term> held, Range kept) {
+    Evacuator evacuator(held, kept);
     evacuator.visit(extra_roots_);
     visit_stack_roots(context_.stack, evacuator);
     context_.visit_roots(evacuator);
@@ -176,23 +194,59 @@ private:
       auto& moved = handle->header.as<Handle>();
       moved.next = heap_.old_handles_;
       heap_.old_handles_ = &moved;
-      weight += moved.shared->weight / moved.shared->count();
+      weight += share_of(*moved.shared);
     }
     return static_cast<int64_t>(weight);
   }
 
   void collect_young() {
-    heap_.old_top_ = evacuate(heap_.old_top_, {heap_.old_start_, heap_.old_end_});
-    heap_.old_shared_allowance_ -= sweep(std::exchange(heap_.young_handles_, nullptr));
+    Term* const start = heap_.old_top_;
+    heap_.old_top_ = evacuate({start, 0}, Range::of({heap_.old_start_, heap_.old_end_}));
+    const std::span<Term> promoted(start, heap_.old_top_);
+    const int64_t weight = sweep(std::exchange(heap_.young_handles_, nullptr));
+    if (const Heap::Probation earlier = std::exchange(heap_.probation_, {}); earlier.words != 0) {
+      end_probation({start - earlier.words_after - earlier.words, earlier.words}, promoted);
+    }
+    // Probation copies the terms once more, so it must stand to gain more than they take.
+    if (static_cast<size_t>(weight) >= std::max(kProbationWeight, 2 * promoted.size_bytes()) &&
+        promoted.size() <= UINT32_MAX) {
+      const auto words_after = static_cast<uint32_t>(heap_.old_top_ - start - std::ssize(promoted));
+      heap_.probation_ = {static_cast<uint32_t>(promoted.size()), words_after};
+      weight_on_probation_ = static_cast<size_t>(weight);
+    } else {
+      heap_.old_shared_allowance_ -= weight;
+    }
     if (heap_.minor_collections != UINT16_MAX) ++heap_.minor_collections;
+  }
+
+  // Only the roots and the terms that were promoted since can point to these.
+  void end_probation(std::span<Term> terms, std::span<Term> promoted_since) {
+    heap_.old_top_ = evacuate(promoted_since, Range::of(terms).complement());
+    heap_.old_shared_allowance_ -= sweep(unlink_handles_in(terms));
+    terms.front() = Term::header(Kind::heap_bits, terms.size() - 1);  // the old range must stay readable end to end
+  }
+
+  // The chain has the handles of later collections first, so the search ends at the first older one.
+  Handle* unlink_handles_in(std::span<const Term> terms) {
+    Handle* found = nullptr;
+    for (Handle** link = &heap_.old_handles_; *link != nullptr && &(*link)->header >= terms.data();) {
+      if (&(*link)->header >= terms.data() + terms.size()) {
+        link = &(*link)->next;
+      } else {
+        Handle* handle = std::exchange(*link, (*link)->next);
+        handle->next = std::exchange(found, handle);
+      }
+    }
+    return found;
   }
 
   void collect_all(size_t capacity) {
     auto* start = static_cast<Term*>(allocate_block(capacity * sizeof(Term)));
-    Term* top = evacuate(start, {});
+    Term* top = evacuate({start, 0}, {});
     int64_t weight = sweep(std::exchange(heap_.old_handles_, nullptr));
     weight += sweep(std::exchange(heap_.young_handles_, nullptr));
-    heap_.old_shared_allowance_ = std::max(weight, kSharedAllowance);
+    heap_.old_shared_allowance_ = std::max({weight, kSharedAllowance, (top - start) * int64_t{sizeof(Term)}});
+    heap_.probation_ = {};
     heap_.free_old_space();
     heap_.old_start_ = start;
     heap_.old_top_ = top;
@@ -250,7 +304,10 @@ private:
     heap_.limit = kept == nullptr ? nullptr : kept->words() + size;
     if (kept == nullptr && size != 0) heap_.push_block(size);
     heap_.wants_collection = false;
-    heap_.young_shared_kilobytes_ = 0;
+    // The next collection is put off for longer if it has many roots to scan, or would find the same binaries in use.
+    const size_t extra_bytes = root_words_ * kSharedBytesPerRoot + 2 * weight_on_probation_;
+    heap_.young_shared_allowance_ =
+        Heap::kYoungSharedKilobytes + static_cast<int32_t>(std::min(extra_bytes, kMostExtraSharedBytes) / 1024);
     heap_.waits = 0;
   }
 
@@ -258,6 +315,7 @@ private:
   Heap& heap_;
   std::span<Term> extra_roots_;
   size_t root_words_ = 0;
+  size_t weight_on_probation_ = 0;
 };
 
 void collect_garbage(Context& context, Collection collection, std::span<Term> extra_roots) {

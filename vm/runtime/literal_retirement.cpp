@@ -1,22 +1,21 @@
 // vm/runtime/literal_retirement.cpp: has every process let go of retired literals.
 //
 // Retired literals are freed in batches, each in five steps:
-//   1. Messages and spawns stop sharing literals.
+//   1. Messages and spawns stop sharing the literals of the batch.
 //   2. Every scheduler passes a safe point, so none is still sharing, or reading a table's old value.
 //   3. Every process copies what it still uses. It cannot be given such a pointer again.
 //   4. Every scheduler passes another, since a process that was ending was not asked, and may be sending its reason.
-//   5. The blocks are freed, and sharing resumes.
+//   5. The blocks are freed.
 #include "vm/runtime/literal_retirement.h"
 
-#include <algorithm>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
 #include <vector>
 
 #include "vm/exec/process_hooks.h"
 #include "vm/memory/literals.h"
 #include "vm/memory/parcel.h"
+#include "vm/memory/shared_parts.h"
 #include "vm/runtime/collector.h"
 #include "vm/runtime/frames.h"
 #include "vm/scheduler/epochs.h"
@@ -30,13 +29,10 @@ constexpr size_t kBatchBytesPerProcess = 512;
 // What a block costs beyond its words, in its head and in the list of those retired.
 constexpr size_t kBytesPerBlock = sizeof(PackedTerm) + sizeof(std::span<Term>);
 
-using Blocks = std::vector<std::span<Term>>;
-
 struct Retired {
   std::mutex mutex;
-  Blocks blocks;
+  std::vector<std::span<Term>> blocks;
   size_t bytes = 0;  // with the binaries that they keep alive
-  bool batch_under_way = false;
 };
 
 Retired& retired() {
@@ -44,48 +40,46 @@ Retired& retired() {
   return *all;
 }
 
-class Copier final : public RootVisitor {
+// Finds the words that point into retired literals.
+class UseFinder final : public RootVisitor {
 public:
-  Copier(Heap& heap, std::span<const std::span<Term>> blocks) : heap_(heap), blocks_(blocks) {}
+  explicit UseFinder(const RetiredLiterals& batch) : batch_(batch) {}
 
   // Takes roots, or whole objects laid end to end.
   void visit(std::span<Term> words) override {
     for (size_t index = 0; index < words.size(); ++index) {
       Term& word = words[index];
       if (word.is_header() && word.header_kind() >= Kind::heap_bits) index += word.header_size();
-      if (word.is_immediate() || !is_literal(word) || !is_retired(word)) continue;
-      const auto [copy, is_new] = copies_.try_emplace(word.bits());
-      if (is_new) copy->second = copy_term(heap_, word);
-      word = copy->second;
+      if (!word.is_immediate() && is_literal(word) && batch_.contain(word)) uses.push_back(&word);
     }
   }
 
-  bool has_copied() const { return !copies_.empty(); }
+  std::vector<Term*> uses;
 
 private:
-  bool is_retired(Term pointer) const {
-    const Term* address = pointer.is_cons() ? pointer.cell() : pointer.words();
-    const auto after =
-        std::upper_bound(blocks_.begin(), blocks_.end(), address,
-                         [](const Term* wanted, std::span<Term> block) { return wanted < block.data(); });
-    return after != blocks_.begin() && address < after[-1].data() + after[-1].size();
-  }
-
-  Heap& heap_;
-  std::span<const std::span<Term>> blocks_;
-  std::unordered_map<uint64_t, Term> copies_;
+  const RetiredLiterals& batch_;
 };
 
-// Gives the process its own copy of whatever it uses within these blocks, which are in order of address.
-void copy_out_literals(Context& context, std::span<const std::span<Term>> blocks) {
+// Gives the process its own copy of whatever it uses of the batch.
+void copy_out_literals(Context& context, const RetiredLiterals& batch) {
+  move_messages_to_heap(context);
   // Only the old space can be read from end to end.
   if (context.heap.young_words() != 0) collect_garbage(context, Collection::needed);
-  Copier copier(context.heap, blocks);
-  visit_stack_roots(context.stack, copier);
-  context.visit_roots(copier);
-  copier.visit(old_space_of(context.heap));
+  UseFinder finder(batch);
+  visit_stack_roots(context.stack, finder);
+  context.visit_roots(finder);
+  finder.visit(old_space_of(context.heap));
+  if (finder.uses.empty()) return;
+
+  // All in one list, so that parts which several uses have in common are copied once.
+  Heap scratch;
+  Term used = Term::nil();
+  for (size_t index = finder.uses.size(); index-- > 0;) used = scratch.cons(*finder.uses[index], used);
+  SharedParts parts(used);
+  Term copies = copy_term(context.heap, used, parts);
+  for (Term* use : finder.uses) *use = std::exchange(copies, copies.tail()).head();
   // Old objects now point to young ones, which only a full collection allows for.
-  if (copier.has_copied()) collect_garbage(context, Collection::full);
+  collect_garbage(context, Collection::full);
 }
 
 size_t weight_of(std::span<const Term> words) {
@@ -101,33 +95,28 @@ size_t weight_of(std::span<const Term> words) {
 
 void start_batch_if_due();
 
-void finish_batch(const Blocks& blocks) {
-  for (const std::span<Term> words : blocks) free_literal(words);
+void finish_batch(const std::shared_ptr<const RetiredLiterals>& batch) {
+  for (const std::span<Term> words : batch->blocks()) free_literal(words);
   {
     const std::lock_guard lock(retired().mutex);
-    retired().batch_under_way = false;
-    LiteralSharing::suspended = false;
+    LiteralSharing::being_freed = nullptr;
   }
+  retire([batch] {});  // time slices that have begun still read it
   start_batch_if_due();
 }
 
 void start_batch_if_due() {
   Retired& all = retired();
   std::unique_lock lock(all.mutex);
-  if (all.batch_under_way || all.bytes < kBatchBytes + process_count() * kBatchBytesPerProcess) return;
-  const auto blocks = std::make_shared<Blocks>(std::exchange(all.blocks, {}));
+  const bool is_under_way = LiteralSharing::being_freed != nullptr;
+  if (is_under_way || all.bytes < kBatchBytes + process_count() * kBatchBytesPerProcess) return;
+  const auto batch = std::make_shared<const RetiredLiterals>(std::exchange(all.blocks, {}));
   all.bytes = 0;
-  all.batch_under_way = true;
-  LiteralSharing::suspended = true;
+  LiteralSharing::being_freed = batch.get();
   lock.unlock();
-  std::sort(blocks->begin(), blocks->end(), [](auto left, auto right) { return left.data() < right.data(); });
-  retire([blocks] {
-    run_on_every_process(
-        [blocks](Context& context) {
-          move_messages_to_heap(context);
-          copy_out_literals(context, *blocks);
-        },
-        [blocks] { retire([blocks] { finish_batch(*blocks); }); });
+  retire([batch] {
+    run_on_every_process([batch](Context& context) { copy_out_literals(context, *batch); },
+                         [batch] { retire([batch] { finish_batch(batch); }); });
   });
 }
 

@@ -20,13 +20,19 @@ void adjust(std::atomic<uint32_t>& count, int change) {
 }  // namespace
 
 void RunQueue::push(Runnable& process) {
-  process.next_queued = nullptr;
   const std::lock_guard lock(lock_);
-  Line<Runnable>& line = line_of(process.priority);
+  append(process);
+}
+
+// The priority is read under the lock, so either this sees what the process has inherited, or promote() finds it.
+void RunQueue::append(Runnable& process) {
+  process.next_queued = nullptr;
+  const Priority priority = process.queue_priority();
+  Line<Runnable>& line = line_of(priority);
   (line.first == nullptr ? line.first : line.last->next_queued) = &process;
   line.last = &process;
   adjust(process_count_, 1);
-  if (process.priority < Priority::normal) adjust(urgent_count_, 1);
+  if (priority < Priority::normal) adjust(urgent_count_, 1);
 }
 
 void RunQueue::push(PortTask& task) {
@@ -98,6 +104,43 @@ void RunQueue::take_ordinary_from(RunQueue& other, size_t most) {
     lock.unlock();
     push(*process);
   }
+}
+
+// One by one, since a process may inherit a priority while it is in neither queue.
+void RunQueue::take_processes_from(RunQueue& other) {
+  std::unique_lock lock(other.lock_);
+  const auto lines = std::exchange(other.processes_, {});
+  other.process_count_.store(0, std::memory_order_relaxed);
+  other.urgent_count_.store(0, std::memory_order_relaxed);
+  lock.unlock();
+  for (const Line<Runnable>& line : lines) {
+    for (Runnable* process = line.first; process != nullptr;) push(*std::exchange(process, process->next_queued));
+  }
+}
+
+void RunQueue::take_tasks_from(RunQueue& other) {
+  for (size_t left = other.tasks(); left > 0; --left) {
+    if (PortTask* task = other.pop_task()) push(*task);
+  }
+}
+
+bool RunQueue::promote(const Runnable* process) {
+  const std::lock_guard lock(lock_);
+  for (const Priority priority : {Priority::high, Priority::normal, Priority::low}) {
+    Line<Runnable>& line = line_of(priority);
+    Runnable* previous = nullptr;
+    Runnable* found = line.first;
+    while (found != nullptr && found != process) previous = std::exchange(found, found->next_queued);
+    if (found == nullptr) continue;
+    if (found->queue_priority() == priority) return true;
+    (previous == nullptr ? line.first : previous->next_queued) = found->next_queued;
+    if (line.last == found) line.last = previous;
+    adjust(process_count_, -1);
+    if (priority == Priority::high) adjust(urgent_count_, -1);
+    append(*found);
+    return true;
+  }
+  return false;
 }
 
 }  // namespace clause

@@ -28,6 +28,12 @@ public:
   bool steal_from(RunQueue& other);
   // Moves up to `most` processes of normal or low priority here.
   void take_ordinary_from(RunQueue& other, size_t most);
+  void take_processes_from(RunQueue& other);
+  void take_tasks_from(RunQueue& other);
+
+  // Moves the process to the line of the priority that it has inherited. Gives false if it is not in this queue, in
+  // which case it may have ended: the pointer is only compared.
+  bool promote(const Runnable* process);
 
 private:
   template <class Item>
@@ -35,6 +41,8 @@ private:
     Item* first = nullptr;
     Item* last = nullptr;
   };
+
+  void append(Runnable& process);  // needs the lock
 
   // These need the lock, and such a process in the queue.
   Runnable* pop_any();

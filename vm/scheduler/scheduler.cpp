@@ -6,6 +6,8 @@
 // again after every time slice.
 #include "vm/scheduler/scheduler.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <ctime>
 #include <system_error>
@@ -15,10 +17,12 @@
 #include "ports/output_stream.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/memory/small_blocks.h"
+#include "vm/memory/usage.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/safe_points.h"
 #include "vm/scheduler/seeded.h"
 #include "vm/scheduler/system.h"
+#include "vm/scheduler/watchdog.h"
 
 namespace clause {
 namespace {
@@ -71,10 +75,11 @@ bool PortTask::schedule_on_idle_scheduler() {
 }
 
 void Scheduler::create_all(size_t count) {
-  all_ = {new Scheduler[count], count};
-  for (size_t index = 0; index < count; ++index) {
-    all_[index].index_ = static_cast<uint16_t>(index);
-    sem_init(&all_[index].wake_up_, 0, 0);
+  with_spares_ = {new Scheduler[count + kSpares], count + kSpares};
+  all_ = with_spares_.first(count);
+  for (size_t index = 0; index < with_spares_.size(); ++index) {
+    with_spares_[index].index_ = static_cast<uint16_t>(index);
+    sem_init(&with_spares_[index].wake_up_, 0, 0);
   }
   current_ = &all_.front();
   current_->state_ = State::working;
@@ -82,19 +87,21 @@ void Scheduler::create_all(size_t count) {
 
 void Scheduler::stop_all() { stopping = true; }
 
+bool Scheduler::are_stopping() { return stopping.load(std::memory_order_relaxed); }
+
 void Scheduler::wake(Runnable& process, uint16_t last_scheduler) {
   if (current_ == nullptr) {
-    all_[last_scheduler].queue_.push(process);
-    all_[last_scheduler].rouse();
-  } else if (current_->next_ == nullptr && process.priority == Priority::normal) {
-    current_->next_ = &process;
+    with_spares_[last_scheduler].queue_.push(process);
+    with_spares_[last_scheduler].rouse();
+  } else if (!current_->has_next() && process.queue_priority() == Priority::normal) {
+    current_->next_.store(&process, std::memory_order_release);
   } else {
     current_->queue_.push(process);
   }
 }
 
 void Scheduler::wake(PortTask& task) {
-  Scheduler& scheduler = current_ != nullptr ? *current_ : all_[task.last_scheduler_];
+  Scheduler& scheduler = current_ != nullptr ? *current_ : with_spares_[task.last_scheduler_];
   scheduler.queue_.push(task);
   if (current_ == nullptr) scheduler.rouse();
 }
@@ -107,6 +114,39 @@ Scheduler* Scheduler::find_idle() {
     if (state == State::not_started && other.start_thread()) return &other;
   }
   return nullptr;
+}
+
+Scheduler* Scheduler::find_free(size_t count) {
+  Scheduler* best = nullptr;
+  for (Scheduler& other : with_spares_.first(count)) {
+    if (other.is_spare() && best != nullptr) break;
+    other.start_thread();
+    if (other.is_held() || other.state_ == State::unavailable) continue;
+    if (best == nullptr || other.queue_.size() < best->queue_.size()) best = &other;
+  }
+  return best;
+}
+
+void Scheduler::hand_work_to(Scheduler& other) {
+  if (Runnable* next = take_next()) other.queue_.push(*next);
+  other.queue_.take_processes_from(queue_);
+  other.queue_.take_tasks_from(queue_);
+  other.rouse();
+}
+
+// The search is as long as the queue, so it is made only where the process might otherwise never get a turn.
+void Scheduler::promote(const Runnable* process) {
+  for (Scheduler& other : with_spares_) {
+    const bool runs_urgent =
+        &other != current_ && other.running_priority_.load(std::memory_order_relaxed) < Priority::normal;
+    if ((runs_urgent || other.queue_.has_urgent_process()) && other.queue_.promote(process)) return;
+  }
+}
+
+int64_t Scheduler::processor_time() const {
+  timespec time{};
+  clock_gettime(processor_clock_.load(std::memory_order_relaxed), &time);
+  return time.tv_sec * kNanosecondsPerSecond + time.tv_nsec;
 }
 
 void Scheduler::adopt(PortTask& task) {
@@ -124,9 +164,17 @@ void Scheduler::rouse() {
 void Scheduler::run() {
   current_ = this;
   SmallBlocks::keep_on_this_thread();
+  Usage::count_apart_on_this_thread();
+  clockid_t clock{};
+  pthread_getcpuclockid(pthread_self(), &clock);
+  processor_clock_ = clock;
+  state_ = State::working;
+  if (are_stopping()) sleep_for_ever();
   pass_safe_point(index_);
   if (run_is_seeded) run_seeded();
+  if (index_ == 0) start_watchdog();
   for (;;) {
+    if (Scheduler* regular = is_spare() ? find_free(index_) : nullptr) hand_work_to(*regular);
     const bool ran_task = run_port_task();
     if (!run_processes() && !ran_task) {
       find_work();
@@ -137,25 +185,41 @@ void Scheduler::run() {
   }
 }
 
+void Scheduler::queue_next() {
+  if (Runnable* next = take_next()) queue_.push(*next);
+}
+
+Runnable* Scheduler::choose_process() {
+  if (queue_.has_urgent_process()) queue_next();
+  Runnable* next = take_next();
+  return next != nullptr ? next : queue_.pop_process();
+}
+
 // One time slice, which passes from each process to the one that it woke.
 bool Scheduler::run_processes() {
-  if (next_ != nullptr && queue_.has_urgent_process()) queue_.push(*std::exchange(next_, nullptr));
-  Runnable* process = next_ != nullptr ? std::exchange(next_, nullptr) : queue_.pop_process();
+  Runnable* process = choose_process();
   if (process == nullptr) return false;
   int64_t budget = kTimeSlice;
   uint64_t switches = 0;
   bool runnable = false;
-  for (;; process = std::exchange(next_, nullptr)) {
-    runnable = run_time_slice(*process, budget, index_);
+  for (;;) {
+    const Priority priority = process->queue_priority();
+    running_priority_.store(priority, std::memory_order_relaxed);
+    // An inherited priority is for answering requests, and not for running ahead of urgent processes.
+    const bool is_out_of_turn = priority != process->priority && queue_.has_urgent_process();
+    runnable = is_out_of_turn ? answer_requests(*process, index_) : run_time_slice(*process, budget, index_);
     ++switches;
     budget -= kSwitchCost;
-    if (runnable || next_ == nullptr || budget < kShortestSlice || queue_.has_urgent_process()) break;
+    if (runnable || budget < kShortestSlice || queue_.has_urgent_process()) break;
+    process = take_next();
+    if (process == nullptr) break;
   }
-  if (next_ != nullptr) queue_.push(*std::exchange(next_, nullptr));
+  queue_next();
   if (runnable) {
     queue_.push(*process);
     if (switches == 1) load_.note_preemption();
   }
+  running_priority_.store(Priority::normal, std::memory_order_relaxed);
   count_work(kTimeSlice - budget, switches);
   return true;
 }
@@ -181,19 +245,21 @@ bool Scheduler::run_port_task() {
   }
   work_since_chores_ += unfinished ? kTimeSlice : kShortestSlice;
   // A stream of tasks must not keep putting their receivers ahead of the processes that are waiting.
-  if (next_ != nullptr && queue_.processes() != 0) queue_.push(*std::exchange(next_, nullptr));
+  if (queue_.processes() != 0) queue_next();
   return true;
 }
 
 void Scheduler::do_chores() {
-  if (stopping.load(std::memory_order_relaxed)) sleep_for_ever();
+  if (are_stopping()) sleep_for_ever();
+  add(heartbeat_, uint64_t{1});
   pass_safe_point(index_);
   watch_memory(std::exchange(work_since_chores_, 0));
   fire_own_timers();
+  ports::flush_stale_output();
+  if (is_spare()) return;
   if (crosstalk_.has_sample()) avoid_crosstalk();
   if (load_.sample(queue_.has_urgent_process() ? Load::kHeldUp : queue_.processes())) share_load();
   offer_work();
-  ports::flush_stale_output();
 }
 
 void Scheduler::fire_own_timers() {
@@ -205,7 +271,7 @@ void Scheduler::fire_own_timers() {
 
 // The less busy scheduler takes the work, so none is ever given to one that is stuck in a long builtin.
 void Scheduler::share_load() {
-  if (queue_.has_urgent_process() || aloof_until_.load(std::memory_order_relaxed) != 0) return;
+  if (queue_.has_urgent_process() || paused_until_.load(std::memory_order_relaxed) != 0) return;
   for (Scheduler& other : all_) {
     size_t theirs = other.load_.lasting();
     if (&other == this || theirs == 0) continue;
@@ -217,47 +283,46 @@ void Scheduler::share_load() {
 }
 
 void Scheduler::avoid_crosstalk() {
-  Scheduler& peer = all_[crosstalk_.peer()];
+  Scheduler& peer = with_spares_[crosstalk_.peer()];
   const int64_t now = monotonic_time();
   const int64_t pause = crosstalk_.judge(now - idle_time_.load(std::memory_order_relaxed),
                                          peer.context_switches_.load(std::memory_order_relaxed));
-  if (pause == 0) return;
+  if (pause == 0 || peer.is_spare() || peer.is_held()) return;
   // Of two that would each leave the work to the other, at least one sees that, and carries on.
-  aloof_until_ = now + pause;
-  if (peer.aloof_until_ != 0) {
-    aloof_until_ = 0;
+  paused_until_ = now + pause;
+  if (peer.paused_until_ != 0) {
+    paused_until_ = 0;
     return;
   }
-  if (next_ != nullptr) peer.queue_.push(*std::exchange(next_, nullptr));
-  while (Runnable* process = queue_.pop_process()) peer.queue_.push(*process);
+  if (Runnable* next = take_next()) peer.queue_.push(*next);
+  peer.queue_.take_processes_from(queue_);
   // If the peer is stuck in a long builtin, the work comes back after the pause.
   peer.offering_.store(true, std::memory_order_relaxed);
   peer.rouse();
 }
 
 void Scheduler::offer_work() {
-  const bool surplus = queue_.size() + (next_ != nullptr ? 1 : 0) > 1;
+  const bool surplus = queue_.size() + (has_next() ? 1 : 0) > 1;
   if (offering_.load(std::memory_order_relaxed) != surplus) offering_.store(surplus, std::memory_order_relaxed);
   if (!surplus) return;
   Scheduler* idle = nullptr;
   for (Scheduler& other : all_) {
-    if (other.aloof_until_.load(std::memory_order_relaxed) != 0) continue;
+    if (other.paused_until_.load(std::memory_order_relaxed) != 0) continue;
     const State state = other.state_.load(std::memory_order_relaxed);
     if (state == State::searching || state == State::starting) return;
-    if (idle == nullptr && state != State::working) idle = &other;
+    if (idle == nullptr && (state == State::sleeping || state == State::not_started)) idle = &other;
   }
   if (idle != nullptr && !idle->start_thread()) idle->rouse();
 }
 
 // Gives false if it has been started before, or cannot be.
 bool Scheduler::start_thread() {
-  State state = State::not_started;
-  if (!state_.compare_exchange_strong(state, State::starting)) return false;
+  State state = state_.load(std::memory_order_relaxed);
+  if (state != State::not_started || !state_.compare_exchange_strong(state, State::starting)) return false;
   try {
     std::thread([this] { run(); }).detach();
   } catch (const std::system_error&) {
-    // The others carry on without it. It looks busy to them, and nothing is ever put in its queue.
-    state_ = State::working;
+    state_ = State::unavailable;  // the others carry on without it
     return false;
   }
   state = State::starting;
@@ -267,9 +332,10 @@ bool Scheduler::start_thread() {
 
 bool Scheduler::look_for_work(int64_t now) {
   if (queue_.size() != 0 || next_deadline(index_) <= now || has_ripe_actions()) return true;
-  if (const int64_t aloof_until = aloof_until_.load(std::memory_order_relaxed); aloof_until != 0) {
-    if (now < aloof_until) return false;
-    aloof_until_ = 0;
+  if (is_spare()) return false;
+  if (const int64_t paused_until = paused_until_.load(std::memory_order_relaxed); paused_until != 0) {
+    if (now < paused_until) return false;
+    paused_until_ = 0;
   }
   for (size_t step = 1; step < all_.size(); ++step) {
     Scheduler& other = all_[(index_ + step) % all_.size()];
@@ -285,7 +351,7 @@ void Scheduler::find_work() {
   offering_.store(false, std::memory_order_relaxed);
   load_.note_idle();
   run_idle_hooks();
-  if (next_ != nullptr) return;
+  if (has_next()) return;
   begin_rest(index_);
   const int64_t start = monotonic_time();
   idle_since_.store(start, std::memory_order_relaxed);
@@ -302,14 +368,15 @@ void Scheduler::find_work() {
     }
   }
   state_ = State::working;
+  wake_watchdog();
   add(idle_time_, now - start);
 }
 
 void Scheduler::sleep() {
   state_.exchange(State::sleeping);
   if (queue_.size() == 0 && !has_ripe_actions()) {
-    const int64_t aloof_until = aloof_until_.load(std::memory_order_relaxed);
-    const int64_t deadline = std::min(next_deadline(index_), aloof_until != 0 ? aloof_until : kNever);
+    const int64_t paused_until = paused_until_.load(std::memory_order_relaxed);
+    const int64_t deadline = std::min(next_deadline(index_), paused_until != 0 ? paused_until : kNever);
     if (deadline == kNever) {
       sem_wait(&wake_up_);
     } else {

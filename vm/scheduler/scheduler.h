@@ -21,13 +21,25 @@ inline constexpr size_t kCacheLineBytes = 64;
 
 class alignas(kCacheLineBytes) Scheduler {
 public:
+  // A spare runs only while every scheduler before it is held by a long operation (watchdog.h).
+  static constexpr size_t kSpares = 8;
+
   // Makes the calling thread the first of them.
   static void create_all(size_t count);
   static std::span<Scheduler> all() { return all_; }
+  static std::span<Scheduler> with_spares() { return with_spares_; }
   static Scheduler* current() { return current_; }  // null on any other thread
 
   // Makes every scheduler sleep for ever at its next safe point.
   static void stop_all();
+  static bool are_stopping();
+
+  // Of the process that this thread is running; normal if there is none.
+  static Priority running_priority() {
+    return current_ != nullptr ? current_->running_priority_.load(std::memory_order_relaxed) : Priority::normal;
+  }
+  // For a process that has inherited a priority, and may be queued behind urgent ones. It may also have ended.
+  static void promote(const Runnable* process);
 
   // Queue a process that was asleep, or a task: on this thread if it is a scheduler, else where it last ran.
   static void wake(Runnable& process, uint16_t last_scheduler);
@@ -50,8 +62,20 @@ public:
   SchedulerFigures figures() const;
 
 private:
-  enum class State : uint8_t { not_started, starting, working, searching, sleeping };
+  friend class Watchdog;
+  enum class State : uint8_t { not_started, starting, working, searching, sleeping, unavailable };
 
+  bool is_spare() const { return index_ >= all_.size(); }
+  bool is_held() const { return held_.load(std::memory_order_relaxed); }
+  // Of the first `count`, one that is not held: the least busy, or else the first such spare. It has a thread.
+  static Scheduler* find_free(size_t count);
+  void hand_work_to(Scheduler& other);
+  int64_t processor_time() const;
+
+  bool has_next() const { return next_.load(std::memory_order_relaxed) != nullptr; }
+  Runnable* take_next() { return has_next() ? next_.exchange(nullptr, std::memory_order_acquire) : nullptr; }
+  void queue_next();
+  Runnable* choose_process();
   bool run_processes();
   bool run_port_task();
   void do_chores();
@@ -71,10 +95,17 @@ private:
   void pass_idle_time();
 
   static inline constinit std::span<Scheduler> all_;
+  static inline constinit std::span<Scheduler> with_spares_;
   static inline constinit thread_local Scheduler* current_ = nullptr;
 
+  // Woken by the running process, and to run in the rest of its slice. Only this thread sets it, but the watchdog may
+  // take it.
+  std::atomic<Runnable*> next_{nullptr};
+
   // Written by this thread alone.
-  Runnable* next_ = nullptr;  // woken by the running process, and to run in the rest of its slice
+  std::atomic<Priority> running_priority_{Priority::normal};
+  std::atomic<uint64_t> heartbeat_{0};
+  std::atomic<clockid_t> processor_clock_{CLOCK_THREAD_CPUTIME_ID};
   int64_t work_since_chores_ = 0;
   uint16_t index_ = 0;
   Crosstalk crosstalk_;
@@ -90,11 +121,13 @@ private:
   // Polled by the schedulers that are searching.
   alignas(kCacheLineBytes) std::atomic<bool> offering_{false};
   std::atomic<State> state_{State::not_started};
-  std::atomic<int64_t> aloof_until_{0};  // it takes no work from others until then; zero if it does
+  std::atomic<bool> held_{false};         // written by the watchdog
+  std::atomic<int64_t> paused_until_{0};  // it takes no work from others until then; zero if it does
   sem_t wake_up_{};
 };
 
 void run_idle_hooks();
+void run_spare_memory_hooks();
 [[noreturn]] void sleep_for_ever();
 
 }  // namespace clause

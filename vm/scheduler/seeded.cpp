@@ -77,7 +77,7 @@ OutsideCall::~OutsideCall() {
 void Scheduler::run_seeded() {
   for (;;) {
     const bool ran_task = run_port_task();
-    if (next_ != nullptr) queue_.push(*std::exchange(next_, nullptr));
+    queue_next();
     if (queue_.processes() != 0) {
       run_chosen_process();
     } else if (!ran_task) {
@@ -102,7 +102,7 @@ void Scheduler::run_chosen_process() {
 
 void Scheduler::pass_idle_time() {
   run_idle_hooks();
-  const auto has_work = [this] { return next_ != nullptr || queue_.size() != 0 || has_ripe_actions(); };
+  const auto has_work = [this] { return has_next() || queue_.size() != 0 || has_ripe_actions(); };
   if (has_work()) return;
   const int64_t deadline = next_deadline(index_);
   if (shared->late_calls != 0 || shared->run.has_open_ports()) {

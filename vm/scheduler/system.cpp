@@ -31,6 +31,7 @@ private:
 
 constinit bool halt_failed = false;  // The halting thread's.
 constinit HookList idle_hooks;
+constinit HookList spare_memory_hooks;
 constinit std::array<HookList, static_cast<size_t>(HaltStage::last) + 1> halt_hooks;
 
 }  // namespace
@@ -61,10 +62,28 @@ void add_idle_hook(void (*hook)()) { idle_hooks.add(hook); }
 
 void run_idle_hooks() { idle_hooks.run(); }
 
+void add_spare_memory_hook(void (*hook)()) { spare_memory_hooks.add(hook); }
+
+void run_spare_memory_hooks() { spare_memory_hooks.run(); }
+
 size_t scheduler_count() { return Scheduler::all().size(); }
 
-size_t current_scheduler() { return Scheduler::current() == nullptr ? 0 : Scheduler::current()->index() + 1; }
+size_t current_scheduler() {
+  if (Scheduler::current() == nullptr) return 0;
+  const size_t index = Scheduler::current()->index();
+  return (index < scheduler_count() ? index : index % scheduler_count()) + 1;
+}
 
-SchedulerFigures scheduler_figures(size_t index) { return Scheduler::all()[index].figures(); }
+SchedulerFigures scheduler_figures(size_t index) {
+  const std::span<const Scheduler> schedulers = Scheduler::with_spares();
+  SchedulerFigures sum = schedulers[index].figures();
+  for (size_t spare = index + scheduler_count(); spare < schedulers.size(); spare += scheduler_count()) {
+    const SchedulerFigures figures = schedulers[spare].figures();
+    sum.reductions += figures.reductions;
+    sum.context_switches += figures.context_switches;
+    sum.queued += figures.queued;
+  }
+  return sum;
+}
 
 }  // namespace clause

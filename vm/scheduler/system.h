@@ -23,7 +23,10 @@ void fail_halt();
 
 // Called by a scheduler each time that it runs out of work, so it must be cheap when it has nothing to do.
 void add_idle_hook(void (*hook)());
+// Called every few seconds, on the watchdog's thread, to give back memory that is only kept for reuse.
+void add_spare_memory_hook(void (*hook)());
 
+// To a program, a spare scheduler goes by the number of a regular one, and its work counts as that one's.
 size_t scheduler_count();    // started or not
 size_t current_scheduler();  // from one; zero on any other thread
 

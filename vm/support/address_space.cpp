@@ -41,11 +41,11 @@ size_t affordable_count(size_t wanted, size_t element_bytes, size_t percent) {
   return std::min(wanted, address_limit() / 100 * percent / element_bytes);
 }
 
-void discard_pages(void* start, size_t bytes) {
+bool discard_pages(void* start, size_t bytes) {
   const auto page = static_cast<uintptr_t>(getpagesize());
   const uintptr_t first = (reinterpret_cast<uintptr_t>(start) + page - 1) & ~(page - 1);
   const uintptr_t end = (reinterpret_cast<uintptr_t>(start) + bytes) & ~(page - 1);
-  if (first < end) madvise(reinterpret_cast<void*>(first), end - first, MADV_DONTNEED);
+  return first >= end || madvise(reinterpret_cast<void*>(first), end - first, MADV_DONTNEED) == 0;
 }
 
 void out_of_memory(size_t bytes) {

@@ -15,8 +15,8 @@ size_t address_limit();
 // more than that percentage of it.
 size_t affordable_count(size_t wanted, size_t element_bytes, size_t percent);
 
-// Gives the whole pages within a range back to the system; they read as zero afterwards.
-void discard_pages(void* start, size_t bytes);
+// Gives the whole pages within a range back to the system; they read as zero afterwards, unless this gives false.
+bool discard_pages(void* start, size_t bytes);
 
 // Throws a Refusal if that is allowed. Otherwise ends the VM, with one line on standard error.
 [[noreturn]] void out_of_memory(size_t bytes);

@@ -1,8 +1,9 @@
 // vm/support/refusal.h: how a request that can never be met costs one process, and not the VM.
 //
 // Code deep inside a builtin has no way to return an error, so it throws a Refusal, which ends the running process.
-// Only large allocations and very long walks are refused, and only within a RefusalScope that allows it. Code that
-// must not be left halfway, because others share what it changes, opens a scope that does not.
+// `new` and the standard containers are never refused. What can be is a large allocation for a term (in a heap, a
+// binary, a message or a table), a container from vm/memory/refusable.h, and a very long walk over a term; and only
+// within a RefusalScope that allows it.
 // Threads: each has its own scopes.
 #pragma once
 
@@ -20,12 +21,12 @@ inline constexpr size_t kLargeAllocationBytes = 4096;
 class Refusal final : public std::bad_alloc {
 public:
   // Says what the process did, as in "it asked for 900M".
-  explicit Refusal(std::string deed) : deed_(std::move(deed)) {}
+  explicit Refusal(std::string reason) : reason_(std::move(reason)) {}
   static Refusal of_memory(size_t bytes);
-  const char* what() const noexcept override { return deed_.c_str(); }
+  const char* what() const noexcept override { return reason_.c_str(); }
 
 private:
-  std::string deed_;
+  std::string reason_;
 };
 
 enum class Refusals : uint8_t { forbidden, allowed };

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
@@ -15,7 +14,9 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/process_hooks.h"
 #include "vm/jit/jit.h"
+#include "vm/memory/usage.h"
 #include "vm/process/heap_sizes.h"
+#include "vm/process/process.h"
 #include "vm/runtime/collector.h"
 #include "vm/runtime/stacktrace.h"
 #include "vm/scheduler/system.h"
@@ -24,14 +25,6 @@
 
 namespace clause {
 namespace {
-
-uint64_t atom_bytes() {
-  uint64_t bytes = 0;
-  for (uint32_t index = 0, count = static_cast<uint32_t>(atom_count()); index < count; ++index) {
-    bytes += sizeof(AtomEntry) + atom_text(Term::atom(index)).size() + 1;
-  }
-  return bytes;
-}
 
 rusage usage() {
   rusage figures{};
@@ -47,17 +40,12 @@ uint64_t cpu_milliseconds() {
 
 // Without /proc, only the peak is known.
 uint64_t resident_bytes() {
-  auto bytes = static_cast<uint64_t>(usage().ru_maxrss) * 1024;
-  if (std::FILE* file = std::fopen("/proc/self/statm", "re")) {
-    char line[128];
-    if (std::fgets(line, sizeof line, file) != nullptr) {
-      char* second_field = nullptr;
-      static_cast<void>(std::strtoull(line, &second_field, 10));
-      bytes = std::strtoull(second_field, nullptr, 10) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
-    }
-    static_cast<void>(std::fclose(file));
-  }
-  return bytes;
+  const MemoryUse use = memory_use();
+  return use.resident != 0 ? use.resident : static_cast<uint64_t>(usage().ru_maxrss) * 1024;
+}
+
+uint64_t process_bytes() {
+  return Usage::total(Usage::Purpose::processes) + process_count() * (sizeof(Process) + sizeof(Inbox));
 }
 
 // Nothing else bounds the number of ports.
@@ -88,7 +76,9 @@ constexpr Figure kFigures[] = {
     {"words_reclaimed", [] { return collection_totals().words_reclaimed; }},
     {"largest_small", []() -> uint64_t { return Term::kMaxSmall; }},
     {"port_limit", descriptor_limit},
-    {"atom_bytes", atom_bytes},
+    {"atom_bytes", []() -> uint64_t { return atom_bytes(); }},
+    {"process_bytes", process_bytes},
+    {"binary_bytes", []() -> uint64_t { return Usage::total(Usage::Purpose::binaries); }},
     {"cpu_milliseconds", cpu_milliseconds},
     {"resident_bytes", resident_bytes},
 };

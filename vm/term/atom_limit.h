@@ -10,6 +10,7 @@ inline constexpr size_t kSpareAtoms = size_t{1} << 16;
 
 // kMaxAtoms, unless the address space is limited.
 size_t atom_limit();
+size_t atom_bytes();  // that the atoms take, with their index
 
 // For text that comes from the program. Gives none() in place of a new atom once the limit is reached.
 Term intern_within_limit(std::string_view text);

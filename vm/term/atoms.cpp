@@ -91,10 +91,12 @@ Term intern(std::string_view text) {
 
 // Atoms are never freed, so they must leave room for everything else.
 Term intern_within_limit(std::string_view text) {
-  const size_t bytes = used_bytes.load(std::memory_order_relaxed);
+  const size_t bytes = atom_bytes();
   const bool has_room = atom_count() < atom_limit() && (bytes < kAlwaysAffordableBytes || bytes < memory_limit() / 3);
   return has_room ? intern(text) : find_atom(text);
 }
+
+size_t atom_bytes() { return used_bytes.load(std::memory_order_relaxed); }
 
 size_t atom_count() { return count.load(std::memory_order_acquire); }
 

@@ -66,6 +66,8 @@ struct Lambda : Callable {
 
 // Makes the entry if there is none. The arity is at most 255.
 Export& export_of(Term module, Term name, uint32_t arity);
+// The same for a fun that the program makes or decodes. Entries are never freed, so a new one may be refused.
+const Export& export_for_fun(Term module, Term name, uint32_t arity);
 const Export* find_export(Term module, Term name, uint32_t arity);
 // Modules load lazily, so a function may exist before its export does. This loads the module to find out.
 bool is_known_function(Term module_name, Term name, uint32_t arity);

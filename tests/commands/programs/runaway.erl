@@ -49,6 +49,20 @@ run("table_list", Any) ->
 run("dictionary", Any) -> count_up(fun(Value, Key) -> put(Key, Value) end, Any);
 run("timers", _) -> forever(fun(_) -> erlang:send_after(3600000, nobody, lists:seq(1, 200)) end, start);
 run("monitors", _) -> forever(fun(Peer) -> monitor(process, Peer), Peer end, spawn_link(fun() -> hold([]) end));
+run("atomics", _) -> forever(fun(Arrays) -> [atomics:new(10000, []) | Arrays] end, []);
+run("socket_output", _) ->
+    {ok, Listener} = gen_tcp:listen(0, [binary, {ip, loopback}, {active, false}, {recbuf, 4096}]),
+    forever(fun fill_socket/1, Listener);
+run("decoded_funs", _) -> forever(fun(_) -> binary_to_term(distinct_fun()) end, start);
+run("made_funs", _) ->
+    Names = [list_to_atom("name" ++ integer_to_list(N)) || N <- lists:seq(1, 3000)],
+    lists:foreach(fun(Module) -> [fun Module:Name/0 || Name <- Names] =:= [] andalso exit(empty) end, Names);
+run("persistent_binaries", _) ->
+    reason(fun(Put) -> forever(Put, []) end, fun(_) -> persistent_term:put(make_ref(), <<0:800000>>) end);
+run("beside_table:" ++ Kind, _) ->
+    Table = ets:new(cache, []),
+    [ets:insert(Table, {Key, binary:copy(<<0>>, 100000)}) || Key <- lists:seq(1, 400)],
+    {outcome(Kind), ets:info(Table, size) =:= 400};
 run("port_input", _) -> open_port({spawn, "cat /dev/zero 2>/dev/null"}, [binary]), hold([]);
 run("duplicate", Any) -> length(lists:duplicate(Any bsl 40, Any));
 run("make_tuple", Any) -> erlang:make_tuple(16000000, Any);
@@ -88,6 +102,19 @@ run("displaying", _) -> displayer_waits(spawn(fun() -> forever(fun(_) -> erlang:
 run("garbage", Any) -> lists:foreach(fun(_) -> lists:seq(Any, 500000) end, lists:seq(1, 40));
 run("endless_file", _) -> file:read_file("/dev/zero");
 run("compressed_term", _) -> reason(fun binary_to_term/1, <<131, 80, (1 bsl 30):32, 0:(1 bsl 24)>>).
+
+fill_socket(Listener) ->
+    {ok, Port} = inet:port(Listener),
+    {ok, Socket} = gen_tcp:connect({127, 0, 0, 1}, Port, [{sndbuf, 4096}]),
+    {ok, _} = gen_tcp:accept(Listener),
+    ok = gen_tcp:send(Socket, binary:copy(<<0:8000>>, 1000)),
+    Listener.
+
+%% A fun of a module that does not exist, with a checksum that no other has had.
+distinct_fun() ->
+    <<131, Pid/binary>> = term_to_binary(self()),
+    Body = <<0, (erlang:unique_integer()):128, 0:32, 0:32, 119, 6, "absent", 97, 0, 97, 0, Pid/binary>>,
+    <<131, 112, (byte_size(Body) + 4):32, Body/binary>>.
 
 beside(Binary) ->
     [Reason] = await([spawn_monitor(fun() -> run("list", 0) end)]),
