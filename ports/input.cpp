@@ -29,7 +29,8 @@ void read_expected_input() {
   const std::shared_ptr<OwnedInput> input = expected.lock();
   if (!input) return;
   std::unique_lock lock(input->mutex_, std::try_to_lock);
-  if (!lock || !input->armed_ || input->full_ || input->read_once() == OwnedInput::Progress::nothing) return;
+  if (!lock || !input->armed_ || input->full_ || input->paused_) return;
+  if (input->read_once() == OwnedInput::Progress::nothing) return;
   lock.unlock();
   input->wake_port();
 }
@@ -44,12 +45,27 @@ void OwnedInput::discard() {
   const std::lock_guard lock(mutex_);
   discardable_bytes_ = kDiscardLimit;
   full_ = false;
+  paused_ = false;
   arm();
 }
 
 void OwnedInput::stop() {
   const std::lock_guard lock(mutex_);
   watch_.reset();
+}
+
+void OwnedInput::pause() {
+  const std::lock_guard lock(mutex_);
+  paused_ = true;
+}
+
+bool OwnedInput::proceed() {
+  const std::lock_guard lock(mutex_);
+  paused_ = false;
+  if (full_) return false;
+  may_have_input_ = may_have_input_ && read_once() != Progress::nothing;
+  if (!may_have_input_) arm();
+  return may_have_input_;
 }
 
 void OwnedInput::read_now() {
@@ -74,7 +90,8 @@ void OwnedInput::end_after_available() {
 void OwnedInput::ready() {
   std::unique_lock lock(mutex_);
   armed_ = false;
-  if (full_) return;
+  may_have_input_ = paused_;
+  if (full_ || paused_) return;
   const Progress progress = read_once();
   const bool has_news = progress != Progress::nothing && !discardable_bytes_;
   lock.unlock();

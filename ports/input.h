@@ -51,6 +51,11 @@ public:
   void discard() override;
   void stop() override;
 
+  // For a reader that takes input only while somebody asks for it. A wait that is under way is left alone, so that a
+  // pause during which nothing arrives costs no system call. proceed() gives true if it has read something itself.
+  void pause();
+  bool proceed();
+
   // Reads what has arrived without waiting for the I/O thread to notice it.
   void read_now();
   // Ends the input after the bytes that are in the pipe now, even if a writer remains. Any thread may call this.
@@ -69,6 +74,8 @@ private:
   std::shared_ptr<Watch> watch_;  // Null once the input has ended or was stopped.
   bool armed_ = false;
   bool full_ = false;  // Until resume().
+  bool paused_ = false;
+  bool may_have_input_ = true;  // That no wait will report: it came during a pause, or before the first wait.
   std::optional<size_t> bytes_until_end_;
   std::optional<size_t> discardable_bytes_;
 };

@@ -19,6 +19,8 @@ namespace clause::ports {
 struct SocketSettings {
   static constexpr size_t kDefaultBuffer = 9216;
 
+  SocketSettings() { active.set(ActiveMode::Kind::passive); }
+
   ActiveMode active;
   PacketType packet = PacketType::raw;
   bool http_binaries = false;
@@ -96,8 +98,8 @@ public:
   virtual bool can_receive() const = 0;
   // The next packet; in raw mode, a length other than zero asks for exactly that many bytes.
   virtual Received receive(size_t length) = 0;
-  // Ends a round of receive() calls.
-  virtual void settle() {}
+  // Ends a round of receive() calls. Unless more input is wanted, it stays in the kernel, where it holds the peer back.
+  virtual void settle(bool /*is_wanted*/) {}
 
   const Traffic& received() const { return received_; }
   const Traffic& sent() const { return sent_; }

@@ -19,22 +19,12 @@ void StreamSocket::configure(const SocketSettings& settings) {
                               settings.high_watermark != old.high_watermark || settings.delay_send != old.delay_send;
   Socket::configure(settings);
   if (output_changes && output()) configure_output();
-  if (!settings.read_ahead) stop_reading_ahead();
+  if (!settings.read_ahead && input_) input_->pause();
 }
 
 void StreamSocket::set_lent(bool lent) {
   Socket::set_lent(lent);
-  if (lent) stop_reading_ahead();
-}
-
-// An input that has stopped cannot be resumed, so a fresh one takes over what it has read.
-void StreamSocket::stop_reading_ahead() {
-  if (!input_ || !std::exchange(reading_, false)) return;
-  const std::shared_ptr<OwnedInput> old = std::exchange(input_, std::make_shared<OwnedInput>(watch(), waker()));
-  old->stop();
-  old->queue().refill();
-  input_->queue().put_back(old->queue().view());
-  if (const std::optional<int> error = old->queue().end()) input_->queue().finish(*error);
+  if (lent && input_) input_->pause();
 }
 
 void StreamSocket::configure_output() {
@@ -103,13 +93,8 @@ Received StreamSocket::receive(size_t length) {
       const int cause = *error == 0 && write_failure() == ECONNRESET ? ECONNRESET : *error;
       return {cause == 0 ? Received::Status::end : Received::Status::failure, cause};
     }
-    if (settings().read_ahead) {
-      if (std::exchange(reading_, true)) return {};
-      input_->read_now();
-      input_->resume();
-    } else if (!read_for(extent, length)) {
-      return {};
-    }
+    const bool has_read = settings().read_ahead ? input_->proceed() : read_for(extent, length);
+    if (!has_read) return {};
   }
 }
 
@@ -142,9 +127,10 @@ PacketExtent StreamSocket::measure(std::string_view input, size_t length) const 
     return measure_packet({next_packet_type(), options.packet_size, longest_line, options.line_delimiter}, input);
   }
   if (input.size() < length) return {Extent::incomplete};
-  // Pieces are larger than OTP's unless the program has chosen their size.
-  const size_t largest =
-      options.buffer == SocketSettings::kDefaultBuffer ? Framer::kLargestStreamPiece : options.buffer;
+  // Programs count on small pieces for their limits on a request's head. Bulk transfers are faster with large ones.
+  constexpr uint64_t kBulkBytes = uint64_t{1} << 20;
+  const bool is_bulk = options.buffer == SocketSettings::kDefaultBuffer && received().bytes >= kBulkBytes;
+  const size_t largest = is_bulk ? Framer::kLargestStreamPiece : options.buffer;
   return measure_packet({}, input.substr(0, length != 0 ? length : largest));
 }
 
@@ -157,14 +143,14 @@ Received StreamSocket::take(const PacketExtent& extent) {
   return {Received::Status::packet, 0, type, extent.body};
 }
 
-void StreamSocket::settle() {
+void StreamSocket::settle(bool is_wanted) {
   if (!input_) return;
-  const bool has_room_again = input_->queue().settle(starved_);
-  if (has_room_again && reading_) input_->resume();
+  if (!is_wanted || !settings().read_ahead) input_->pause();
+  input_->settle(starved_);
 }
 
 void StreamSocket::catch_up() {
-  if (input_ && starved_ && reading_) input_->read_now();
+  if (input_ && starved_ && settings().read_ahead && !is_lent()) input_->read_now();
 }
 
 int StreamSocket::put_back(std::string_view bytes) {

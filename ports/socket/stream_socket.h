@@ -1,7 +1,7 @@
 // ports/socket/stream_socket.h: the driver of TCP and Unix domain stream sockets, listening or connected.
 //
-// Threads: see socket.h. From the first time that input is asked for, the I/O thread reads ahead of the port, within
-// the same bound as for pipes. With `read_ahead` off, the port itself reads, and only what the next packet needs.
+// Threads: see socket.h. The I/O thread reads while a caller or an active owner wants input, within the same bound as
+// for pipes. With `read_ahead` off, the port itself reads, and only what the next packet needs.
 #pragma once
 
 #include "ports/socket/socket.h"
@@ -27,7 +27,7 @@ public:
   void start_streams();
 
   Received receive(size_t length) override;
-  void settle() override;
+  void settle(bool is_wanted) override;
   // Reads what has arrived, without waiting for the I/O thread to notice it.
   void catch_up();
   int put_back(std::string_view bytes);
@@ -49,12 +49,10 @@ private:
   PacketType next_packet_type() const;
   Received take(const PacketExtent& extent);
   bool read_for(const PacketExtent& extent, size_t length);
-  void stop_reading_ahead();
   void configure_output();
 
   State state_ = State::fresh;
   std::shared_ptr<OwnedInput> input_;
-  bool reading_ = false;
   bool starved_ = false;  // The last receive() found only a part of what it wanted.
   bool within_http_headers_ = false;
   bool shut_for_writing_ = false;

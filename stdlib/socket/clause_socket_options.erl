@@ -44,7 +44,15 @@ encode(Type, Option, Value) ->
 -spec get(socket(), term()) -> result().
 get(Socket, {otp, Name}) ->
     get_own(Socket, Name);
+get(Socket, {socket, protocol} = Option) ->
+    case get_own(Socket, domain) of
+        {ok, local} -> {ok, default};
+        _ -> get_from_kernel(Socket, Option)
+    end;
 get(Socket, Option) ->
+    get_from_kernel(Socket, Option).
+
+get_from_kernel(Socket, Option) ->
     {Level, Number} = numbers(Option),
     access(Option) =/= write orelse invalid(Option),
     read(Socket, Level, Number, type(Option)).

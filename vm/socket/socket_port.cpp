@@ -142,7 +142,7 @@ Term SocketPort::try_receive(Heap& heap, size_t length) {
       if (received.error == EMSGSIZE) stream()->drop_input();
     }
   }
-  socket_->settle();
+  socket_->settle(result.is_none());
   return result;
 }
 
@@ -166,6 +166,7 @@ Term SocketPort::cancel(Heap& heap, Caller caller) {
     if (stream() != nullptr) stream()->catch_up();
     result = try_receive(heap, receiver_->length);
     receiver_.reset();
+    socket_->settle(false);
   } else if (connector_ && is_same(*connector_, caller)) {
     connector_.reset();
   } else if (remove_caller(senders_, caller)) {
@@ -228,7 +229,11 @@ bool SocketPort::deliver() {
   serve_receiver(scratch);
   expire_requests(scratch);
   announce_passive(scratch);
-  if (!receiver_ && socket_->active().wants_data()) serve_owner(scratch, budget);
+  if (!receiver_ && socket_->active().wants_data()) {
+    serve_owner(scratch, budget);
+  } else if (!receiver_) {
+    socket_->settle(false);
+  }
   return is_open() && budget.exhausted();
 }
 
@@ -297,7 +302,7 @@ void SocketPort::serve_owner(Heap& scratch, ports::TaskBudget& budget) {
     send_message(owner(), packet_message(scratch, received));
     announce_passive(scratch);
   }
-  socket_->settle();
+  socket_->settle(socket_->active().wants_data());
 }
 
 void SocketPort::announce_passive(Heap& scratch) {
