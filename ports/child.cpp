@@ -50,6 +50,7 @@ public:
   }
 
   void observe(void (*observer)()) { observer_.store(observer); }
+  void leave_others() { leaves_others_ = true; }
 
 private:
   int listen() {
@@ -69,8 +70,21 @@ private:
     notifier_->when_readable(shared_from_this());
   }
 
+  // The system names only one ended child at a time. If that is not to be reaped, each of the others must be asked.
+  std::optional<pid_t> find_ended() {
+    const std::optional<pid_t> first = system::find_ended_child();
+    if (!first || !leaves_others_) return first;
+    const std::lock_guard lock(mutex_);
+    if (running_.contains(*first)) return first;
+    postponed_ = postponed_ || launches_ > 0;
+    for (const auto& [id, child] : running_) {
+      if (system::find_ended_child(id)) return id;
+    }
+    return std::nullopt;
+  }
+
   void reap_all() {
-    while (const std::optional<pid_t> id = system::find_ended_child()) {
+    while (const std::optional<pid_t> id = find_ended()) {
       std::unique_lock lock(mutex_);
       const auto entry = running_.extract(*id);
       if (!entry && launches_ > 0) {
@@ -98,6 +112,7 @@ private:
   int launches_ = 0;
   bool postponed_ = false;
   std::atomic<void (*)()> observer_{nullptr};
+  std::atomic<bool> leaves_others_{false};
 };
 
 std::shared_ptr<Child> Child::start(const system::Launch& launch, std::function<void()> when_ended, int& error) {
@@ -105,6 +120,8 @@ std::shared_ptr<Child> Child::start(const system::Launch& launch, std::function<
 }
 
 void Child::observe_all(void (*observer)()) { Reaper::instance().observe(observer); }
+
+void Child::leave_others_unreaped() { Reaper::instance().leave_others(); }
 
 std::optional<int> Child::status() const {
   const int status = status_.load();

@@ -21,6 +21,8 @@ public:
 
   // Calls `observer` on the I/O thread each time that children have ended.
   static void observe_all(void (*observer)());
+  // From now on, a child that was not started here is left for its starter, such as a NIF library, to wait for.
+  static void leave_others_unreaped();
 
   Child(pid_t id, std::function<void()> when_ended) : id_(id), when_ended_(std::move(when_ended)) {}
 

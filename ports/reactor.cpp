@@ -42,6 +42,7 @@ public:
 
   void when_readable(std::shared_ptr<Waiter> waiter) override { wait(Stream::wait_read, std::move(waiter)); }
   void when_writable(std::shared_ptr<Waiter> waiter) override { wait(Stream::wait_write, std::move(waiter)); }
+  void when_failed(std::shared_ptr<Waiter> waiter) override { wait(Stream::wait_error, std::move(waiter)); }
 
 private:
   using Stream = asio::posix::basic_stream_descriptor<asio::io_context::executor_type>;

@@ -59,7 +59,7 @@ UniqueDescriptor open_child_notifier();
 void clear_child_notifier(int notifier);
 
 // A child that has ended and not been reaped.
-std::optional<pid_t> find_ended_child();
+std::optional<pid_t> find_ended_child(std::optional<pid_t> only = std::nullopt);
 // Returns the exit code, or 128 plus the signal.
 int reap_child(pid_t child);
 

@@ -26,6 +26,7 @@ public:
   int descriptor() const { return descriptor_; }
   virtual void when_readable(std::shared_ptr<Waiter> waiter) = 0;
   virtual void when_writable(std::shared_ptr<Waiter> waiter) = 0;
+  virtual void when_failed(std::shared_ptr<Waiter> waiter) = 0;
 
 protected:
   explicit Watch(int descriptor) : descriptor_(descriptor) {}

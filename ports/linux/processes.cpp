@@ -109,9 +109,11 @@ void clear_child_notifier(int notifier) {
   [[maybe_unused]] const ssize_t count = read(notifier, &ignored, sizeof ignored);
 }
 
-std::optional<pid_t> find_ended_child() {
+std::optional<pid_t> find_ended_child(std::optional<pid_t> only) {
   siginfo_t info{};
-  if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) return std::nullopt;
+  const auto id = static_cast<id_t>(only.value_or(0));
+  if (waitid(only ? P_PID : P_ALL, id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0)
+    return std::nullopt;
   return info.si_pid;
 }
 

@@ -135,7 +135,7 @@ Result copy(Context& context, AnyBinary binary) { return copy_times(context, bin
 Result referenced_byte_size(Context& /*context*/, Bitstring bits) {
   const Term owner = bits.term.kind() == Kind::heap_bits ? bits.term : bits.term.as<Slice>().owner;
   if (owner.kind() == Kind::heap_bits) return natural(bits.size / 8);
-  return natural(static_cast<Buffer*>(owner.as<Handle>().shared)->capacity());
+  return natural(owner.as<Handle>().shared->weight);
 }
 
 Result encode_unsigned_in_order(Context& context, Term integer, Endianness endianness) {

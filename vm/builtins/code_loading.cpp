@@ -146,11 +146,13 @@ Result make_old(Context& /*context*/, Atom name) { return Term::boolean(delete_m
 
 Result check_old_code(Context& /*context*/, Atom name) { return Term::boolean(old_module(name) != nullptr); }
 
-Result forget_old(Context& /*context*/, Atom name) {
+Result forget_old(Context& context, Atom name) {
   std::unique_ptr<Module> module = purge_module(name);
   if (module == nullptr) return Term::boolean(false);
+  NativeBinding* library = module->native_binding.get();
+  if (library != nullptr) library->unbind([caller = context.id] { reply_to(caller, Term::boolean(true)); });
   free_when_unused(std::move(module));
-  return Term::boolean(true);
+  return library != nullptr ? await_reply(context) : Term::boolean(true);
 }
 
 bool is_in_old_code(Context& context, Term name) {

@@ -132,6 +132,15 @@ Term functions_of(Heap& heap, const Module& module, bool only_exported) {
   return list.finish();
 }
 
+Term nifs_of(Heap& heap, const Module& module) {
+  if (module.awaits_library || module.native_binding == nullptr) return Term::nil();
+  ListBuilder list(heap);
+  for (const Function* function : module.native_binding->functions) {
+    list.push(heap.tuple(function->name, Term::small(function->arity)));
+  }
+  return list.finish();
+}
+
 Term decoded_list(Heap& heap, bytecode::Bytes encoded) {
   const Term term = encoded.empty() ? Term::none() : decode_external(heap, encoded);
   return term.is_none() ? Term::nil() : term;
@@ -145,7 +154,7 @@ Term module_item(Heap& heap, const Module& module, Term key) {
   if (key.same_word("attributes"_atom)) return decoded_list(heap, module.image.attributes);
   if (key.same_word("compile"_atom)) return decoded_list(heap, module.image.compile_info);
   if (key.same_word("md5"_atom)) return make_binary(heap, module.image.md5);
-  if (key.same_word("nifs"_atom)) return Term::nil();
+  if (key.same_word("nifs"_atom)) return nifs_of(heap, module);
   if (key.same_word("native"_atom)) return Term::boolean(false);
   return Term::none();
 }

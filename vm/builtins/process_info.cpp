@@ -73,6 +73,7 @@ Term status(Subject subject) {
   if (subject.is_caller()) return "running"_atom;
   if (process.suspensions.load(std::memory_order_relaxed) != 0) return "suspended"_atom;
   if (process.is_ready()) return "runnable"_atom;
+  if (process.is_in_nif) return "running"_atom;  // on a dirty thread
   return process.awaiting.load(std::memory_order_relaxed) == Awaiting::busy_port ? "suspended"_atom : "waiting"_atom;
 }
 

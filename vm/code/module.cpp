@@ -29,6 +29,9 @@ Module::Module(bytecode::Bytes bytes, std::vector<uint8_t> storage)
   for (size_t index = 0; index < image.literals.size(); ++index) {
     literals_[index].store(Term::none(), std::memory_order_relaxed);
   }
+  awaits_library = std::ranges::any_of(image.imports, [this](const bytecode::Import& import) {
+    return atoms[import.function].same_word("load_nif"_atom) && atoms[import.module].same_word("erlang"_atom);
+  });
   std::array<uint8_t, 16> md5{};
   std::copy_n(image.md5.begin(), std::min(image.md5.size(), md5.size()), md5.begin());
   for (const bytecode::Lambda& row : image.lambdas) {

@@ -5,11 +5,13 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 #include "bytecode/module_image.h"
+#include "vm/code/routine.h"
 #include "vm/term/callable.h"
 
 namespace clause {
@@ -18,6 +20,17 @@ namespace clause {
 struct ModuleStatus {
   std::atomic<bool> superseded{false};  // no longer current: inlined code checks this first
   std::atomic<bool> in_use{false};      // the latest search found a stack that refers to it
+};
+
+// A NIF library that a module has loaded. vm/nif implements it.
+class NativeBinding {
+public:
+  virtual ~NativeBinding() = default;
+  // For the module's purge. Calls back, on a scheduler, once the library is unloaded or only its resources keep it.
+  virtual void unbind(std::function<void()> done) = 0;
+
+  std::vector<const Function*> functions;                  // that it has replaced
+  std::vector<std::unique_ptr<Routine>> earlier_routines;  // of those: frames may still refer to them
 };
 
 class Module {
@@ -50,6 +63,10 @@ public:
   std::vector<Lambda*> lambdas;
   const std::shared_ptr<ModuleStatus> status = std::make_shared<ModuleStatus>();
   mutable std::atomic<Term> record_definitions{Term::nil()};  // a literal, which records.cpp makes at first use
+  // It calls erlang:load_nif/2, and has no library yet. Any of its functions may be replaced, so native code neither
+  // inlines them nor calls them directly.
+  std::atomic<bool> awaits_library{false};
+  std::unique_ptr<NativeBinding> native_binding;  // set once, before `awaits_library` is cleared
 
 private:
   std::unique_ptr<std::atomic<Term>[]> literals_;
@@ -83,8 +100,13 @@ std::vector<Module*> current_modules();
 // The current version, loaded by the code path if that needs no Erlang code to run; else null.
 Module* load_directly(Term name);
 
-// Points a function's callers at its native code. `fun_entry` is for the lambdas made from it.
-void install_native_code(const Function& function, const void* entry, const void* fun_entry);
+// Points a function's callers at its native code. `fun_entry` is for the lambdas made from it. Does nothing if the
+// routine has been replaced meanwhile.
+void install_native_code(const Routine& compiled, const void* entry, const void* fun_entry);
+
+// Gives the functions of these routines their new code, for every later call.
+void bind_native_library(Module& module, std::unique_ptr<NativeBinding> binding,
+                         std::vector<std::unique_ptr<Routine>> routines);
 
 // Whether a module must wait for a service to start. Calls into such a module, like calls into one that has an
 // on_load function or is not found, go to error_handler:undefined_function/3 until it is published.

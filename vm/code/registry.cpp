@@ -50,6 +50,22 @@ void point(Export& entry, const Function* function) {
   entry.entry.store(function != nullptr ? function->entry.load() : clause_call_gate, std::memory_order_release);
 }
 
+// Without native code, the entries are the gate to the interpreter. Needs the lock.
+void point_callers(const Function& function, const void* entry, const void* fun_entry) {
+  function.entry.store(entry, std::memory_order_release);
+  function.native.store(entry != clause_call_gate ? entry : nullptr, std::memory_order_release);
+  if (function.module.image.functions[function.index].exported) {
+    Export& exported = export_of(function.module_name, function.name, function.arity);
+    if (exported.function.load() == &function) point(exported, &function);
+  }
+  const Lambda* first = nullptr;
+  for (const Lambda* lambda : function.module.lambdas) {
+    if (lambda->function.load() != &function) continue;
+    if (first == nullptr) first = lambda;
+    if (lambda->free_count == first->free_count) lambda->entry.store(fun_entry, std::memory_order_release);
+  }
+}
+
 // Exports that the new version has taken over are left alone, so that a call never finds them undefined in between.
 void withdraw_exports(Module& module) {
   module.status->superseded.store(true);
@@ -206,20 +222,23 @@ bool is_known_function(Term module_name, Term name, uint32_t arity) {
   return module != nullptr && module->find_exported(name, arity) != nullptr;
 }
 
-void install_native_code(const Function& function, const void* entry, const void* fun_entry) {
+void install_native_code(const Routine& compiled, const void* entry, const void* fun_entry) {
   const std::lock_guard lock(registry_mutex);
-  function.entry.store(entry, std::memory_order_release);
-  function.native.store(entry, std::memory_order_release);
-  if (function.module.image.functions[function.index].exported) {
-    Export& exported = export_of(function.module_name, function.name, function.arity);
-    if (exported.function.load() == &function) point(exported, &function);
+  if (compiled.function->routine.load() == &compiled) point_callers(*compiled.function, entry, fun_entry);
+}
+
+void bind_native_library(Module& module, std::unique_ptr<NativeBinding> binding,
+                         std::vector<std::unique_ptr<Routine>> routines) {
+  const std::lock_guard lock(registry_mutex);
+  for (std::unique_ptr<Routine>& routine : routines) {
+    const Function& function = *routine->function;
+    binding->functions.push_back(&function);
+    binding->earlier_routines.emplace_back(function.routine.exchange(routine.release()));
+    point_callers(function, clause_call_gate, clause_call_gate);
+    function.claimed = false;
   }
-  const Lambda* first = nullptr;
-  for (const Lambda* lambda : function.module.lambdas) {
-    if (lambda->function.load() != &function) continue;
-    if (first == nullptr) first = lambda;
-    if (lambda->free_count == first->free_count) lambda->entry.store(fun_entry, std::memory_order_release);
-  }
+  module.native_binding = std::move(binding);
+  module.awaits_library = false;
 }
 
 }  // namespace clause

@@ -100,6 +100,24 @@ Routine::Routine(const Function& source) : function(&source) {
   }
 }
 
+Routine::Routine(const Function& source, const Export& builtin, Term first_argument)
+    : function(&source), steps(source.arity + 2), constants{first_argument} {
+  cover(register_count, source.arity);
+  for (size_t index = source.arity; index > 0; --index) {
+    operands.push_back(place(StepOperand::kRegisters, index - 1));
+    operands.push_back(place(StepOperand::kRegisters, index));
+  }
+  operands.push_back(place(StepOperand::kConstants, 0));
+  operands.push_back(place(StepOperand::kRegisters, 0));
+  operands.push_back({.import = &builtin});
+  for (size_t index = 0; index < steps.size(); ++index) {
+    const bool is_last = index + 1 == steps.size();
+    steps[index].opcode = is_last ? Opcode::TailCallImport : Opcode::Move;
+    steps[index].operand_count = is_last ? 1 : 2;
+    steps[index].operands = &operands[2 * index];
+  }
+}
+
 const Routine& routine_of(const Function& function) {
   Routine* known = function.routine.load(std::memory_order_acquire);
   if (known != nullptr) return *known;

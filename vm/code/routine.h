@@ -85,6 +85,8 @@ struct Step {
 
 struct Routine {
   explicit Routine(const Function& source);
+  // One that stands in for the function's own: it calls a builtin with this immediate, and then the arguments.
+  Routine(const Function& source, const Export& builtin, Term first_argument);
 
   const Function* function;
   uint32_t slot_count = 0;

@@ -220,7 +220,8 @@ private:
 // An unfilled slice at the front of a new buffer, which only it may extend.
 Term writable_slice(Heap& heap, size_t bits, size_t capacity) {
   const Term end = Term::small(static_cast<int64_t>(bits));
-  return make_slice(heap, heap.handle(Kind::handle, Buffer::create(capacity), end), 0, bits);
+  Buffer* buffer = Buffer::create(capacity);
+  return make_slice(heap, heap.handle(Kind::handle, buffer, end), buffer->data(), 0, bits);
 }
 
 bool may_extend(Term bitstring) {
@@ -241,7 +242,7 @@ Term append_in_place(Context& context, std::span<const Segment> segments, const 
   SegmentWriter(slice.data, old_end).write(segments.subspan(1), values_and_sizes + 2);
   context.charge((end - old_end) / kBitsPerReduction);
   handle.detail = Term::small(static_cast<int64_t>(end));
-  if (segments[0].type != SegmentType::private_append) return make_slice(context.heap, slice.owner, start, end);
+  if (segments[0].type != SegmentType::private_append) return make_slice(context.heap, slice, start, end);
   slice.end = handle.detail;
   return front;
 }

@@ -46,7 +46,8 @@ NewBitstring allocate_bitstring(Heap& heap, size_t bits) {
     return {term, term.as<HeapBits>().data()};
   }
   Buffer* buffer = Buffer::create(bytes_for(bits));
-  return {make_slice(heap, heap.handle(Kind::handle, buffer, Handle::kSealed), 0, bits), buffer->data()};
+  return {make_slice(heap, heap.handle(Kind::handle, buffer, Handle::kSealed), buffer->data(), 0, bits),
+          buffer->data()};
 }
 
 Term make_binary(Heap& heap, std::span<const uint8_t> bytes) {
@@ -67,7 +68,8 @@ Term make_bitstring(Heap& heap, BitView bits) {
 
 Term binary_from_buffer(Heap& heap, Buffer* buffer, size_t size, size_t offset) {
   if (size > HeapBits::kMaxBytes) {
-    return make_slice(heap, heap.handle(Kind::handle, buffer, Handle::kSealed), offset * 8, (offset + size) * 8);
+    const Term handle = heap.handle(Kind::handle, buffer, Handle::kSealed);
+    return make_slice(heap, handle, buffer->data(), offset * 8, (offset + size) * 8);
   }
   const Term binary = make_binary(heap, std::span(buffer->data() + offset, size));
   buffer->release();
@@ -78,7 +80,7 @@ Term sub_bitstring(Heap& heap, Term bitstring, size_t start, size_t size) {
   const BitView whole = BitView::of(bitstring);
   assert(start + size <= whole.size);
   start += whole.start;
-  if (size > kMaxHeapBits) return make_slice(heap, bitstring.as<Slice>().owner, start, start + size);
+  if (size > kMaxHeapBits) return make_slice(heap, bitstring.as<Slice>(), start, start + size);
   if (start % 8 != 0) return make_bitstring(heap, {whole.data, start, size});
   // A term's bytes are padded, so whole words can be copied, which is quicker than a call to memcpy.
   const NewBitstring part = allocate_bitstring(heap, size);

@@ -34,15 +34,20 @@ Term make_bitstring(Heap& heap, BitView bits);
 // A binary of `size` bytes from `offset` in the buffer. Takes over one of the caller's counts.
 Term binary_from_buffer(Heap& heap, Buffer* buffer, size_t size, size_t offset = 0);
 
-// Bits [start, end) of the buffer behind a handle, however few.
-inline Term make_slice(Heap& heap, Term handle, size_t start, size_t end) {
+// Bits [start, end), however few, of the bytes that a handle keeps alive. `data` is aligned.
+inline Term make_slice(Heap& heap, Term handle, uint8_t* data, size_t start, size_t end) {
   const Term term = Term::object(heap.object(Kind::slice, Slice::kWords - 1));
   auto& slice = term.as<Slice>();
   slice.end = Term::small(static_cast<int64_t>(end));
   slice.start = Term::small(static_cast<int64_t>(start));
-  slice.data = static_cast<Buffer*>(handle.as<Handle>().shared)->data();
+  slice.data = data;
   slice.owner = handle;
   return term;
+}
+
+// The same, counting from the start of the bytes that another slice lies in.
+inline Term make_slice(Heap& heap, const Slice& other, size_t start, size_t end) {
+  return make_slice(heap, other.owner, other.data, start, end);
 }
 
 // A part, which must lie within the whole. A short part is copied and a long one shared. The whole may be a match

@@ -13,7 +13,7 @@ namespace clause {
 inline Term part_of_context(Heap& heap, Term context, size_t start, size_t end) {
   const Slice& match = context.as<Slice>();
   const size_t size = end - start;
-  if (size > HeapBits::kMaxBytes * 8) return make_slice(heap, match.owner, start, end);
+  if (size > HeapBits::kMaxBytes * 8) return make_slice(heap, match, start, end);
   if (start == 0 && match.owner.kind() == Kind::heap_bits && BitView::of(match.owner).size == size) return match.owner;
   if (start % 8 != 0) return make_bitstring(heap, {match.data, start, size});
   const uint8_t* source = match.data + start / 8;

@@ -33,6 +33,10 @@ public:
   virtual ~Attachment() = default;
   // Called at the same point as an ExitHook, and followed by the destructor.
   virtual void process_exited(Context& /*context*/, Term /*reason*/) {}
+  // For one that holds terms on the process's heap.
+  virtual void visit_roots(RootVisitor& /*visitor*/) {}
+  // For one that holds memory for which the process must answer to the memory limit.
+  virtual size_t bytes() const { return 0; }
 };
 
 // The process's slot for `key`, which is the address of any static object. Empty at first.

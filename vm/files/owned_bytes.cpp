@@ -13,7 +13,7 @@ std::optional<OwnedBytes> OwnedBytes::of(Context& context, Term iodata) {
   if (iodata.is(Kind::slice) && is_binary(iodata)) {
     const BitView view = BitView::of(iodata);
     if (view.start % 8 == 0 && view.size / 8 > kMostCopiedBytes) {
-      auto* buffer = static_cast<Buffer*>(iodata.as<Slice>().owner.as<Handle>().shared);
+      Shared* buffer = iodata.as<Slice>().owner.as<Handle>().shared;
       buffer->retain();
       bytes.buffer_ = hold_buffer(buffer);
       bytes.shared_ = {reinterpret_cast<const char*>(view.data) + view.start / 8, view.size / 8};

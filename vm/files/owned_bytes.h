@@ -12,8 +12,9 @@
 namespace clause {
 
 // Takes over one of the caller's counts.
-inline std::shared_ptr<Buffer> hold_buffer(Buffer* counted) {
-  return {counted, [](Buffer* buffer) { buffer->release(); }};
+template <std::derived_from<Shared> Owner>
+std::shared_ptr<Owner> hold_buffer(Owner* counted) {
+  return {counted, [](Owner* owner) { owner->release(); }};
 }
 
 // A large binary is shared, not copied.
@@ -25,7 +26,7 @@ public:
 
 private:
   std::string copy_;
-  std::shared_ptr<Buffer> buffer_;
+  std::shared_ptr<Shared> buffer_;
   std::string_view shared_;
 };
 

@@ -19,6 +19,7 @@ namespace {
 
 const void* compile_now(const Function& function) {
   if (function.claimed.exchange(true)) return nullptr;
+  const Routine& routine = routine_of(function);
   Graph graph(function);
   NativeCode code;
   if (build_graph(graph)) {
@@ -28,8 +29,8 @@ const void* compile_now(const Function& function) {
   }
   if (logs_debug()) log_debug((code.entry != nullptr ? "compiled " : "could not compile ") + name_of(function));
   publications.fetch_add(1, std::memory_order_release);
-  if (code.entry != nullptr) install_native_code(function, code.entry, code.fun_entry);
-  return code.entry;
+  if (code.entry != nullptr) install_native_code(routine, code.entry, code.fun_entry);
+  return function.native.load(std::memory_order_acquire);
 }
 
 // Compiles on a scheduler that has nothing else to do, one function at each turn.

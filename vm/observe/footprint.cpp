@@ -57,6 +57,7 @@ std::string Footprint::text() const {
                                                   {binaries, "binaries"},
                                                   {messages, "messages"},
                                                   {tables, "tables"},
+                                                  {attachments, "memory in NIFs"},
                                                   {elsewhere.timers, "timers"},
                                                   {elsewhere.ports, "unsent output"}};
   std::string text;
@@ -96,6 +97,10 @@ Footprint footprint_of(Process& process, Elsewhere elsewhere) {
     footprint.messages += message.bytes() + (message.packed ? share_of(message.packed_term().handles()) : 0);
   }
   for (ets::Table* table : ets::tables_owned_by(process.id)) footprint.tables += table_bytes(process, *table);
+  if (process.rare == nullptr) return footprint;
+  for (const auto& [key, attached] : process.rare->attachments) {
+    if (attached != nullptr) footprint.attachments += attached->bytes();
+  }
   return footprint;
 }
 

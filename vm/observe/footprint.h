@@ -30,9 +30,12 @@ struct Footprint {
   size_t binaries = 0;
   size_t messages = 0;
   size_t tables = 0;
+  size_t attachments = 0;  // what NIFs have allocated for it
   Elsewhere elsewhere;
 
-  size_t total() const { return movable + binaries + messages + tables + elsewhere.timers + elsewhere.ports; }
+  size_t total() const {
+    return movable + binaries + messages + tables + attachments + elsewhere.timers + elsewhere.ports;
+  }
   std::string text() const;  // names the parts that matter
 };
 

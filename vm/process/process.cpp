@@ -98,6 +98,10 @@ RareState& Process::rare_state() {
 void Process::visit_roots(RootVisitor& visitor) {
   mailbox.visit_roots(visitor);
   dictionary.visit_roots(visitor);
+  if (rare == nullptr) return;
+  for (const auto& [key, attached] : rare->attachments) {
+    if (attached != nullptr) attached->visit_roots(visitor);
+  }
 }
 
 Context::NurseryBounds Process::nursery_bounds() const {

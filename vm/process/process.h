@@ -83,6 +83,7 @@ public:
   bool timed_out = false;
   bool timeout_running : 1 = false;
   bool resumed : 1 = false;
+  bool is_in_nif : 1 = false;  // between the steps of a NIF that is dirty, or has rescheduled itself
 
   Inbox& inbox;
   Mailbox mailbox;

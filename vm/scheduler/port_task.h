@@ -7,12 +7,16 @@
 
 namespace clause {
 
+class Scheduler;
+
 class PortTask : public Shared {
 public:
   // Makes sure that a run() begins after this call. Cheap if the task is queued already; never runs it here.
   void schedule();
   // The same, for work that is worth doing only beside the caller's. Gives false if no other scheduler is idle.
   bool schedule_on_idle_scheduler();
+  // The same, in the queue of a scheduler that has a thread. Another may still take it from there.
+  void schedule_on(Scheduler& scheduler);
 
 protected:
   // Does a time slice's worth of work. Gives true to go to the back of the queue.

@@ -70,8 +70,12 @@ void PortTask::schedule() {
 
 bool PortTask::schedule_on_idle_scheduler() {
   Scheduler* idle = Scheduler::find_idle();
-  if (idle != nullptr && mark_wanted()) idle->adopt(*this);
+  if (idle != nullptr) schedule_on(*idle);
   return idle != nullptr;
+}
+
+void PortTask::schedule_on(Scheduler& scheduler) {
+  if (mark_wanted()) scheduler.adopt(*this);
 }
 
 void Scheduler::create_all(size_t count) {

@@ -57,6 +57,7 @@ public:
   // Makes the scheduler look round before it sleeps any further.
   void rouse();
 
+  bool has_thread() const { return state_ != State::not_started && state_ != State::unavailable; }
   uint16_t index() const { return index_; }
   size_t queued_processes() const { return queue_.processes(); }
   SchedulerFigures figures() const;

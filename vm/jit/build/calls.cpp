@@ -222,7 +222,7 @@ const Outline& Builder::outline_of(const Routine& routine) {
 }
 
 bool Builder::should_inline(const Function& callee) {
-  if (block_ == nullptr || block_->cold) return false;
+  if (block_ == nullptr || block_->cold || callee.module.awaits_library) return false;
   // When everything is compiled at once there is no profile, and inlining all that is small exercises it.
   const Routine* routine =
       settings.threshold == 0 ? &routine_of(callee) : callee.routine.load(std::memory_order_acquire);

@@ -1,6 +1,6 @@
 // vm/jit/x86/calls.cpp: reading a node's inputs, and every way of passing control to other code.
+#include "vm/code/module.h"
 #include "vm/jit/x86/emitter.h"
-#include "vm/term/callable.h"
 
 namespace clause::jit::x86 {
 
@@ -151,12 +151,14 @@ void Emitter::pass_arguments(const Node& node) {
 // Directly if the callee's code is known; otherwise through its Callable, which pass_arguments() may have put in rdx.
 void Emitter::call_callee(const Node& node, bool is_tail_call) {
   const asmjit::InstId instruction = is_tail_call ? Inst::kIdJmp : Inst::kIdCall;
-  if (node.callee == &graph_.function) {
-    asm_.emit(instruction, entry_);
-    return;
-  }
-  if (node.callee != nullptr && node.callee->type == Callable::Type::function) {
-    if (const void* native = static_cast<const Function*>(node.callee)->native.load(std::memory_order_acquire)) {
+  const bool is_function = node.callee != nullptr && node.callee->type == Callable::Type::function;
+  const auto* function = is_function ? static_cast<const Function*>(node.callee) : nullptr;
+  if (function != nullptr && !function->module.awaits_library) {
+    if (function == &graph_.function) {
+      asm_.emit(instruction, entry_);
+      return;
+    }
+    if (const void* native = function->native.load(std::memory_order_acquire)) {
       return is_tail_call ? jump_address(native) : call_address(native);
     }
   }
