@@ -3,7 +3,6 @@
 
 #include "vm/data/lists.h"
 #include "vm/data/map_walk.h"
-#include "vm/data/work_stack.h"
 #include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
 
@@ -57,39 +56,6 @@ Result merge(Context& context, Term left, Term right) {
   if (!left.is_map() || !right.is_map()) return badmap(context, left.is_map() ? right : left);
   context.charge(std::min(map_size(left), map_size(right)));
   return map_merge(context.heap, left, right);
-}
-
-// Adds one stretch of a list to `map`, which is [] at first, and moves `list` past it. The elements are keys, or pairs
-// if `value` is none(). Gives false for a bad list.
-bool add_stretch(Context& context, Term& list, Term value, Term& map) {
-  WorkStack<Term, 4 * FlatMap::kMaxSize> keys_and_values;
-  for (; list.is_cons() && keys_and_values.size() < 2 * kStretch; list = list.tail()) {
-    const Term element = list.head();
-    if (value.is_none() && !element.is_tuple_of(2)) return false;
-    keys_and_values.push(value.is_none() ? Tuple(element)[0] : element);
-    keys_and_values.push(value.is_none() ? Tuple(element)[1] : value);
-  }
-  if (!list.is_list()) return false;
-  context.charge(keys_and_values.size() / 2);
-  const Term added = map_from_pairs(context.heap, keys_and_values.pop(keys_and_values.size()));
-  map = map.is_nil() ? added : map_merge(context.heap, map, added);
-  return true;
-}
-
-Result more_from_list(Context& context, Term list, Term rest, Term map) {
-  if (!add_stretch(context, rest, Term::none(), map)) return badarg_in<"maps", "from_list">(context, list);
-  return rest.is_nil() ? map : continue_with<more_from_list, "maps", "from_list">(context, {list, rest, map});
-}
-
-Result from_list(Context& context, Term list) { return more_from_list(context, list, list, Term::nil()); }
-
-Result more_from_keys(Context& context, Term list, Term value, Term rest, Term map) {
-  if (!add_stretch(context, rest, value, map)) return badarg_in<"maps", "from_keys">(context, list, value);
-  return rest.is_nil() ? map : continue_with<more_from_keys, "maps", "from_keys">(context, {list, value, rest, map});
-}
-
-Result from_keys(Context& context, Term list, Term value) {
-  return more_from_keys(context, list, value, list, Term::nil());
 }
 
 bool is_position_in(Term map, Term position) {
@@ -206,8 +172,6 @@ constexpr Builtin kBuiltins[] = {
     builtin<remove>("maps", "remove"),
     builtin<take>("maps", "take"),
     builtin<merge>("maps", "merge"),
-    builtin<from_list>("maps", "from_list"),
-    builtin<from_keys>("maps", "from_keys"),
     builtin<list_all<"keys", key_of>>("maps", "keys"),
     builtin<list_all<"values", value_of>>("maps", "values"),
     builtin<map_next>("erts_internal", "map_next"),

@@ -4,6 +4,9 @@
 // Threads: any that may read the map.
 #pragma once
 
+#include <algorithm>
+#include <bit>
+
 #include "vm/data/hash_trie.h"
 
 namespace clause {
@@ -34,14 +37,15 @@ public:
     }
     const unsigned shift = 64 - trie::kSlotBits * (level + 1);
     const uint64_t node_position = position >> shift >> trie::kSlotBits << trie::kSlotBits << shift;
-    for (unsigned turn = position >> shift & (trie::kSlots - 1); turn < trie::kSlots; ++turn) {
-      const unsigned slot = Order == MapOrder::forwards ? turn : trie::kSlots - 1 - turn;
-      const unsigned width = node.width(slot);
-      if (width == 0) continue;
+    for (uint32_t used = slots_from(node, position >> shift & (trie::kSlots - 1)); used != 0;) {
+      const unsigned bit = Order == MapOrder::forwards ? std::countr_zero(used) : std::bit_width(used) - 1;
+      used ^= uint32_t{1} << bit;
+      const unsigned slot = bit / 2;
+      const unsigned turn = Order == MapOrder::forwards ? slot : trie::kSlots - 1 - slot;
       const uint64_t slot_position = std::max(position, node_position | uint64_t{turn} << shift);
       if (left_ <= 0 && shift > 0) return slot_position;
       const Term* words = node.words + node.offset(slot);
-      if (width == trie::kEntryWidth) {
+      if (node.width(slot) == trie::kEntryWidth) {
         visit_row(words, words + 1, 1, 0);
       } else if (const uint64_t rest = visit_node(trie::Node::of(words[0]), level + 1, slot_position)) {
         return rest;
@@ -51,6 +55,11 @@ public:
   }
 
 private:
+  // The widths of the slots whose turn is that one or later. Each slot in use has one bit set.
+  static uint32_t slots_from(const trie::Node& node, unsigned turn) {
+    return node.widths & (Order == MapOrder::forwards ? UINT32_MAX << 2 * turn : UINT32_MAX >> 2 * turn);
+  }
+
   int64_t left_;
   Visit visit_;
 };

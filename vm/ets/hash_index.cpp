@@ -113,6 +113,11 @@ public:
     return segment.slots[position].ring;
   }
 
+  void prefetch(const Key& key) const override {
+    const Segment& segment = segment_of(key.code);
+    __builtin_prefetch(&segment.slots[segment.home(key.code)]);
+  }
+
   Row* erase(const Key& key) override {
     Segment& segment = segment_of(key.code);
     Slot* slot = find_slot(segment, key);
@@ -138,7 +143,12 @@ public:
     for (; entry < directory_.size() && found < rings.size(); position = 0) {
       const Segment& segment = *directory_[entry];
       for (; position < segment.slots.size() && found < rings.size(); ++position) {
-        rings[found] = segment.slots[position].ring;
+        const Slot& slot = segment.slots[position];
+        if (slot.code > start.last_code && slot.ring) {
+          __builtin_prefetch(slot.ring);  // the next range is usually asked for next
+          return found;
+        }
+        rings[found] = slot.ring;
         found += rings[found] != nullptr;
       }
       entry = (entry | (span_of(segment.depth) - 1)) + 1;

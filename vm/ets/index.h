@@ -35,6 +35,7 @@ struct Start {
   At at = At::edge;
   Key key{};
   bool reverse = false;
+  uint64_t last_code = UINT64_MAX;  // in a hash index: where to stop
 };
 
 // Owns the rings in it.
@@ -46,6 +47,8 @@ public:
   virtual Row** find(const Key& key) = 0;
   // The same, but a missing key is added. Its place then holds null, and must get a ring before any other call.
   virtual Row*& claim(const Key& key) = 0;
+  // A hint that the key will soon be claimed.
+  virtual void prefetch(const Key& /*key*/) const {}
   // Gives the key's ring to the caller; null if the key is absent.
   virtual Row* erase(const Key& key) = 0;
   // Fills `rings` and returns how many there were; fewer than would fit means that there are no more.

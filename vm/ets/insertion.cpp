@@ -14,7 +14,7 @@ namespace clause::ets {
 namespace {
 
 constexpr size_t kFewRows = 16;
-constexpr size_t kRowsWorthSorting = 20'000;
+constexpr size_t kRowsFetchedAhead = 12;
 
 struct NewRow {
   NewRow(Context& context, const Table& table, Term object)
@@ -83,7 +83,13 @@ Result insert_rows(Access& access, std::span<NewRow> rows, std::span<const Crowd
   const bool allowed = existing == Existing::replace || std::none_of(rows.begin(), rows.end(), exists);
   if (allowed) {
     for (const Crowd& crowd : crowds) crowd.mark_those_in(table);
-    for (NewRow& next : rows) {
+    for (size_t index = 0; index < rows.size(); ++index) {
+      if (index + kRowsFetchedAhead < rows.size()) {
+        const NewRow& later = rows[index + kRowsFetchedAhead];
+        __builtin_prefetch(later.row.get());
+        table.shard_for(later.key).index->prefetch(later.key);
+      }
+      NewRow& next = rows[index];
       if (next.is_duplicate) continue;
       const TableType type = next.is_known_new ? TableType::duplicate_bag : table.settings.type;
       next.row = table.shard_for(next.key).insert(type, next.key, std::move(next.row));
@@ -112,10 +118,12 @@ Result insert_list(Context& context, Access& access, Term list, Existing existin
     if (unclaimed >= kLargeAllocationBytes) claim_memory(std::exchange(unclaimed, 0));
   }
 
-  // In the index's own order, rows go in with few cache misses, and so others wait less for the lock.
   const bool may_crowd = access->settings.type == TableType::bag && rows.size() > kFewRows;
-  if (may_crowd || (rows.size() >= kRowsWorthSorting && access->protection != Protection::is_private)) {
-    std::ranges::stable_sort(rows, {}, [](const NewRow& next) { return next.key.code; });
+  // Sorting costs more than it saves in a tree, but those who share the table then wait far less for its lock.
+  const bool is_shared = access->protection == Protection::is_public || access->settings.read_concurrency;
+  if (may_crowd || (access->ordered() && is_shared && rows.size() > kFewRows)) {
+    const auto code_of = [](const NewRow& next) { return next.key.code; };
+    if (!std::ranges::is_sorted(rows, {}, code_of)) std::ranges::stable_sort(rows, {}, code_of);
   }
   return insert_rows(access, rows, may_crowd ? find_crowds(rows) : std::vector<Crowd>(), existing);
 }

@@ -3,6 +3,7 @@
 // Threads: the scheduler that is running the caller. Rows are made before a lock is taken, and freed after it is
 // released wherever that is simple.
 #include <algorithm>
+#include <array>
 
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
@@ -129,14 +130,17 @@ Result hash_slot(Context& context, Access& access, size_t number) {
   const size_t slots = std::bit_ceil(std::max(kFewestSlots, fixed_at ? fixed_at - 1 : access->size()));
   if (number >= slots) return number == slots ? "$end_of_table"_atom : badarg();
   const int shift = std::countl_zero(slots) + 1;
+  Start start{.at = Start::At::code, .key = {Term::none(), number << shift}, .last_code = ((number + 1) << shift) - 1};
+  if (!access.lock(ShardSet{1} << access->shard_number(start.key))) return access.refusal();
+  const Index& index = *access->shard_for(start.key).index;
   ListBuilder objects(context.heap);
-  Start start{Start::At::code, {Term::none(), number << shift}};
-  for (Row* ring = nullptr; access.collect(start, {&ring, 1}) > 0;) {
-    start = {Start::At::after_key, hashed_key(copy_term(context.heap, access->key_of(*ring)))};
-    if (start.key.code >> shift != number) break;
-    for (const Term object : ListElements(copy_ring(context, ring))) objects.push(object);
+  for (std::array<Row*, 16> rings;;) {
+    const size_t count = index.collect(start, rings);
+    for (Row* ring : std::span(rings).first(count)) push_copies(context, ring, objects);
+    if (count < rings.size()) return objects.finish();
+    start.at = Start::At::after_key;
+    start.key = hashed_key(access->key_of(*rings.back()));
   }
-  return access ? objects.finish() : access.refusal();
 }
 
 Result slot(Context& context, Term table, Term number) {

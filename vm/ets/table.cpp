@@ -131,12 +131,16 @@ size_t Access::collect(Start start, std::span<Row*> rings) {
   return 0;
 }
 
-Term copy_ring(Context& context, Row* ring) {
-  ListBuilder objects(context.heap);
+void push_copies(Context& context, Row* ring, ListBuilder& objects) {
   for (const Row* row : Ring(ring)) {
     objects.push(row->copy_to(context.heap));
     context.charge(1 + row->words() / 32);
   }
+}
+
+Term copy_ring(Context& context, Row* ring) {
+  ListBuilder objects(context.heap);
+  push_copies(context, ring, objects);
   return objects.finish();
 }
 

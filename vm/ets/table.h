@@ -12,6 +12,7 @@
 
 #include <vector>
 
+#include "vm/data/lists.h"
 #include "vm/ets/key_order.h"
 #include "vm/ets/shard.h"
 #include "vm/exec/context.h"
@@ -143,5 +144,6 @@ private:
 
 // The list of a ring's objects, in order.
 Term copy_ring(Context& context, Row* ring);
+void push_copies(Context& context, Row* ring, ListBuilder& objects);
 
 }  // namespace clause::ets

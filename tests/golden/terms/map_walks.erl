@@ -7,6 +7,8 @@ main(_) ->
     Map = maps:from_list([{key(Step), Step} || Step <- lists:seq(1, 70000)]),
     <<131, Encoding/binary>> = term_to_binary({Map, [Map | Map]}, [deterministic, {minor_version, 2}]),
     io:format("deterministic: ~w~n", [erlang:crc32(Encoding)]),
+    Repeats = maps:from_list([{Step rem 280000, Step} || Step <- lists:seq(0, 559999)]),
+    io:format("the last wins: ~w~n", [{map_size(Repeats), lists:sum(maps:values(Repeats))}]),
     drain(Map, [70000, 20000, 700, 33, 32, 1, 0]).
 
 key(Step) -> element(Step rem 3 + 1, {Step, {Step}, integer_to_binary(Step)}).
