@@ -4,6 +4,7 @@
 #include <openssl/cmac.h>
 #include <openssl/hmac.h>
 
+#include <algorithm>
 #include <mutex>
 
 #include "vm/crypto/algorithms.h"
@@ -41,12 +42,12 @@ MacAlgorithm mac_algorithm(Term type, Term subtype, size_t key_size) {
 // It can be started again, and then reuses what it has allocated.
 class Mac {
 public:
+  ~Mac() { OPENSSL_cleanse(key_, sizeof key_); }
+
   void start(MacAlgorithm algorithm, ByteSpan key) {
     algorithm_ = algorithm;
     if (algorithm.digest != nullptr) {
-      if (!hmac_) hmac_.reset(required(HMAC_CTX_new()));
-      const EVP_MD* method = algorithm.digest->method;
-      require(HMAC_Init_ex(hmac_.get(), key.data(), static_cast<int>(key.size()), method, nullptr) == 1);
+      start_hmac(*algorithm.digest, key);
     } else if (algorithm.cipher != nullptr) {
       if (!cmac_) cmac_.reset(required(CMAC_CTX_new()));
       require(CMAC_Init(cmac_.get(), key.data(), key.size(), algorithm.cipher->method, nullptr) == 1);
@@ -78,6 +79,20 @@ public:
   MacAlgorithm algorithm() const { return algorithm_; }
 
 private:
+  // A key often signs many messages in a row, and taking it in is half the work of a short one.
+  void start_hmac(const Digest& digest, ByteSpan key) {
+    if (!hmac_) hmac_.reset(required(HMAC_CTX_new()));
+    if (&digest == keyed_digest_ && key.size() == key_size_ && CRYPTO_memcmp(key.data(), key_, key_size_) == 0) {
+      return require(HMAC_Init_ex(hmac_.get(), nullptr, 0, nullptr, nullptr) == 1);
+    }
+    keyed_digest_ = nullptr;
+    require(HMAC_Init_ex(hmac_.get(), key.data(), static_cast<int>(key.size()), digest.method, nullptr) == 1);
+    if (key.size() > sizeof key_) return;
+    keyed_digest_ = &digest;
+    key_size_ = key.size();
+    std::ranges::copy(key, key_);
+  }
+
   int update(ByteSpan piece) {
     if (algorithm_.digest != nullptr) return HMAC_Update(hmac_.get(), piece.data(), piece.size());
     if (algorithm_.cipher != nullptr) return CMAC_Update(cmac_.get(), piece.data(), piece.size());
@@ -86,6 +101,9 @@ private:
 
   MacAlgorithm algorithm_;
   Owned<HMAC_CTX, HMAC_CTX_free> hmac_;
+  const Digest* keyed_digest_ = nullptr;
+  uint8_t key_[64];
+  size_t key_size_ = 0;
   Owned<CMAC_CTX, CMAC_CTX_free> cmac_;
   Owned<EVP_MAC_CTX, EVP_MAC_CTX_free> poly1305_;
 };
