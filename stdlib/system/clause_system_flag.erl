@@ -12,9 +12,9 @@ set(backtrace_depth, Depth) when is_integer(Depth), Depth >= 0 ->
 set(scheduler_wall_time, Flag) when is_boolean(Flag) ->
     {ok, kernel_refc:scheduler_wall_time(Flag)};
 set(system_logger, Holder) when is_pid(Holder), node(Holder) =:= node(); Holder =:= logger; Holder =:= undefined ->
-    %% Starting logger changes the system logger, so that must not come later.
-    _ = clause_services:ensure(kernel),
-    {ok, clause_system:swap_system_logger(Holder)};
+    Old = erlang:system_info(system_logger),
+    _ = clause_system:swap_system_logger(Holder),
+    {ok, Old};
 set(time_offset, finalize) ->
     {ok, final};
 set(schedulers_online, Count) when is_integer(Count), Count > 0 ->

@@ -108,7 +108,11 @@ figure(Name) -> clause_system:figure(Name).
 %% Starting logger changes the system logger, so that must not come later.
 system_logger() ->
     _ = clause_services:ensure(kernel),
-    clause_system:system_logger().
+    Holder = clause_system:system_logger(),
+    case is_pid(Holder) andalso not is_process_alive(Holder) of
+        true -> logger;
+        false -> Holder
+    end.
 
 %% For one of OTP's allocators, `false` says that it is not in use.
 allocator(Name) ->

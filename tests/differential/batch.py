@@ -20,7 +20,7 @@ LARGE_HEAPS = ["+hms", "500000"]  # spare the compiler most of its collections
 class Tools:
     binaries: Path
     otp: Path
-    support: Path  # holds driver.beam and builder.beam
+    support: Path  # holds the modules that build and drive the programs
     release: int
 
 
@@ -86,11 +86,14 @@ class Batch:
         return found
 
     def is_fault_of_otp(self, name: str, answers: set[str]) -> bool:
-        """Whether OTP gives what every mode of Clause gives, once it cannot join instructions; see builder.erl."""
+        """Whether OTP gives what every mode of Clause gives, once its known faults are avoided; see builder.erl."""
         if not self.has_oracle or len(answers) > 1:
             return False
-        self.execute(*self.on_otp("builder"), "unfused", name)
-        return answers == {self.answers(self.reference, [name])[name]}
+        for remedy in ("unfused", "nearest"):
+            self.execute(*self.on_otp("builder"), remedy, name)
+            if answers == {self.answers(self.reference, [name])[name]}:
+                return True
+        return False
 
     def describe(self, name: str, mode: list[str], answer: str) -> None:
         """Notes the first call that differs. Each line starts with a checksum, since maps print in any order."""

@@ -31,7 +31,7 @@ def parse_options() -> argparse.Namespace:
 
 def prepare(options: argparse.Namespace, support: Path) -> Tools:
     otp = (options.otp or Path(shutil.which("erl") or sys.exit("there is no erl on PATH")).parent).resolve()
-    sources = [Path(__file__).with_name(name) for name in ("driver.erl", "builder.erl")]
+    sources = [Path(__file__).with_name(name) for name in ("driver.erl", "builder.erl", "nearest_floats.erl")]
     subprocess.run([otp / "erlc", "-Werror", "-o", support, *sources], check=True)
     release = subprocess.check_output([otp / "erl", "-noshell", "-eval", PRINT_RELEASE], stdin=subprocess.DEVNULL)
     return Tools(options.binaries.resolve(), otp, support, int(release))
@@ -66,7 +66,7 @@ def main() -> int:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with tempfile.TemporaryDirectory() as support:
         total = check_all(prepare(options, Path(support)), options)
-    for text, names in [("passed, once OTP could not join instructions wrongly", total.explained),
+    for text, names in [("passed, once OTP's known faults were avoided", total.explained),
                         ("skipped, since OTP does not compile them", total.not_compiled),
                         ("skipped, since OTP does not survive them", total.not_survived)]:
         if names:

@@ -10,6 +10,7 @@
 #include "vm/code/module.h"
 #include "vm/code/module_cache.h"
 #include "vm/data/bitstrings.h"
+#include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
 #include "vm/exec/process_hooks.h"
 #include "vm/memory/references.h"
@@ -160,7 +161,7 @@ bool is_in_old_code(Context& context, Term name) {
   return module != nullptr && is_running_module(context, *module);
 }
 
-Result runs_old_code(Context& context, LocalPid pid, Atom name) {
+Result runs_old_code(Context& context, PidOfThisNode pid, Atom name) {
   if (old_module(name) == nullptr) return Term::boolean(false);
   if (pid.same_word(context.id)) return Term::boolean(is_in_old_code(context, name));
   run_on_process(pid, [name, caller = context.id](Context* target) {

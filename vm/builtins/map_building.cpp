@@ -50,7 +50,8 @@ Result add_piles(Context& context, Term map, Term piles) {
     const std::span<const Term> words = Tuple(hand).elements();
     keys_and_values.insert(keys_and_values.end(), words.begin(), words.end());
   }
-  return continue_with<add_piles<Name>, "maps", Name>(context, {add_pairs(context, map, keys_and_values), piles.tail()});
+  return continue_with<add_piles<Name>, "maps", Name>(context,
+                                                      {add_pairs(context, map, keys_and_values), piles.tail()});
 }
 
 // Adds one stretch of a list to the map or the piles, and moves `list` past it. The elements are keys, or pairs if

@@ -79,7 +79,7 @@ Delivery deliver(Process& sender, Term destination, Term message, SendOptions op
   } else if (!destination.is_between(Kind::external_pid, Kind::external_reference)) {
     return Delivery::bad_destination;
   }
-  return options.may_connect ? Delivery::done : Delivery::not_connected;
+  return options.may_connect || is_of_earlier_run(destination) ? Delivery::done : Delivery::not_connected;
 }
 
 // For a send that did not happen. The function of module erlang and its arguments are for another try.

@@ -40,12 +40,8 @@ known({ets, Name, [{'$make', {table, [Type | _], Rows}} | Rest]}, {returned, Exp
 %% Atoms lie in a map in no defined order, so either of two unknown fields may be named.
 known({records, update, [_, _, _, Changes]}, {error, {badfield, {Record, _}}}, {error, {badfield, {Record, Field}}}) ->
     is_map_key(Field, Changes);
-%% Complaints are worded differently, and PCRE2's releases put an error at different offsets.
+%% Complaints are worded differently.
 known({_, Name, _}, {returned, {error, _}}, {returned, {error, _}}) when Name =:= test_ms; Name =:= match_spec_test ->
-    true;
-known({re, compile, _}, {returned, {error, {Text, _}}}, {returned, {error, {Text, _}}}) ->
-    true;
-known({re, run, _}, {returned, {error, {compile, {Text, _}}}}, {returned, {error, {compile, {Text, _}}}}) ->
     true;
 %% Tracing is out of scope.
 known({erlang, match_spec_test, [_, _, trace]}, _, {error, notsup}) ->
@@ -127,9 +123,6 @@ known({erlang, open_port, [_, Options]}, {error, enoent}, {error, badarg}) ->
 %% These integers are small only in Clause, and OTP stops checking the types in a text at a big one.
 known({unicode, _, [Text | _]}, {returned, {error, _, _}}, {error, badarg}) ->
     lists:any(fun(Leaf) -> is_integer(Leaf) andalso abs(Leaf) bsr 59 =:= 1 end, leaves(Text));
-%% PCRE2 10.42 can miss a match of a pattern that opens with a lookahead, unless no_start_optimize is given.
-known({re, run, [_, <<"(?=a)", _/binary>> | _]}, {returned, {match, _}}, {returned, nomatch}) ->
-    true;
 %% The same data, in other pieces.
 known({unicode, _, _}, {returned, {error, Done, Expected}}, {returned, {error, Done, Actual}}) ->
     leaves(Expected) =:= leaves(Actual);

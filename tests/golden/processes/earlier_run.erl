@@ -11,6 +11,7 @@ main(_) ->
      || {Function, Arguments} <- [{link, [Pid]}, {link, [Port]}, {unlink, [Pid]}, {exit, [Pid, reason]},
                                   {process_info, [Pid]}, {process_info, [Pid, unknown]}, {group_leader, [self(), Pid]},
                                   {garbage_collect, [Pid]}, {demonitor, [Reference]}, {demonitor, [Reference, [info]]},
-                                  {cancel_timer, [Reference]}, {port_info, [Port]}, {port_info, [Port, name]}]],
+                                  {cancel_timer, [Reference]}, {port_info, [Port]}, {port_info, [Port, name]},
+                                  {check_process_code, [Pid, lists]}]],
     Monitor = monitor(port, Port),
     receive {'DOWN', Monitor, port, Port, Why} -> io:format("monitor: ~w~n", [Why]) end.
