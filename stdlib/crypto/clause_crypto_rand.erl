@@ -108,8 +108,10 @@ fresh_bytes(Cipher, Count) -> crypto:crypto_update(Cipher, <<0:Count/unit:8>>).
 
 %% Only a stream that has not begun can jump.
 -spec stream_jump({Handler, buffer()}) -> {Handler, buffer()}.
-stream_jump({Handler, {<<>>, Size, {Key, <<Iv:128/little>>}}}) -> {Handler, {<<>>, Size, {Key, <<(Iv + 1):128/little>>}}};
-stream_jump(_) -> error(not_implemented).
+stream_jump({Handler, {<<>>, Size, {Key, <<Iv:128/little>>}}}) ->
+    {Handler, {<<>>, Size, {Key, <<(Iv + 1):128/little>>}}};
+stream_jump(_) ->
+    error(not_implemented).
 
 %%% crypto_aes
 

@@ -261,7 +261,8 @@ generate_key(Type, Parameters) -> generate_key(Type, Parameters, undefined).
 generate_key(Type, Parameters, Private) -> checked(?KEY, clause_crypto_keys:generate(Type, Parameters, Private)).
 
 -spec compute_key(dh | ecdh | eddh | srp, key_number(), term(), term()) -> binary() | error.
-compute_key(Type, Peer, Private, Parameters) -> checked(?KEY, clause_crypto_keys:agree(Type, Peer, Private, Parameters)).
+compute_key(Type, Peer, Private, Parameters) ->
+    checked(?KEY, clause_crypto_keys:agree(Type, Peer, Private, Parameters)).
 
 -spec encapsulate_key(atom(), binary()) -> {Secret :: binary(), Capsule :: binary()}.
 encapsulate_key(Type, Public) -> checked(?KEY, clause_crypto:encapsulate(Type, Public)).

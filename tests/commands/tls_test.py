@@ -1,4 +1,4 @@
-"""Keys pass between Clause and OTP, and the standalone HTTPS example needs nothing of the system but its authorities."""
+"""Keys pass between Clause and OTP, and the standalone HTTPS example needs only certificate authorities."""
 
 import http.server
 import os

@@ -61,6 +61,12 @@ class Stream {
 public:
   void start(const Cipher& cipher, ByteSpan key, ByteSpan iv, CipherOptions options) {
     const bool is_new = context_.choose(cipher);
+    if (is_new || !options.padding.same_word(options_.padding)) {
+      EVP_CIPHER_CTX_set_padding(context_.get(), options.padding.same_word("pkcs_padding"_atom) ? 1 : 0);
+    }
+    options_ = options;
+    size_ = 0;
+    padding_size_ = -1;
     if (cipher.has_variable_key()) {
       require(EVP_CIPHER_CTX_set_key_length(context_.get(), static_cast<int>(key.size())) == 1, "Bad key size");
       if (std::string_view(cipher.name) == "rc2_cbc") {
@@ -68,12 +74,6 @@ public:
       }
     }
     context_.start(key.data(), cipher.iv_size == 0 || iv.empty() ? nullptr : iv.data(), options.encrypts);
-    if (is_new || !options.padding.same_word(options_.padding)) {
-      EVP_CIPHER_CTX_set_padding(context_.get(), options.padding.same_word("pkcs_padding"_atom) ? 1 : 0);
-    }
-    options_ = options;
-    size_ = 0;
-    padding_size_ = -1;
   }
 
   // The same stream under another IV. This one does not change.

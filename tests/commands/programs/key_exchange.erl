@@ -24,7 +24,8 @@ signatures() ->
         [{ecdsa, sha256, on_curve(ecdh, Curve), []} || Curve <- curves()] ++
         [{eddsa, none, on_curve(eddsa, Curve), []} || Curve <- [ed25519, ed448]] ++
         [{Type, none, crypto:generate_key(Type, []), []} || Type <- [mldsa65, slh_dsa_sha2_128f], is_supported(Type)],
-    [{sealed, rsa, Rsa, Options, crypto:public_encrypt(rsa, ?TEXT, element(1, Rsa), Options)} || Options <- [[], ?OAEP]] ++
+    [{sealed, rsa, Rsa, Options, crypto:public_encrypt(rsa, ?TEXT, element(1, Rsa), Options)}
+     || Options <- [[], ?OAEP]] ++
         [{signed, Type, Hash, Keys, Options, crypto:sign(Type, Hash, ?TEXT, element(2, Keys), Options)}
          || {Type, Hash, Keys, Options} <- Signers].
 

@@ -203,7 +203,8 @@ known_in_crypto(_, Arguments, {returned, _}, {error, _}) ->
 
 has_empty_key([cmac | Arguments]) -> has_empty_key(Arguments);
 has_empty_key([Cipher, Key | _]) ->
-    lists:member(hd(string:split(atom_to_list(Cipher), "_")), ["rc2", "rc4", "blowfish"]) andalso iolist_size(Key) =:= 0.
+    lists:member(hd(string:split(atom_to_list(Cipher), "_")), ["rc2", "rc4", "blowfish"]) andalso
+        iolist_size(Key) =:= 0.
 
 %% Of a wrong stream and another wrong argument, they name different ones.
 known_in_zlib(_, [_, Data | _], {error, badarg}, {error, not_initialized}) ->

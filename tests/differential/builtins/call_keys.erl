@@ -55,8 +55,9 @@ valid(public_decrypt) ->
     [rsa, _, _, Options] = Arguments = valid(private_encrypt),
     [rsa, apply(crypto, private_encrypt, Arguments), rsa_public(), Options];
 valid(generate_key) ->
-    pick([[rsa, {pick([512, 520]), pick([3, 65537, <<17>>])}, undefined], party(), party(), srp_party(pick([user, host])),
-          [eddsa, ed25519, rand:bytes(32)], [eddsa, ed448, rand:bytes(57)], [mldsa44, [], undefined], [kem(), [], undefined]]);
+    pick([[rsa, {pick([512, 520]), pick([3, 65537, <<17>>])}, undefined], party(), party(),
+          srp_party(pick([user, host])), [eddsa, ed25519, rand:bytes(32)], [eddsa, ed448, rand:bytes(57)],
+          [mldsa44, [], undefined], [kem(), [], undefined]]);
 valid(compute_key) ->
     case chance(25) of
         true -> srp_agreement();
@@ -77,9 +78,10 @@ valid(privkey_to_pubkey) ->
 %% {Algorithm, Hash, Public, Private, Options}
 signer() ->
     Hash = pick([sha, sha224, sha256, sha384, sha512]),
-    case pick([rsa, rsa, dss, ecdsa, ecdsa, eddsa | [mldsa44 || lists:member(mldsa44, crypto:supports(public_keys))]]) of
+    case pick([rsa, rsa, dss, ecdsa, ecdsa, eddsa | [mldsa44 || has_post_quantum()]]) of
         rsa ->
-            Pss = [{rsa_padding, rsa_pkcs1_pss_padding}, {rsa_pss_saltlen, pick([-2, -1, 0, 20])}, {rsa_mgf1_md, sha256}],
+            Pss = [{rsa_padding, rsa_pkcs1_pss_padding}, {rsa_pss_saltlen, pick([-2, -1, 0, 20])},
+                   {rsa_mgf1_md, sha256}],
             pick([{rsa, Hash, rsa_public(), rsa_private(), Pss},
                   {rsa, pick([Hash, Hash, md5, ripemd160, none]), rsa_public(), rsa_private(), []}]);
         dss ->
@@ -98,6 +100,8 @@ signer() ->
             {Public, Private} = crypto:generate_key(mldsa44, []),
             {mldsa44, none, Public, {expandedkey, Private}, []}
     end.
+
+has_post_quantum() -> lists:member(mldsa44, crypto:supports(public_keys)).
 
 message(none) -> rand:bytes(36);
 message(Hash) -> pick([call_values:binary(), [$a, call_values:binary()], {digest, crypto:hash(Hash, rand:bytes(1))}]).
@@ -139,7 +143,8 @@ srp_party(Role) ->
 
 srp_agreement() ->
     Tail = [pick(['3', '6', '6a']) | pick([[], [], [rand:bytes(4)]])],
-    Parameters = pick([{user, [rand:bytes(20), <<?PRIME:1024>>, <<2>> | Tail]}, {host, [rand:bytes(100), <<?PRIME:1024>> | Tail]}]),
+    Parameters = pick([{user, [rand:bytes(20), <<?PRIME:1024>>, <<2>> | Tail]},
+                       {host, [rand:bytes(100), <<?PRIME:1024>> | Tail]}]),
     Public = fun() -> <<1, (rand:bytes(pick([20, 127])))/binary>> end,
     [srp, pick([Public(), Public(), Public(), <<?PRIME:1024>>]), {Public(), rand:bytes(32)}, Parameters].
 

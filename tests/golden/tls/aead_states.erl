@@ -11,8 +11,8 @@ check(Cipher, Key) ->
     Message = fun(N) ->
         Text = binary:copy(<<N>>, N),
         Sealed = crypto:crypto_one_time_aead(Sealer, <<N:96>>, [Text], "header"),
-        Whole = iolist_to_binary(tuple_to_list(crypto:crypto_one_time_aead(Cipher, Key, <<N:96>>, Text, "header", true))),
-        {Sealed =:= Whole, crypto:crypto_one_time_aead(Opener, <<N:96>>, Sealed, "forged"),
+        {Body, Tag} = crypto:crypto_one_time_aead(Cipher, Key, <<N:96>>, Text, "header", true),
+        {Sealed =:= <<Body/binary, Tag/binary>>, crypto:crypto_one_time_aead(Opener, <<N:96>>, Sealed, "forged"),
          crypto:crypto_one_time_aead(Opener, <<N:96>>, Sealed, "header") =:= Text}
     end,
     io:format("~w: ~w~n", [Cipher, lists:map(Message, [1, 17, 200])]).

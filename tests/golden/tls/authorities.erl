@@ -9,7 +9,8 @@ main(_) ->
         public_key:pem_encode([{'Certificate', Der, not_encrypted}])
     end,
     Damaged = public_key:pem_encode([{'Certificate', <<"damaged">>, not_encrypted}]),
-    ok = file:write_file("two.pem", ["# A comment\n", Pem("One"), Damaged, string:replace(Pem("Two"), "\n", "\r\n", all)]),
+    WithReturns = string:replace(Pem("Two"), "\n", "\r\n", all),
+    ok = file:write_file("two.pem", ["# A comment\n", Pem("One"), Damaged, WithReturns]),
     [io:format("~s: ~w, leaving ~w~n", [File, public_key:cacerts_load(File), length(public_key:cacerts_get())])
      || File <- ["two.pem", "absent.pem"]],
     [{cert, Der, Decoded} | _] = public_key:cacerts_get(),

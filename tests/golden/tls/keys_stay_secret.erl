@@ -26,7 +26,8 @@ main(_) ->
         {private_encrypt, [wrong, <<1>>, [Key], []]}, {generate_key, [wrong, wrong, Key]},
         {generate_key, [ecdh, secp112r1, Key]}, {generate_key, [srp, {user, [<<2>>, wrong, '6a']}, Key]},
         {compute_key, [ecdh, <<4, 1:512>>, Key, secp256r1]}, {compute_key, [eddh, <<0:256>>, Key, x25519]},
-        {compute_key, [dh, 1, Number, [23, 5]]}, {compute_key, [srp, <<2>>, {wrong, Key}, {host, [<<2>>, <<23>>, '6a']}]},
+        {compute_key, [dh, 1, Number, [23, 5]]},
+        {compute_key, [srp, <<2>>, {wrong, Key}, {host, [<<2>>, <<23>>, '6a']}]},
         {decapsulate_key, [mlkem768, Key, <<>>]}, {mod_pow, [2, Number, 0]}, {bytes_to_integer, [[Key]]},
         {rand_seed, [[Key]]}, {rand_seed_alg_s, [wrong, Key]}, {engine_load, [Key, [], []]}
     ],

@@ -9,7 +9,8 @@ main(_) ->
     Checks = [{mlkem512, fun encapsulates/1}, {mlkem768, fun encapsulates/1}, {mlkem1024, fun encapsulates/1},
               {mldsa44, fun signs/1}, {mldsa87, fun signs/1}, {slh_dsa_sha2_128f, fun signs/1}],
     Wanted = case Version >= 16#30500000 of true -> {true, true}; false -> {false, notsup} end,
-    [io:format("~w: ~w~n", [Type, {lists:member(Type, Listed), attempt(Check, Type)} =:= Wanted]) || {Type, Check} <- Checks].
+    [io:format("~w: ~w~n", [Type, {lists:member(Type, Listed), attempt(Check, Type)} =:= Wanted])
+     || {Type, Check} <- Checks].
 
 attempt(Check, Type) ->
     try Check(Type) catch error:{notsup, _, _} -> notsup end.
@@ -18,7 +19,8 @@ attempt(Check, Type) ->
 encapsulates(Type) ->
     {Public, Private} = crypto:generate_key(Type, []),
     {Secret, <<First, Rest/binary>> = Capsule} = crypto:encapsulate_key(Type, Public),
-    Opened = [crypto:decapsulate_key(Type, Private, Bytes) || Bytes <- [Capsule, Capsule, <<(First bxor 1), Rest/binary>>]],
+    Opened = [crypto:decapsulate_key(Type, Private, Bytes)
+              || Bytes <- [Capsule, Capsule, <<(First bxor 1), Rest/binary>>]],
     [Other =:= Secret || Other <- Opened] =:= [true, true, false] andalso
         crypto:generate_key(Type, [], Private) =:= {Public, Private}.
 

@@ -4,14 +4,14 @@
 
 main(_) ->
     Start = crypto:rand_seed_alg_s(crypto_aes, "my seed"),
-    [io:format("after ~w: ~w, and far on ~w~n", [Count, sample(skip(Count, Start)), sample(rand:jump(skip(Count, Start)))])
-     || Count <- [0, 1, 57, 65, 300]],
+    [io:format("after ~w: ~w, and far on ~w~n", [Count, sample(State), sample(rand:jump(State))])
+     || Count <- [0, 1, 57, 65, 300], State <- [skip(Count, Start)]],
     Exported = binary_to_term(term_to_binary(rand:export_seed_s(skip(70, Start)))),
     io:format("exported: ~w~n", [sample(crypto:rand_seed_alg_s(Exported)) =:= sample(skip(70, Start))]),
     crypto:rand_seed_alg(crypto_aes, "my seed"),
     io:format("in the dictionary: ~w~n", [[rand:uniform(42), rand:uniform()]]),
-    [io:format("~w differs each time: ~w~n", [Type, sample(crypto:rand_seed_alg_s(Type)) =/= sample(crypto:rand_seed_alg_s(Type))])
-     || Type <- [crypto, crypto_cache]].
+    Fresh = fun(Type) -> sample(crypto:rand_seed_alg_s(Type)) end,
+    [io:format("~w differs each time: ~w~n", [Type, Fresh(Type) =/= Fresh(Type)]) || Type <- [crypto, crypto_cache]].
 
 skip(0, State) -> State;
 skip(Count, State) -> skip(Count - 1, element(2, rand:uniform_s(State))).

@@ -8,7 +8,8 @@ main(_) ->
     Slow = [{generate_key, [rsa, {16384, 65537}]}, {pbkdf2_hmac, [sha512, <<"secret">>, <<"salt">>, 1 bsl 30, 64]},
             {mod_pow, [3, Huge - 2, Huge]}],
     [io:format("~w: ~w~n", [Name, killed_while_waiting(Name, Arguments)]) || {Name, Arguments} <- Slow],
-    io:format("slow work still answers: ~s~n", [binary:encode_hex(crypto:pbkdf2_hmac(sha, <<"password">>, <<"salt">>, 4096, 20))]).
+    Key = crypto:pbkdf2_hmac(sha, <<"password">>, <<"salt">>, 4096, 20),
+    io:format("slow work still answers: ~s~n", [binary:encode_hex(Key)]).
 
 killed_while_waiting(Name, Arguments) ->
     {Caller, Monitor} = spawn_monitor(crypto, Name, Arguments),

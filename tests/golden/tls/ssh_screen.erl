@@ -11,8 +11,9 @@ main(_) ->
     session([{insert, <<"1> 123456789">>}, {insert, <<"ab">>}, {move, -4}, {insert, <<"X">>}, {delete, -3}]),
     session([{putc, <<"hello\n">>}, {insert, <<"1> a">>}, {putc, <<"one\n">>}, {putc, <<"tw">>}, {putc, <<"o\n">>},
              {expand, <<"abs\nalias">>, 7}, {insert, <<"b">>}, clear]),
-    session([{redraw_prompt, "1> ", "   ", {["first"], {"cb", "d"}, ["last"]}}, {move_combo, -2, -1, 1}, {move_line, 2},
-             {redraw_prompt, "1> ", "   ", {[], {"\n.a", []}, []}}, new_prompt, {putc, <<"a\n">>}, {insert, <<"2> ">>}]).
+    session([{redraw_prompt, "1> ", "   ", {["first"], {"cb", "d"}, ["last"]}}, {move_combo, -2, -1, 1},
+             {move_line, 2}, {redraw_prompt, "1> ", "   ", {[], {"\n.a", []}, []}}, new_prompt, {putc, <<"a\n">>},
+             {insert, <<"2> ">>}]).
 
 session(Requests) ->
     Step = fun(Request, {Terminal, Screen}) ->
@@ -39,6 +40,9 @@ emulate(Text, {Row, ?COLUMNS, Cells}) -> emulate(Text, {Row + 1, 0, Cells});
 emulate([Char | Rest], {Row, Column, Cells}) -> emulate(Rest, {Row, Column + 1, Cells#{{Row, Column} => Char}}).
 
 rows({CursorRow, CursorColumn, Cells}) ->
-    Cell = fun(Row, Column) -> [$| || {Row, Column} =:= {CursorRow, CursorColumn}] ++ [maps:get({Row, Column}, Cells, $\s)] end,
+    Cell = fun(Row, Column) ->
+        [$| || {Row, Column} =:= {CursorRow, CursorColumn}] ++ [maps:get({Row, Column}, Cells, $\s)]
+    end,
     Last = lists:max([CursorRow | [Row || {{Row, _}, Char} <- maps:to_list(Cells), Char =/= $\s]]),
-    [string:trim(lists:flatten([Cell(Row, Column) || Column <- lists:seq(0, ?COLUMNS)]), trailing) || Row <- lists:seq(0, Last)].
+    [string:trim(lists:flatten([Cell(Row, Column) || Column <- lists:seq(0, ?COLUMNS)]), trailing)
+     || Row <- lists:seq(0, Last)].

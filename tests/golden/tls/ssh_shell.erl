@@ -11,7 +11,8 @@ main(_) ->
                                                   {pwdfun, fun(_, Password) -> Password =:= "marmalade" end}]),
     {ok, Info} = ssh:daemon_info(Daemon),
     {ok, Connection} = ssh:connect({127, 0, 0, 1}, proplists:get_value(port, Info), [
-        {user, "ada"}, {password, "marmalade"}, {user_dir, "."}, {user_interaction, false}, {silently_accept_hosts, true}
+        {user, "ada"}, {password, "marmalade"}, {user_dir, "."}, {user_interaction, false},
+        {silently_accept_hosts, true}
     ]),
     {ok, Channel} = ssh_connection:session_channel(Connection, infinity),
     success = ssh_connection:ptty_alloc(Connection, Channel, [{term, "xterm"}, {width, 80}, {height, 24}]),
