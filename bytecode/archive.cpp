@@ -7,6 +7,7 @@
 #include <string>
 
 #include "bytecode/archive_layout.h"
+#include "bytecode/compressed_entries.h"
 #include "bytecode/foreign_file.h"
 
 namespace clause::bytecode {
@@ -72,6 +73,9 @@ std::string folder_prefix(std::string_view path) { return path.empty() ? std::st
 struct Archive::Entry {
   std::string_view name;
   layout::EntryRecord record;
+
+  uint32_t tag() const { return record.tag & ~layout::kCompressed; }
+  bool is_compressed() const { return (record.tag & layout::kCompressed) != 0; }
 };
 
 bool Archive::has_signature(Bytes bytes) { return as_text(without_shebang(bytes)).starts_with(kSignatureStart); }
@@ -84,7 +88,7 @@ std::optional<Bytes> Archive::attached_to(Bytes executable) {
   return executable.subspan(end - size, size);
 }
 
-Archive::Archive(Bytes bytes) : bytes_(without_shebang(bytes)) {
+Archive::Archive(Bytes bytes) : bytes_(without_shebang(bytes)), expanded_(std::make_shared<ExpandedEntries>()) {
   check_signature(has_signature(bytes) ? bytes_ : bytes);
   const auto header = record_at<layout::Header>(bytes_, layout::kSignature.size());
   const uint64_t end = check_header(bytes_, header);
@@ -141,7 +145,10 @@ std::optional<uint32_t> Archive::position_of(Section section, std::string_view n
 Bytes Archive::contents_of(const Entry& entry) const {
   const Bytes contents = slice(bytes_, entry.record.offset, entry.record.size);
   if (layout::checksum(contents) != entry.record.checksum) damaged(entry.name);
-  return contents;
+  if (!entry.is_compressed()) return contents;
+  const std::optional<Bytes> expanded = expanded_->expand(contents);
+  if (!expanded) damaged(entry.name);
+  return *expanded;
 }
 
 std::optional<Bytes> Archive::find(Section section, std::string_view name) const {
@@ -187,7 +194,7 @@ std::optional<Application> Archive::find_application(std::string_view name) cons
 std::optional<Application> Archive::application_of(std::string_view module) const {
   const auto position = position_of(Section::modules, module);
   if (!position) return {};
-  const uint32_t tag = entry_at(Section::modules, *position).record.tag;
+  const uint32_t tag = entry_at(Section::modules, *position).tag();
   if (tag == 0) return {};
   return application_at(tag - 1);
 }
@@ -196,14 +203,17 @@ std::optional<PackedFile> Archive::find_file(std::string_view path) const {
   const auto position = position_of(Section::files, path);
   if (!position) return {};
   const Entry entry = entry_at(Section::files, *position);
-  return PackedFile{contents_of(entry), entry.record.tag != 0};
+  return PackedFile{contents_of(entry), entry.tag() != 0};
 }
 
 std::optional<FileSummary> Archive::summary_of(Section section, std::string_view name) const {
   const auto position = position_of(section, name);
   if (!position) return {};
-  const layout::EntryRecord record = entry_at(section, *position).record;
-  return FileSummary{record.size, record.checksum, record.tag != 0};
+  const Entry entry = entry_at(section, *position);
+  std::optional<size_t> size = entry.record.size;
+  if (entry.is_compressed()) size = expanded_size(slice(bytes_, entry.record.offset, entry.record.size));
+  if (!size) damaged(entry.name);
+  return FileSummary{*size, entry.record.checksum, entry.tag() != 0};
 }
 
 bool Archive::is_folder(std::string_view path) const {

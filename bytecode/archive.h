@@ -2,11 +2,13 @@
 //
 // Opening reads only the header. An index is checked at its first use, and an entry each time that it is fetched;
 // any function here throws FormatError when it meets damage.
-// Threads: any thread may use an archive. The bytes must outlive it, and everything returned points into them.
+// Threads: any thread may use an archive. The bytes must outlive it. Everything returned points into them or, for
+// a compressed entry, into the archive.
 #pragma once
 
 #include <array>
 #include <atomic>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -15,6 +17,8 @@
 #include "bytecode/mapped_file.h"
 
 namespace clause::bytecode {
+
+class ExpandedEntries;
 
 // Each section is a table from names to bytes.
 enum class Section : uint8_t { properties, modules, beams, files, applications };
@@ -41,7 +45,7 @@ class Archive {
 public:
   // The bytes may start with a #! line.
   explicit Archive(Bytes bytes);
-  Archive(const Archive& other) : bytes_(other.bytes_), sections_(other.sections_) {}
+  Archive(const Archive& other) : bytes_(other.bytes_), sections_(other.sections_), expanded_(other.expanded_) {}
   Archive& operator=(const Archive&) = delete;
 
   // Whether the bytes claim to be an archive, sound or not.
@@ -96,6 +100,7 @@ private:
 
   Bytes bytes_;
   std::array<Index, kSectionCount> sections_;
+  std::shared_ptr<ExpandedEntries> expanded_;
   mutable std::array<std::atomic<bool>, kSectionCount> checked_{};
 };
 

@@ -15,7 +15,10 @@ static_assert(std::endian::native == std::endian::little, "records are copied to
 inline constexpr std::string_view kSignature{
     "\x89"
     "CBC\r\n\x1a\n"};
-inline constexpr uint32_t kVersion = 1;
+inline constexpr uint32_t kVersion = 2;
+
+// From version 2, this bit of an entry's tag says that its contents are a Zstandard frame.
+inline constexpr uint32_t kCompressed = uint32_t{1} << 31;
 
 // Follows the signature, from whose start all offsets count. After it come the section records, then the checksum of
 // everything so far.

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "bytecode/archive_layout.h"
+#include "bytecode/compressed_entries.h"
 
 namespace clause::bytecode {
 
@@ -57,6 +58,12 @@ uint32_t ArchiveWriter::tag_of(const Entry& entry) const {
   return 1 + static_cast<uint32_t>(std::distance(applications.begin(), applications.find(entry.application)));
 }
 
+void ArchiveWriter::compress() {
+  for (const Section section : {Section::modules, Section::beams, Section::files}) {
+    for (auto& [name, entry] : sections_[static_cast<size_t>(section)]) entry.frame = compress_entry(entry.contents);
+  }
+}
+
 std::vector<uint8_t> ArchiveWriter::finish() const {
   const size_t header_size = layout::kFirstSection + kSectionCount * sizeof(layout::SectionRecord);
   size_t indexes_size = 0;
@@ -64,7 +71,7 @@ std::vector<uint8_t> ArchiveWriter::finish() const {
   for (const Table& table : sections_) {
     for (const auto& [name, entry] : table) {
       indexes_size += sizeof(layout::EntryRecord) + name.size();
-      contents_size += entry.contents.size();
+      contents_size += entry.stored().size();
     }
   }
   size_t index_offset = header_size + sizeof(uint64_t);
@@ -81,12 +88,12 @@ std::vector<uint8_t> ArchiveWriter::finish() const {
     for (const auto& [name, entry] : table) {
       records.put(bytes_of(layout::EntryRecord{.name_offset = static_cast<uint32_t>(names.offset - index_offset),
                                                .name_size = static_cast<uint32_t>(name.size()),
-                                               .size = static_cast<uint32_t>(entry.contents.size()),
-                                               .tag = tag_of(entry),
+                                               .size = static_cast<uint32_t>(entry.stored().size()),
+                                               .tag = tag_of(entry) | (entry.frame ? layout::kCompressed : 0),
                                                .offset = contents.offset,
-                                               .checksum = layout::checksum(entry.contents)}));
+                                               .checksum = layout::checksum(entry.stored())}));
       names.put(as_bytes(name));
-      contents.put(entry.contents);
+      contents.put(entry.stored());
     }
     const Bytes index = Bytes(file).subspan(index_offset, names.offset - index_offset);
     header.put(bytes_of(layout::SectionRecord{.id = static_cast<uint16_t>(id),

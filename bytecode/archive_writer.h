@@ -22,6 +22,8 @@ public:
   void add_file(std::string_view path, PackedFile file);
   void add_application(Application application);
 
+  // Compresses the modules and files that have been added so far, where that pays.
+  void compress();
   std::vector<uint8_t> finish() const;
 
   // What follows an archive to make it part of a standalone executable.
@@ -32,6 +34,9 @@ private:
     Bytes contents;
     std::string application;
     bool executable = false;
+    std::optional<std::vector<uint8_t>> frame;
+
+    Bytes stored() const { return frame ? Bytes(*frame) : contents; }
   };
   using Table = std::map<std::string, Entry>;
 

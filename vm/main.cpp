@@ -17,6 +17,7 @@
 #include "vm/process/boot.h"
 #include "vm/scheduler/seeded.h"
 #include "vm/scheduler/system.h"
+#include "vm/script/release.h"
 #include "vm/script/script.h"
 #include "vm/standalone.h"
 #include "vm/support/log.h"
@@ -78,13 +79,16 @@ Words path_and_arguments(const CommandLine& line) {
   return words;
 }
 
-void launch_packed(const bytecode::Archive& archive, const CommandLine& line) {
-  if (const std::string_view erl_args = archive.property("erl_args"); !erl_args.empty()) {
-    return launch_release(line.arguments, erl_args);
+Program launch_packed(const bytecode::Archive& archive, const CommandLine& line) {
+  if (!archive.property("erl_args").empty()) {
+    const ReleaseStart start = prepare_release(archive, line.arguments);
+    launch_release(start.plain_arguments, start.erl_args);
+    return {.archive = &archive, .script = start.settings};
   }
   if (archive.main_module().empty()) throw bytecode::FormatError("it is a library, with no main/1 to call");
   const bool with_path = archive.property("plain_arguments") != "without_path";
   launch_script(with_path ? path_and_arguments(line) : line.arguments, archive.property("flags"));
+  return {&archive};
 }
 
 int run_program(const CommandLine& line) {
@@ -101,9 +105,9 @@ int run_program(const CommandLine& line) {
       return kCompileErrorStatus;
     }
     const bytecode::Archive archive(contents);
-    launch_packed(archive, line);
+    Program program = launch_packed(archive, line);
     guard_program_file(line.file, file);
-    boot({&archive}, line);
+    boot(std::move(program), line);
   } catch (const bytecode::FormatError& error) {
     std::fprintf(stderr, "clause-vm: %s: %s\n", line.file.c_str(), error.what());
   } catch (const std::runtime_error& error) {

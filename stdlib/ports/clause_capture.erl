@@ -4,7 +4,7 @@
 
 -export([open/4, collect/3, close/1]).
 %% Builtins.
--export([await_printed_output/0, open_with_input/4]).
+-export([await_printed_output/0, open_with_input/4, with_real_paths/1]).
 
 -export_type([outcome/0]).
 
@@ -62,3 +62,7 @@ await_printed_output() -> erlang:nif_error(undefined).
 
 -spec open_with_input({spawn_executable, file:name_all()}, list(), binary(), boolean()) -> port().
 open_with_input(_Name, _Options, _Input, _EndsWithChild) -> erlang:nif_error(undefined).
+
+%% Replaces each path of a packed file by one that another program can open.
+-spec with_real_paths(binary()) -> binary().
+with_real_paths(_Command) -> erlang:nif_error(undefined).

@@ -85,7 +85,7 @@ run_script(Script, MaxSize, MustSucceed) ->
 %% The script goes to the shell's input, because any user can read a program's arguments. The shell reads all of a
 %% group before it runs any of it.
 open_shell(Script) ->
-    Input = <<"{ :; ", Script/binary, "\n} </dev/null\n">>,
+    Input = <<"{ :; ", (clause_capture:with_real_paths(Script))/binary, "\n} </dev/null\n">>,
     clause_capture:open({"/bin/sh", ["-s", "unix:cmd"]}, [stderr_to_stdout], Input, child).
 
 script_result({ok, #{status := Status, stdout := Bytes}}, true) when is_integer(Status), Status =/= 0 ->

@@ -37,17 +37,19 @@ read(#script{name = Name, source = Source, first_line = Line}) ->
     {ok, File} = file:open(Source, [read]),
     Module = default_module(Name),
     Macros = [{'MODULE', Module, redefine}, {'MODULE_STRING', atom_to_list(Module), redefine}],
-    Options = [{name, Name}, {location, {Line, 1}}, {macros, Macros}, {default_encoding, default_encoding(Source)}],
+    Options = [{name, Name}, {location, {Line, 1}}, {macros, Macros}, {default_encoding, default_encoding(Source, Line)}],
     {ok, Preprocessor} = epp:open([{fd, File} | Options]),
     Forms = epp:parse_file(Preprocessor),
     ok = epp:close(Preprocessor),
     ok = file:close(File),
     Forms.
 
-%% A coding comment counts in the first two lines, as in any source, and also in the two that follow a %%! line.
-default_encoding(Source) ->
+%% A coding comment counts in the first two lines, as in any source, and also in the two that follow a script's header.
+default_encoding(_Source, 1) ->
+    epp:default_encoding();
+default_encoding(Source, _FirstLine) ->
     {ok, Text} = file:read_file(Source),
-    Body = re:replace(Text, "\\A(%.*\\n)?%%!.*\\n", "", [{return, binary}]),
+    Body = re:replace(Text, "\\A(%(?!%!).*\\n)?(%%!.*\\n)?", "", [{return, binary}]),
     case epp:read_encoding_from_binary(Body) of
         none -> epp:default_encoding();
         Encoding -> Encoding

@@ -1,6 +1,7 @@
 """`clause golden` must fail what is wrong: every other test depends on that."""
 
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -32,6 +33,23 @@ class GoldenTest(unittest.TestCase):
         self.add_case("future", "not Erlang", "%% otp: 999")
         self.assertEqual(self.golden("--vm-flags", "", "--vm-flags=--schedulers 1", status=0),
                          "8 passed, 0 failed, 2 skipped\n")
+
+    @unittest.skipUnless(shutil.which("elixir") and shutil.which("gleam"), "Elixir or Gleam is not installed")
+    def test_cases_in_elixir_and_gleam(self) -> None:
+        library = self.folder.parent / "say"
+        (library / "src").mkdir(parents=True)
+        (library / "gleam.toml").write_text('name = "say"\nversion = "1.0.0"\n')
+        (library / "src/say.gleam").write_text('@external(erlang, "io", "put_chars")\npub fn text(it: String) -> Nil\n')
+        for name, text in {
+            "one.exs": '# args: a "b c"\n# status: 3\nCode.require_file("helper.exs", __DIR__)\nHelper.run()\n',
+            "helper.exs": "defmodule Helper do\n  def run, do: (IO.inspect(System.argv()); System.halt(3))\nend\n",
+            "two.gleam": '// status: 1\nimport say\npub fn main() {\n  say.text("hi")\n  panic\n}\n',
+            "dependencies.toml": f'say = {{ path = "{library}" }}\n', "one.out": '["a", "b c"]\n', "two.out": "hi",
+        }.items():
+            (self.folder / name).write_text(text)
+        otp = ["--otp", str(Path(shutil.which("elixir")).parent)]
+        for options in ([], ["--oracle"]):
+            self.assertEqual(self.golden(*otp, *options, status=0), "2 passed, 0 failed, 0 skipped\n")
 
     def test_a_case_can_stay_out_of_gc_stress_only(self) -> None:
         self.add_case("large", "ok", "%% no-gc-stress: it keeps a million cells", out="")

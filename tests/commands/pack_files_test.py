@@ -1,6 +1,7 @@
 """What `clause pack` does with an application's data files: which it refuses, and what the program sees of them."""
 
 import os
+import shutil
 import time
 
 from packing import CLAUSE, VM, PackingCase
@@ -91,6 +92,33 @@ class TimeTest(FilesCase):
         self.assertTrue((self.folder / "out.cbc").read_bytes() == before)
         self.write("app/priv/page", "PAGE")
         self.assertTrue(set(first).isdisjoint([time_of_page(now), time_of_page(0)]))
+
+
+class ProgramInPrivTest(FilesCase):
+    def test_other_programs_can_run_and_read_packed_files(self) -> None:
+        self.application("""P = code:priv_dir(app),
+            Run = fun(Name, Options) -> Port = open_port(Name, Options), receive {Port, {data, Text}} -> Text end end,
+            io:put_chars([Run({spawn_executable, P ++ "/bin/../my tool"}, [{args, [P ++ "/page"]}]),
+                          Run({spawn, "\\"" ++ P ++ "/my tool\\" '" ++ P ++ "/page'"}, []),
+                          Run({spawn, "sh -c 'cat $PAGE'"}, [{env, [{"PAGE", P ++ "/page"}]}]),
+                          os:cmd(P ++ "/cat <" ++ P ++ "/page; cat " ++ P ++ "/page")]),
+            try open_port({spawn_executable, P ++ "/page"}, []) catch error:Why -> io:write(Why) end""")
+        self.write("app/priv/my tool", '#!/bin/sh\necho "$(cat "$1")!"\n')
+        (self.folder / "app/priv/my tool").chmod(0o755)
+        shutil.copy(shutil.which("cat"), self.folder / "app/priv/cat")
+        self.assertEqual(self.packed_files(), "page!\npage!\npagepagepageeacces")
+
+
+class CompressionTest(FilesCase):
+    def test_a_compressed_file_holds_the_same(self) -> None:
+        self.application('P = code:priv_dir(app) ++ "/page", {ok, Text} = file:read_file(P),'
+                         "io:write({filelib:file_size(P), erlang:crc32(Text), beam_lib:md5(code:which(app))})")
+        self.write("app/priv/page", "page" * 5000)
+        plain = self.packed_files()
+        size = (self.folder / "out.cbc").stat().st_size
+        self.assertEqual((self.packed_files("--compress"), plain[:7]), (plain, "{20000,"))
+        self.assertLess((self.folder / "out.cbc").stat().st_size, size)
+        self.assertIn("sound", self.output(CLAUSE, "inspect", "--verify", "out.cbc"))
 
 
 class OwnArchiveTest(FilesCase):

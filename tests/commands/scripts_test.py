@@ -89,10 +89,12 @@ class InputTest(ScriptCase):
             self.pack("s.escript")
             self.assertEqual([self.output(VM, name) for name in ("s.escript", "out.cbc")], ["4 red"] * 2)
 
-    def test_a_coding_comment_may_follow_the_flags_line(self) -> None:
-        source = '#!x\n%% -*- erlang -*-\n%%! +A1\n%% coding: latin-1\nmain(_) -> io:write("é").\n'
-        (self.folder / "s").write_bytes(source.encode("latin-1"))
-        self.assertEqual(self.output(VM, "s"), "[233]")
+    def test_a_coding_comment_may_follow_the_header(self) -> None:
+        for header in ("%% -*- erlang -*-\n%%! +A1\n", "%% -*- erlang -*-\n-export([main/1]).\n"):
+            source = f'#!x\n{header}%% coding: latin-1\nmain(_) -> io:write("Ã©").\n'
+            (self.folder / "s").write_bytes(source.encode("latin-1"))
+            self.pack("s")
+            self.assertEqual([self.output(VM, name) for name in ("s", "out.cbc")], ["[195,169]"] * 2)
 
     def test_pack_takes_the_same_source(self) -> None:
         self.write("bare.erl", "\ufeffmain(_) -> io:format(\"~w\", [{?LINE, marked:line()}]).\r\n")

@@ -17,7 +17,7 @@ CLI::App* add_pack(CLI::App& app, pack::Options& options) {
   CLI::App* command = app.add_subcommand("pack", "Link a program and the applications it needs into one file");
   command
       ->add_option("INPUT", options.inputs,
-                   "A .beam, an .erl, an escript, an ebin folder, or a project built by rebar3, mix or gleam")
+                   "A .beam, .erl or .exs file, an escript, an ebin folder, a built project, or a release")
       ->required();
   command->add_option("-o,--output", options.output, "The file to write")->type_name("FILE")->required();
   command->add_option("--main", options.main_module, "The module whose main function starts the program")
@@ -38,6 +38,7 @@ CLI::App* add_pack(CLI::App& app, pack::Options& options) {
   command->add_flag("--no-otp", options.without_otp,
                     "Leave OTP's libraries out, for a program that calls none of them");
   command->add_flag("--keep-beams", options.keep_beams, "Keep the original .beam files of libraries too");
+  command->add_flag("--compress", options.compress, "Make the file smaller, and a little slower to start");
   CLI::Option* shebang = command->add_flag("--shebang", options.shebang, "Make the file executable, by a #! line");
   command->add_flag("--standalone", options.standalone, "Write an executable that includes the VM")->excludes(shebang);
   return command;
@@ -50,10 +51,10 @@ CLI::App* add_pack_otp(CLI::App& app, pack::Options& options) {
   return command;
 }
 
-// Only clause-vm uses this, so --help does not list it.
-CLI::App* add_pack_overlay(CLI::App& app, pack::Options& options) {
-  CLI::App* command = app.add_subcommand("pack-overlay")->group("");
-  command->add_option("INPUT", options.inputs)->required()->expected(2);
+// Only clause-vm uses these, so --help does not list them.
+CLI::App* add_pack_for_vm(CLI::App& app, const char* name, int input_count, pack::Options& options) {
+  CLI::App* command = app.add_subcommand(name)->group("");
+  command->add_option("INPUT", options.inputs)->required()->expected(input_count);
   command->add_option("-o", options.output)->required();
   command->add_option("--otp", options.otp);
   return command;
@@ -132,7 +133,8 @@ int run(int argc, char** argv) {
   });
   add_pack(app, pack_options)->callback([&] { pack::pack_program(pack_options); });
   add_pack_otp(app, pack_options)->callback([&] { pack::pack_library(pack_options); });
-  add_pack_overlay(app, pack_options)->callback([&] { pack::pack_overlay(pack_options); });
+  add_pack_for_vm(app, "pack-overlay", 2, pack_options)->callback([&] { pack::pack_overlay(pack_options); });
+  add_pack_for_vm(app, "pack-elixir", 1, pack_options)->callback([&] { pack::pack_elixir(pack_options); });
   add_inspect(app, inspect_options)->callback([&] { inspect::inspect(inspect_options); });
   add_golden(app, golden_options)->callback([&] { status = golden::run_golden(golden_options); });
   app.add_subcommand("repl", "Start an interactive Erlang shell")->callback([&] { status = repl::run_repl(); });

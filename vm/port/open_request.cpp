@@ -5,6 +5,7 @@
 
 #include <climits>
 
+#include "vm/code/real_paths.h"
 #include "vm/data/iolists.h"
 #include "vm/data/lists.h"
 #include "vm/port/port_terms.h"
@@ -50,6 +51,16 @@ std::optional<ports::BusyLimits> parse_busy_limits(Term value) {
   return ports::BusyLimits{static_cast<size_t>(limits[0].as_small()), static_cast<size_t>(limits[1].as_small())};
 }
 
+// A child cannot see the packed tree. Its first argument is only its name.
+void use_real_paths(ChildOptions& child) {
+  child.file = real_path_of(child.file).value_or(child.file);
+  for (size_t i = 1; i < child.arguments.size(); ++i)
+    child.arguments[i] = with_real_paths(std::move(child.arguments[i]));
+  for (ports::EnvironmentEdit& edit : child.environment) {
+    if (edit.value) edit.value = with_real_paths(std::move(*edit.value));
+  }
+}
+
 class RequestParser {
 public:
   bool parse_name(Term name) {
@@ -80,6 +91,7 @@ public:
     if (header_width_ != 0) request_.stream.framing = {Framing::Kind::packet, header_width_};
     request_.stream.reads = in_ || !out_;
     request_.stream.writes = out_ || !in_;
+    use_real_paths(request_.child);
     return std::move(request_);
   }
 

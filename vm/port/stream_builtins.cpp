@@ -3,6 +3,7 @@
 // Threads: the caller's.
 #include "ports/os_signals.h"
 #include "ports/output_stream.h"
+#include "vm/code/real_paths.h"
 #include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
 #include "vm/exec/builtin.h"
@@ -108,7 +109,12 @@ Result setopts(Context& /*context*/, Term name, ListElements options) {
   return "ok"_atom;
 }
 
+Result replace_packed_paths(Context& context, Binary command) {
+  return make_binary(context.heap, with_real_paths(std::string(command.text())));
+}
+
 constexpr Builtin kBuiltins[] = {
+    builtin<replace_packed_paths>("clause_capture", "with_real_paths"),
     builtin<open_port>("erlang", "open_port"),
     builtin<open_port_after_output>("erlang", "open_port_after_output"),
     builtin<await_printed_output>("clause_capture", "await_printed_output"),

@@ -8,6 +8,7 @@
 #include <system_error>
 #include <variant>
 
+#include "vm/script/elixir.h"
 #include "vm/script/inputs.h"
 #include "vm/script/translation.h"
 #include "vm/support/user_cache.h"
@@ -60,18 +61,19 @@ struct Installation {
   std::string library;
 };
 
-// The path counts because it is in ?FILE and in stack traces. Clause's own files are too large to hash at each start,
-// so each is known by its identity, which any new build or installation changes.
+// Large files are not hashed at each start. Each is known by its identity, which any new build or installation changes.
+std::string identity_of(const std::string& file) {
+  struct stat status{};
+  stat(file.c_str(), &status);
+  const int64_t identity[] = {static_cast<int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
+                              status.st_ctim.tv_nsec};
+  return {reinterpret_cast<const char*>(identity), sizeof identity};
+}
+
+// The path counts because it is in ?FILE and in stack traces.
 std::string cache_key(const std::string& path, std::string_view contents, const Installation& installation) {
-  std::string input = path + '\0' + code_path_settings();
-  for (const char* file : {kOwnExecutable, installation.library.c_str(), installation.packer.c_str()}) {
-    struct stat status{};
-    stat(file, &status);
-    const int64_t identity[] = {static_cast<int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
-                                status.st_ctim.tv_nsec};
-    input.append(reinterpret_cast<const char*>(identity), sizeof identity);
-  }
-  return digest_of(input.append(contents)) + ".cbc";
+  std::string input = path + '\0' + identity_of(kOwnExecutable) + identity_of(installation.library);
+  return digest_of(input.append(identity_of(installation.packer)).append(contents)) + ".cbc";
 }
 
 // Reading every property and the main module checks them.
@@ -96,13 +98,22 @@ const Archive* through_cache(const std::string& key, Translate translate) {
   return &keep(std::move(bytes));
 }
 
+// Compiling an Elixir script runs it, so what is cached is Elixir itself.
+const Archive* open_elixir(const Installation& installation) {
+  const std::string folder = find_elixir_libraries();
+  if (folder.empty()) throw std::runtime_error("an Elixir script needs Elixir; put elixir on PATH");
+  const std::string version = identity_of(folder + "/elixir/ebin") + identity_of(folder + "/elixir/ebin/elixir.app");
+  return through_cache(cache_key(folder, version, installation),
+                       [&] { return translate_elixir(folder, {installation.packer, installation.library}); });
+}
+
 }  // namespace
 
 bool is_script(const std::string& path, bytecode::Bytes contents) {
   if (Archive::has_signature(contents) || path.ends_with(".cbc")) return false;
   const Escript script(bytecode::as_text(contents));
   const bool is_binary = script.kind == Escript::Kind::source && !bytecode::is_source_text(bytecode::as_text(contents));
-  if (is_binary && path.ends_with(".erl")) throw bytecode::FormatError("not text in UTF-8");
+  if (is_binary && (path.ends_with(".erl") || path.ends_with(".exs"))) throw bytecode::FormatError("not text in UTF-8");
   return !is_binary || path.ends_with(".beam");
 }
 
@@ -113,13 +124,17 @@ std::optional<Program> open_script(const std::string& path, bytecode::Bytes cont
   if (path.ends_with(".beam") && script.kind == Escript::Kind::source) script.body = text;
   const Installation installation;
   const Archive& library = installation.open_library();
+  if (is_elixir_script(path, text)) {
+    const Archive* elixir = open_elixir(installation);
+    return elixir == nullptr ? std::nullopt : std::optional(Program{.archive = &library, .script = elixir});
+  }
   if (script.kind == Escript::Kind::beam || path.ends_with(".beam")) {
     return Program{.archive = &library, .script = &keep(translate_beam(script, library))};
   }
-  const std::string key = cache_key(path, text, installation);
+  const std::string key = cache_key(path + '\0' + code_path_settings(), text, installation);
   const Archive* compiled = through_cache(key, [&] {
     if (script.kind == Escript::Kind::source) return translate_source(path, script, library);
-    return translate_archive(path, text, installation.packer, installation.library);
+    return translate_archive(path, text, {installation.packer, installation.library});
   });
   if (compiled == nullptr) return {};
   const std::string_view warnings = compiled->property(kWarnings);

@@ -14,7 +14,7 @@ namespace clause {
 // False for a .cbc file, sound or not.
 bool is_script(const std::string& path, bytecode::Bytes contents);
 
-// Erlang source, an escript or a .beam file. Returns nothing once errors in it have been reported.
+// Erlang source, an Elixir script, an escript or a .beam file. Returns nothing once errors in it have been reported.
 std::optional<Program> open_script(const std::string& path, bytecode::Bytes contents);
 
 // A program whose main/1 is that of a module of stdlib/.

@@ -3,13 +3,12 @@
 // Threads: the builtin runs on a scheduler of the helper process, whose only job it ends; so it may block.
 #include "vm/script/translation.h"
 
-#include <sys/mman.h>
-
 #include <system_error>
 
 #include "bytecode/archive_writer.h"
 #include "bytecode/beam/beam_file.h"
 #include "bytecode/module_image.h"
+#include "ports/memory_file.h"
 #include "vm/code/constant_check.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
@@ -52,12 +51,21 @@ std::vector<uint8_t> finish_with_module(ArchiveWriter& writer, bytecode::Bytes b
 }
 
 // The preprocessor and the packer read only files, and the script's own may be a pipe, or have changed by now.
-std::string file_in_memory(std::string_view text) {
-  const int descriptor = memfd_create("script", 0);
-  if (descriptor < 0 || !write_fully(descriptor, bytecode::as_bytes(text))) {
-    throw std::system_error(errno, std::generic_category(), "cannot make a file in memory");
+ports::MemoryFile file_in_memory(std::string_view text) {
+  ports::MemoryFile file;
+  if (const int error = make_memory_file("script", text, false, file)) {
+    throw std::system_error(error, std::generic_category(), "cannot make a file in memory");
   }
-  return path_of_descriptor(descriptor);
+  return file;
+}
+
+std::vector<uint8_t> run_packer(const Packer& packer, const char* command, const char* first, const char* second) {
+  return run_in_helper_process([&](int result) {
+    const std::string output = path_of_descriptor(result);
+    execl(packer.path.c_str(), "clause", command, "--otp", packer.library.c_str(), "-o", output.c_str(), "--", first,
+          second, nullptr);
+    throw std::system_error(errno, std::generic_category(), packer.path);
+  });
 }
 
 // Properties is a list of binaries: a name, its value, a name, and so on.
@@ -112,9 +120,9 @@ std::vector<uint8_t> translate_source(const std::string& path, const bytecode::E
     result_descriptor = result;
     const std::vector<uint8_t> bytes = archive_starting("clause_compile", script.flags);
     const bytecode::Archive compiler(bytes);
-    const std::string text = file_in_memory(bytecode::without_carriage_returns(script.body));
-    set_program({&library, path, {text, script.skips_first_line ? "2" : "1"}, &compiler});
-    record_inputs(text);
+    const ports::MemoryFile text = file_in_memory(bytecode::without_carriage_returns(script.body));
+    set_program({&library, path, {text.path, script.skips_first_line ? "2" : "1"}, &compiler});
+    record_inputs(text.path);
     jit::settings.enabled = jit::is_supported();
     start_ports();
     Heap scratch;
@@ -122,15 +130,12 @@ std::vector<uint8_t> translate_source(const std::string& path, const bytecode::E
   });
 }
 
-std::vector<uint8_t> translate_archive(const std::string& path, std::string_view contents, const std::string& packer,
-                                       const std::string& library) {
-  return run_in_helper_process([&](int result) {
-    const std::string input = file_in_memory(contents);
-    const std::string output = path_of_descriptor(result);
-    execl(packer.c_str(), "clause", "pack-overlay", "--otp", library.c_str(), "-o", output.c_str(), "--", path.c_str(),
-          input.c_str(), nullptr);
-    throw std::system_error(errno, std::generic_category(), packer);
-  });
+std::vector<uint8_t> translate_archive(const std::string& path, std::string_view contents, const Packer& packer) {
+  return run_packer(packer, "pack-overlay", path.c_str(), file_in_memory(contents).path.c_str());
+}
+
+std::vector<uint8_t> translate_elixir(const std::string& folder, const Packer& packer) {
+  return run_packer(packer, "pack-elixir", folder.c_str(), nullptr);
 }
 
 }  // namespace clause

@@ -24,8 +24,15 @@ std::vector<uint8_t> translate_beam(const bytecode::Escript& script, const bytec
 std::vector<uint8_t> translate_source(const std::string& path, const bytecode::Escript& script,
                                       const bytecode::Archive& library);
 
-// The same for an escript that holds an archive, by way of the packer. Returns nothing if that has refused.
-std::vector<uint8_t> translate_archive(const std::string& path, std::string_view contents, const std::string& packer,
-                                       const std::string& library);
+// The `clause` command, and the packed library that it is to use.
+struct Packer {
+  std::string path, library;
+};
+
+// The same for an escript that holds an archive. Returns nothing if the packer has refused.
+std::vector<uint8_t> translate_archive(const std::string& path, std::string_view contents, const Packer& packer);
+
+// The same for the folder of Elixir's applications. Its main/1 runs the Elixir script at the program's path.
+std::vector<uint8_t> translate_elixir(const std::string& folder, const Packer& packer);
 
 }  // namespace clause

@@ -34,10 +34,10 @@ std::string parse_reason(const std::string& text) {
 }
 
 void apply_header_line(Case& test, const std::string& line) {
-  constexpr std::string_view kPrefix = "%% ";
+  const std::string_view prefix = test.is_erlang() ? "%% " : test.extension == ".exs" ? "# " : "// ";
   const size_t colon = line.find(':');
-  if (!line.starts_with(kPrefix) || colon == std::string::npos) return;
-  const std::string key = line.substr(kPrefix.size(), colon - kPrefix.size());
+  if (!line.starts_with(prefix) || colon == std::string::npos) return;
+  const std::string key = line.substr(prefix.size(), colon - prefix.size());
   const std::string value = line.substr(colon + 1);
   if (key == "args") test.arguments = split_words(value);
   if (key == "status") test.status = parse_number<int>(value);
@@ -48,7 +48,7 @@ void apply_header_line(Case& test, const std::string& line) {
 }
 
 void read_header(Case& test) {
-  const std::string path = test.file(".erl");
+  const std::string path = test.program();
   std::ifstream source(path);
   if (!source) throw std::runtime_error("cannot read " + path);
   std::string line;
@@ -61,12 +61,20 @@ void read_header(Case& test) {
   }
 }
 
+// A packed file beside its source is no second case, and Elixir and Gleam files without a transcript may be helpers.
+bool is_case(const fs::path& file, bool is_named) {
+  const auto has_sibling = [&](const char* extension) {
+    return fs::exists(fs::path(file).replace_extension(extension));
+  };
+  const fs::path extension = file.extension();
+  if (extension == ".cbc") return is_named || !(has_sibling(".erl") || has_sibling(".exs") || has_sibling(".gleam"));
+  if (extension == ".exs" || extension == ".gleam") return is_named || (has_sibling(".out") && !has_sibling(".erl"));
+  return extension == ".erl";
+}
+
 void add_sources(const std::string& path, std::set<fs::path>& sources) {
   const auto add_if_source = [&](const fs::path& file) {
-    // A packed file beside its source is no second case.
-    const bool packed =
-        file.extension() == ".cbc" && (file == path || !fs::exists(fs::path(file).replace_extension(".erl")));
-    if ((file.extension() != ".erl" && !packed) || !fs::is_regular_file(file)) return false;
+    if (!is_case(file, file == path) || !fs::is_regular_file(file)) return false;
     sources.insert(fs::absolute(file).lexically_normal());
     return true;
   };
@@ -74,7 +82,8 @@ void add_sources(const std::string& path, std::set<fs::path>& sources) {
   if (fs::is_directory(path)) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) found |= add_if_source(entry);
   }
-  if (!found) throw std::runtime_error(path + " is neither an .erl or .cbc file nor a folder that holds one");
+  if (!found)
+    throw std::runtime_error(path + " is neither a case (.erl, .exs, .gleam or .cbc) nor a folder that holds one");
 }
 
 }  // namespace
@@ -84,10 +93,10 @@ std::vector<Case> find_cases(const std::vector<std::string>& paths, std::string_
   for (const std::string& path : paths) add_sources(path, sources);
   std::vector<Case> cases;
   for (const fs::path& source : sources) {
-    Case test{.folder = source.parent_path(), .module = source.stem()};
+    Case test{.folder = source.parent_path(), .module = source.stem(), .extension = source.extension()};
     if (test.name().find(filter) == std::string::npos) continue;
-    test.packed = test.clause_only = source.extension() == ".cbc";
-    if (!test.packed) read_header(test);
+    test.clause_only = test.is_packed();
+    if (!test.is_packed()) read_header(test);
     cases.push_back(std::move(test));
   }
   return cases;

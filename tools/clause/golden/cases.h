@@ -13,17 +13,19 @@ namespace clause::golden {
 struct Case {
   std::string folder;  // Absolute.
   std::string module;
+  std::string extension;  // .erl, .exs, .gleam or .cbc
   std::vector<std::string> arguments;
   int status = 0;
   int oldest_release = 0;
   double timeout_seconds = 30;
   bool clause_only = false;
   std::string why_no_gc_stress;  // Empty if the case runs with --gc-stress too.
-  bool packed = false;           // The program is a .cbc file, which has no header lines.
 
   std::string group() const { return folder.substr(folder.rfind('/') + 1); }
   std::string name() const { return group() + "/" + module; }
-  std::string program() const { return file(packed ? ".cbc" : ".erl"); }
+  std::string program() const { return file(extension); }
+  bool is_packed() const { return extension == ".cbc"; }
+  bool is_erlang() const { return extension == ".erl"; }
   std::string file(std::string_view suffix) const { return folder + "/" + module + std::string(suffix); }
 };
 

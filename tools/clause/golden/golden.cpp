@@ -16,6 +16,7 @@
 #include <thread>
 
 #include "tools/clause/golden/cases.h"
+#include "tools/clause/golden/languages.h"
 #include "tools/clause/golden/report.h"
 #include "tools/clause/support/command.h"
 #include "tools/clause/support/files.h"
@@ -61,8 +62,8 @@ void prepare_environment(const Options& options) {
 }
 
 // Returns the tool's output, or throws with it.
-std::string run_tool(const Words& words) {
-  const CommandResult outcome = run_command({.words = words, .folder = "/", .timeout_seconds = kToolTimeoutSeconds});
+std::string run_tool(const Words& words, const std::string& folder = "/") {
+  const CommandResult outcome = run_command({.words = words, .folder = folder, .timeout_seconds = kToolTimeoutSeconds});
   if (outcome.succeeded()) return outcome.output;
   throw std::runtime_error(fs::path(words[0]).filename().string() + " failed " + outcome.abnormal_end + "\n" +
                            excerpt(outcome.output + outcome.errors, "  "));
@@ -70,7 +71,6 @@ std::string run_tool(const Words& words) {
 
 // The words that start a case's runtime. Cases run in folders of their own, so files are named by absolute paths.
 Words runtime_command(const Options& options) {
-  if (options.oracle) return {"escript"};
   Words words = split_words(options.vm);
   if (words.empty()) return {own_vm()};
   for (std::string& word : words) {
@@ -89,7 +89,7 @@ public:
     if (cases_.empty()) throw std::runtime_error("no case's name contains " + options.filter);
     if (!options.oracle && !fs::exists(vm_)) throw std::runtime_error(vm_.string() + " is missing");
     for (const std::string& mode : modes_) mode_flags_.push_back(split_words(mode));
-    if (!std::ranges::all_of(cases_, &Case::packed)) choose_compiler();
+    if (!std::ranges::all_of(cases_, &Case::is_packed)) choose_compiler();
   }
 
   std::vector<Result> run() {
@@ -129,6 +129,7 @@ private:
 
   std::string reason_to_skip(const Case& test, const Words& flags) const {
     if (test.oldest_release > release_) return "needs OTP " + std::to_string(test.oldest_release);
+    if (const std::string tool = tool_of(test); !tool.empty() && !find_on_path(tool)) return "needs " + tool;
     if (std::find(flags.begin(), flags.end(), "--gc-stress") != flags.end()) return test.why_no_gc_stress;
     return test.clause_only && options_.oracle ? "for Clause only" : "";
   }
@@ -137,7 +138,7 @@ private:
     std::vector<Words> batches;
     const Case* previous = nullptr;
     for (const Case& test : cases_) {
-      if (test.packed || !reason_to_skip(test, {}).empty()) continue;
+      if (!test.is_erlang() || !reason_to_skip(test, {}).empty()) continue;
       if (!previous || previous->folder != test.folder || batches.back().size() >= kBatchSize) {
         fs::create_directories(beam_folder(test));
         batches.push_back(compiler_for(test));
@@ -148,34 +149,46 @@ private:
     return batches;
   }
 
-  // Leaves the case's .beam and .cbc in `folder`. Returns the file that the runtime takes.
-  std::string build(const Case& test, const std::string& folder) const {
-    if (test.packed) return test.program();
-    std::string beam = beam_folder(test) + "/" + test.module + ".beam";
-    if (!fs::exists(beam)) {
+  std::string beam_of(const Case& test, const std::string& folder) const {
+    const std::string name = "/" + test.module + ".beam";
+    if (!fs::exists(beam_folder(test) + name)) {
       Words compiler = compiler_for(test);
-      compiler.push_back(test.file(".erl"));
+      compiler.push_back(test.program());
       run_tool(compiler);
     }
-    fs::copy_file(beam, folder + "/" + test.module + ".beam");
-    if (options_.oracle) return beam;
-    std::string image = folder + "/" + test.module + ".cbc";
-    run_tool({own_executable(), "pack", "-o", image, beam});
-    return image;
+    fs::copy_file(beam_folder(test) + name, folder + name);
+    return folder + name;
   }
 
-  CommandResult execute(const Case& test, const Words& flags, const std::string& image,
-                        const std::string& folder) const {
+  // Leaves the case's .beam and .cbc in `folder`. Returns the file that the VM takes, or the whole command for OTP.
+  Words build(const Case& test, const std::string& folder) const {
+    if (test.is_packed()) return {test.program()};
+    Words inputs = {test.is_erlang() ? beam_of(test, folder) : test.program()};
+    if (test.extension == ".gleam") {
+      const std::string project = make_gleam_project(test, folder);
+      run_tool({"gleam", "build"}, project);
+      if (options_.oracle) return gleam_on_otp(test, project);
+      inputs = {"--main", test.module, project};
+    }
+    if (options_.oracle) return {test.is_erlang() ? "escript" : "elixir", inputs[0]};
+    const std::string image = folder + "/" + test.module + ".cbc";
+    inputs.insert(inputs.begin(), {own_executable(), "pack", "-o", image});
+    run_tool(inputs);
+    return {image};
+  }
+
+  CommandResult execute(const Case& test, const Words& flags, const Words& built, const std::string& folder) const {
     const std::string launcher = folder + "/program";
     std::string script = "#!/bin/sh\nexec";
-    for (const std::string& word : runtime_) script += " " + shell_quoted(word);
-    for (const std::string& flag : flags) script += " " + shell_quoted(flag);
-    write_text(launcher, script + " " + shell_quoted(image) + " \"$@\"\n");
+    for (const Words& part : {options_.oracle ? Words() : runtime_, flags, built}) {
+      for (const std::string& word : part) script += " " + shell_quoted(word);
+    }
+    write_text(launcher, script + " \"$@\"\n");
 
     Words words = fs::exists(test.file(".sh")) ? Words{"bash", test.file(".sh")} : Words{"sh", launcher};
     words.insert(words.end(), test.arguments.begin(), test.arguments.end());
     const std::string exec = options_.oracle ? "env" : own_executable().string() + " exec --";
-    const std::string beams = test.packed ? test.folder : folder;
+    const std::string beams = test.is_packed() ? test.folder : folder;
     const TemporaryFolder scratch;
     return run_command({.words = words,
                         .folder = scratch.path(),
@@ -205,12 +218,12 @@ private:
   }
 
   // Gives the faults. Of several seeds, only the first that fails is reported.
-  std::string run_mode(const Case& test, size_t mode, const std::string& image, const std::string& folder) const {
-    if (options_.seeds == 0) return judge(test, mode == 0, execute(test, mode_flags_[mode], image, folder));
+  std::string run_mode(const Case& test, size_t mode, const Words& built, const std::string& folder) const {
+    if (options_.seeds == 0) return judge(test, mode == 0, execute(test, mode_flags_[mode], built, folder));
     for (unsigned seed = 1; seed <= options_.seeds && !interrupted(); ++seed) {
       Words flags = mode_flags_[mode];
       flags.insert(flags.end(), {"--seed", std::to_string(seed)});
-      const std::string faults = judge(test, mode == 0 && seed == 1, execute(test, flags, image, folder));
+      const std::string faults = judge(test, mode == 0 && seed == 1, execute(test, flags, built, folder));
       if (!faults.empty()) return "seed " + std::to_string(seed) + ": " + faults + replay_line(test, mode, seed);
     }
     return {};
@@ -225,7 +238,7 @@ private:
 
   void run_case(const Case& test, Result* results) const {
     std::optional<TemporaryFolder> folder;
-    std::string image;
+    Words built;
     for (size_t mode = 0; mode < modes_.size(); ++mode) {
       const std::string skip = reason_to_skip(test, mode_flags_[mode]);
       Result& result = results[mode];
@@ -233,9 +246,9 @@ private:
                 skip};
       if (!skip.empty()) continue;
       try {
-        if (image.empty()) image = build(test, folder.emplace().path());
+        if (built.empty()) built = build(test, folder.emplace().path());
         const auto start = std::chrono::steady_clock::now();
-        result.detail = run_mode(test, mode, image, folder->path());
+        result.detail = run_mode(test, mode, built, folder->path());
         result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
       } catch (const std::runtime_error& error) {
         result.detail = error.what();

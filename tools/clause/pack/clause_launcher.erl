@@ -4,7 +4,7 @@
 %% public functions, so that a stored file does not depend on the VM that packed it.
 -module(clause_launcher).
 
--export([elixir/4, erlang/4, gleam/3, compile/1]).
+-export([elixir/4, erlang/4, elixir_script/1, elixir_script/2, serve/1, run/1, gleam/3, compile/1]).
 
 %% As a mix escript does: configure, start the application, then call main/1 with binaries. Settings is the module that
 %% mix_settings.exs has made. It and the application may be nil.
@@ -24,6 +24,31 @@ erlang(Arguments, Module, Settings, Application) ->
     start(Application),
     Module:main(Arguments).
 
+%% Runs the script that clause-vm was given, as the `elixir` command does.
+-spec elixir_script([string()]) -> term().
+elixir_script(_Arguments) -> run_elixir(init:get_plain_arguments()).
+
+%% The same, for a script in the packed tree.
+-spec elixir_script([string()], atom()) -> term().
+elixir_script(Arguments, File) -> run_elixir([filename:join(code:root_dir(), File) | Arguments]).
+
+run_elixir(Words) ->
+    start(elixir),
+    start(logger),
+    call_elixir("Kernel.CLI", main, [Words]).
+
+%% Starts a service that has no boot script. As in a release, the VM ends if one of its applications does.
+-spec serve([atom()]) -> ok.
+serve([Settings | Applications]) ->
+    configure(Settings),
+    lists:foreach(fun(Application) -> start(Application, permanent) end, Applications).
+
+-spec run([module()]) -> no_return().
+run([Module]) ->
+    process_flag(trap_exit, false),
+    Module:main(init:get_plain_arguments()),
+    erlang:halt(0).
+
 configure(nil) ->
     ok;
 configure(Settings) ->
@@ -31,10 +56,11 @@ configure(Settings) ->
          || {Application, Values} <- Settings:read(), {Key, Value} <- Values],
     ok.
 
-start(nil) ->
-    ok;
-start(Application) ->
-    case application:ensure_all_started(Application) of
+start(nil) -> ok;
+start(Application) -> start(Application, temporary).
+
+start(Application, Type) ->
+    case application:ensure_all_started(Application, Type) of
         {ok, _} ->
             ok;
         {error, {Failed, Reason}} ->

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdio>
+#include <regex>
 #include <sstream>
 
 #include "bytecode/escript.h"
@@ -66,6 +67,22 @@ std::vector<std::string> folders_in_flags(std::string_view flags) {
   return folders;
 }
 
+// The compiler looks for a coding comment in the first two lines only, and a script may have one after its header.
+std::string first_line_of(const bytecode::Escript& script) {
+  if (!script.skips_first_line) return "";
+  constexpr size_t kLongestLine = 512;
+  std::string_view rest = script.body;
+  size_t last_line = 2;
+  const std::regex coding(R"(%.*coding\s*[:=]\s*latin-?1\b)", std::regex::icase);
+  for (size_t number = 1; number <= last_line; ++number) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    if (std::regex_search(std::string(line.substr(0, kLongestLine)), coding)) return "%% coding: latin-1\n";
+    if (number <= 2 && line.starts_with(number == 1 ? "%" : "%%!")) ++last_line;
+  }
+  return "\n";
+}
+
 void check_text(const fs::path& path, std::string_view text) {
   if (!bytecode::is_source_text(text)) throw std::runtime_error(path.string() + ": not text in UTF-8");
 }
@@ -81,7 +98,7 @@ Source complete_script(const fs::path& path, std::string_view text) {
   check_text(path, text);
   constexpr std::string_view kExport = " -export([main/1]). ";
   const bytecode::Escript parts(text);
-  std::string script = (parts.skips_first_line ? "\n" : "") + bytecode::without_carriage_returns(parts.body);
+  std::string script = first_line_of(parts) + bytecode::without_carriage_returns(parts.body);
   std::string module = path.stem();
   if (const auto attribute = find_module_attribute(script)) {
     module = attribute->name;
@@ -99,7 +116,7 @@ Source module_source(const fs::path& path, std::string_view text) {
   const std::optional<ModuleAttribute> attribute = find_module_attribute(body);
   if (!attribute && body.find("main(") != std::string_view::npos) return complete_script(path, text);
   // The compiler wants a file named after its module, which a renamed copy is not.
-  if (attribute && is_plain_name(attribute->name) && attribute->name != path.stem()) {
+  if (attribute && is_plain_name(attribute->name) && attribute->name + ".erl" != path.filename()) {
     return {path, file_attribute(path) + body, attribute->name};
   }
   // The compiler takes no byte order mark, and keeps carriage returns in strings.

@@ -6,6 +6,7 @@
 #include "bytecode/module_builder.h"
 #include "tools/clause/pack/project_settings.h"
 #include "tools/clause/pack/reach.h"
+#include "tools/clause/pack/service.h"
 
 extern "C" const uint8_t clause_launcher_begin[], clause_launcher_end[];
 
@@ -20,6 +21,10 @@ constexpr std::string_view kElixirPrefix = "Elixir.";
 
 bool exports(const Module& module, std::string_view name, uint32_t arity) {
   return find_export(bytecode::ModuleImage(module.image), name, arity).has_value();
+}
+
+void add_launcher_module(Package& package, Storage& storage) {
+  package.modules[kLauncher] = {storage.keep(bytecode::lower_beam({clause_launcher_begin, clause_launcher_end}))};
 }
 
 // main(Arguments) -> clause_launcher:Function(Arguments, Atom...).
@@ -40,7 +45,7 @@ std::string add_launcher(Package& package, const char* function, const Names& at
   emit(Opcode::TailCallImport, {{OperandKind::number, 0, module.import(kLauncher, function, arity)}});
   module.add_function(module.atom("main"), 1, true, body);
   package.modules[kGeneratedMain] = {storage.keep(module.finish())};
-  package.modules[kLauncher] = {storage.keep(bytecode::lower_beam({clause_launcher_begin, clause_launcher_end}))};
+  add_launcher_module(package, storage);
   return kGeneratedMain;
 }
 
@@ -52,18 +57,12 @@ const Package* gleam_root(const Program& program) {
   return nullptr;
 }
 
-bool is_dependency(const Program& program, const Package& package) {
-  return std::ranges::any_of(program.packages, [&](const Package& other) {
-    return std::ranges::count(other.app.dependencies, package.name) != 0;
-  });
-}
-
 // A module named like its application, if it has main/1; else all with main/1 outside the dependencies.
 Names candidates_in_packages(const Program& program) {
   Names namesakes;
   Names others;
   for (const Package& package : program.packages) {
-    if (package.owner != Owner::user || is_dependency(program, package)) continue;
+    if (package.owner != Owner::user || program.depends_on(package.name)) continue;
     for (const auto& [name, module] : package.modules) {
       if (exports(module, "main", 1)) (name == package.name ? namesakes : others).push_back(name);
     }
@@ -71,6 +70,7 @@ Names candidates_in_packages(const Program& program) {
   return namesakes.empty() ? others : namesakes;
 }
 
+// Empty if no module has a main/1.
 std::string find_main(const Program& program) {
   if (!program.declared_main.empty()) return program.declared_main;
   if (!program.project.main_module.empty()) return program.project.main_module;
@@ -81,7 +81,7 @@ std::string find_main(const Program& program) {
   const Names candidates = candidates_in_packages(program);
   if (candidates.size() == 1) return candidates[0];
   if (candidates.empty() && program.named_modules.size() == 1) return program.named_modules[0];
-  if (candidates.empty()) throw std::runtime_error("no module exports main/1");
+  if (candidates.empty()) return {};
   std::string list;
   for (const std::string& name : candidates) list.append(list.empty() ? "" : ", ").append(name);
   throw std::runtime_error("several modules export main/1 (" + list + "); choose one with --main");
@@ -95,10 +95,32 @@ std::string erlang_name(const Program& program, std::string name) {
   return name;
 }
 
-}  // namespace
+// A project without a main/1 starts its applications, and stays up.
+void prepare_service(Program& program, Storage& storage) {
+  Names own;
+  for (const Package& package : program.packages) {
+    const bool is_top = package.owner == Owner::user && !package.name.empty() && !program.depends_on(package.name);
+    if (is_top) own.push_back(package.name);
+  }
+  const auto has_processes = [](const Package& package) { return !package.app.start_module.empty(); };
+  if (std::ranges::none_of(program.packages, has_processes)) {
+    throw std::runtime_error("no module exports main/1, and no application has a start module");
+  }
+  const Project& project = program.project;
+  Service& service = program.service;
+  service.applications = project.applications.empty() || project.applications[0] == "nil" ? own : project.applications;
+  if (service.folder.empty()) {
+    service.folder = "config";
+    program.add_service_settings(project.root, project.config, project.vm_args);
+  }
+  std::string action =
+      std::string(" -s clause_launcher serve ") + (project.tool == Project::Tool::mix ? kMixSettings : "nil");
+  for (const std::string& name : service.applications) action += " \"" + name + '"';
+  add_launcher_module(program.loose, storage);
+  describe_start(program, action);
+}
 
-std::string prepare_entry_point(Program& program, Library& library, const std::string& requested, Storage& storage) {
-  std::string name = requested.empty() ? find_main(program) : erlang_name(program, requested);
+std::string prepare_main(Program& program, Library& library, std::string name, Storage& storage) {
   const Package* package = program.package_of(name);
   if (package == nullptr && !library.application_of(name).empty()) {
     package = &library.package(library.application_of(name));
@@ -123,8 +145,32 @@ std::string prepare_entry_point(Program& program, Library& library, const std::s
   return add_launcher(program.loose, "elixir", {name, "nil", package->name.empty() ? "nil" : package->name}, storage);
 }
 
-std::string prepare_compiler_entry_point(Package& package, Storage& storage) {
-  return add_launcher(package, "compile", {}, storage);
+}  // namespace
+
+std::string prepare_entry_point(Program& program, Library& library, const std::string& requested, Storage& storage) {
+  if (requested.empty() && !program.elixir_script.empty()) {
+    return add_launcher(program.loose, "elixir_script", {program.elixir_script}, storage);
+  }
+  if (requested.empty() && program.service.has_boot_script) {
+    describe_start(program, "");
+    return {};
+  }
+  const std::string name = requested.empty() ? find_main(program) : erlang_name(program, requested);
+  if (name.empty()) {
+    prepare_service(program, storage);
+    return {};
+  }
+  std::string main = prepare_main(program, library, name, storage);
+  // The main/1 of a release runs once that has booted.
+  if (!program.service.folder.empty()) {
+    add_launcher_module(program.loose, storage);
+    describe_start(program, " -s clause_launcher run \"" + main + '"');
+  }
+  return main;
+}
+
+std::string prepare_library_entry_point(Package& package, const char* function, Storage& storage) {
+  return add_launcher(package, function, {}, storage);
 }
 
 }  // namespace clause::pack

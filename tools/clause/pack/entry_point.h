@@ -12,10 +12,11 @@ namespace clause::pack {
 inline constexpr const char* kLauncher = "clause_launcher";
 
 // Returns the module whose main/1 is to be called, after adding to the program whatever that takes. `requested` may be
-// empty. Throws std::runtime_error if there is no entry point, or no way to choose one.
+// empty, and so is the result for a service. Throws std::runtime_error if there is no entry point, or no way to choose
+// one.
 std::string prepare_entry_point(Program& program, Library& library, const std::string& requested, Storage& storage);
 
-// The same for a packed library, whose main/1 is a small erlc.
-std::string prepare_compiler_entry_point(Package& package, Storage& storage);
+// The same for a packed library, whose main/1 is the given function of the launcher.
+std::string prepare_library_entry_point(Package& package, const char* function, Storage& storage);
 
 }  // namespace clause::pack

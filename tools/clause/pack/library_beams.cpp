@@ -69,7 +69,9 @@ Beams beams_needed(const Calls& calls, const Program& program, const Linker& lin
     const auto is_reader = [&](const Call& call) {
       return call.module == module && (function.empty() || call.function == function);
     };
-    if (program.named.contains(module) && (function.empty() || program.named.contains(function))) return Beams::whole;
+    const std::string dotted = std::string(module).append(".").append(function);
+    const auto named = program.named.lower_bound(dotted);
+    if (named != program.named.end() && named->starts_with(dotted)) return Beams::whole;
     for (const auto& [caller, made] : calls) {
       if (std::ranges::any_of(made, is_reader)) return Beams::whole;
     }

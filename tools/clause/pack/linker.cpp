@@ -56,7 +56,8 @@ void Linker::need_whole_program(std::string_view main) {
     if (package.name.empty()) follow_modules_of(package);
   }
   follow_modules_of(program_.loose);
-  for (const std::string& name : program_.named) follow_atom(name, Owner::user);
+  for (const std::string& name : program_.named)
+    follow_atom(name, program_.elixir_script.empty() ? Owner::dependency : Owner::user);
   visit_pending();
 }
 
@@ -101,11 +102,18 @@ void Linker::follow_import(std::string_view module) {
 }
 
 void Linker::follow_atom(std::string_view atom, Owner user) {
-  const auto is_open = [&](std::string_view name) { return user == Owner::user || !is_tool(name) || needs(name); };
+  const auto is_open = [&](std::string_view name) {
+    return needs(name) || ((user == Owner::user || !is_tool(name)) && may_add(name));
+  };
   if (!is_graphical(atom) && is_open(atom)) include_application(atom);
   const std::string_view application = application_of(atom);
   const bool is_module = !application.empty() || program_.package_of(atom) != nullptr;
   if (is_module && !is_base(application) && is_open(application)) follow_import(atom);
+}
+
+// A release that loads all of its modules at boot can load no others.
+bool Linker::may_add(std::string_view application) const {
+  return !program_.service.is_embedded() || application.empty() || program_.application(application) != nullptr;
 }
 
 std::string_view Linker::application_of(std::string_view module) const {
@@ -121,7 +129,7 @@ const Package* Linker::find_package(std::string_view module) {
   }
   const std::string_view application = library_.application_of(module);
   if (application.empty() || program_.application(application) != nullptr) return nullptr;
-  if (is_graphical(application) && !applications_.contains(application)) return nullptr;
+  if ((is_graphical(application) || !may_add(application)) && !applications_.contains(application)) return nullptr;
   include_application(application);
   const Package& package = library_.package(application);
   return package.modules.contains(module) ? &package : nullptr;

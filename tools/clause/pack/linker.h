@@ -39,6 +39,7 @@ private:
   void follow_modules_of(const Package& package);
   void follow_import(std::string_view module);
   void follow_atom(std::string_view atom, Owner user);
+  bool may_add(std::string_view application) const;
   std::string_view application_of(std::string_view module) const;
   void visit_pending();
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "bytecode/beam/beam_file.h"
 #include "bytecode/module_image.h"
 #include "tools/clause/pack/entry_point.h"
 #include "tools/clause/pack/executable.h"
@@ -10,6 +11,7 @@
 #include "tools/clause/pack/own_escript.h"
 #include "tools/clause/pack/project_settings.h"
 #include "tools/clause/pack/support_check.h"
+#include "vm/script/elixir.h"
 
 namespace clause::pack {
 
@@ -36,9 +38,10 @@ void fill_library(Library& library, const Options& options, const FileFilter& fi
   }
   if (!options.without_otp) library.add_otp(otp);
   for (const fs::path& folder : folders_in_variable("ERL_LIBS")) library.add_folder(folder, &filter);
-  const bool is_elixir = has_elixir_modules(program.loose) || std::ranges::any_of(program.packages, has_elixir_modules);
+  const bool is_elixir = !program.elixir_script.empty() || has_elixir_modules(program.loose) ||
+                         std::ranges::any_of(program.packages, has_elixir_modules);
   if (!is_elixir || program.application("elixir") != nullptr || library.has_application("elixir")) return;
-  if (const auto elixir = find_on_path("elixir")) library.add_folder(elixir->parent_path().parent_path() / "lib");
+  library.add_folder(find_elixir_libraries());
   if (!library.has_application("elixir")) {
     throw std::runtime_error(
         "Elixir's libraries were not found; put elixir on PATH, or name its lib folder with --lib");
@@ -55,10 +58,38 @@ fs::path elixir_command(const Library& library) {
   throw std::runtime_error("only Mix can read a mix project's configuration; put elixir on PATH");
 }
 
+int release_of_elixir(const fs::path& libraries, Storage& storage) {
+  return libraries.empty() ? 0 : bytecode::BeamFile(storage.read(libraries / "elixir/ebin/elixir.beam")).otp_release();
+}
+
+Otp otp_for(const Program& program, const Options& options, Storage& storage) {
+  const int for_script = program.elixir_script.empty() ? 0 : release_of_elixir(find_elixir_libraries(), storage);
+  Otp otp = choose_otp(options.otp, std::max(program.otp_release(), for_script));
+  if (const int built = program.service.otp_release; built != 0 && built != otp.release) {
+    throw std::runtime_error("the release was made with OTP " + std::to_string(built) + ", not " +
+                             std::to_string(otp.release) + "; name that installation with --otp");
+  }
+  return otp;
+}
+
+// A release may hold copies of OTP's applications.
+void mark_owners_in_release(Program& program, const Otp& otp, Storage& storage) {
+  Library installed(storage);
+  installed.add_otp(otp);
+  for (Package& package : program.packages) {
+    if (!package.is_from_build) continue;
+    if (program.depends_on(package.name)) package.owner = Owner::dependency;
+    if (!installed.has_application(package.name)) continue;
+    package.owner = Owner::language;
+    package.drop_native_libraries();
+  }
+}
+
 void read_project(Program& program, const Library& library, const Otp& otp, Storage& storage) {
   if (program.project.tool == Project::Tool::mix) read_mix_settings(program, elixir_command(library), otp, storage);
   if (program.project.tool == Project::Tool::rebar3) read_rebar3_settings(program, storage);
-  // An escript of mix holds Elixir's own applications.
+  if (program.service.has_boot_script) mark_owners_in_release(program, otp, storage);
+  // An escript or a release of mix holds Elixir's own applications.
   if (program.application("elixir") == nullptr) return;
   for (Package& package : program.packages) {
     if (is_elixir_application(package.name)) package.owner = Owner::language;
@@ -70,7 +101,7 @@ bool is_packed(const Package& package, const Linker& linker) {
 }
 
 Calls calls_of(const Program& program, const std::string& main, const Linker& linker) {
-  std::vector<std::string> first_modules{main};
+  std::vector<std::string> first_modules{main, kMixSettings};
   for (const Package& package : program.packages) {
     if (is_packed(package, linker)) std::ranges::copy(package.app.settings, std::back_inserter(first_modules));
   }
@@ -100,7 +131,7 @@ std::vector<Package> packages_to_write(const Program& program, Library& library,
 
 void write_output(bytecode::ArchiveWriter& writer, const Options& options, const Otp& otp, const std::string& main) {
   const std::string release = std::to_string(otp.release);
-  writer.set_property("main", main);
+  if (!main.empty()) writer.set_property("main", main);
   writer.set_property("otp_release", release);
   writer.set_property("erts_version", otp.erts_version);
   if (!otp.version_text.empty()) writer.add_file(otp.version_file(), {bytecode::as_bytes(otp.version_text), false});
@@ -114,6 +145,25 @@ void write_output(bytecode::ArchiveWriter& writer, const Options& options, const
   }
 }
 
+void write_library(Library& library, const char* entry_point, const Options& options, const Otp& otp,
+                   Storage& storage) {
+  std::deque<Package> packages;
+  for (const std::string& name : library.application_names()) {
+    packages.push_back(is_graphical(name) ? library.package(name) : library.package_with_originals(name));
+  }
+  const std::string main = prepare_library_entry_point(packages.emplace_back(), entry_point, storage);
+  bytecode::ArchiveWriter writer;
+  for (const Package& package : packages) package.write_to(writer);
+  write_output(writer, options, otp, main);
+}
+
+void check_age(const std::string& name, int release, const Otp& otp) {
+  if (release <= otp.release) return;
+  throw std::runtime_error(name + " was compiled by OTP " + std::to_string(release) +
+                           ", and Clause has the libraries of OTP " + std::to_string(otp.release) +
+                           "; use `clause pack --otp`");
+}
+
 }  // namespace
 
 void pack_program(const Options& options) {
@@ -125,7 +175,7 @@ void pack_program(const Options& options) {
     if (fs::equivalent(input, options.output, absent)) throw std::runtime_error(input + " is both input and output");
     program.add_input(input);
   }
-  const Otp otp = choose_otp(options.otp, program.otp_release());
+  const Otp otp = otp_for(program, options, storage);
   program.compile_sources(otp);
 
   Library library(storage);
@@ -137,6 +187,11 @@ void pack_program(const Options& options) {
   Linker linker(program, library, left_out);
   for (const std::string& name : options.applications) {
     if (!linker.need_application(name)) throw std::runtime_error("--app " + name + ": no such application");
+  }
+  for (const std::string& name : program.service.applications) {
+    if (!linker.need_application(name) && !left_out.has_application(name)) {
+      throw std::runtime_error("the application " + name + " was not found; name its folder with --lib");
+    }
   }
   linker.need_whole_program(main);
 
@@ -156,6 +211,7 @@ void pack_program(const Options& options) {
     package.write_to(writer);
   }
   for (const auto& [name, value] : program.properties) writer.set_property(name, value);
+  if (options.compress || main.empty()) writer.compress();
   write_output(writer, options, otp, main);
 }
 
@@ -164,14 +220,16 @@ void pack_library(const Options& options) {
   const Otp otp = choose_otp(options.otp, 0);
   Library library(storage);
   library.add_otp(otp);
-  std::deque<Package> packages;
-  for (const std::string& name : library.application_names()) {
-    packages.push_back(is_graphical(name) ? library.package(name) : library.package_with_originals(name));
-  }
-  const std::string main = prepare_compiler_entry_point(packages.emplace_back(), storage);
-  bytecode::ArchiveWriter writer;
-  for (const Package& package : packages) package.write_to(writer);
-  write_output(writer, options, otp, main);
+  write_library(library, "compile", options, otp, storage);
+}
+
+void pack_elixir(const Options& options) {
+  Storage storage;
+  const Otp otp = choose_otp(options.otp, 0);
+  check_age("Elixir", release_of_elixir(options.inputs[0], storage), otp);
+  Library library(storage);
+  library.add_folder(options.inputs[0]);
+  write_library(library, "elixir_script", options, otp, storage);
 }
 
 void pack_overlay(const Options& options) {
@@ -180,11 +238,7 @@ void pack_overlay(const Options& options) {
   Program program(storage, filter);
   program.add_escript(options.inputs[0], bytecode::as_text(storage.read(options.inputs[1])));
   const Otp otp = choose_otp(options.otp, 0);
-  if (program.otp_release() > otp.release) {
-    throw std::runtime_error(options.inputs[0] + ": it was compiled by OTP " + std::to_string(program.otp_release()) +
-                             ", and Clause has the libraries of OTP " + std::to_string(otp.release) +
-                             "; use `clause pack --otp`");
-  }
+  check_age(options.inputs[0], program.otp_release(), otp);
   Library library(storage);
   if (program.package_of(program.declared_main) == nullptr) library.add_otp(otp);
   const std::string main = prepare_entry_point(program, library, "", storage);

@@ -18,6 +18,7 @@ struct Options {
   std::vector<std::string> excluded;
   bool without_otp = false;
   bool keep_beams = false;
+  bool compress = false;
   bool shebang = false;
   bool standalone = false;
 };
@@ -30,5 +31,7 @@ void pack_library(const Options& options);
 // For clause-vm, which lays the result over its packed library: packs nothing but what an escript holds. The inputs
 // are the script's name and a file with its contents.
 void pack_overlay(const Options& options);
+// The same for Elixir scripts. The input is the folder of Elixir's applications.
+void pack_elixir(const Options& options);
 
 }  // namespace clause::pack

@@ -9,6 +9,7 @@
 #include "bytecode/escript.h"
 #include "tools/clause/pack/compiler.h"
 #include "tools/clause/pack/term_text.h"
+#include "vm/script/elixir.h"
 
 namespace clause::pack {
 
@@ -28,14 +29,23 @@ void Program::add_file(const fs::path& path) {
   const bool is_escript = without_byte_order_mark(text).starts_with("#!") || path.extension() == ".escript" ||
                           bytecode::Escript(text).kind != bytecode::Escript::Kind::source;
   if (bytecode::Archive::has_signature(bytes)) throw std::runtime_error(path.string() + ": already a .cbc file");
-  if (path.extension() == ".beam" || bytecode::BeamFile::has_signature(bytes)) {
+  std::string extension = path.extension();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (extension == ".rel") {
+    const fs::path folder = fs::absolute(path).parent_path();
+    add_release(folder, folder, path);
+  } else if (extension == ".tar" || extension == ".tgz" || path.native().ends_with(".tar.gz")) {
+    add_release_archive(path);
+  } else if (is_elixir_script(path, text)) {
+    add_elixir_script(path);
+  } else if (extension == ".beam" || bytecode::BeamFile::has_signature(bytes)) {
     named_modules.push_back(loose.add_beam(bytes, path, storage_));
   } else if (is_escript) {
     add_escript(path, text);
-  } else if (path.extension() == ".erl") {
+  } else if (extension == ".erl") {
     named_modules.push_back(sources_.emplace_back(module_source(path, text)).module);
   } else {
-    throw std::runtime_error(path.string() + ": not a .beam file, an .erl file or an escript");
+    throw std::runtime_error(path.string() + ": not a .beam file, an .erl or .exs file, an escript or a release");
   }
 }
 
@@ -89,7 +99,7 @@ void Program::compile_sources(const Otp& otp) {
 }
 
 int Program::otp_release() const {
-  int release = loose.otp_release;
+  int release = std::max(loose.otp_release, service.otp_release);
   for (const Package& package : packages) release = std::max(release, package.otp_release);
   return release;
 }
@@ -107,6 +117,11 @@ const Package* Program::application(std::string_view name) const {
     if (!name.empty() && package->name == name) return &*package;
   }
   return nullptr;
+}
+
+bool Program::depends_on(std::string_view application) const {
+  return std::ranges::any_of(
+      packages, [&](const Package& package) { return std::ranges::count(package.app.dependencies, application) != 0; });
 }
 
 }  // namespace clause::pack

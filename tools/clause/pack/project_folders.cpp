@@ -30,6 +30,7 @@ Project project_with(const fs::path& build) {
 }  // namespace
 
 void Program::add_folder(const fs::path& folder) {
+  if (add_release_folder((fs::absolute(folder) / "").lexically_normal().parent_path())) return;
   if (const fs::path build = choose_build(folder); !build.empty() && add_build(build)) return;
   for (const fs::path& ebin : {folder, folder / "ebin"}) {
     if (!holds_modules(ebin)) continue;

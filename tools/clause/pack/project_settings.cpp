@@ -51,6 +51,24 @@ Names rebar3_applications(const Program& program) {
   return names;
 }
 
+// For a project that turns out to be a service: what its release would start, and with which settings.
+void read_relx_settings(const TextTerm& relx, Project& project) {
+  const auto file = [&](const std::string& key, const std::string& name) {
+    for (const std::string& path :
+         {relx.value_of(key + "_src").text, relx.value_of(key).text, "config/" + name + ".src", "config/" + name}) {
+      if (!path.empty() && fs::exists(project.root / path)) return project.root / path;
+    }
+    return fs::path();
+  };
+  project.config = file("sys_config", "sys.config");
+  project.vm_args = file("vm_args", "vm.args");
+  for (const TextTerm& entry : relx.entry("release")[2].items) {
+    const Names words = entry.words();
+    const bool starts = std::ranges::count(words, "load") == 0 && std::ranges::count(words, "none") == 0;
+    if (starts && !words.empty()) project.applications.push_back(words[0]);
+  }
+}
+
 class RebarConfig {
 public:
   RebarConfig(const Project& project, Storage& storage) : profile_(project.build.filename()) {
@@ -93,6 +111,7 @@ void read_mix_settings(Program& program, const fs::path& elixir, const Otp& otp,
 void read_rebar3_settings(Program& program, Storage& storage) {
   const RebarConfig config(program.project, storage);
   mark_dependencies(program, rebar3_applications(program));
+  read_relx_settings(config.value_of("relx"), program.project);
   std::string_view flags = config.value_of("escript_emu_args").text;
   if (flags.starts_with("%%!")) {
     flags = flags.substr(3, flags.find('\n') - 3);

@@ -66,6 +66,8 @@ TextTerm parse_terms(std::string_view text) {
       length = 0;
     } else if (first == '%') {
       length = text.find('\n');
+    } else if (text.starts_with("${") && text.size() > 2 && is_word_character(text[2])) {
+      length = std::min(text.find('}'), text.size()) + 1;  // a variable, in a template
     } else if (first == '$') {
       length = text.starts_with("$\\") ? 3 : 2;
     } else if (first == '{' || first == '[') {

@@ -1,0 +1,146 @@
+// vm/script/release.cpp: sets variables, fills in templates, and puts the flags together.
+#include "vm/script/release.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+#include <system_error>
+
+#include "bytecode/archive_writer.h"
+#include "ports/memory_file.h"
+#include "vm/code/library.h"
+#include "vm/script/helper_process.h"
+#include "vm/support/descriptors.h"
+
+namespace clause {
+namespace {
+
+using bytecode::Archive;
+
+constexpr std::string_view kTemplateSuffix = ".src";
+
+// Those of mix's and relx's start scripts that would do something else than run the service here and now.
+constexpr std::string_view kOtherCommands[] = {
+    "attach", "console", "daemon",    "daemon_attach", "daemon_iex", "downgrade", "eval",    "install",
+    "pid",    "ping",    "reboot",    "remote",        "remsh",      "restart",   "rpc",     "remote_console",
+    "status", "stop",    "start_iex", "uninstall",     "unpack",     "upgrade",   "version", "versions"};
+
+// Replaces ${NAME} and ${NAME:-DEFAULT}.
+std::string expanded(std::string_view text) {
+  std::string result;
+  for (size_t start = text.find("${"); start != std::string_view::npos; start = text.find("${")) {
+    const size_t end = text.find('}', start);
+    if (end == std::string_view::npos) break;
+    const std::string_view inside = text.substr(start + 2, end - start - 2);
+    const size_t mark = inside.find(":-");
+    const char* value = std::getenv(std::string(inside.substr(0, mark)).c_str());
+    const std::string_view fallback = mark == std::string_view::npos ? "" : inside.substr(mark + 2);
+    result.append(text.substr(0, start)).append(value != nullptr && *value != '\0' ? value : fallback);
+    text.remove_prefix(end + 1);
+  }
+  return result.append(text);
+}
+
+// From the packed tree or from a disk.
+std::string contents_of(const Archive& archive, const std::string& path) {
+  if (!path.starts_with(kPackedRoot)) return std::string(bytecode::as_text(bytecode::MappedFile(path).bytes()));
+  const auto file = archive.find_file(std::string_view(path).substr(std::min(path.size(), kPackedRoot.size() + 1)));
+  if (!file) throw std::system_error(ENOENT, std::generic_category(), path);
+  return std::string(bytecode::as_text(file->contents));
+}
+
+void set_variables(const std::string& entries, char separator, bool are_templates) {
+  std::istringstream list(entries);
+  for (std::string entry; std::getline(list, entry, separator);) {
+    const size_t equals = entry.find('=');
+    const std::string value = entry.substr(equals + 1);
+    setenv(entry.substr(0, equals).c_str(), (are_templates ? expanded(value) : value).c_str(), 1);
+  }
+}
+
+// The script is a shell's to read, and what counts is the environment that it leaves.
+void run_environment_script(const std::string& text) {
+  ports::MemoryFile script;
+  if (const int error = make_memory_file("env.sh", text, false, script)) {
+    throw std::system_error(error, std::generic_category(), "env.sh");
+  }
+  const std::vector<uint8_t> entries = run_in_helper_process([&](int result) {
+    constexpr int kResult = 9;  // A shell need not know higher descriptors.
+    dup2(result, kResult);
+    execl("/bin/sh", "sh", "-aec", R"(. "$1"; env -0 >&9)", "env.sh", script.path.c_str(), nullptr);
+    throw std::system_error(errno, std::generic_category(), "env.sh needs /bin/sh");
+  });
+  if (entries.empty()) throw std::runtime_error("the release's env.sh has failed");
+  set_variables(std::string(bytecode::as_text(entries)), '\0', false);
+}
+
+// Elixir writes what its providers give into sys.config, and restarts the VM, which then keeps the copy.
+void copy_configuration(const Archive& archive) {
+  constexpr std::string_view kMark = ".runtime", kExtension = ".config";
+  const std::string original = expanded("${RELEASE_SYS_CONFIG}");
+  if (original.ends_with(kMark)) return;
+  const std::string contents = contents_of(archive, original + std::string(kExtension));
+  std::filesystem::create_directories(expanded("${RELEASE_TMP}"));
+  std::string path = expanded("${RELEASE_TMP}/${RELEASE_NAME}-XXXXXX").append(kMark).append(kExtension);
+  const ports::UniqueDescriptor file(mkstemps(path.data(), kMark.size() + kExtension.size()));
+  if (!file || !write_fully(file.get(), bytecode::as_bytes(contents))) {
+    throw std::system_error(errno, std::generic_category(), path);
+  }
+  setenv("RELEASE_SYS_CONFIG", path.substr(0, path.size() - kExtension.size()).c_str(), 1);
+}
+
+const Archive* filled_in(const Archive& archive, std::string_view path) {
+  const std::string text = expanded(contents_of(archive, std::string(kPackedRoot).append("/").append(path)));
+  bytecode::ArchiveWriter writer;
+  writer.add_file(path.substr(0, path.size() - kTemplateSuffix.size()), {bytecode::as_bytes(text), false});
+  return new Archive(*new std::vector(writer.finish()));
+}
+
+// A boot script names the folders in which the release was built.
+std::string code_path_flag(const Archive& archive) {
+  std::string flag = " -path";
+  for (const auto& [name, folder] : archive.applications()) {
+    flag.append(" \"").append(kPackedRoot).append("/").append(folder).append("/ebin\"");
+  }
+  return flag + " --\n";
+}
+
+}  // namespace
+
+ReleaseStart prepare_release(const Archive& archive, std::vector<std::string> arguments) {
+  std::string_view erl_args = archive.property("erl_args");
+  const std::string command = arguments.empty() ? "start" : arguments[0];
+  const bool evaluates = command == "eval" && !archive.property("eval_args").empty();
+  if (evaluates) {
+    if (arguments.size() < 2) throw std::runtime_error("eval needs an expression");
+    erl_args = archive.property("eval_args");
+    arguments[0] = "--eval";
+    arguments.insert(arguments.begin() + 2, "--");
+  } else if (archive.main_module().empty() && std::ranges::count(kOtherCommands, command) != 0) {
+    throw std::runtime_error("a packed service has no command " + command + "; it runs until it gets SIGTERM");
+  }
+
+  if (const std::string_view variables = archive.property("variables"); !variables.empty()) {
+    setenv("RELEASE_COMMAND", evaluates ? "eval" : "start", 1);
+    set_variables(std::string(variables), '\n', true);
+  }
+  if (const std::string_view script = archive.property("environment_script"); !script.empty()) {
+    run_environment_script(contents_of(archive, std::string(script)));
+  }
+  if (!archive.property("rewrites_config").empty()) copy_configuration(archive);
+
+  ReleaseStart start{expanded(erl_args) + code_path_flag(archive), std::move(arguments)};
+  if (const std::string path = expanded(archive.property("vm_args")); !path.empty()) {
+    const std::string text = contents_of(archive, path);
+    start.erl_args += path.ends_with(kTemplateSuffix) ? expanded(text) : text;
+  }
+  if (const std::string_view path = archive.property("config_template"); path.ends_with(kTemplateSuffix)) {
+    start.settings = filled_in(archive, path);
+  }
+  return start;
+}
+
+}  // namespace clause
