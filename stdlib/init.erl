@@ -37,7 +37,15 @@ boot(Work) ->
 
 loop(State) ->
     receive
-        Message -> loop(handle(Message, State))
+        Message -> loop(handle_or_halt(Message, State))
+    end.
+
+%% Whoever has asked for a service or for the end would wait for ever.
+handle_or_halt(Message, State) ->
+    try
+        handle(Message, State)
+    catch
+        error:system_limit -> erlang:halt("clause-vm: the table of processes is full", [{flush, false}])
     end.
 
 handle({io_request, _, _, _} = Request, #state{output = Output} = State) ->

@@ -20,7 +20,8 @@ struct CommandLine {
   bool perf_map = false;
   bool collect_always = false;
   std::string log_level = "warning";
-  bool evaluates = false;  // -e: there is no file, and the first argument is the expression
+  bool evaluates = false;       // -e: there is no file, and the first argument is the expression
+  bool is_otp_command = false;  // erl or one of its kin, which `file` names
   std::string file;
   std::vector<std::string> arguments;
 };

@@ -15,6 +15,7 @@
 #include "vm/observe/state_report.h"
 #include "vm/port/port_table.h"
 #include "vm/process/boot.h"
+#include "vm/scheduler/clock.h"
 #include "vm/scheduler/seeded.h"
 #include "vm/scheduler/system.h"
 #include "vm/script/release.h"
@@ -49,6 +50,7 @@ void apply_settings(const CommandLine& line) {
   set_memory_limit(line.max_memory);
   if (!line.profile.empty()) start_profiler(line.profile);
   if (line.seed) seed_run({*line.seed, [] { return port_count() != 0; }, end_in_deadlock});
+  if (line.seed && line.is_otp_command) start_virtual_os_clock_today();
   // Native code counts reductions in its own way, so it would be preempted at other points.
   jit::settings.enabled = !line.no_jit && !line.seed && jit::is_supported();
   if (line.jit_all) jit::settings.threshold = 0;
@@ -125,7 +127,8 @@ std::optional<int> run_command(const std::string& name, const Words& arguments) 
     const char* variable = std::getenv("CLAUSE_FLAGS");
     Words flags = split_at_blanks(variable != nullptr && name != "heart" ? variable : "");
     flags.push_back(name);
-    const CommandLine line = parse_command_line(std::move(flags));
+    CommandLine line = parse_command_line(std::move(flags));
+    line.is_otp_command = true;
     boot(launch_command(name, *words), line);
   } catch (const std::runtime_error& error) {
     std::fprintf(stderr, "%s: %s\n", name.c_str(), error.what());

@@ -41,8 +41,8 @@
 -define(IS_SERVER(Device), (is_pid(Device) orelse is_atom(Device))).
 -define(IS_SIZE(Size), (is_integer(Size) andalso Size >= 0)).
 
--spec native_name_encoding() -> utf8.
-native_name_encoding() -> utf8.
+-spec native_name_encoding() -> utf8 | latin1.
+native_name_encoding() -> erlang:nif_error(undefined).
 
 -spec format_error(term()) -> io_lib:chars().
 format_error({_, ?MODULE, undefined_script}) ->

@@ -145,13 +145,24 @@ make_symlink(Target, NewName) -> clause_file:make_symlink(Target, NewName).
 -spec list_dir(name()) -> {ok, [string()]} | error().
 list_dir(Name) ->
     case list_dir_all(Name) of
-        {ok, Names} -> {ok, [Entry || Entry <- Names, is_list(Entry) orelse skip_undecodable(Entry, Name)]};
+        {ok, Names} -> without_undecodable([Entry || Entry <- Names, is_binary(Entry)], Names, Name);
         Error -> Error
     end.
 
-skip_undecodable(Entry, Folder) ->
-    logger:warning("Skipped the file name ~p in ~tp, which is not UTF-8", [Entry, Folder]),
-    false.
+%% The last letter of erl's flag +fnu or +fna says what to do about these.
+without_undecodable([], Names, _Folder) ->
+    {ok, Names};
+without_undecodable([First | _] = Undecodable, Names, Folder) ->
+    case lists:last(atom_to_list(clause_flags:emulator(fn))) of
+        $e ->
+            {error, {no_translation, First}};
+        $i ->
+            {ok, Names -- Undecodable};
+        _ ->
+            Format = "Skipped the file name ~p in ~tp, which is not UTF-8",
+            lists:foreach(fun(Entry) -> logger:warning(Format, [Entry, Folder]) end, Undecodable),
+            {ok, Names -- Undecodable}
+    end.
 
 -spec list_dir_all(name()) -> {ok, [file:filename_all()]} | error().
 list_dir_all(Name) ->
@@ -192,7 +203,7 @@ decode_result(Error) -> Error.
 
 %% A name that is not UTF-8 stays a binary.
 decode(Bytes) ->
-    case unicode:characters_to_list(Bytes, unicode) of
+    case unicode:characters_to_list(Bytes, file:native_name_encoding()) of
         Chars when is_list(Chars) -> Chars;
         _ -> Bytes
     end.

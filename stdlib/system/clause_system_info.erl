@@ -33,19 +33,22 @@ info(os_type) -> os:type();
 info(os_version) -> os:version();
 info({wordsize, Kind}) when Kind =:= internal; Kind =:= external -> figure(wordsize);
 info(Item) when Item =:= smp_support; Item =:= threads; Item =:= kernel_poll -> true;
-info(Item) when Item =:= schedulers; Item =:= schedulers_online -> figure(schedulers);
-info(schedulers_state) -> {figure(schedulers), figure(schedulers), figure(schedulers)};
+info(schedulers) -> max(flag(schedulers, 1), figure(schedulers));
+info(schedulers_online) -> figure(schedulers);
+info(schedulers_state) -> {info(schedulers), figure(schedulers), figure(schedulers)};
 %% The pool of threads for long and blocking calls counts as one dirty scheduler of each kind, as OTP never has fewer.
 info(Item) when Item =:= dirty_cpu_schedulers; Item =:= dirty_cpu_schedulers_online; Item =:= dirty_io_schedulers -> 1;
 info(thread_pool_size) -> 0;
 info(multi_scheduling) -> multi_scheduling(figure(schedulers));
 info(Item) when Item =:= multi_scheduling_blockers; Item =:= normal_multi_scheduling_blockers -> [];
 info(scheduler_bind_type) -> unbound;
-info(scheduler_bindings) -> erlang:make_tuple(figure(schedulers), unbound);
+info(scheduler_bindings) -> erlang:make_tuple(info(schedulers), unbound);
 info(update_cpu_info) -> unchanged;
 info(cpu_topology) -> undefined;
 info({cpu_topology, Kind}) when Kind =:= defined; Kind =:= detected; Kind =:= used -> undefined;
 info(port_count) -> length(erlang:ports());
+info(port_limit) -> case flag('Q', legacy) of legacy -> figure(port_limit); Limit -> Limit end;
+info(break_ignored) -> flag('B', d) =:= i;
 info(port_parallelism) -> false;
 info(check_io) -> [[{primary, epoll}, {kernel_poll, epoll}, {max_fds, figure(port_limit)}]];
 info(eager_check_io) -> true;
@@ -76,11 +79,11 @@ info(modified_timing_level) -> undefined;
 info(sequential_tracer) -> {sequential_tracer, false};
 info(system_logger) -> system_logger();
 info(trace_control_word) -> 0;
-info(halt_flush_timeout) -> infinity;
+info(halt_flush_timeout) -> flag(zhft, infinity);
 info(start_time) -> 0;
 info(end_time) -> (1 bsl 63) - 1;
 info(time_offset) -> final;
-info(time_warp_mode) -> no_time_warp;
+info(time_warp_mode) -> flag('C', no_time_warp);
 info(time_correction) -> true;
 info(tolerant_timeofday) -> enabled;
 info(os_system_time_source) -> time_source('CLOCK_REALTIME', [], os:system_time());
@@ -91,7 +94,6 @@ info(Item) when
     Item =:= atom_limit;
     Item =:= process_count;
     Item =:= process_limit;
-    Item =:= port_limit;
     Item =:= scheduler_id;
     Item =:= context_reductions;
     Item =:= cpu_quota;
@@ -104,6 +106,12 @@ info(Item) when
 info(_) -> unknown_item.
 
 figure(Name) -> clause_system:figure(Name).
+
+flag(Name, Default) ->
+    case clause_flags:emulator(Name) of
+        undefined -> Default;
+        Value -> Value
+    end.
 
 %% Starting logger changes the system logger, so that must not come later.
 system_logger() ->
@@ -122,9 +130,9 @@ allocator(Name) ->
     end.
 
 system_version() ->
-    Schedulers = figure(schedulers),
+    Counts = [info(schedulers), info(schedulers_online)],
     Format = "Erlang/OTP ~s [erts-~s] [clause-~s] [64-bit] [smp:~w:~w]~n",
-    lists:flatten(io_lib:format(Format, [info(otp_release), info(version), figure(version), Schedulers, Schedulers])).
+    lists:flatten(io_lib:format(Format, [info(otp_release), info(version), figure(version) | Counts])).
 
 endian(<<1, 0>>) -> little;
 endian(<<0, 1>>) -> big.

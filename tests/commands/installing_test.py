@@ -28,6 +28,8 @@ class InstallingTest(PackingCase):
         self.output("clause", "pack", "--standalone", "-o", "one", "one.erl")
         self.assertEqual(self.output("./one"), "one")
         self.assertEqual(self.output("clause", "golden", "one.erl"), "1 passed, 0 failed, 0 skipped\n")
+        self.output("clause", "exec", "erlc", "one.erl")
+        self.assertEqual(self.output("clause", "exec", "escript", "one.beam"), "one")
 
         documents = prefix / "share/doc/clause"
         newest = re.findall(r"^## (\S+)", (documents / "CHANGELOG.md").read_text(), re.MULTILINE)[0]

@@ -130,7 +130,7 @@ std::optional<tm> parse_datetime(Term datetime) {
 
 template <Zone InZone>
 Result current_datetime(Context& context) {
-  return datetime_of(context.heap, system_time() / kNanosecondsPerSecond, InZone);
+  return datetime_of(context.heap, os_system_time() / kNanosecondsPerSecond, InZone);
 }
 
 template <size_t Half>

@@ -45,6 +45,10 @@ std::string_view application_name(std::string_view folder) {
   return last_part(folder).substr(0, last_part(folder).find('-'));
 }
 
+bool is_basic(std::string_view folder) {
+  return application_name(folder) == "kernel" || application_name(folder) == "stdlib";
+}
+
 // As filename:join/1 gives it.
 std::string normal_name(std::string name) {
   for (const char* needless : {"//", "/./"}) {
@@ -197,8 +201,7 @@ CodePath initial_code_path(std::span<const std::string> boot_folders, CodeMode m
   // A packed program keeps to the libraries that it was packed with, whatever ERL_LIBS offers.
   const bool is_closed = program().script == nullptr && !settings.is_for_erl;
   for (const std::string& folder : libraries) {
-    const std::string_view name = application_name(folder);
-    if (name == "kernel" || name == "stdlib" || (is_closed && is_packed(folder))) builder.add(folder);
+    if (is_basic(folder) || (is_closed && is_packed(folder))) builder.add(folder);
   }
   if (mode == CodeMode::interactive) {
     for (const std::string& folder : users) builder.add(folder);
@@ -242,7 +245,14 @@ ModuleSource find_module(std::string_view name) {
     const std::string file = std::string(folder).append("/").append(name).append(".beam");
     if (is_code_file(has_packed ? file : observed(file))) return {Kind::file, observed(file)};
   }
-  return {has_packed ? Kind::packed : Kind::none};
+  if (has_packed) return {Kind::packed};
+  // OTP loads much of these two before the program starts, and so still has it when they are taken off the path.
+  for (const std::string& folder : installed_folders()) {
+    if (!is_basic(folder) || std::ranges::count(*path, folder) != 0) continue;
+    const std::string file = std::string(folder).append("/").append(name).append(".beam");
+    if (is_code_file(file)) return {Kind::file, file};
+  }
+  return {};
 }
 
 std::optional<std::string> find_in_folders(std::span<const std::string> folders, std::string_view file_name) {

@@ -8,9 +8,9 @@
 
 #include "vm/code/code_files.h"
 #include "vm/data/bitstrings.h"
-#include "vm/data/deep_strings.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
+#include "vm/data/system_names.h"
 #include "vm/memory/memory_limit.h"
 
 namespace clause {
@@ -37,7 +37,7 @@ Term access_atom(const ports::FileInfo& info) {
 
 std::optional<std::string> file_name(Term name) {
   std::optional<std::string> bytes =
-      is_binary(name) ? std::string(Binary(name).text()) : deep_string_to_utf8(name, AtomsInString::spelled_out);
+      is_binary(name) ? std::string(Binary(name).text()) : name_to_bytes(name, AtomsInString::spelled_out);
   if (!bytes || bytes->find('\0') != std::string::npos) return std::nullopt;
   if (file_name_observer != nullptr) file_name_observer(*bytes);
   return bytes;

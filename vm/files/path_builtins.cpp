@@ -8,10 +8,12 @@
 #include "ports/blocking_pool.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/integers.h"
+#include "vm/data/system_names.h"
 #include "vm/exec/builtin.h"
 #include "vm/files/file_terms.h"
 #include "vm/files/open_modes.h"
 #include "vm/files/packed_tree.h"
+#include "vm/scheduler/clock.h"
 
 namespace clause {
 namespace {
@@ -256,13 +258,14 @@ struct Setting {
 
 Result write_info(Context& context, Term name, Setting user, Setting group, Setting mode, SmallInt accessed,
                   SmallInt modified) {
-  const ports::FileChanges changes{user.value, group.value, mode.value, accessed.value, modified.value};
+  const ports::FileChanges changes{user.value, group.value, mode.value, time_for_files(accessed.value),
+                                   time_for_files(modified.value)};
   return change_file(context, name,
                      [changes](const std::string& path) { return ports::change_file_info(path, changes); });
 }
 
 // A builtin, so that reading a program's arguments does not load the module file.
-Result native_name_encoding(Context& /*context*/) { return "utf8"_atom; }
+Result native_name_encoding(Context& /*context*/) { return names_are_latin1 ? "latin1"_atom : "utf8"_atom; }
 
 constexpr Builtin kBuiltins[] = {
     builtin<read_file>("clause_file", "read_file"),

@@ -2,6 +2,7 @@
 #include "vm/launch/emulator_flags.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 
 #include "vm/support/machine_resources.h"
@@ -198,7 +199,11 @@ std::optional<std::string> EmulatorFlags::text(std::string_view name) const {
   return found != values_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-std::optional<size_t> EmulatorFlags::number(std::string_view name) const { return integer(text(name).value_or("")); }
+std::optional<size_t> EmulatorFlags::number(std::string_view name) const {
+  const std::optional<size_t> value = integer(text(name).value_or(""));
+  // OTP rounds the sizes of its tables of processes and ports up in the same way.
+  return value && (name == "P" || name == "Q") ? std::bit_ceil(*value) : value;
+}
 
 std::optional<SchedulerCounts> EmulatorFlags::schedulers() const {
   if (!text("S") && !text("SP")) return std::nullopt;

@@ -5,17 +5,20 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <system_error>
 
 #include "bytecode/archive_writer.h"
 #include "vm/code/code_path.h"
 #include "vm/code/otp.h"
+#include "vm/data/system_names.h"
 #include "vm/jit/jit.h"
 #include "vm/launch/restart.h"
+#include "vm/port/port_table.h"
 #include "vm/system/program_files.h"
+#include "vm/term/atom_limit.h"
 
 namespace clause {
 namespace {
@@ -56,6 +59,15 @@ void check_distribution(const ErlCommand& command) {
   }
 }
 
+bool has_utf8_locale() {
+  for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
+    const char* locale = std::getenv(name);
+    if (locale != nullptr && *locale != '\0')
+      return strcasestr(locale, ".UTF-8") != nullptr || strcasestr(locale, ".utf8") != nullptr;
+  }
+  return false;
+}
+
 void launch(const Words& words, PathSettings path, bool reads_variables = true) {
   std::optional<Words> gathered = take_restart_words();
   ErlCommand command(gathered ? std::move(*gathered) : gather_words(words, reads_variables));
@@ -64,8 +76,13 @@ void launch(const Words& words, PathSettings path, bool reads_variables = true) 
   for (const auto& [name, value] : command.variables) {
     if (setenv(name.c_str(), value.c_str(), 1) != 0) throw FlagError("-env: \"" + name + "\" cannot name a variable");
   }
+  const std::string names = command.emulator.text("fn").value_or("u");
+  names_are_latin1 = names[0] == 'l' || (names[0] == 'a' && !has_utf8_locale());
   if (command.prints_arguments) std::printf("Executing: clause-vm %s\n\n", quoted(command.words).c_str());
   static_cast<void>(std::fflush(stdout));
+  if (const char* folders = std::getenv("PATH"); folders != nullptr && command.has("heart") && !path.is_for_erl) {
+    setenv("PATH", std::string(folders).append(":").append(commands_folder()).c_str(), 1);  // for the program heart
+  }
   if (command.is_detached) detach();
   path.first = command.values_of("pa");
   path.last = command.values_of("pz");
@@ -132,7 +149,9 @@ void apply_emulator_flags(SystemOptions& options) {
   const EmulatorFlags& flags = erl_command().emulator;
   // The schedulers that are not online would do no work, so they are not made.
   if (const auto counts = flags.schedulers(); counts && options.schedulers == 0) options.schedulers = counts->online;
-  if (const auto limit = flags.number("P")) options.process_limit = std::bit_ceil(*limit);
+  if (const auto limit = flags.number("P")) options.process_limit = *limit;
+  if (const auto limit = flags.number("Q")) most_ports = *limit;
+  if (const auto limit = flags.number("t")) lower_atom_limit(*limit);
   if (flags.text("JPperf").value_or("false") != "false") jit::settings.perf_map = true;
   if (erl_command().values_of("emu_flavor") == Words{"emu"}) jit::settings.enabled = false;
 }

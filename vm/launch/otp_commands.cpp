@@ -49,13 +49,14 @@ Words escript(const Words& arguments) {
                  {script, arguments.end()}});
 }
 
-// OTP's ct_run also names its node. Before -erl_args, some names that erl has a use for are Common Test's.
+// OTP's ct_run also names its node, and starts a shell, which ends the run with status 0 if there is no input.
+// Before -erl_args, some names that erl has a use for are Common Test's.
 Words ct_run(const Words& arguments) {
   const auto erl_args = std::ranges::find(arguments, "-erl_args");
   const auto has = [&](std::string_view flag) { return std::find(arguments.begin(), erl_args, flag) != erl_args; };
   Words words;
   if (!has("-ctmaster") && !has("-ctname")) words = {"-s", "ct_run", "script_start"};
-  if (!words.empty() && !has("-shell")) words.insert(words.end(), {"-s", "erlang", "halt"});
+  if (!words.empty() && !has("-shell")) words.insert(words.end(), {"-s", "erlang", "halt", "-noshell"});
   for (auto word = arguments.begin(); word != arguments.end(); ++word) {
     const bool is_shared = *word == "-config" || *word == "-decrypt_key" || *word == "-decrypt_file";
     words.push_back(word == erl_args || (word < erl_args && is_shared) ? "-ct_" + word->substr(1) : *word);

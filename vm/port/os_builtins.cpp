@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "ports/environment.h"
-#include "vm/data/deep_strings.h"
 #include "vm/data/lists.h"
+#include "vm/data/system_names.h"
 #include "vm/exec/builtin.h"
 #include "vm/port/open_request.h"
 
@@ -14,7 +14,7 @@ namespace clause {
 namespace {
 
 std::optional<std::string> variable_name(Term string) {
-  std::optional<std::string> name = deep_string_to_utf8(string, AtomsInString::refused);
+  std::optional<std::string> name = name_to_bytes(string, AtomsInString::refused);
   return name && (name->empty() || is_variable_name(*name)) ? name : std::nullopt;
 }
 
@@ -22,12 +22,12 @@ Result get_variable(Context& context, Term string) {
   const std::optional<std::string> name = variable_name(string);
   if (!name) return badarg();
   const std::optional<std::string> value = ports::environment_variable(*name);
-  return value ? string_from_utf8(context.heap, *value) : Term::boolean(false);
+  return value ? name_from_bytes(context.heap, *value) : Term::boolean(false);
 }
 
 Result put_variable(Context& /*context*/, Term name_string, Term value_string) {
   std::optional<std::string> name = variable_name(name_string);
-  std::optional<std::string> value = deep_string_to_utf8(value_string, AtomsInString::refused);
+  std::optional<std::string> value = name_to_bytes(value_string, AtomsInString::refused);
   if (!name || !value || value->find('\0') != std::string::npos) return badarg();
   ports::edit_environment({std::move(*name), std::move(value)});
   return Term::boolean(true);
@@ -45,8 +45,8 @@ Result all_variables(Context& context) {
   for (const std::string_view entry : ports::environment_entries()) {
     const size_t equals = entry.find('=');
     if (equals == std::string_view::npos) continue;
-    pairs.push(context.heap.tuple(string_from_utf8(context.heap, entry.substr(0, equals)),
-                                  string_from_utf8(context.heap, entry.substr(equals + 1))));
+    pairs.push(context.heap.tuple(name_from_bytes(context.heap, entry.substr(0, equals)),
+                                  name_from_bytes(context.heap, entry.substr(equals + 1))));
   }
   return pairs.finish();
 }

@@ -40,4 +40,8 @@ void remove_from_port_table(Term id);
 std::vector<Term> all_ports();  // In the order of their numbers.
 size_t port_count();
 
+// Set by erl's flag +Q, before the first process. Without it only descriptors limit the number of ports.
+inline constinit size_t most_ports = SIZE_MAX;
+inline bool has_room_for_port() { return most_ports == SIZE_MAX || port_count() < most_ports; }
+
 }  // namespace clause

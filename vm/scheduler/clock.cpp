@@ -3,6 +3,7 @@
 // Threads: any.
 #include "vm/scheduler/clock.h"
 
+#include <algorithm>
 #include <atomic>
 #include <ctime>
 
@@ -15,10 +16,12 @@ int64_t read_clock(clockid_t clock) noexcept {
   return time.tv_sec * kNanosecondsPerSecond + time.tv_nsec;
 }
 
-int64_t system_start_time = read_clock(CLOCK_REALTIME);
+const int64_t kRealStart = read_clock(CLOCK_REALTIME);
+int64_t system_start_time = kRealStart;
 const int64_t kMonotonicStart = read_clock(CLOCK_MONOTONIC);
 
 constinit bool is_virtual = false;
+constinit int64_t os_clock_lead = 0;
 constinit std::atomic<int64_t> virtual_time{0};
 
 }  // namespace
@@ -27,7 +30,9 @@ int64_t monotonic_time() { return is_virtual ? virtual_time.load() : read_clock(
 
 int64_t time_offset() { return system_start_time; }
 
-int64_t os_system_time() { return is_virtual ? system_start_time + virtual_time : read_clock(CLOCK_REALTIME); }
+int64_t os_system_time() {
+  return is_virtual ? system_start_time + os_clock_lead + virtual_time : read_clock(CLOCK_REALTIME);
+}
 
 void use_virtual_clock(int64_t system_start) {
   is_virtual = true;
@@ -35,5 +40,20 @@ void use_virtual_clock(int64_t system_start) {
 }
 
 void advance_virtual_clock(int64_t nanoseconds) { virtual_time += nanoseconds; }
+
+void start_virtual_os_clock_today() {
+  os_clock_lead = ((kRealStart - system_start_time) / kNanosecondsPerSecond + 1) * kNanosecondsPerSecond;
+}
+
+int64_t time_for_files(int64_t seconds) {
+  if (!is_virtual) return seconds;
+  for (const int64_t start : {system_start_time + os_clock_lead, system_start_time}) {
+    const int64_t first = start / kNanosecondsPerSecond, latest = (start + virtual_time) / kNanosecondsPerSecond;
+    if (seconds < first || seconds > latest) continue;
+    const int64_t now = read_clock(CLOCK_REALTIME) / kNanosecondsPerSecond;
+    return seconds == latest ? now : std::min(kRealStart / kNanosecondsPerSecond + seconds - first, now);
+  }
+  return seconds;
+}
 
 }  // namespace clause

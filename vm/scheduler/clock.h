@@ -23,5 +23,10 @@ int64_t os_system_time();
 // For a repeatable run: all these clocks start from that system time, and move only when the one scheduler says so.
 void use_virtual_clock(int64_t system_start);
 void advance_virtual_clock(int64_t nanoseconds);
+// For build tools, which compare the time with that of files: os_system_time() starts at the real date instead, by a
+// whole number of seconds, so that its differences and its fractions still repeat.
+void start_virtual_os_clock_today();
+// In seconds since 1970. A time that a virtual clock has shown becomes the real time that it stands for.
+int64_t time_for_files(int64_t seconds);
 
 }  // namespace clause

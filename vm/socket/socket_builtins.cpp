@@ -61,6 +61,7 @@ Term with_stream(Context& context, PortId id, Action action) {
 
 Term finish_opening(Context& context, SocketPort& socket, int error) {
   if (error != 0) return posix_status(context.heap, error);
+  if (!has_room_for_port()) return context.heap.tuple("error"_atom, "system_limit"_atom);
   const Term id = socket.open_for(context.id);
   link_to_port(context, id);
   return ok_term(context, id);

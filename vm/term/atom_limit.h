@@ -10,6 +10,8 @@ inline constexpr size_t kSpareAtoms = size_t{1} << 16;
 
 // kMaxAtoms, unless the address space is limited.
 size_t atom_limit();
+// For erl's flag +t, before the first process.
+void lower_atom_limit(size_t limit);
 size_t atom_bytes();  // that the atoms take, with their index
 
 // For text that comes from the program. Gives none() in place of a new atom once the limit is reached.

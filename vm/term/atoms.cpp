@@ -21,6 +21,7 @@ constinit AtomEntry* atom_entries = nullptr;
 
 namespace {
 
+constinit size_t chosen_limit = kMaxAtoms;
 constexpr size_t kTextChunkBytes = size_t{64} * 1024;
 constexpr size_t kIndexBytesPerAtom = 32;  // at most, with the tables that were outgrown
 constexpr size_t kAlwaysAffordableBytes = size_t{4} << 20;
@@ -72,7 +73,9 @@ Term add(std::string_view text, uint32_t hash) {
 
 }  // namespace
 
-size_t atom_limit() { return affordable_count(kMaxAtoms, sizeof(AtomEntry), 2); }
+size_t atom_limit() { return std::min(affordable_count(kMaxAtoms, sizeof(AtomEntry), 2), chosen_limit); }
+
+void lower_atom_limit(size_t limit) { chosen_limit = limit; }
 
 Term find_atom(std::string_view text) { return find(text, hash_of(text)); }
 

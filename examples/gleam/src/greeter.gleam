@@ -18,11 +18,15 @@ pub fn main() -> Nil {
   }
 }
 
+pub fn greeting(name: String) -> String {
+  "Hello, " <> name <> "!\n"
+}
+
 fn greet(names: List(Characters)) -> Nil {
   case names {
     [] -> Nil
     [name, ..rest] -> {
-      print("Hello, " <> to_string(name) <> "!\n")
+      print(greeting(to_string(name)))
       greet(rest)
     }
   }
