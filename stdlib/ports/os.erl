@@ -86,7 +86,13 @@ run_script(Script, MaxSize, MustSucceed) ->
 %% group before it runs any of it.
 open_shell(Script) ->
     Input = <<"{ :; ", (clause_capture:with_real_paths(Script))/binary, "\n} </dev/null\n">>,
-    clause_capture:open({"/bin/sh", ["-s", "unix:cmd"]}, [stderr_to_stdout], Input, child).
+    clause_capture:open({shell(), ["-s", "unix:cmd"]}, [stderr_to_stdout], Input, child).
+
+shell() ->
+    case clause_parameters:get(os_cmd_shell, "/bin/sh") of
+        [$/ | _] = Path -> Path;
+        Name -> find_executable(Name)
+    end.
 
 script_result({ok, #{status := Status, stdout := Bytes}}, true) when is_integer(Status), Status =/= 0 ->
     {failed, decode(Bytes), Status};
