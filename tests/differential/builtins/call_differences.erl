@@ -138,12 +138,12 @@ known(_, _, _) ->
 %% OTP refuses a damaged key with whatever its Erlang code or libcrypto happens to raise, which may hold the key.
 known_with_keys(_, _, {error, _}, {error, _}) ->
     true;
-%% OTP takes the numbers of a key as integers or as binaries, but not as a mixture.
-known_with_keys(_, _, {error, badarith}, {returned, _}) ->
-    true;
 %% Only a key in an engine is documented here. Of any other, Clause reads just the public part.
 known_with_keys(privkey_to_pubkey, [_, Key], _, _) ->
     not call_keys:is_whole(Key);
+%% OTP takes the numbers of a key as integers or as binaries, but not as a mixture.
+known_with_keys(_, Arguments, {error, _}, {returned, _}) ->
+    lists:any(fun is_mixed_key/1, Arguments);
 known_with_keys(_, _, _, _) ->
     false.
 
@@ -200,6 +200,12 @@ known_in_crypto(rand_uniform, [Low, High], _, {error, function_clause}) ->
     is_binary(Low) andalso is_binary(High);
 known_in_crypto(_, Arguments, {returned, _}, {error, _}) ->
     lists:last(Arguments) =:= undefined.
+
+is_mixed_key(Key) when length(Key) > 1 ->
+    {Integers, Others} = lists:partition(fun is_integer/1, Key),
+    Integers =/= [] andalso Others =/= [] andalso lists:all(fun is_binary/1, Others);
+is_mixed_key(_) ->
+    false.
 
 has_empty_key([cmac | Arguments]) -> has_empty_key(Arguments);
 has_empty_key([Cipher, Key | _]) ->

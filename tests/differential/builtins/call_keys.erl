@@ -28,11 +28,7 @@ is_repeatable(generate_key, [Type, _, Private]) -> Private =/= undefined andalso
 is_repeatable(Name, _) -> not lists:member(Name, [generate_key, public_encrypt, encapsulate_key]).
 
 %% Blinding makes the results of a damaged key random.
-is_whole([Exponent, Modulus, Private | _]) ->
-    Genuine = [65537, ?RSA_P * ?RSA_Q, private_exponent()],
-    lists:member([Exponent, Modulus, Private], [Genuine, lists:map(fun binary:encode_unsigned/1, Genuine)]);
-is_whole(_) ->
-    false.
+is_whole(Key) -> lists:any(fun(Parts) -> lists:member(Key, forms(Parts)) end, rsa_private_keys()).
 
 is_in(Element, [Head | Tail]) -> Head =:= Element orelse is_in(Element, Tail);
 is_in(_, _) -> false.
@@ -108,12 +104,13 @@ message(Hash) -> pick([call_values:binary(), [$a, call_values:binary()], {digest
 
 rsa_public() -> numbers([65537, ?RSA_P * ?RSA_Q]).
 
-rsa_private() ->
-    Exponent = private_exponent(),
-    Factors = [?RSA_P, ?RSA_Q, Exponent rem (?RSA_P - 1), Exponent rem (?RSA_Q - 1), inverse(?RSA_Q, ?RSA_P)],
-    numbers([65537, ?RSA_P * ?RSA_Q, Exponent | pick([[], Factors, Factors])]).
+rsa_private() -> numbers(pick(rsa_private_keys())).
 
-private_exponent() -> inverse(65537, (?RSA_P - 1) * (?RSA_Q - 1)).
+%% Without and with the factors.
+rsa_private_keys() ->
+    Exponent = inverse(65537, (?RSA_P - 1) * (?RSA_Q - 1)),
+    Factors = [?RSA_P, ?RSA_Q, Exponent rem (?RSA_P - 1), Exponent rem (?RSA_Q - 1), inverse(?RSA_Q, ?RSA_P)],
+    [[65537, ?RSA_P * ?RSA_Q, Exponent | Rest] || Rest <- [[], Factors]].
 
 encryption_options() ->
     Oaep = {rsa_padding, rsa_pkcs1_oaep_padding},
@@ -148,7 +145,9 @@ srp_agreement() ->
     Public = fun() -> <<1, (rand:bytes(pick([20, 127])))/binary>> end,
     [srp, pick([Public(), Public(), Public(), <<?PRIME:1024>>]), {Public(), rand:bytes(32)}, Parameters].
 
-numbers(Integers) -> pick([Integers, [binary:encode_unsigned(Integer) || Integer <- Integers]]).
+numbers(Integers) -> pick(forms(Integers)).
+
+forms(Integers) -> [Integers, lists:map(fun binary:encode_unsigned/1, Integers)].
 
 inverse(1, _) -> 1;
 inverse(Number, Modulus) -> Modulus - (Modulus * inverse(Modulus rem Number, Number)) div Number.

@@ -17,16 +17,16 @@ main(_) ->
     {ok, Channel} = ssh_connection:session_channel(Connection, infinity),
     success = ssh_connection:ptty_alloc(Connection, Channel, [{term, "xterm"}, {width, 80}, {height, 24}]),
     ok = ssh_connection:shell(Connection, Channel),
-    await(<<"1> ">>, <<>>),
-    Enter = fun(Keys, Prompt) ->
+    await("(1> )", <<>>),
+    Enter = fun(Keys) ->
         ok = ssh_connection:send(Connection, Channel, Keys),
-        io:format("~s~n", [element(2, re:run(await(Prompt, <<>>), "\n(\\d+)\r\n", [{capture, all_but_first, list}]))])
+        io:format("~s~n", [await("{answer,(\\d+)}", <<>>)])
     end,
-    Enter("11 * 19\d3.\r", <<"2> ">>),
-    Enter("2 * 1.\^B\^B2\^E\r", <<"3> ">>).
+    Enter("{answer, 11 * 19\d3}.\r"),
+    Enter("{answer, 2 * 1}.\^B\^B\^B2\^E\r").
 
-await(Prompt, Seen) ->
-    case binary:match(Seen, Prompt) of
-        nomatch -> receive {ssh_cm, _, {data, _, 0, Data}} -> await(Prompt, <<Seen/binary, Data/binary>>) end;
-        _ -> Seen
+await(Pattern, Seen) ->
+    case re:run(Seen, Pattern, [{capture, all_but_first, list}]) of
+        nomatch -> receive {ssh_cm, _, {data, _, 0, Data}} -> await(Pattern, <<Seen/binary, Data/binary>>) end;
+        {match, [Found]} -> Found
     end.
