@@ -3,7 +3,8 @@
 %% Runs in the calling process, which waits while the blocking pool makes a lookup.
 -module(prim_net).
 
--export([info/0, debug/1, p_get/1, gethostname/0, getnameinfo/2, getaddrinfo/2, getservbyname/2, getservbyport/2]).
+-export([info/0, debug/1, command/1, p_get/1]).
+-export([gethostname/0, getnameinfo/2, getaddrinfo/2, getservbyname/2, getservbyport/2]).
 -export([getifaddrs/1, if_name2index/1, if_index2name/1, if_names/0]).
 
 -type result(Value) :: {ok, Value} | {error, term()}.
@@ -14,6 +15,11 @@ info() -> #{debug => false, netns => true}.
 %% There is nothing to print.
 -spec debug(boolean()) -> ok.
 debug(_) -> ok.
+
+%% OTP 25's form of debug/1.
+-spec command(term()) -> ok | {error, einval}.
+command({debug, IsOn}) when is_boolean(IsOn) -> ok;
+command(_) -> {error, einval}.
 
 -spec p_get(load_nif_result) -> ok.
 p_get(load_nif_result) -> ok.

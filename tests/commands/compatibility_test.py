@@ -11,7 +11,6 @@ from pathlib import Path
 PROGRAMS = Path(__file__).parent / "compatibility"
 PAGE = Path(__file__).parents[2] / "docs" / "compatibility.md"
 NEWEST_RELEASE = "29"
-OLDER_RELEASES_ONLY = {"code:set_primary_archive/*"}
 
 
 def output_of(*command: str | Path) -> str:
@@ -29,22 +28,26 @@ def missing_functions() -> set[str]:
     return {":".join(line.split()[1:]) for line in lines}
 
 
-def listed_patterns() -> set[str]:
-    """Each row of the page's table of missing functions names a module, then its functions; * stands for any text."""
-    section = PAGE.read_text().split("## Missing functions")[1].split("\n## ")[0]
-    rows = re.findall(r"^\| `(\w+)` \|([^|]*)\|", section, re.MULTILINE)
-    names = [(module, name) for module, cell in rows for name in re.findall(r"`([^`]+)`", cell)]
-    return {f"{module}:{name}" + ("" if "/" in name else "/*") for module, name in names}
+def patterns_in(tables: str) -> set[str]:
+    """Each row names one or more modules, then their functions; * stands for any text."""
+    rows = re.findall(r"^\| (`[^|]*)\|([^|]*)\|", tables, re.MULTILINE)
+    return {
+        f"{module}:{name}" + ("" if "/" in name else "/*")
+        for modules, names in rows
+        for module in re.findall(r"`([^`]+)`", modules)
+        for name in re.findall(r"`([^`]+)`", names)
+    }
 
 
 class CompatibilityTest(unittest.TestCase):
     def test_the_page_matches_the_release(self) -> None:
-        missing, listed = missing_functions(), listed_patterns()
+        section = PAGE.read_text().split("## Missing functions")[1].split("\n## ")[0]
+        current, removed = map(patterns_in, section.split("### Removed from OTP"))
+        missing, listed = missing_functions(), current | removed
         unlisted = [name for name in sorted(missing) if not any(fnmatchcase(name, pattern) for pattern in listed)]
-        self.assertEqual(unlisted, [], "Clause lacks these, and the page does not say so")
+        self.assertFalse(unlisted, f"Clause lacks these: provide them, or give the reason in {PAGE.name}")
 
         release = output_of("erl", "-noshell", "-eval", "io:put_chars(erlang:system_info(otp_release)), halt().")
         if release == NEWEST_RELEASE:
-            current = sorted(listed - OLDER_RELEASES_ONLY)
-            stale = [pattern for pattern in current if not any(fnmatchcase(name, pattern) for name in missing)]
-            self.assertEqual(stale, [], "the page lists these, but Clause has them")
+            stale = [pattern for pattern in sorted(current) if not any(fnmatchcase(name, pattern) for name in missing)]
+            self.assertFalse(stale, f"Clause has these: take them out of {PAGE.name}")

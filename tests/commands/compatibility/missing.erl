@@ -1,11 +1,10 @@
 %% Runs on OTP, reads the output of provided.erl, and prints each function that Clause lacks: `KIND MODULE NAME/ARITY`.
-%% KIND is `documented` (from OTP 27, whose modules hold their documentation) or `imported` (by OTP's libraries).
+%% KIND is `documented` (from OTP 27, whose modules hold their documentation), `imported` (by a module of OTP's that
+%% Clause runs) or `exported` (by a module of OTP's that Clause replaces).
 -module(missing).
 -export([main/1]).
 
 -define(DOCUMENTED, [erts, kernel, stdlib, crypto]).
--define(LIBRARIES, [stdlib, compiler, eunit, syntax_tools, parsetools, xmerl]).
--define(SERVICES, "{application,logger,error_logger,global,pg,rpc,erpc,disk_log,wrap_log_reader,erl_signal}*").
 
 main([File]) ->
     {ok, [Own, Provided]} = file:consult(File),
@@ -14,17 +13,22 @@ main([File]) ->
         not sets:is_element(Function, Have) andalso
             (lists:member(Module, Own) orelse erlang:is_builtin(Module, Name, Arity))
     end,
-    Documented = [Function || App <- ?DOCUMENTED, {Module, _} <- beams(App, "*"), Function <- documented(Module)],
-    Importers = beams(kernel, ?SERVICES) ++ [Beam || App <- ?LIBRARIES, Beam <- beams(App, "*")],
-    Imported = [Function || {Module, Path} <- Importers, not lists:member(Module, Own), Function <- imports(Path)],
+    All = beams(code:lib_dir(), "*/ebin"),
+    {Replaced, Kept} = lists:partition(fun({Module, _}) -> lists:member(Module, Own) end, All),
+    Documented = [
+        Function
+     || App <- ?DOCUMENTED, {Module, _} <- beams(code:lib_dir(App), "ebin"), Function <- documented(Module)
+    ],
+    Exported = [{Module, Name, Arity} || {Module, Path} <- Replaced, {Name, Arity} <- chunk(Path, exports)],
+    Imported = [Function || {_, Path} <- Kept, Function <- chunk(Path, imports)],
     [
         io:format("~w ~w ~s/~w~n", [Kind, Module, Name, Arity])
-     || {Kind, Functions} <- [{documented, Documented}, {imported, Imported}],
+     || {Kind, Functions} <- [{documented, Documented}, {imported, Imported}, {exported, Exported}],
         {Module, Name, Arity} <- lists:filter(Lacks, lists:usort(Functions))
     ].
 
-beams(Application, Pattern) ->
-    Paths = filelib:wildcard(filename:join([code:lib_dir(Application), "ebin", Pattern ++ ".beam"])),
+beams(Root, Folders) ->
+    Paths = filelib:wildcard(filename:join([Root, Folders, "*.beam"])),
     [{list_to_atom(filename:basename(Path, ".beam")), Path} || Path <- Paths].
 
 documented(Module) ->
@@ -35,6 +39,6 @@ documented(Module) ->
             []
     end.
 
-imports(Path) ->
-    {ok, {_, [{imports, Imports}]}} = beam_lib:chunks(Path, [imports]),
-    Imports.
+chunk(Path, Name) ->
+    {ok, {_, [{Name, Entries}]}} = beam_lib:chunks(Path, [Name]),
+    Entries.
