@@ -7,7 +7,7 @@
 %% Builtins.
 -export([open_socket/4, adopt_socket/3, is_option/1, set_options/2, get_options/2, pause_delivery/1, bind/2, listen/2]).
 -export([name/2, state_name/3, lend_descriptor/2, describe/1, figures/1]).
--export([start_connect/3, start_accept/2, start_receive/3, start_await_room/2, cancel/2]).
+-export([start_connect/3, start_accept/2, start_delivery/1, start_receive/3, start_await_room/2, cancel/2]).
 -export([write/2, write_unframed/2, send_datagram/4, put_back/2, shut_down/3, ask_inet/3]).
 
 -export_type([address/0, result/0]).
@@ -153,6 +153,9 @@ start_connect(_Socket, _Address, _Tag) -> erlang:nif_error(undefined).
 
 -spec start_accept(port(), tag()) -> {ok, port()} | {error, atom()} | wait.
 start_accept(_Socket, _Tag) -> erlang:nif_error(undefined).
+
+-spec start_delivery(port()) -> status().
+start_delivery(_Socket) -> erlang:nif_error(undefined).
 
 -spec start_receive(port(), non_neg_integer(), tag()) -> {ok, term()} | {error, atom()} | wait.
 start_receive(_Socket, _Length, _Tag) -> erlang:nif_error(undefined).

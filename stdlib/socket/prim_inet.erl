@@ -127,7 +127,13 @@ accept(Listener, Inherited) when is_list(Inherited) ->
     accept(Listener, infinity);
 accept(Listener, Limit) when is_port(Listener), ?IS_LIMIT(Limit) ->
     Tag = make_ref(),
-    await(clause_socket:start_accept(Listener, Tag), Listener, Tag, Limit).
+    case await(clause_socket:start_accept(Listener, Tag), Listener, Tag, Limit) of
+        {ok, Socket} ->
+            _ = clause_socket:start_delivery(Socket),
+            {ok, Socket};
+        Error ->
+            Error
+    end.
 
 %% A connection has all of its listener's options, without being asked.
 -spec accept(port(), limit(), Inherited :: [atom()]) -> result(port()).

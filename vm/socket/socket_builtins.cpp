@@ -140,6 +140,13 @@ Result start_accept(Context& context, PortId id, Tag tag) {
   return handle_own_signals(context) ? result : Context::stop();  // One of them links it to the new socket.
 }
 
+Result start_delivery(Context& context, PortId id) {
+  return with_socket(context, id, "closed"_atom, [](SocketPort& socket) {
+    socket.start_delivery();
+    return "ok"_atom;
+  });
+}
+
 Result start_receive(Context& context, PortId id, Natural length, Tag tag) {
   return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
     return socket.receive(context.heap, caller_of(context, tag), length.value);
@@ -289,6 +296,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<listen_socket>("clause_socket", "listen"),
     builtin<start_connect>("clause_socket", "start_connect"),
     builtin<start_accept>("clause_socket", "start_accept"),
+    builtin<start_delivery>("clause_socket", "start_delivery"),
     builtin<start_receive>("clause_socket", "start_receive"),
     builtin<start_await_room>("clause_socket", "start_await_room"),
     builtin<cancel_request>("clause_socket", "cancel"),

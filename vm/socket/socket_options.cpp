@@ -19,6 +19,7 @@ using ports::SocketSettings;
 using ports::system::SocketOption;
 
 constexpr int64_t kLargestRawOption = int64_t{1} << 16;
+constexpr size_t kLargestUdpBuffer = size_t{1} << 16;
 
 bool is_int(Term term) { return Int::accepts(term) && term.as_small() >= 0; }
 int as_int(Term term) { return static_cast<int>(term.as_small()); }
@@ -195,7 +196,11 @@ bool is_raw_option(Term term) {
 // What a list of options asks for, gathered before any of it is applied.
 class Changes {
 public:
-  Changes(const SocketSettings& current, ports::Family family) : settings_(current), family_(family) {}
+  explicit Changes(ports::Family family) : family_(family) {}
+  explicit Changes(const ports::Socket& socket)
+      : settings_(socket.settings()),
+        family_(socket.family()),
+        largest_buffer_(socket.is_stream() ? SIZE_MAX : kLargestUdpBuffer) {}
 
   bool add(Term option) {
     if (option.is_atom()) return choose(settings_.binary, option, "binary"_atom, "list"_atom);
@@ -249,13 +254,14 @@ private:
     if (!bytes) return false;
     kernel_.push_back({option->level, option->number, std::move(*bytes), option->refusal});
     if (name == "recbuf" && !buffer_chosen_ && is_int(value)) {
-      settings_.buffer = std::max<size_t>(settings_.buffer, as_int(value));
+      settings_.buffer = std::max(settings_.buffer, std::min<size_t>(as_int(value), largest_buffer_));
     }
     return true;
   }
 
   SocketSettings settings_;
   ports::Family family_;
+  size_t largest_buffer_ = SIZE_MAX;  // That follows from `recbuf`.
   std::vector<KernelChange> kernel_;
   bool buffer_chosen_ = false;
 };
@@ -296,7 +302,7 @@ Term get_option(Heap& heap, const ports::Socket& socket, Term name) {
 }  // namespace
 
 int set_socket_options(ports::Socket& socket, Term options) {
-  Changes changes(socket.settings(), socket.family());
+  Changes changes(socket);
   for (; options.is_cons(); options = options.tail()) {
     if (!changes.add(options.head())) return EINVAL;
   }
@@ -304,8 +310,7 @@ int set_socket_options(ports::Socket& socket, Term options) {
 }
 
 bool is_socket_option(Term option) {
-  const SocketSettings defaults;
-  return Changes(defaults, ports::Family::ipv4).add(option) || Changes(defaults, ports::Family::ipv6).add(option);
+  return Changes(ports::Family::ipv4).add(option) || Changes(ports::Family::ipv6).add(option);
 }
 
 Term get_socket_options(Heap& heap, const ports::Socket& socket, Term names) {

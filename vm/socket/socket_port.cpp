@@ -3,6 +3,7 @@
 // Threads: under the port's lock. A listener takes the lock of a connection that it has accepted, never the reverse.
 #include "vm/socket/socket_port.h"
 
+#include <algorithm>
 #include <cerrno>
 
 #include "ports/reactor.h"
@@ -75,7 +76,7 @@ Term SocketPort::describe(Heap& heap) const {
 
 Term SocketPort::connect(Heap& heap, Caller caller, const ports::SocketAddress& address) {
   const int error = socket_->connect(address);
-  if (error == 0) deliver_now();
+  if (error == 0) start_delivery();
   if (error != EINPROGRESS) return posix_status(heap, error);
   connector_ = caller;
   wake_by(caller.deadline);
@@ -99,9 +100,7 @@ Term SocketPort::try_accept(Heap& heap, Caller caller) {
 
   const auto connection = Port::create<SocketPort>(true);
   connection->socket_->configure(socket_->settings());
-  ports::ActiveMode& mode = connection->socket_->active();
-  if (caller.is_asynchronous) mode.set(ports::ActiveMode::Kind::passive);
-  const bool wants_data = mode.wants_data();
+  if (caller.is_asynchronous) connection->socket_->active().set(ports::ActiveMode::Kind::passive);
   error = connection->socket_->adopt(socket_->family(), std::move(descriptor), connection->waker());
   if (error != 0) return posix_status(heap, error);
   connection->stream()->start_streams();
@@ -109,7 +108,6 @@ Term SocketPort::try_accept(Heap& heap, Caller caller) {
   const Term id = connection->open_for(caller.pid);
   if (const LockedPort opened{id}) {
     if (!send_link_from_port(id, caller.pid)) opened->close_silently();
-    if (wants_data) opened->schedule();
   }
   return heap.tuple("ok"_atom, id);
 }
@@ -218,6 +216,14 @@ void SocketPort::expire_requests(Heap& scratch) {
 
 void SocketPort::deliver_now() {
   if (deliver()) schedule();
+}
+
+void SocketPort::start_delivery() {
+  if (socket_->active().wants_data()) wait_for_owner();
+}
+
+bool SocketPort::is_accepting() const {
+  return std::ranges::any_of(acceptors_, [](Caller caller) { return is_alive(caller.pid); });
 }
 
 bool SocketPort::deliver() {

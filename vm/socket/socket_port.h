@@ -48,7 +48,7 @@ public:
   // Gives the result of a request that has timed out, or none() if it has been sent already.
   Term cancel(Heap& heap, Caller caller);
 
-  bool is_accepting() const { return !acceptors_.empty(); }
+  bool is_accepting() const;
 
   // What sockname and peername give instead of the truth; none() unless a program has set one.
   Parcel& stated_name(bool of_peer) { return stated_names_[of_peer ? 1 : 0]; }
@@ -57,6 +57,9 @@ public:
   Term send_result(Heap& heap, int error) const;
   // After a change that may let more be delivered.
   void deliver_now();
+  // For a new connection. Delivery starts once its owner's time slice has ended, so that the owner can first hand it
+  // over, even if the peer has already sent all that it had and closed.
+  void start_delivery();
 
 private:
   struct Receiver {
