@@ -110,6 +110,12 @@ follow({apply, {application, load, [{application, stdlib, _}]}}, _) ->
     ok;
 follow({apply, {application, start_boot, [Name | _]}}, _) when Name =:= kernel; Name =:= stdlib ->
     ok;
+follow({apply, {application, start_boot, [Name, permanent]}}, _) ->
+    case application:start_boot(Name, permanent) of
+        {error, {already_started, _}} -> ok;
+        {error, Reason} -> clause_boot:fail("the application ~tw could not start: ~0tp", [Name, Reason]);
+        ok -> ok
+    end;
 follow({apply, {Module, Function, Arguments}} = Step, IsVerbose) ->
     _ = IsVerbose andalso erlang:display(Step),
     apply(Module, Function, Arguments);

@@ -58,7 +58,10 @@ class ExecProjectsTest(PackingCase):
         self.assertIn("1 tests, 0 failures", self.on_clause("rebar3", "eunit"))
         self.assertIn("All 1 tests passed", self.on_clause("rebar3", "ct"))
         self.assertIn("Release successfully assembled", self.on_clause("rebar3", "release"))
-        self.assertIn("cat: 1", self.on_clause("sh", "-c", """echo 'wordcount:main(["cat"]), halt().' | rebar3 shell"""))
+        release = self.folder / "_build/default/rel/wordcount"
+        self.assertEqual(self.on_clause("env", f"ERL_ROOTDIR={release}", "erl", "-noshell", "-boot",
+                                        f"{release}/releases/1.0.0/start", "-run", "wordcount", "main", "cat",
+                                        "-s", "init", "stop"), "cat: 1\n")
 
         self.on_clause("rebar3", "xref")
         self.write("src/wrong.erl", "-module(wrong).\n-export([f/0]).\nf() -> lists:nothing(), 1 = length(g()).\n"
@@ -66,8 +69,8 @@ class ExecProjectsTest(PackingCase):
         self.assertIn("lists:nothing/0", self.on_clause("rebar3", "xref", status=1))
         # Dialyzer would take a minute over OTP's own applications.
         settings = (self.folder / "rebar.config").read_text()
-        self.write("rebar.config", settings + "{dialyzer, [{base_plt_apps, [wordcount]}, {base_plt_mods, [ordsets]},"
-                   "{exclude_apps, [erts, kernel, stdlib, wordcount]}, {plt_extra_mods, [ordsets]}]}.\n")
+        self.write("rebar.config", settings + "{dialyzer, [{base_plt_apps, []}, {base_plt_mods, [ordsets]},"
+                   "{exclude_apps, [erts, kernel, stdlib]}, {plt_extra_mods, [ordsets]}]}.\n")
         self.assertIn("has no local return", self.on_clause("rebar3", "dialyzer", status=1))
 
     @unittest.skipUnless(shutil.which("gleam"), "Gleam is not installed")
