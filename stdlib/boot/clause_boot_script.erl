@@ -112,7 +112,7 @@ follow({apply, {application, start_boot, [Name | _]}}, _) when Name =:= kernel; 
     ok;
 follow({apply, {application, start_boot, [Name, permanent]}}, _) ->
     case application:start_boot(Name, permanent) of
-        {error, {already_started, _}} -> ok;
+        {error, {Why, _}} when Why =:= already_started; Why =:= not_started -> ok;
         {error, Reason} -> clause_boot:fail("the application ~tw could not start: ~0tp", [Name, Reason]);
         ok -> ok
     end;

@@ -29,7 +29,7 @@
 
 %%% Loading
 
--spec ensure_loaded(module()) -> load_ret().
+-spec ensure_loaded(module()) -> load_ret() | {error, embedded}.
 ensure_loaded(Module) when is_atom(Module) ->
     case clause_code:load_directly(Module) of
         true -> {module, Module};

@@ -25,7 +25,8 @@ class ExecProjectsTest(PackingCase):
         self.copy_example("mix")
         self.assertIn("Compiling 1 file", self.on_clause("mix", "compile"))
         self.assertEqual(self.output("mix", "compile"), "")
-        self.assertRegex(self.on_clause("mix", "test", "--cover"), r"(?s)2 (tests, 0 failures|passed).*100.00% \| Total")
+        report = self.on_clause("mix", "test", "--cover")
+        self.assertRegex(report, r"(?s)2 (tests, 0 failures|passed).*100.00% \| Total")
         self.on_clause("mix", "format", "--check-formatted")
 
         self.on_clause("mix", "escript.build")

@@ -109,4 +109,5 @@ class ExecTest(PackingCase):
         self.module("unsound", "error = sound:main([])")
         self.output(CLAUSE, "exec", "erlc", "+debug_info", "sound.erl", "unsound.erl")
         self.output(CLAUSE, "exec", "dialyzer", "--build_plt", "--output_plt", "plt", "-Wno_unknown", "sound.beam")
-        self.assertIn("can never match", self.output(CLAUSE, "exec", "dialyzer", "--plt", "plt", "unsound.beam", status=2))
+        report = self.output(CLAUSE, "exec", "dialyzer", "--plt", "plt", "unsound.beam", status=2)
+        self.assertIn("can never match", report)
