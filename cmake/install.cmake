@@ -10,8 +10,8 @@ install(DIRECTORY docs DESTINATION ${documents})
 
 # The notices of what is linked in (see docs/licences.md), as the build machine's packages give them.
 if(EXISTS /etc/debian_version)
-  foreach(package libasio-dev libasmjit-dev libbsd-dev libc6-dev libcli11-dev libedit-dev libfmt-dev libgmp-dev
-                  libmd-dev libncurses-dev libpcre2-dev libspdlog-dev libssl-dev libstdc++6 libxxhash-dev libzstd-dev
+  foreach(package libasio-dev libasmjit-dev libc6-dev libcli11-dev libfmt-dev libgmp-dev
+                  libpcre2-dev libspdlog-dev libssl-dev libstdc++6 libxxhash-dev libzstd-dev
                   zlib1g-dev)
     file(REAL_PATH /usr/share/doc/${package}/copyright notice)
     string(REGEX REPLACE "-dev$" "" name ${package})

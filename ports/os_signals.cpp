@@ -16,6 +16,7 @@
 
 #include "ports/doomed_group.h"
 #include "ports/signals_blocked.h"
+#include "ports/terminal.h"
 
 namespace clause::ports {
 namespace {
@@ -32,7 +33,7 @@ constexpr NamedSignal kSignals[] = {
     {"sigbus", SIGBUS, false},    {"sigfpe", SIGFPE, false},   {"sigkill", SIGKILL, false},
     {"sigusr1", SIGUSR1, true},   {"sigsegv", SIGSEGV, false}, {"sigusr2", SIGUSR2, true},
     {"sigpipe", SIGPIPE, false},  {"sigalrm", SIGALRM, true},  {"sigterm", SIGTERM, true},
-    {"sigchld", SIGCHLD, true},   {"sigcont", SIGCONT, true},  {"sigstop", SIGSTOP, false},
+    {"sigchld", SIGCHLD, true},   {"sigcont", SIGCONT, true},  {"sigstop", SIGSTOP, true},
     {"sigtstp", SIGTSTP, true},   {"sigttin", SIGTTIN, false}, {"sigttou", SIGTTOU, false},
     {"sigurg", SIGURG, false},    {"sigxcpu", SIGXCPU, false}, {"sigxfsz", SIGXFSZ, false},
     {"sigprof", SIGPROF, false},  {"sigsys", SIGSYS, false},   {"sigvtalrm", SIGVTALRM, false},
@@ -125,7 +126,10 @@ bool is_signal_ignored(int number) {
   return sigaction(number, nullptr, &setting) == 0 && setting.sa_handler == SIG_IGN;
 }
 
-void prepare_to_exit() { DoomedGroup::end_all_and_wait(); }
+void prepare_to_exit() {
+  restore_terminal();
+  DoomedGroup::end_all_and_wait();
+}
 
 void die_by_signal(int number) {
   prepare_to_exit();

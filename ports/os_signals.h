@@ -13,7 +13,7 @@ namespace clause::ports {
 // Names are those of os:set_signal/2, such as "sigterm".
 std::optional<int> signal_number(std::string_view name);
 std::string_view signal_name(int number);
-// False for signals that cannot be caught, that report a fault, or that the VM itself depends on.
+// False for SIGKILL, and for signals that report a fault or that the VM depends on. OTP accepts SIGSTOP, to no effect.
 bool program_may_handle(int number);
 
 // Called once. `report` is called on the new thread, outside any handler.
@@ -32,8 +32,8 @@ enum class SignalAction : uint8_t { system, ignore, report };
 void set_signal_action(int number, SignalAction action);
 bool is_signal_ignored(int number);
 
-// The last step of every way out: ends the children that must not outlive the program. Any thread may call this,
-// whatever port locks it holds.
+// The last step of every way out: restores the terminal, and ends the children that must not outlive the program. Any
+// thread may call this, whatever port locks it holds.
 void prepare_to_exit();
 
 // Does that, and ends the program so that its parent sees this signal as the cause.

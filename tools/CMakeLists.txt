@@ -3,11 +3,6 @@ add_executable(clause clause/main.cpp ${sources})
 clause_precompile(clause)
 # The VM is linked in for its tables of builtins, against which `clause pack` checks a program.
 target_link_libraries(clause PRIVATE clause_vm CLI11::CLI11)
-# A static libedit needs the libraries under it named too.
-foreach(library libedit tinfo libbsd libmd)
-  pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
-  target_link_libraries(clause PRIVATE PkgConfig::${library})
-endforeach()
 set_source_files_properties(clause/main.cpp PROPERTIES COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
 
 # The launcher is the one Erlang module that `clause` carries.

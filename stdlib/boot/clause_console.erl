@@ -5,12 +5,16 @@
 
 -spec start(shell | oldshell | noshell | noinput | nouser | {user, module()}) -> ok.
 start(Kind) when Kind =:= shell; Kind =:= oldshell ->
-    _ = shell:start(),
-    ok;
+    clause_shell:start(Kind);
 start({user, Module}) ->
-    _ = Module:start(),
-    ok;
+    clause_shell:start_user(Module);
 start(noinput) ->
     clause_stdio:read_through(spawn(fun() -> receive after infinity -> ok end end));
-start(Kind) when Kind =:= noshell; Kind =:= nouser ->
+start(noshell) ->
+    %% An open port would keep a seeded run's clock from jumping.
+    case erlang:system_info(otp_release) =:= "25" andalso not clause_terminal_port:is_seeded() of
+        true -> clause_stdio:hold_port();
+        false -> ok
+    end;
+start(nouser) ->
     ok.

@@ -4,7 +4,7 @@
 %% An input belongs to the server process that made it.
 -module(clause_io_protocol).
 
--export([requests/3, new_input/2, configure/3, is_binary_mode/1, encoding/1, take_back/1, read/2]).
+-export([requests/3, new_input/2, configure/3, is_binary_mode/1, encoding/1, unread/1, take_back/1, read/2]).
 -export([split_line/1]).
 -export_type([input/0, encoding/0]).
 
@@ -52,6 +52,9 @@ is_binary_mode(#input{binary = Binary}) -> Binary.
 
 -spec encoding(input()) -> encoding().
 encoding(#input{encoding = Encoding}) -> Encoding.
+
+-spec unread(input()) -> binary().
+unread(#input{buffer = Buffer}) -> Buffer.
 
 %% Forgets what was fetched but not yet read, and says how many bytes that was.
 -spec take_back(input()) -> {non_neg_integer(), input()}.

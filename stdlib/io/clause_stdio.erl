@@ -4,8 +4,8 @@
 %% output. This module is on the path of every program's start, so it calls others only when it must.
 -module(clause_stdio).
 
--export([start/0, start_named/1, read_through/1, put_chars/4]).
--export([print/2, print_formatted/3, await_written/1, is_terminal/1, window_size/1]).
+-export([start/0, start_named/1, serve/1, read_through/1, hold_port/0, step_aside/0, put_chars/4]).
+-export([print/2, print_formatted/3, await_written/1, is_terminal/1, window_size/1, set_terminal_mode/2]).
 
 -define(STDIN, 0).
 -define(STDOUT, 1).
@@ -17,7 +17,8 @@
 -record(device, {descriptor :: ?STDOUT | ?STDERR,
                  encoding = unicode :: encoding(),
                  binary = false :: boolean(),
-                 %% Options that concern a line editor, which there is none of. They are only remembered.
+                 adds_returns = false :: boolean(),
+                 %% Options that concern a line editor, which these servers are not. They are only remembered.
                  inert = [] :: [{atom(), term()}],
                  reader :: pid() | undefined}).
 
@@ -31,13 +32,38 @@ start_named(Name) ->
                      user -> ?STDOUT;
                      standard_error -> ?STDERR
                  end,
-    Server = spawn(fun() -> loop(#device{descriptor = Descriptor}) end),
+    Server = spawn(?MODULE, serve, [Descriptor]),
     try register(Name, Server) of
         true -> Server
     catch
         error:badarg ->
             exit(Server, kill),
             whereis(Name)
+    end.
+
+-spec serve(?STDOUT | ?STDERR) -> no_return().
+serve(Descriptor) ->
+    loop(#device{descriptor = Descriptor}).
+
+%% On OTP 25, tools that want a shell in place of `user` end it by closing the one port that it is linked to.
+-spec hold_port() -> ok.
+hold_port() ->
+    user ! hold_port,
+    ok.
+
+%% Has `user`, if it is still this module's, give up its name, and pass requests on to whoever takes that.
+-spec step_aside() -> encoding().
+step_aside() ->
+    User = whereis(user),
+    case is_pid(User) andalso process_info(User, initial_call) of
+        {initial_call, {?MODULE, serve, 1}} ->
+            Tag = make_ref(),
+            User ! {step_aside, self(), Tag},
+            receive
+                {Tag, Encoding} -> Encoding
+            end;
+        _ ->
+            unicode
     end.
 
 %% Has `user` pass requests for input on to another process, which must do what clause_stdin does.
@@ -48,7 +74,7 @@ read_through(Reader) ->
 
 loop(#device{descriptor = Descriptor, encoding = Encoding} = Device) ->
     receive
-        {io_request, From, Tag, {put_chars, Given, Chars}} when is_pid(From) ->
+        {io_request, From, Tag, {put_chars, Given, Chars}} when is_pid(From), not Device#device.adds_returns ->
             From ! {io_reply, Tag, put_chars(Descriptor, Chars, Given, Encoding)},
             loop(Device);
         {io_request, From, Tag, Request} = Message when is_pid(From) ->
@@ -64,9 +90,38 @@ loop(#device{descriptor = Descriptor, encoding = Encoding} = Device) ->
             loop(configure_reader(Device#device{reader = Reader}));
         {clause_stdin, not_unicode} ->
             loop(Device#device{encoding = latin1});
+        hold_port ->
+            process_flag(trap_exit, true),
+            _ = clause_terminal_port:open_to(self()),
+            loop(Device);
+        {'EXIT', Port, _} when is_port(Port) ->
+            unregister(user),
+            relay(Device);
+        {step_aside, _, _} = Message ->
+            unregister(user),
+            relay(relayed(Message, Device));
         _ ->
             loop(Device)
     end.
+
+%% This process stays the group leader of all that had it for one.
+relay(Device) ->
+    receive
+        Message -> relay(relayed(Message, Device))
+    end.
+
+relayed({io_request, From, Tag, Request} = Message, Device) when is_pid(From) ->
+    _ = case {whereis(user), needs_input(Request)} of
+            {undefined, true} -> erlang:send_after(10, self(), Message);
+            {undefined, false} -> From ! {io_reply, Tag, element(1, request(Request, Device))};
+            {User, _} -> User ! Message
+        end,
+    Device;
+relayed({step_aside, From, Tag}, Device) ->
+    From ! {Tag, Device#device.encoding},
+    Device;
+relayed(_, Device) ->
+    Device.
 
 needs_input({requests, [Request | Rest]}) ->
     needs_input(Request) orelse needs_input({requests, Rest});
@@ -74,7 +129,7 @@ needs_input(Request) ->
     is_tuple(Request) andalso tuple_size(Request) > 1 andalso is_input(element(1, Request)).
 
 is_input(Kind) ->
-    Kind =:= get_line orelse Kind =:= get_chars orelse Kind =:= get_until.
+    Kind =:= get_line orelse Kind =:= get_chars orelse Kind =:= get_until orelse Kind =:= get_password.
 
 pass_on({io_request, From, Tag, {requests, Requests}}, Device) ->
     Server = self(),
@@ -93,10 +148,17 @@ configure_reader(#device{reader = Reader, binary = Binary, encoding = Encoding} 
     clause_stdin:configure(Reader, Binary, Encoding),
     Device.
 
+request({put_chars, Given, Chars}, #device{adds_returns = true, encoding = Encoding} = Device) ->
+    case encode(Chars, Given, Encoding) of
+        Bytes when is_binary(Bytes) ->
+            {?MODULE:print(?STDERR, binary:replace(Bytes, <<"\n">>, <<"\r\n">>, [global])), Device};
+        _ ->
+            {{error, put_chars}, Device}
+    end;
 request({put_chars, Given, Chars}, #device{descriptor = Descriptor, encoding = Encoding} = Device) ->
     {put_chars(Descriptor, Chars, Given, Encoding), Device};
 request({put_chars, unicode, io_lib, Function, [Format, Arguments]}, #device{encoding = unicode} = Device)
-  when Function =:= format; Function =:= fwrite ->
+  when Function =:= format orelse Function =:= fwrite, not Device#device.adds_returns ->
     case ?MODULE:print_formatted(Device#device.descriptor, Format, Arguments) of
         unsupported -> put_result(unicode, io_lib, Function, [Format, Arguments], Device);
         Printed -> {Printed, Device}
@@ -130,8 +192,6 @@ request({get_geometry, What}, Device) ->
         {rows, {ok, {_, Rows}}} -> {Rows, Device};
         _ -> {{error, enotsup}, Device}
     end;
-request({get_password, _}, #device{descriptor = ?STDOUT} = Device) ->
-    {{error, enotsup}, Device};
 request(_, #device{descriptor = ?STDOUT} = Device) ->
     {{error, request}, Device};
 request(Request, Device) ->
@@ -167,7 +227,7 @@ to_latin1(Char) when Char < 256 -> <<Char>>;
 to_latin1(Char) -> <<"\\x{", (integer_to_binary(Char, 16))/binary, "}">>.
 
 options(#device{descriptor = ?STDERR, encoding = Encoding} = Device) ->
-    [{encoding, Encoding}, inert(onlcr, false, Device), inert(log, none, Device),
+    [{encoding, Encoding}, {onlcr, Device#device.adds_returns}, inert(log, none, Device),
      {terminal, ?MODULE:is_terminal(?STDERR)}];
 options(#device{encoding = Encoding, binary = Binary} = Device) ->
     [inert(expand_fun, false, Device), inert(echo, false, Device), inert(line_history, false, Device),
@@ -194,10 +254,11 @@ set_option({binary, Flag}, #device{descriptor = ?STDOUT} = Device) when is_boole
     Device#device{binary = Flag};
 set_option({list, Flag}, #device{descriptor = ?STDOUT} = Device) when is_boolean(Flag) ->
     Device#device{binary = not Flag};
+set_option({onlcr, Flag}, #device{descriptor = ?STDERR} = Device) when is_boolean(Flag) ->
+    Device#device{adds_returns = Flag};
 set_option({Name, Value} = Option, #device{descriptor = Descriptor, inert = Options} = Device)
   when Descriptor =:= ?STDOUT, is_boolean(Value), Name =:= echo orelse Name =:= line_history;
        Descriptor =:= ?STDOUT, Name =:= expand_fun, is_function(Value);
-       Descriptor =:= ?STDERR, Name =:= onlcr, is_boolean(Value);
        Name =:= log, Value =:= none ->
     Device#device{inert = lists:keystore(Name, 1, Options, Option)}.
 
@@ -220,3 +281,7 @@ is_terminal(_Descriptor) -> erlang:nif_error(undefined).
 
 -spec window_size(?STDIN..?STDERR) -> {ok, {Columns :: pos_integer(), Rows :: pos_integer()}} | {error, enotsup}.
 window_size(_Descriptor) -> erlang:nif_error(undefined).
+
+%% With ReadsInterrupt, Ctrl-C is a key like any other. However the VM ends, the terminal is left as it was found.
+-spec set_terminal_mode(lines | hidden_lines | keys | raw, ReadsInterrupt :: boolean()) -> ok | {error, file:posix()}.
+set_terminal_mode(_Mode, _ReadsInterrupt) -> erlang:nif_error(undefined).

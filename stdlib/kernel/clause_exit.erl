@@ -4,7 +4,7 @@
 
 -export([report_exception/3, main_killed/1, fatal/2, flush_logger/0, signalled/1]).
 %% Builtins.
--export([run_as_service/0, is_service/0, begin_stop/1, is_stopping_for_signal/0, was_asked_for/1]).
+-export([run_as_service/0, is_service/0, begin_stop/1, is_stopping_for_signal/0, was_asked_for/1, list_processes/0]).
 
 %% A handler that is stuck, or is itself the caller of halt, must not keep the VM alive.
 -define(FLUSH_MILLISECONDS, 5000).
@@ -71,10 +71,15 @@ signalled(Signal) ->
 %% Returns once what has been logged so far is written. It does not start logger, but waits if that is under way.
 -spec flush_logger() -> ok.
 flush_logger() ->
-    {Pid, Monitor} = spawn_monitor(fun sync_handlers/0),
-    receive
-        {'DOWN', Monitor, process, Pid, _} -> ok
-    after ?FLUSH_MILLISECONDS -> ok
+    try spawn_monitor(fun sync_handlers/0) of
+        {Pid, Monitor} ->
+            receive
+                {'DOWN', Monitor, process, Pid, _} -> ok
+            after ?FLUSH_MILLISECONDS -> ok
+            end
+    catch
+        %% A full process table must not keep the VM from ending.
+        error:system_limit -> ok
     end.
 
 sync_handlers() ->
@@ -110,3 +115,7 @@ is_stopping_for_signal() -> erlang:nif_error(undefined).
 %% Whether the program has called os:set_signal(Signal, handle).
 -spec was_asked_for(atom()) -> boolean().
 was_asked_for(_Signal) -> erlang:nif_error(undefined).
+
+%% As SIGQUIT does, on standard error.
+-spec list_processes() -> ok.
+list_processes() -> erlang:nif_error(undefined).

@@ -137,7 +137,10 @@ int run(int argc, char** argv) {
   add_pack_for_vm(app, "pack-elixir", 1, pack_options)->callback([&] { pack::pack_elixir(pack_options); });
   add_inspect(app, inspect_options)->callback([&] { inspect::inspect(inspect_options); });
   add_golden(app, golden_options)->callback([&] { status = golden::run_golden(golden_options); });
-  app.add_subcommand("repl", "Start an interactive Erlang shell")->callback([&] { status = repl::run_repl(); });
+  std::vector<std::string> repl_inputs;
+  app.add_subcommand("repl", "Start an interactive Erlang shell")
+      ->callback([&] { repl::run_repl(repl_inputs); })
+      ->add_option("INPUT", repl_inputs, "Built projects or folders of modules to load, or one packed file");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

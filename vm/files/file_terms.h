@@ -4,6 +4,7 @@
 // Threads: any, each with its own heap.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -16,6 +17,21 @@ namespace clause {
 
 // The bytes of a binary, an atom, or a deep list of characters and atoms. Empty for anything else, and for a NUL.
 std::optional<std::string> file_name(Term name);
+
+// The enumerator that has the atom's place in the list.
+template <class Enumeration>
+std::optional<Enumeration> choose(Term atom, std::initializer_list<Term> names) {
+  const auto* found = std::find_if(names.begin(), names.end(), [&](Term name) { return name.same_word(atom); });
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Enumeration>(found - names.begin());
+}
+
+// 0, 1 or 2.
+struct StandardDescriptor {
+  static bool accepts(Term term) { return term.is_small() && term.as_small() >= 0 && term.as_small() <= 2; }
+  explicit StandardDescriptor(Term term) : number(static_cast<int>(term.as_small())) {}
+  int number;
+};
 
 inline Term bad_argument(Heap& heap) { return heap.tuple("error"_atom, "badarg"_atom); }
 

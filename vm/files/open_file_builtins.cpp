@@ -214,14 +214,6 @@ Result pwrite(Context& context, Term handle, Term offset, Term iodata) {
   });
 }
 
-// The enumerator that has the atom's place in the list.
-template <class Enumeration>
-std::optional<Enumeration> choose(Term atom, std::initializer_list<Term> names) {
-  const auto* found = std::find_if(names.begin(), names.end(), [&](Term name) { return name.same_word(atom); });
-  if (found == names.end()) return std::nullopt;
-  return static_cast<Enumeration>(found - names.begin());
-}
-
 Result seek(Context& context, Term handle, Term origin_name, Term offset) {
   const auto origin = choose<ports::Origin>(origin_name, {"bof"_atom, "cur"_atom, "eof"_atom});
   if (!origin || !offset.is_integer()) return bad_argument(context.heap);

@@ -1,7 +1,6 @@
 // vm/files/stdio_builtins.cpp: the builtins behind the I/O servers, and the hook that flushes what they print.
 //
 // Threads: schedulers.
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,7 +11,7 @@
 #include "vm/data/lists.h"
 #include "vm/data/print.h"
 #include "vm/exec/builtin.h"
-#include "vm/files/blocking_calls.h"
+#include "vm/files/file_terms.h"
 #include "vm/files/plain_format.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/seeded.h"
@@ -22,12 +21,6 @@ namespace clause {
 namespace {
 
 constexpr size_t kBytesPerReduction = 64;
-
-struct StandardDescriptor {
-  static bool accepts(Term term) { return Natural::accepts(term) && term.as_small() <= STDERR_FILENO; }
-  explicit StandardDescriptor(Term term) : number(static_cast<int>(term.as_small())) {}
-  int number;
-};
 
 // Holds up the scheduler, so that no process can tell how fast the reader is.
 void wait_for_reader(int descriptor) {
@@ -89,19 +82,6 @@ Result display_string_on(Context& context, Term device, Term string) {
 
 Result display_string(Context& context, Term string) { return display_string_on(context, "stderr"_atom, string); }
 
-Result is_terminal(Context& /*context*/, StandardDescriptor descriptor) {
-  return Term::boolean(isatty(descriptor.number) == 1);
-}
-
-Result window_size(Context& context, StandardDescriptor descriptor) {
-  Heap& heap = context.heap;
-  winsize size{};
-  if (ioctl(descriptor.number, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0) {
-    return heap.tuple("error"_atom, "enotsup"_atom);
-  }
-  return heap.tuple("ok"_atom, heap.tuple(Term::small(size.ws_col), Term::small(size.ws_row)));
-}
-
 Result split_line(Context& context, Binary bytes) {
   Heap& heap = context.heap;
   const size_t newline = bytes.text().find('\n');
@@ -122,8 +102,6 @@ constexpr Builtin kBuiltins[] = {
     builtin<display>("erlang", "display"),
     builtin<display_string>("erlang", "display_string"),
     builtin<display_string_on>("erlang", "display_string"),
-    builtin<is_terminal>("clause_stdio", "is_terminal"),
-    builtin<window_size>("clause_stdio", "window_size"),
     builtin<split_line>("clause_io_protocol", "split_line"),
 };
 const BuiltinTable table(kBuiltins);

@@ -11,6 +11,7 @@
 #include "vm/port/port.h"
 #include "vm/port/port_table.h"
 #include "vm/port/port_terms.h"
+#include "vm/port/terminal_port.h"
 #include "vm/process/messages.h"
 #include "vm/process/port_signals.h"
 
@@ -70,8 +71,13 @@ Result port_connect(Context& context, Term name, LocalPid pid) {
   return succeed(context);
 }
 
-// No driver that open_port/2 offers has control operations.
-Result port_control(Context& /*context*/, Term /*port*/, Term /*operation*/, Term /*data*/) { return badarg(); }
+// Of the ports that open_port/2 offers, only the terminal's has control operations.
+Result port_control(Context& context, Term name, Term operation, Term data) {
+  const bool is_terminal = LockedPort(resolve_port_name(name)).as<TerminalPort>() != nullptr;
+  return is_terminal ? context.tail_call("clause_terminal_port"_atom, "control"_atom, {operation, data}) : badarg();
+}
+
+Result port_call_with(Context& /*context*/, Term /*port*/, Term /*operation*/, Term /*data*/) { return badarg(); }
 Result port_call(Context& /*context*/, Term /*port*/, Term /*data*/) { return badarg(); }
 
 Result port_set_data(Context& /*context*/, Term name, Term data) {
@@ -164,7 +170,7 @@ Result port_info_item(Context& context, Term name, Atom key) {
 constexpr Builtin kBuiltins[] = {
     builtin<port_command>("erlang", "port_command"),   builtin<port_command_with>("erlang", "port_command"),
     builtin<port_close>("erlang", "port_close"),       builtin<port_connect>("erlang", "port_connect"),
-    builtin<port_control>("erlang", "port_control"),   builtin<port_control>("erlang", "port_call"),
+    builtin<port_control>("erlang", "port_control"),   builtin<port_call_with>("erlang", "port_call"),
     builtin<port_call>("erlang", "port_call"),         builtin<port_set_data>("erlang", "port_set_data"),
     builtin<port_get_data>("erlang", "port_get_data"), builtin<open_ports>("erlang", "ports"),
     builtin<port_to_list>("erlang", "port_to_list"),   builtin<list_to_port>("erlang", "list_to_port"),

@@ -10,6 +10,7 @@
 #include "vm/port/port_table.h"
 #include "vm/port/port_terms.h"
 #include "vm/port/stream_port.h"
+#include "vm/port/terminal_port.h"
 #include "vm/process/messages.h"
 #include "vm/process/port_signals.h"
 
@@ -46,6 +47,9 @@ bool awaits_printed_output(Context& context) {
 Result open_port(Context& context, Term name, Term options) {
   std::optional<OpenRequest> request = parse_open_request(name, options);
   if (!request) return badarg();
+  if (request->target == OpenRequest::Target::shell_command && request->name == kTerminalDriver) {
+    return context.tail_call("clause_terminal_port"_atom, "open"_atom, {});
+  }
   if (request->target != OpenRequest::Target::descriptors && awaits_printed_output(context)) {
     return await_reply_then_call(context, "erlang"_atom, "open_port_after_output"_atom,
                                  context.heap.tuple(name, options));

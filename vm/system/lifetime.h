@@ -3,8 +3,8 @@
 // Threads: start_ports() is for the main thread, and the rest for any.
 //
 // Every way out stops the schedulers, closes the ports, finishes changes to files, writes what files hold back and what
-// was printed, waits for the ports' output, ends the children that must not outlive the program, and then exits or dies
-// by a signal. The ways differ only in how long they wait for a reader.
+// was printed, waits for the ports' output, restores the terminal, ends the children that must not outlive the program,
+// and then exits or dies by a signal. The ways differ only in how long they wait for a reader.
 #pragma once
 
 namespace clause {

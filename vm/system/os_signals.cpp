@@ -103,6 +103,14 @@ void on_signal(int signal) {
   }
 }
 
+// The signal may get a handler later, which must not run on the stack of a process.
+void leave_to_signal_thread(int signal) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
 // os:set_signal/2, once erl_signal_server runs.
 Result set_signal_action(Context& context, Atom name, Term option) {
   const bool handle = option.same_word("handle"_atom);
@@ -128,6 +136,11 @@ Result was_asked_for(Context& /*context*/, Atom name) {
   return Term::boolean(signal && wishes[*signal] == Wish::handle);
 }
 
+Result list_processes(Context& /*context*/) {
+  report_state("these are the processes and ports");
+  return "ok"_atom;
+}
+
 Result run_as_service(Context& /*context*/) {
   runs_as_service = true;
   return "ok"_atom;
@@ -146,6 +159,7 @@ Result is_stopping_for_signal(Context& /*context*/) { return Term::boolean(stopp
 constexpr Builtin kBuiltins[] = {
     builtin<set_signal_action>("os", "set_signal_action"),
     builtin<was_asked_for>("clause_exit", "was_asked_for"),
+    builtin<list_processes>("clause_exit", "list_processes"),
     builtin<run_as_service>("clause_exit", "run_as_service"),
     builtin<is_service>("clause_exit", "is_service"),
     builtin<begin_stop>("clause_exit", "begin_stop"),
@@ -160,6 +174,7 @@ void take_os_signals() {
   ports::set_signal_action(SIGPIPE, SignalAction::ignore);
   ports::set_signal_action(SIGXFSZ, SignalAction::ignore);
   ports::start_signal_thread(on_signal);
+  if (ports::has_signal_thread()) leave_to_signal_thread(SIGTSTP);
   for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1}) ports::set_signal_action(signal, SignalAction::report);
   if (!ports::is_signal_ignored(SIGHUP)) ports::set_signal_action(SIGHUP, SignalAction::report);  // As under nohup.
 }

@@ -11,29 +11,23 @@
 #include <cstring>
 #include <system_error>
 
+#include "tools/clause/support/command.h"
 #include "vm/code/otp.h"
 
 namespace clause::exec {
 namespace {
 
-// As a shell has them.
-constexpr int kCannotRunStatus = 126, kNotFoundStatus = 127, kSignalledStatus = 128;
+// As a shell has it.
+constexpr int kSignalledStatus = 128;
 
 void put_in_front(const char* variable, const std::string& value, char separator) {
   const char* old = std::getenv(variable);
   setenv(variable, (old == nullptr || *old == '\0' ? value : value + separator + old).c_str(), 1);
 }
 
-[[noreturn]] void become(std::vector<std::string> command, std::optional<uint64_t> seed) {
+[[noreturn]] void become_seeded(std::vector<std::string> command, std::optional<uint64_t> seed) {
   if (seed) put_in_front("CLAUSE_FLAGS", "--seed " + std::to_string(*seed), ' ');
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-  execvp(words[0], words.data());
-  const int error = errno;
-  std::fprintf(stderr, "clause: %s: %s\n", words[0], std::strerror(error));
-  _exit(error == ENOENT ? kNotFoundStatus : kCannotRunStatus);
+  become(std::move(command));
 }
 
 std::string for_shell(const std::string& word) {
@@ -58,7 +52,7 @@ std::string replay_command(const Options& options, uint64_t seed) {
 int run_once(const Options& options, uint64_t seed) {
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + options.command[0]);
-  if (child == 0) become(options.command, seed);
+  if (child == 0) become_seeded(options.command, seed);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   return status;
@@ -87,7 +81,7 @@ int run_exec(const Options& options) {
   setenv("CLAUSE_OTP", std::filesystem::absolute(choose_otp(options.otp, 0).path).c_str(), 1);
   put_in_front("PATH", commands, ':');
   if (options.seeds != 0) return try_seeds(options);
-  become(options.command, options.seed);
+  become_seeded(options.command, options.seed);
 }
 
 }  // namespace clause::exec

@@ -1,139 +1,60 @@
-// tools/clause/repl/repl.cpp: starts the shell's VM, and answers its requests for lines.
+// tools/clause/repl/repl.cpp: finds the code path of the inputs, and starts the VM with it.
 #include "tools/clause/repl/repl.h"
 
-#include <arpa/inet.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <spawn.h>
-#include <sys/signalfd.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
+#include <algorithm>
 
-#include <csignal>
-#include <cstdio>
-#include <sstream>
-
-#include "ports/unique_descriptor.h"
-#include "tools/clause/repl/line_editor.h"
-#include "tools/clause/support/files.h"
+#include "tools/clause/pack/build_choice.h"
+#include "tools/clause/support/command.h"
+#include "vm/code/otp.h"
 
 namespace clause::repl {
 namespace {
 
-constexpr int kSignalStatusBase = 128;
+using Folders = std::vector<fs::path>;
 
-// The first byte of each packet to the VM.
-constexpr char kLine = 'L', kAbandonedLine = 'C', kEndOfInput = 'E', kInterrupt = 'I', kCompletionWanted = 'T';
-
-// Ctrl-C as a descriptor, which unlike a handler cannot miss one that comes just before a wait.
-ports::UniqueDescriptor interrupts_as_descriptor() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return ports::UniqueDescriptor(signalfd(-1, &signals, SFD_CLOEXEC));
+bool holds_modules(const fs::path& folder) {
+  return std::ranges::any_of(children_of(folder), [](const fs::path& file) { return file.extension() == ".beam"; });
 }
 
-class Session {
-public:
-  Session() {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) throw std::system_error(errno, std::generic_category(), "repl");
-    channel_.reset(ends[0]);
-    const ports::UniqueDescriptor theirs(ends[1]);
-    fcntl(channel_.get(), F_SETFD, FD_CLOEXEC);
-    std::string vm = own_vm();
-    std::string flag = "-e";
-    std::string start = "clause_repl:run(" + std::to_string(theirs.get()) + ")";
-    char* const words[] = {vm.data(), flag.data(), start.data(), nullptr};
-    if (const int error = posix_spawn(&vm_, vm.c_str(), nullptr, nullptr, words, environ)) {
-      throw std::system_error(error, std::generic_category(), vm);
-    }
-    interrupts_ = interrupts_as_descriptor();
+void add_applications_in(const fs::path& folder, Folders& folders) {
+  for (const fs::path& application : children_of(folder)) {
+    if (fs::is_directory(application / "ebin")) folders.push_back(application / "ebin");
   }
+}
 
-  void serve() {
-    LineEditor editor([this](std::string_view text) { return complete(text); },
-                      [this] { return wait(true) == Event::key; });
-    while (const std::optional<std::string> prompt = receive()) {
-      std::string line;
-      const LineEditor::Ending ending = editor.read(*prompt, line);
-      if (ending != LineEditor::Ending::line && isatty(STDIN_FILENO) == 1) std::puts("");
-      std::fflush(stdout);
-      switch (ending) {
-        case LineEditor::Ending::line: send(kLine, line); break;
-        case LineEditor::Ending::abandoned: send(kAbandonedLine); break;
-        case LineEditor::Ending::end_of_input: send(kEndOfInput); break;
-      }
-    }
+Folders code_path_of(const fs::path& input) {
+  if (!fs::exists(input)) throw std::runtime_error(input.string() + ": no such file or folder");
+  if (!fs::is_directory(input)) throw std::runtime_error(input.string() + ": not a folder");
+  Folders folders;
+  if (const fs::path build = pack::choose_build(input); !build.empty()) {
+    pack::warn_if_stale(build);
+    for (const fs::path& place : {build, build / "lib", build / "checkouts"}) add_applications_in(place, folders);
   }
-
-  int wait_for_exit() const {
-    int status = 0;
-    while (waitpid(vm_, &status, 0) < 0 && errno == EINTR) continue;
-    return WIFSIGNALED(status) ? kSignalStatusBase + WTERMSIG(status) : WEXITSTATUS(status);
+  for (const fs::path& folder : {input, input / "ebin"}) {
+    if (folders.empty() && holds_modules(folder)) folders.push_back(folder);
   }
+  if (folders.empty()) add_applications_in(input, folders);
+  if (folders.empty()) add_applications_in(input / "lib", folders);
+  if (folders.empty()) throw std::runtime_error(input.string() + ": no compiled modules here; build the project first");
+  return folders;
+}
 
-private:
-  enum class Event { key, interrupt, channel };
-
-  // While it waits for a line the VM sends nothing, so the channel then stirs only when the VM ends.
-  Event wait(bool for_key) const {
-    pollfd sources[] = {{interrupts_.get(), POLLIN}, {channel_.get(), POLLIN}, {for_key ? STDIN_FILENO : -1, POLLIN}};
-    while (poll(sources, std::size(sources), -1) < 0 && errno == EINTR) continue;
-    signalfd_siginfo signal{};
-    if (sources[0].revents != 0 && read(interrupts_.get(), &signal, sizeof signal) > 0) return Event::interrupt;
-    return sources[1].revents != 0 ? Event::channel : Event::key;
-  }
-
-  // A failure means that the VM has ended, which the next receive() finds out.
-  void send(char kind, std::string_view text = {}) const {
-    const uint32_t size = htonl(static_cast<uint32_t>(1 + text.size()));
-    const std::string packet = (std::string(reinterpret_cast<const char*>(&size), sizeof size) + kind).append(text);
-    for (std::string_view rest = packet; !rest.empty();) {
-      const ssize_t count = ::send(channel_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
-      if (count < 0 && errno != EINTR) return;
-      if (count > 0) rest.remove_prefix(static_cast<size_t>(count));
-    }
-  }
-
-  bool receive_exactly(std::span<char> rest) const {
-    while (!rest.empty()) {
-      while (wait(false) == Event::interrupt) send(kInterrupt);
-      const ssize_t count = recv(channel_.get(), rest.data(), rest.size(), 0);
-      if (count == 0 || (count < 0 && errno != EINTR)) return false;
-      if (count > 0) rest = rest.subspan(static_cast<size_t>(count));
-    }
-    return true;
-  }
-
-  std::optional<std::string> receive() const {
-    uint32_t size = 0;
-    if (!receive_exactly({reinterpret_cast<char*>(&size), sizeof size})) return {};
-    std::string payload(ntohl(size), '\0');
-    return receive_exactly(payload) ? std::optional(payload) : std::nullopt;
-  }
-
-  LineEditor::Completion complete(std::string_view before_cursor) const {
-    send(kCompletionWanted, before_cursor);
-    std::istringstream lines(receive().value_or(""));
-    LineEditor::Completion completion;
-    std::getline(lines, completion.insertion);
-    for (std::string choice; std::getline(lines, choice);) completion.choices.push_back(choice);
-    return completion;
-  }
-
-  ports::UniqueDescriptor channel_;
-  ports::UniqueDescriptor interrupts_;
-  pid_t vm_ = 0;
-};
+bool holds_elixir(const fs::path& folder) {
+  return std::ranges::any_of(children_of(folder),
+                             [](const fs::path& file) { return file.filename().string().starts_with("Elixir."); });
+}
 
 }  // namespace
 
-int run_repl() {
-  Session session;
-  session.serve();
-  return session.wait_for_exit();
+void run_repl(const std::vector<std::string>& inputs) {
+  Folders folders;
+  for (const std::string& input : inputs) std::ranges::copy(code_path_of(input), std::back_inserter(folders));
+  if (const auto elixir = find_on_path("elixir"); elixir && std::ranges::any_of(folders, holds_elixir)) {
+    add_applications_in(elixir->parent_path().parent_path() / "lib", folders);
+  }
+  std::vector<std::string> command = {commands_folder() / "erl", "+Bc", "-user", "clause_repl"};
+  for (const fs::path& folder : folders) command.insert(command.end(), {"-pa", fs::absolute(folder)});
+  become(std::move(command));
 }
 
 }  // namespace clause::repl

@@ -1,13 +1,16 @@
-// tools/clause/repl/repl.h: `clause repl`. OTP's shell runs on clause-vm, which prints for itself but asks this
-// program for its input, so that the VM needs no line editor. stdlib/script/clause_repl.erl is the other side, and
-// describes the protocol.
+// tools/clause/repl/repl.h: `clause repl`, which is Clause's erl with a project or a packed program loaded.
+// stdlib/terminal/clause_repl.erl has what it adds to OTP's shell.
 //
 // Threads: the main one.
 #pragma once
 
+#include <string>
+#include <vector>
+
 namespace clause::repl {
 
-// Returns the VM's exit status. Throws std::system_error if it cannot be started.
-int run_repl();
+// Becomes the VM. Each input is a project or a folder of modules, or the only one is a packed file.
+// Throws std::runtime_error.
+[[noreturn]] void run_repl(const std::vector<std::string>& inputs);
 
 }  // namespace clause::repl

@@ -151,6 +151,18 @@ CommandResult run_command(const Command& command) {
   return result;
 }
 
+void become(std::vector<std::string> command) {
+  constexpr int kCannotRunStatus = 126, kNotFoundStatus = 127;
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  execvp(words[0], words.data());
+  const int error = errno;
+  std::fprintf(stderr, "clause: %s: %s\n", words[0], std::strerror(error));
+  _exit(error == ENOENT ? kNotFoundStatus : kCannotRunStatus);
+}
+
 void catch_interrupts() {
   for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int) { interrupt_seen = true; });
   std::signal(SIGPIPE, SIG_IGN);

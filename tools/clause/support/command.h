@@ -28,6 +28,9 @@ struct CommandResult {
 // The command gets a session of its own, whose process group is killed afterwards. Throws if it cannot be started.
 CommandResult run_command(const Command& command);
 
+// Replaces this program. If that fails it says why, and exits with the status that a shell would give.
+[[noreturn]] void become(std::vector<std::string> command);
+
 // From now on SIGINT and SIGTERM end the running commands, which a terminal's Ctrl-C does not reach, and not us.
 void catch_interrupts();
 bool interrupted();

@@ -1,10 +1,10 @@
-%% stdlib/io/clause_line_display.erl: shows an edited line on an ANSI terminal that lies elsewhere, as ssh's does.
+%% stdlib/terminal/clause_line_display.erl: shows an edited line on an ANSI terminal, the VM's own or that of ssh.
 %%
 %% A request from OTP's line editor changes the text or the cursor. The answer is the characters that make the terminal
 %% follow: whatever comes after the first difference is written again.
 -module(clause_line_display).
 
--export([new/3, resize/3, set_unicode/2, request/2]).
+-export([new/3, resize/3, set_unicode/2, edited_text/1, request/2]).
 -export_type([display/0]).
 
 -record(display, {
@@ -21,7 +21,7 @@
     %% Where output stopped, if its last line is unfinished and the prompt has been put below it.
     unfinished = none :: none | pos_integer()
 }).
--opaque display() :: #display{}.
+-type display() :: #display{}.
 
 -define(ERASE_BELOW, "\e[J").
 -define(TAB_COLUMNS, 8).
@@ -37,9 +37,17 @@ resize(Display, _, _) -> Display.
 -spec set_unicode(display(), boolean()) -> display().
 set_unicode(Display, Unicode) -> Display#display{unicode = Unicode}.
 
+%% With the prompt.
+-spec edited_text(display()) -> string().
+edited_text(#display{before = Before, behind = Behind}) -> lists:reverse(Before, Behind).
+
 -spec request(display(), term()) -> {unicode:chardata(), display()}.
 request(Display, {putc, Text}) ->
     put_output(Display, unicode:characters_to_list(Text));
+request(Display, {putc_keep_state, Text}) ->
+    request(Display, {putc, Text});
+request(Display, {Kind, Text}) when Kind =:= expand; Kind =:= expand_with_trim ->
+    request(Display, {expand, Text, 0});
 request(Display, beep) ->
     {"\^G", Display};
 request(Display, clear) ->
@@ -78,9 +86,9 @@ put_output(Display, Text) ->
 edit({insert, Text}, #display{before = Before} = Display) ->
     Display#display{before = lists:reverse(unicode:characters_to_list(Text), Before)};
 edit({insert_over, Text}, Display) ->
-    edit({insert, Text}, edit({delete, length(unicode:characters_to_list(Text))}, Display));
+    edit({insert, Text}, edit({delete, string:length(Text)}, Display));
 edit({delete, Count}, #display{before = Before} = Display) when Count < 0 ->
-    Display#display{before = element(2, within_line(-Count, Before))};
+    Display#display{before = element(2, back_within_line(-Count, Before))};
 edit({delete, Count}, #display{behind = Behind} = Display) ->
     Display#display{behind = element(2, within_line(Count, Behind))};
 edit(delete_after_cursor, Display) ->
@@ -88,7 +96,7 @@ edit(delete_after_cursor, Display) ->
 edit(delete_line, Display) ->
     emptied(Display);
 edit({move, Count}, #display{before = Before, behind = Behind} = Display) when Count < 0 ->
-    {Passed, Rest} = within_line(-Count, Before),
+    {Passed, Rest} = back_within_line(-Count, Before),
     Display#display{before = Rest, behind = lists:reverse(Passed, Behind)};
 edit({move, Count}, #display{before = Before, behind = Behind} = Display) ->
     {Passed, Rest} = within_line(Count, Behind),
@@ -100,7 +108,7 @@ edit({move_line, Count}, #display{before = Before, behind = Behind} = Display) -
         Target when Target >= 0, Target < length(Lines) ->
             Offset = lists:sum([length(Line) + 1 || Line <- lists:sublist(Lines, Target)]),
             {Front, Rest} = lists:split(Offset, lists:reverse(Before, Behind)),
-            edit({move, length(Current)}, Display#display{before = lists:reverse(Front), behind = Rest});
+            edit({move, string:length(lists:reverse(Current))}, Display#display{before = lists:reverse(Front), behind = Rest});
         _ ->
             Display
     end;
@@ -113,9 +121,15 @@ edit({redraw_prompt, Prompt, Continuation, {Earlier, {Before, Behind}, Later}}, 
 edit(_, Display) ->
     Display.
 
+%% The editor counts what a reader takes for one character, such as a letter with its accents.
 within_line(Count, Chars) ->
-    Line = lists:takewhile(fun(Char) -> Char =/= $\n end, Chars),
-    lists:split(min(Count, length(Line)), Chars).
+    lists:split(length(string:slice(first_line(Chars), 0, Count)), Chars).
+
+back_within_line(Count, Reversed) ->
+    Line = lists:reverse(first_line(Reversed)),
+    lists:split(length(string:slice(Line, max(0, string:length(Line) - Count))), Reversed).
+
+first_line(Chars) -> lists:takewhile(fun(Char) -> Char =/= $\n end, Chars).
 
 emptied(Display) -> Display#display{before = [], behind = [], help = none}.
 
