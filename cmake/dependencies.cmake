@@ -1,5 +1,6 @@
-# The libraries that Clause links, and how. Static linking saves over a millisecond at every start; the sanitizers'
-# runtimes need a dynamic program.
+# The libraries that Clause links, and how. Static linking saves over a millisecond at every start. Only the C library
+# is linked dynamically into clause-vm, since a static program can load no NIF. The sanitizers' runtimes need a dynamic
+# program.
 
 if(CLAUSE_SANITIZE)
   add_compile_options(-fsanitize=${CLAUSE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -13,7 +14,11 @@ if(CLAUSE_SANITIZE)
 else()
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
   add_compile_options(-fno-pie)
-  add_link_options(-static -no-pie)
+  add_link_options(-no-pie -static-libstdc++ -static-libgcc)
+  set(clause_static -static) # for the programs that load no NIF
+  if(CMAKE_CROSSCOMPILING)
+    add_link_options(-static) # so that an emulator needs no libraries
+  endif()
 endif()
 
 find_package(Threads REQUIRED)

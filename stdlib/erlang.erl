@@ -2,7 +2,7 @@
 -module(erlang).
 
 -export([halt/0, halt/1, halt/2]).
--export([load_module/2, delete_module/1, purge_module/1, check_process_code/2, check_process_code/3, load_nif/2]).
+-export([load_module/2, delete_module/1, purge_module/1, check_process_code/2, check_process_code/3]).
 -export([system_info/1, system_flag/2, statistics/1, memory/0, memory/1]).
 -export([is_alive/0, nodes/0, nodes/1, nodes/2, disconnect_node/1, monitor_node/2, monitor_node/3]).
 -export([get_cookie/0, get_cookie/1, set_cookie/1, set_cookie/2]).
@@ -115,9 +115,6 @@ check_mode([], Mode) -> Mode;
 check_mode([{async, _} = Mode | Rest], _) -> check_mode(Rest, Mode);
 check_mode([{allow_gc, Flag} | Rest], Mode) when is_boolean(Flag) -> check_mode(Rest, Mode);
 check_mode(_, _) -> false.
-
--spec load_nif(file:filename_all(), term()) -> {error, {load_failed, string()}}.
-load_nif(_Path, _Information) -> {error, {load_failed, "Clause cannot load NIF libraries"}}.
 
 %%% The system
 

@@ -14,6 +14,11 @@ set_property(SOURCE ${regex_sources} PROPERTY INCLUDE_DIRECTORIES ${libpcre2-8_i
 clause_sources(crypto_sources vm/crypto)
 set_property(SOURCE ${crypto_sources} PROPERTY INCLUDE_DIRECTORIES ${libcrypto_includes})
 set_property(SOURCE ${crypto_sources} PROPERTY COMPILE_DEFINITIONS OPENSSL_SUPPRESS_DEPRECATED)
+cmake_path(REPLACE_FILENAME CLAUSE_ERLC erl OUTPUT_VARIABLE erl)
+execute_process(COMMAND ${erl} -noshell -eval "io:put_chars(code:root_dir()), halt()."
+                OUTPUT_VARIABLE otp_root COMMAND_ERROR_IS_FATAL ANY)
+clause_sources(nif_sources vm/nif)
+set_property(SOURCE ${nif_sources} PROPERTY COMPILE_OPTIONS -isystem ${otp_root}/usr/include)
 if(CLAUSE_SANITIZE)
   set_property(SOURCE memory/memory_limit.cpp PROPERTY COMPILE_DEFINITIONS CLAUSE_SANITIZED)
 endif()
@@ -31,6 +36,17 @@ target_link_libraries(
          PkgConfig::libxxhash
          Threads::Threads)
 
-add_executable(clause-vm main.cpp)
-target_link_libraries(clause-vm PRIVATE clause_vm CLI11::CLI11)
+add_library(clause_main OBJECT main.cpp)
+target_link_libraries(clause_main PRIVATE clause_vm CLI11::CLI11)
+
+add_executable(clause-vm)
+target_link_libraries(clause-vm PRIVATE clause_main clause_vm)
+target_link_options(clause-vm PRIVATE -Wl,--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/nif/exported_symbols.txt)
+
+# What `clause pack --standalone` puts in front of a program that has no NIFs.
+add_executable(clause-vm-static)
+target_link_libraries(clause-vm-static PRIVATE clause_main clause_vm)
+target_link_options(clause-vm-static PRIVATE ${clause_static})
+set_target_properties(clause-vm-static PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/clause)
+install(TARGETS clause-vm-static DESTINATION lib/clause)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")

@@ -1,7 +1,7 @@
 %% stdlib/system/clause_system.erl: the builtins of vm/system, which tell of the program and the VM, and end it.
 -module(clause_system).
 
--export([main_module/0, program_path/0, arguments/0, property/1, root/0, builtins/0]).
+-export([main_module/0, program_path/0, arguments/0, property/1, root/0, builtins/0, taints/0]).
 -export([halt/2, halt_with_message/1, abort/0, limit_halt/1]).
 -export([table_count/0, port_traffic/0]).
 -export([figure/1, schedulers/0, swap_setting/2, setting/1, system_logger/0, swap_system_logger/1]).
@@ -25,6 +25,10 @@ root() -> erlang:nif_error(undefined).
 
 -spec builtins() -> [mfa()].
 builtins() -> erlang:nif_error(undefined).
+
+%% The modules that have ever loaded a NIF library.
+-spec taints() -> [module()].
+taints() -> erlang:nif_error(undefined).
 
 -spec halt(0..255, Flush :: boolean()) -> no_return().
 halt(_Status, _Flush) -> erlang:nif_error(undefined).

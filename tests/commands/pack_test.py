@@ -116,12 +116,12 @@ class PackTest(PackingCase):
         self.assertEqual(self.output(VM, "out.cbc", "a"), "ok")
 
     def test_warnings_name_what_cannot_work(self) -> None:
-        self.module("native", 'erlang:load_nif("native", 0)')
-        self.module("unreached", 'erlang:load_nif("native", 0)')
+        self.module("native", "erl_ddll:loaded_drivers()")
+        self.module("unreached", "erl_ddll:loaded_drivers()")
         self.module("tool", "native:main(erl_ddll:load(a, b)), erl_ddll:loaded_drivers(), lists:reverse(_Args, []), "
                     "lists:later(), gen_server:start({local, a}, b, [], []), rpc:call(node(), a, b, [])")
         self.assertEqual(self.pack("tool.erl", "native.erl", "unreached.erl").splitlines(), [
-            "clause: warning: native loads a NIF, which Clause cannot do",
+            "clause: warning: native calls erl_ddll:loaded_drivers/0, which Clause lacks",
             "clause: warning: tool calls erl_ddll:loaded_drivers/0, which Clause lacks",
             "clause: warning: tool calls erl_ddll:load/2, and so erl_ddll:try_load/3, which Clause lacks"])
 

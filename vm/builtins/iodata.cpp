@@ -7,6 +7,7 @@
 #include "vm/data/lists.h"
 #include "vm/exec/yielding.h"
 #include "vm/memory/memory_limit.h"
+#include "vm/memory/refusable.h"
 #include "vm/term/shorthands.h"
 
 namespace clause {
@@ -130,12 +131,17 @@ public:
 
   VectorBuilder(Heap& heap, Term reversed) : heap_(heap), reversed_(reversed) {}
 
-  void byte(uint8_t value) { gathered_ += static_cast<char>(value); }
+  void byte(uint8_t value) {
+    reserve_or_refuse(gathered_, 1);
+    gathered_ += static_cast<char>(value);
+  }
 
   bool bits(BitView part, Term bitstring) {
     if (part.size % 8 != 0) return false;
     if (part.size / 8 <= kLongestJoined) {
-      gathered_ += Binary(bitstring).text();
+      const Binary binary(bitstring);
+      reserve_or_refuse(gathered_, binary.size());
+      gathered_ += binary.text();
     } else {
       reversed_ = heap_.cons(bitstring, flush());
     }

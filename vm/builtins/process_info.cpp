@@ -4,6 +4,7 @@
 // built on a scratch heap, pointing into that process's own, and then copied to the caller.
 #include <algorithm>
 
+#include "vm/builtins/native_watchers.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
@@ -90,11 +91,12 @@ Term dictionary_value(Subject subject, Term key) {
   return value.is_none() ? "undefined"_atom : value;
 }
 
-Term list_relations(Subject subject, Relation::Kind kind, Term (*describe)(Heap&, const Relation&)) {
+Term list_relations(Subject subject, Relation::Kind kind, Term (*describe)(Heap&, const Relation&),
+                    Term tail = Term::nil()) {
   ListBuilder list(subject.heap);
   for (const Relation* relation : relations_of_kind(subject.process, kind))
     list.push(describe(subject.heap, *relation));
-  return list.finish();
+  return list.finish(tail);
 }
 
 Term links(Subject subject) {
@@ -102,7 +104,10 @@ Term links(Subject subject) {
 }
 
 Term monitored_by(Subject subject) {
-  return list_relations(subject, Relation::Kind::watcher, [](Heap&, const Relation& watcher) { return watcher.peer; });
+  const auto list_resources = list_native_watchers.load();
+  const Term resources = list_resources != nullptr ? list_resources(subject.heap, subject.process.id) : Term::nil();
+  return list_relations(
+      subject, Relation::Kind::watcher, [](Heap&, const Relation& watcher) { return watcher.peer; }, resources);
 }
 
 Term monitors(Subject subject) {

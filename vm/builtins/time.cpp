@@ -1,6 +1,8 @@
 // vm/builtins/time.cpp: clocks, time units and the calendar.
 //
 // Threads: any scheduler.
+#include "vm/builtins/time.h"
+
 #include <chrono>
 #include <ctime>
 
@@ -57,32 +59,14 @@ Result time_in(Context& context, Term unit) {
   return convert_time_unit(context, Checked<&Term::is_integer>(make_integer(context.heap, time)), "native"_atom, unit);
 }
 
-Term timestamp_of(Heap& heap, int64_t microseconds) {
-  const int64_t seconds = microseconds / kMillion;
-  return heap.tuple(Term::small(seconds / kMillion), Term::small(seconds % kMillion),
-                    Term::small(microseconds % kMillion));
-}
-
 template <int64_t (*Clock)()>
 Result timestamp(Context& context) {
   return timestamp_of(context.heap, Clock() / 1000);
 }
 
-// Never the same twice.
-Result now(Context& context) {
-  static constinit std::atomic<int64_t> latest{0};
-  const int64_t time = system_time() / 1000;
-  int64_t previous = latest.load(std::memory_order_relaxed);
-  while (!latest.compare_exchange_weak(previous, std::max(time, previous + 1))) {
-  }
-  return timestamp_of(context.heap, std::max(time, previous + 1));
-}
+Result now(Context& context) { return timestamp_of(context.heap, unique_microseconds()); }
 
-// Every one is positive and greater than those before, which satisfies any modifiers.
-Result unique_integer(Context& /*context*/) {
-  static constinit std::atomic<int64_t> next{1};
-  return Term::small(next.fetch_add(1));
-}
+Result unique_integer(Context& /*context*/) { return next_unique_integer(); }
 
 Result unique_integer_with(Context& context, Term modifiers) {
   for (; modifiers.is_cons(); modifiers = modifiers.tail()) {
@@ -196,4 +180,25 @@ constexpr Builtin kBuiltins[] = {
 const BuiltinTable table(kBuiltins);
 
 }  // namespace
+
+Term timestamp_of(Heap& heap, int64_t microseconds) {
+  const int64_t seconds = microseconds / kMillion;
+  return heap.tuple(Term::small(seconds / kMillion), Term::small(seconds % kMillion),
+                    Term::small(microseconds % kMillion));
+}
+
+int64_t unique_microseconds() {
+  static constinit std::atomic<int64_t> latest{0};
+  const int64_t time = system_time() / 1000;
+  int64_t previous = latest.load(std::memory_order_relaxed);
+  while (!latest.compare_exchange_weak(previous, std::max(time, previous + 1))) {
+  }
+  return std::max(time, previous + 1);
+}
+
+Term next_unique_integer() {
+  static constinit std::atomic<int64_t> next{1};
+  return Term::small(next.fetch_add(1));
+}
+
 }  // namespace clause

@@ -6,6 +6,7 @@
 #include "vm/data/lists.h"
 #include "vm/data/work_stack.h"
 #include "vm/memory/long_walk.h"
+#include "vm/memory/refusable.h"
 #include "vm/term/atoms.h"
 #include "vm/term/utf8.h"
 
@@ -18,13 +19,16 @@ std::optional<std::string> deep_string_to_utf8(const Term string, AtomsInString 
   for (Term rest = string;; walk.count(1)) {
     if (rest.is_cons() && rest.head().is_small()) {
       if (!is_code_point(rest.head().as_small())) return std::nullopt;
+      reserve_or_refuse(text, kMaxUtf8Bytes);
       append_utf8(text, static_cast<uint32_t>(rest.head().as_small()));
       rest = rest.tail();
     } else if (rest.is_cons()) {
       tails.push(rest.tail());
       rest = rest.head();
     } else if (rest.is_nil() || (rest.is_atom() && atoms == AtomsInString::spelled_out)) {
-      if (rest.is_atom()) text.append(atom_text(rest));
+      const std::string_view spelling = rest.is_atom() ? atom_text(rest) : "";
+      reserve_or_refuse(text, spelling.size());
+      text += spelling;
       if (tails.empty()) return text;
       rest = tails.pop();
     } else {

@@ -3,6 +3,7 @@
 
 #include "vm/data/iodata_walker.h"
 #include "vm/memory/long_walk.h"
+#include "vm/memory/refusable.h"
 #include "vm/term/utf8.h"
 
 namespace clause {
@@ -33,6 +34,7 @@ bool append_iodata(std::string& out, Term iodata) {
   const std::optional<size_t> size = iodata_size(iodata);
   if (!size) return false;
   const size_t start = out.size();
+  reserve_or_refuse(out, *size);
   out.resize(start + *size);
   copy_iodata(iodata, reinterpret_cast<uint8_t*>(out.data()) + start);
   return true;
@@ -62,11 +64,14 @@ bool append_chardata(std::string& out, Term chardata) {
         continue;
       }
       if (!is_code_point(head.as_small())) return false;
+      reserve_or_refuse(out, kMaxUtf8Bytes);
       append_utf8(out, static_cast<uint32_t>(head.as_small()));
       continue;
     }
     if (is_binary(rest)) {
-      out += Binary(rest).text();
+      const Binary binary(rest);
+      reserve_or_refuse(out, binary.size());
+      out += binary.text();
     } else if (!rest.is_nil()) {
       return false;
     }

@@ -13,6 +13,7 @@
 #include "vm/data/maps.h"
 #include "vm/data/record_layout.h"
 #include "vm/memory/long_walk.h"
+#include "vm/memory/refusable.h"
 #include "vm/term/callable.h"
 #include "vm/term/utf8.h"
 
@@ -62,6 +63,7 @@ public:
     LongWalk walk({&term, 1}, LongWalk::Purpose::read);
     while (!pending_.empty()) {
       walk.count(kWordsPerPiece);
+      reserve_or_refuse(text_, text_.size() / 4);  // early, since a piece may be of any length
       const Piece piece = pending_.back();
       pending_.pop_back();
       text_ += piece.before;
@@ -253,7 +255,7 @@ private:
   }
 
   std::string text_;
-  std::vector<Piece> pending_;  // the next is last
+  RefusableVector<Piece> pending_;  // the next is last
 };
 
 }  // namespace

@@ -9,7 +9,6 @@
 
 #include "vm/data/compare.h"
 #include "vm/ets/index.h"
-#include "vm/support/refusal.h"
 
 namespace clause::ets {
 namespace {
@@ -58,7 +57,6 @@ struct Segment {
 
   void keep_last_empty() {
     if (slots.back().code == kEmpty) return;
-    const RefusalScope scope(Refusals::forbidden);
     slots.reserve(slots.size() + kSpareSlots);
     slots.resize(slots.size() + kSpareSlots);
   }
@@ -205,7 +203,6 @@ private:
   }
 
   void make_room(uint64_t code) {
-    const RefusalScope scope(Refusals::forbidden);
     const int depth = segment_of(code).depth;
     const int bits = segment_of(code).bits;
     if (bits >= kSplitBits && span_of(depth) == 1 && directory_.size() < count_ * kDirectoryEntriesPerKey) {
@@ -230,7 +227,6 @@ private:
   // Joins the segment with its other half for as long as both are nearly empty, so that a traversal of what is left of
   // a large table stays quick; then fits its size to its keys.
   void shrink(uint64_t code) {
-    const RefusalScope scope(Refusals::forbidden);
     while (merge_halves(code)) {
     }
     if (segment_of(code).depth == shared_bits_ && directory_bits_ > 0) resize_directory(0);

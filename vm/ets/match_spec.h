@@ -10,6 +10,7 @@
 #include "vm/ets/row.h"
 #include "vm/exec/builtin.h"
 #include "vm/memory/references.h"
+#include "vm/memory/refusable.h"
 
 namespace clause::ets {
 
@@ -62,8 +63,8 @@ struct MatchSpec {
   explicit MatchSpec(Term source);
 
   std::vector<MatchClause> clauses;
-  std::vector<HeadTest> tests;
-  std::vector<Operation> operations;
+  RefusableVector<HeadTest> tests;
+  RefusableVector<Operation> operations;
   std::vector<uint32_t> labels;
   uint32_t registers = 1;
   std::string error;

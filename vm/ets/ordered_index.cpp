@@ -9,7 +9,6 @@
 #include "vm/data/compare.h"
 #include "vm/ets/index.h"
 #include "vm/ets/key_order.h"
-#include "vm/support/refusal.h"
 
 namespace clause::ets {
 namespace {
@@ -229,7 +228,6 @@ private:
   }
 
   void split_leaf(const Path& path) {
-    const RefusalScope scope(Refusals::forbidden);
     Leaf* left = path.leaf;
     auto* right = new Leaf;
     ++leaves_;

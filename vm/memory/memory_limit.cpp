@@ -104,12 +104,14 @@ void renew_allowance(size_t bytes) { allowance.store(static_cast<int64_t>(bytes)
 
 }  // namespace clause
 
-// Strings and vectors grow with what the program gives a builtin, so they claim their memory too. A sanitizer brings an
-// operator of its own.
+// `new` is never refused, since any code may use it. It only counts towards the next look at the memory in use. A
+// sanitizer brings an operator of its own.
 #if !defined(CLAUSE_SANITIZED)
 void* operator new(size_t bytes) {
-  clause::claim_memory(bytes);
-  return clause::allocate_bytes(bytes);
+  if (bytes >= clause::kLargeAllocationBytes) clause::use_allowance(bytes);
+  if (void* memory = std::malloc(bytes)) return memory;
+  const clause::RefusalScope scope(clause::Refusals::forbidden);
+  clause::out_of_memory(bytes);
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }

@@ -14,7 +14,6 @@
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/runnable.h"
 #include "vm/scheduler/scheduler.h"
-#include "vm/support/refusal.h"
 #include "vm/term/word_table.h"
 
 namespace clause {
@@ -24,7 +23,6 @@ public:
   int64_t earliest() const { return earliest_.load(std::memory_order_acquire); }
 
   void add(Timer& timer, int64_t deadline) {
-    const RefusalScope scope(Refusals::forbidden);
     const std::lock_guard lock(mutex_);
     if (timer.message != nullptr) {
       // An exit does not look for the process's timers. They are dropped here, whenever `bytes_` has doubled.

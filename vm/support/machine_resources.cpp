@@ -14,7 +14,6 @@
 #include <string>
 
 #include "vm/support/address_space.h"
-#include "vm/support/refusal.h"
 
 namespace clause {
 namespace {
@@ -109,7 +108,6 @@ void set_memory_limit(size_t bytes) { chosen_memory_limit = bytes; }
 
 size_t memory_limit() {
   static const size_t bytes = [] {
-    const RefusalScope scope(Refusals::forbidden);  // a claim would ask for the limit again
     const size_t wanted = chosen_memory_limit != 0 ? chosen_memory_limit : available_memory() / 100 * kPercentOfMemory;
     return affordable_count(wanted, 1, kPercentOfAddresses);
   }();

@@ -22,6 +22,7 @@
 #include "ports/signals_blocked.h"
 #include "vm/data/bitstrings.h"
 #include "vm/exec/builtin.h"
+#include "vm/nif/halting.h"
 #include "vm/port/port.h"
 #include "vm/port/port_table.h"
 #include "vm/port/signal_target.h"
@@ -57,6 +58,7 @@ void finish_regular_files() {
 }
 
 void flush_files_and_output() {
+  if (!hurried) nif::halt_libraries();
   finish_regular_files();
   if (!hurried) ports::OpenFile::flush_streams();
   const int output_error = hurried ? ports::flush_printed_text_at_exit() : ports::flush_output_at_exit();

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "bytecode/byte_stream.h"
+#include "bytecode/shared_library.h"
 
 namespace clause::pack {
 
@@ -14,23 +14,15 @@ namespace {
 
 constexpr const char* kDamaged = "the clause-vm beside this program is not a sound executable";
 
-template <class Record>
-Record read_record(bytecode::Bytes file, uint64_t offset) {
-  bytecode::ByteReader in(file, kDamaged);
-  in.take(offset);
-  Record record;
-  std::memcpy(&record, in.take(sizeof record).data(), sizeof record);
-  return record;
-}
-
 }  // namespace
 
 std::vector<uint8_t> loadable_part(bytecode::Bytes executable) {
   if (!bytecode::as_text(executable).starts_with(ELFMAG)) throw bytecode::FormatError(kDamaged);
-  auto header = read_record<Elf64_Ehdr>(executable, 0);
+  auto header = bytecode::read_record<Elf64_Ehdr>(executable, 0, kDamaged);
   uint64_t end = sizeof header;
   for (uint64_t i = 0; i < header.e_phnum; ++i) {
-    const auto segment = read_record<Elf64_Phdr>(executable, header.e_phoff + i * header.e_phentsize);
+    const auto segment =
+        bytecode::read_record<Elf64_Phdr>(executable, header.e_phoff + i * header.e_phentsize, kDamaged);
     end = std::max(end, segment.p_offset + segment.p_filesz);
   }
   const bytecode::Bytes kept = bytecode::ByteReader(executable, kDamaged).take(end);

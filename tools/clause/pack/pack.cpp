@@ -8,6 +8,7 @@
 #include "tools/clause/pack/entry_point.h"
 #include "tools/clause/pack/executable.h"
 #include "tools/clause/pack/library_beams.h"
+#include "tools/clause/pack/native_libraries.h"
 #include "tools/clause/pack/own_escript.h"
 #include "tools/clause/pack/project_settings.h"
 #include "tools/clause/pack/support_check.h"
@@ -108,6 +109,10 @@ Calls calls_of(const Program& program, const std::string& main, const Linker& li
   return calls_reached(program, first_modules);
 }
 
+bool is_called(const Calls& calls, const Call& call) {
+  return std::ranges::any_of(calls, [&](const auto& entry) { return entry.second.contains(call); });
+}
+
 // In the order in which they are written, where the later wins.
 std::vector<Package> packages_to_write(const Program& program, Library& library, const Linker& linker, Beams beams,
                                        Storage& storage) {
@@ -129,7 +134,8 @@ std::vector<Package> packages_to_write(const Program& program, Library& library,
   return packages;
 }
 
-void write_output(bytecode::ArchiveWriter& writer, const Options& options, const Otp& otp, const std::string& main) {
+void write_output(bytecode::ArchiveWriter& writer, const Options& options, const Otp& otp, const std::string& main,
+                  bool loads_nifs = false) {
   const std::string release = std::to_string(otp.release);
   if (!main.empty()) writer.set_property("main", main);
   writer.set_property("otp_release", release);
@@ -137,7 +143,7 @@ void write_output(bytecode::ArchiveWriter& writer, const Options& options, const
   if (!otp.version_text.empty()) writer.add_file(otp.version_file(), {bytecode::as_bytes(otp.version_text), false});
   const std::vector<uint8_t> archive = writer.finish();
   if (options.standalone) {
-    const bytecode::MappedFile vm(own_vm());
+    const bytecode::MappedFile vm(loads_nifs ? own_vm() : own_static_vm());
     const auto trailer = bytecode::ArchiveWriter::trailer(archive.size());
     replace_file(options.output, {loadable_part(vm.bytes()), archive, trailer}, /*executable=*/true);
   } else {
@@ -197,9 +203,7 @@ void pack_program(const Options& options) {
 
   const Calls calls = calls_of(program, main, linker);
   warn_of_missing_support(calls, program, linker, library, left_out);
-  if (std::ranges::any_of(calls, [](const auto& entry) { return entry.second.contains({"escript", "extract", 2}); })) {
-    add_own_escript(program, storage);
-  }
+  if (is_called(calls, {"escript", "extract", 2})) add_own_escript(program, storage);
   const Beams beams = options.keep_beams ? Beams::whole : beams_needed(calls, program, linker);
   const std::vector<Package> packages = packages_to_write(program, library, linker, beams, storage);
   bytecode::ArchiveWriter writer;
@@ -212,7 +216,8 @@ void pack_program(const Options& options) {
   }
   for (const auto& [name, value] : program.properties) writer.set_property(name, value);
   if (options.compress || main.empty()) writer.compress();
-  write_output(writer, options, otp, main);
+  const bool loads_nifs = report_native_libraries(packages) || is_called(calls, {"erlang", "load_nif", 2});
+  write_output(writer, options, otp, main, loads_nifs);
 }
 
 void pack_library(const Options& options) {

@@ -25,10 +25,6 @@ void warn_of_missing_support(const Calls& calls, const Program& program, const L
   for (const auto& [module, made] : calls) {
     const std::string name(module);
     if (functions.is_replaced(name)) continue;
-    if (made.contains({"erlang", "load_nif", 2})) {
-      warn(name + " loads a NIF, which Clause cannot do");
-      continue;
-    }
     std::map<std::string, std::string> by_need;  // under "" those that are missing themselves
     std::string unpacked;
     std::string graphical;

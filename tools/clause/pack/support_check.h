@@ -6,8 +6,8 @@
 
 namespace clause::pack {
 
-// For each module that makes the calls: whether it loads a NIF, or calls a function that Clause lacks, one that needs
-// such a function, or one that is in `left_out`.
+// For each module that makes the calls: whether it calls a function that Clause lacks, one that needs such a function,
+// or one that is in `left_out`.
 void warn_of_missing_support(const Calls& calls, const Program& program, const Linker& linker, const Library& library,
                              const Library& left_out);
 

@@ -85,6 +85,8 @@ fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
 fs::path own_vm() { return own_executable().parent_path() / "clause-vm"; }
 
+fs::path own_static_vm() { return own_executable().parent_path().parent_path() / "lib/clause/clause-vm-static"; }
+
 fs::perms permissions_for(const fs::path& path) {
   constexpr mode_t kReadAndWrite = 0666;
   const mode_t mask = umask(0);

@@ -1,0 +1,12 @@
+OTP := $(shell erl -noshell -eval 'io:put_chars(code:root_dir()), halt().')
+
+all: priv/checksum.so ebin/checksum.beam
+
+priv/checksum.so: c_src/checksum.c
+	mkdir -p priv
+	$(CC) -O2 -shared -fPIC -I '$(OTP)/usr/include' -o $@ $<
+
+ebin/checksum.beam: src/checksum.erl src/checksum.app
+	mkdir -p ebin
+	cp src/checksum.app ebin
+	erlc -o ebin $<

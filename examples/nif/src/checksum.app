@@ -1,0 +1,1 @@
+{application, checksum, [{vsn, "1.0"}, {modules, [checksum]}, {applications, [kernel, stdlib]}]}.

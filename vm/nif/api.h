@@ -1,0 +1,106 @@
+// vm/nif/api.h: OTP's erl_nif.h, and what Clause puts behind its opaque types. An ERL_NIF_TERM is a Term's word.
+//
+// The header may be that of any supported release, so what later ones added is declared here too.
+// Threads: an environment is used by one thread at a time.
+#pragma once
+
+#include <erl_nif.h>
+
+#include <cstring>
+#include <string>
+
+#include "vm/memory/heap.h"
+#include "vm/support/refusal.h"
+#include "vm/term/atoms.h"
+
+#if ERL_NIF_MINOR_VERSION < 17
+enum ErlNifOption : int { ERL_NIF_OPT_DELAY_HALT = 1, ERL_NIF_OPT_ON_HALT, ERL_NIF_OPT_ON_UNLOAD_THREAD };
+#define ERL_NIF_UTF8 2
+#endif
+
+namespace clause {
+class Process;
+}
+
+namespace clause::nif {
+
+inline constexpr int kMajorVersion = 2, kMinorVersion = 18;
+inline constexpr int kErtsMajorVersion = 17;  // that of OTP 29
+
+class Account;
+class Library;
+struct Nif;
+
+using Body = ERL_NIF_TERM (*)(ErlNifEnv*, int, const ERL_NIF_TERM*);
+
+inline Term term_of(ERL_NIF_TERM word) { return Term::from_bits(word); }
+inline ERL_NIF_TERM word_of(Term term) { return term.bits(); }
+inline std::span<const Term> terms_of(const ERL_NIF_TERM* words, size_t count) {
+  return {reinterpret_cast<const Term*>(words), count};
+}
+
+// For the many functions that give a term through a pointer, and whether there was one.
+inline int give(Term term, ERL_NIF_TERM* out) {
+  if (!term.is_none()) *out = word_of(term);
+  return term.is_none() ? 0 : 1;
+}
+
+// The names in a library's tables are Latin-1, and the text of an atom is UTF-8.
+std::string atom_text_of_latin1(std::string_view text);
+
+// What enif_schedule_nif() has asked for.
+struct NextStep {
+  Body body = nullptr;
+  int flags = 0;
+  Term arguments = Term::nil();  // a tuple
+};
+
+}  // namespace clause::nif
+
+// NOLINTNEXTLINE(readability-identifier-naming): erl_nif.h names it
+struct enif_environment_t {
+  clause::Heap& heap;  // never collected while foreign code runs
+  clause::nif::Library* library = nullptr;
+  clause::Term pid = clause::Term::none();  // the calling process, if there is one
+  clause::Process* process = nullptr;       // the same, but only on its scheduler
+  const clause::nif::Nif* nif = nullptr;    // that is being called
+  clause::nif::Account* account = nullptr;  // that pays for enif_alloc(); of `process`, once it has been needed
+  clause::Term exception = clause::Term::none();
+  clause::nif::NextStep next;
+};
+
+namespace clause::nif {
+
+inline ERL_NIF_TERM raise_in(ErlNifEnv* environment, Term reason) {
+  environment->exception = reason;
+  return word_of(Term::none());
+}
+
+inline ERL_NIF_TERM raise_badarg_in(ErlNifEnv* environment) { return raise_in(environment, "badarg"_atom); }
+
+// Surrounds every call into a library. No Refusal may be thrown through its frames.
+class ForeignCall {
+public:
+  explicit ForeignCall(ErlNifEnv& environment) : outer_(std::exchange(current_, &environment)) {}
+  ForeignCall(const ForeignCall&) = delete;
+  ForeignCall& operator=(const ForeignCall&) = delete;
+  ~ForeignCall() { current_ = outer_; }
+
+  static ErlNifEnv* current() { return current_; }  // null outside any
+
+private:
+  static inline constinit thread_local ErlNifEnv* current_ = nullptr;
+  ErlNifEnv* const outer_;
+  const RefusalScope scope_{Refusals::forbidden};
+};
+
+// Calls a library's callback, with an environment that belongs to no process.
+template <class Callback>
+void call_back(Library* library, Callback callback) {
+  Heap scratch;
+  ErlNifEnv environment{scratch, library};
+  const ForeignCall call(environment);
+  callback(&environment);
+}
+
+}  // namespace clause::nif

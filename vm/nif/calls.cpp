@@ -1,0 +1,221 @@
+// vm/nif/calls.cpp: the steps of a NIF's call.
+//
+// A call that goes on later, after a dirty thread has run it or because it has rescheduled itself, leaves a pending
+// call to the same function with the same arguments. So the process shows that function, and counts as running its
+// module. Process::is_in_nif tells the second entry from a first.
+//
+// A dirty call works on a copy of its arguments. Meanwhile its process only waits, and so can be inspected, collected
+// or killed like any other.
+// Threads: a DirtyCall belongs to its thread from submit() until the reply, and to the process before and after.
+#include "vm/nif/calls.h"
+
+#include <mutex>
+
+#include "vm/exec/builtin.h"
+#include "vm/exec/machine.h"
+#include "vm/memory/parcel.h"
+#include "vm/memory/shared_parts.h"
+#include "vm/nif/account.h"
+#include "vm/nif/crash_report.h"
+#include "vm/nif/dirty_threads.h"
+#include "vm/nif/library.h"
+#include "vm/process/messages.h"
+#include "vm/process/process.h"
+#include "vm/runtime/collector.h"
+#include "vm/scheduler/seeded.h"
+
+namespace clause::nif {
+namespace {
+
+Term copy_with_sharing(Heap& heap, Term term) {
+  SharedParts parts(term);
+  return copy_term(heap, term, parts);
+}
+
+[[gnu::always_inline]] inline Term invoke(ErlNifEnv& environment, Body body, std::span<const Term> arguments) {
+  prepare_thread_for_crash_reports();
+  const ForeignCall call(environment);
+  environment.library->begin_call();
+  const auto* words = reinterpret_cast<const ERL_NIF_TERM*>(arguments.data());
+  const Term result = term_of(body(&environment, static_cast<int>(arguments.size()), words));
+  environment.library->end_call();
+  return result;
+}
+
+class DirtyCall {
+public:
+  DirtyCall(Process& process, const Nif& nif, Library& library, const NextStep& step)
+      : body_(step.body),
+        arguments_(copy_with_sharing(heap_, step.arguments)),
+        caller_(caller_of(process, nif)),
+        environment_{heap_, &library, process.id, nullptr, nullptr, &account_of(process)} {
+    library.retain();
+    environment_.account->retain();
+  }
+  DirtyCall(const DirtyCall&) = delete;
+  DirtyCall& operator=(const DirtyCall&) = delete;
+  ~DirtyCall() { environment_.account->release(); }
+
+  void run() {
+    if (is_alive(environment_.pid)) {
+      const DescribedCall described(caller_);
+      result_ = invoke(environment_, body_, Tuple(arguments_).elements());
+    }
+    drop_library();
+    reply_to(environment_.pid, Term::nil());
+  }
+
+  void drop_library() { std::exchange(environment_.library, nullptr)->release(); }
+
+  // Gives the result, and leaves an exception or a next step in the other environment.
+  Term copy_outcome_to(ErlNifEnv& other) {
+    if (!environment_.exception.is_none()) {
+      other.exception = copy_with_sharing(other.heap, environment_.exception);
+    } else if (environment_.next.body != nullptr) {
+      other.next = environment_.next;
+      other.next.arguments = copy_with_sharing(other.heap, environment_.next.arguments);
+    } else {
+      return copy_with_sharing(other.heap, result_);
+    }
+    return Term::none();
+  }
+
+private:
+  Heap heap_;
+  const Body body_;
+  const Term arguments_;
+  const CallNames caller_;
+  ErlNifEnv environment_;
+  Term result_ = Term::none();
+};
+
+// What a process does when it enters its NIF again.
+struct Unfinished final : Attachment {
+  void visit_roots(RootVisitor& visitor) override { visitor.visit({&step.arguments, 1}); }
+
+  NextStep step;
+  std::shared_ptr<DirtyCall> dirty_call;
+};
+
+Unfinished& unfinished_of(Process& process) {
+  static const char key = 0;
+  std::unique_ptr<Attachment>& slot = attachment(process, &key);
+  if (slot == nullptr) slot = std::make_unique<Unfinished>();
+  return static_cast<Unfinished&>(*slot);
+}
+
+// The trace starts with the NIF's own frame, which shows these arguments.
+Result raise_error(Process& process, Term reason, std::span<const Term> arguments) {
+  process.machine->exception = {.exception_class = "error"_atom,
+                                .reason = reason,
+                                .arguments = process.heap.list_of(arguments),
+                                .shows_builtin = false};
+  return Result::action(Result::Action::raise);
+}
+
+Result start_dirty(Process& process, const Nif& nif, Library& library, const NextStep& step,
+                   std::span<const Term> arguments) {
+  const auto call = std::make_shared<DirtyCall>(process, nif, library, step);
+  OutsideCall outside;
+  if (!run_dirty(step.flags, [call, token = outside.take_token()] { call->run(); })) {
+    call->drop_library();
+    return raise_error(process, "system_limit"_atom, arguments);
+  }
+  unfinished_of(process).dirty_call = call;
+  process.is_in_nif = true;
+  process.awaiting.store(Awaiting::reply, std::memory_order_relaxed);
+  return process.pause_then_call(nif.function, arguments);
+}
+
+// For a step that gave no plain result.
+[[gnu::noinline]] Result go_on(const ErlNifEnv& environment, std::span<const Term> arguments) {
+  Process& process = *environment.process;
+  const NextStep& next = environment.next;
+  if (!environment.exception.is_none()) return raise_error(process, environment.exception, arguments);
+  if (next.body == nullptr) return raise_error(process, "badarg"_atom, arguments);
+  if (next.flags != 0) return start_dirty(process, *environment.nif, *environment.library, next, arguments);
+  unfinished_of(process).step = next;
+  process.is_in_nif = true;
+  return process.tail_call(environment.nif->function, arguments);
+}
+
+[[gnu::noinline]] Term resume(ErlNifEnv& environment) {
+  Process& process = *environment.process;
+  Unfinished& unfinished = unfinished_of(process);
+  process.is_in_nif = false;
+  if (const std::shared_ptr<DirtyCall> call = std::move(unfinished.dirty_call)) {
+    take_reply(process);
+    return call->copy_outcome_to(environment);
+  }
+  const NextStep step = std::exchange(unfinished.step, {});
+  return invoke(environment, step.body, Tuple(step.arguments).elements());
+}
+
+Result call(Context& context, const Term* nif_and_arguments) {
+  Process& process = Process::of(context);
+  const Nif& nif = *nif_and_arguments[0].as_pointer<const Nif>();
+  const std::span<const Term> arguments(nif_and_arguments + 1, nif.function.arity);
+  ErlNifEnv environment{process.heap, nif.library.load(std::memory_order_acquire), process.id, &process, &nif};
+  Term result = Term::none();
+  if (environment.library == nullptr) [[unlikely]] {
+    process.kill("killed"_atom);  // as the purge would have, had the process entered the old code a moment sooner
+    return Context::stop();
+  }
+  if (process.is_in_nif) [[unlikely]] {
+    result = resume(environment);
+  } else if (nif.flags != 0) {
+    environment.next = {nif.body, nif.flags, process.heap.tuple_of(arguments)};
+  } else {
+    result = invoke(environment, nif.body, arguments);
+  }
+  if (!result.is_none() && environment.exception.is_none()) [[likely]] {
+    return result;
+  }
+  return go_on(environment, arguments);
+}
+
+}  // namespace
+
+const Export& builtin_for_nifs_of(uint32_t arity) {
+  static constexpr Builtin kRow{"clause_nif", "call", 1, call};
+  static constinit std::mutex mutex;
+  static constinit std::array<Export*, 256> by_arity{};
+  const std::lock_guard lock(mutex);
+  Export*& builtin = by_arity.at(arity);
+  if (builtin == nullptr) {
+    builtin = new Export(intern(kRow.module), intern(kRow.name), arity + 1);
+    builtin->builtin = &kRow;
+  }
+  return *builtin;
+}
+
+extern "C" {
+
+ERL_NIF_TERM enif_schedule_nif(ErlNifEnv* env, const char* name, int flags, Body body, int count,
+                               const ERL_NIF_TERM arguments[]) {
+  if (!is_valid_flags(flags) || count < 0 || std::strlen(name) > kMaxAtomCharacters) return raise_badarg_in(env);
+  env->next = {body, flags, env->heap.tuple_of(terms_of(arguments, static_cast<size_t>(count)))};
+  return word_of(Term::none());
+}
+
+int enif_consume_timeslice(ErlNifEnv* env, int percent) {
+  if (env->process == nullptr) return 0;
+  env->process->charge(static_cast<size_t>(kTimeSlice * std::clamp(percent, 1, 100) / 100));
+  return env->process->reductions <= 0;
+}
+
+ERL_NIF_TERM enif_make_badarg(ErlNifEnv* env) { return raise_badarg_in(env); }
+
+ERL_NIF_TERM enif_raise_exception(ErlNifEnv* env, ERL_NIF_TERM reason) { return raise_in(env, term_of(reason)); }
+
+int enif_has_pending_exception(ErlNifEnv* env, ERL_NIF_TERM* reason) {
+  return reason != nullptr ? give(env->exception, reason) : !env->exception.is_none();
+}
+
+int enif_is_exception(ErlNifEnv* env, ERL_NIF_TERM term) {
+  return term_of(term).is_none() && !env->exception.is_none();
+}
+
+}  // extern "C"
+
+}  // namespace clause::nif

@@ -1,0 +1,28 @@
+// vm/nif/calls.h: calls a NIF, on its process's scheduler or on a dirty thread.
+//
+// A function that a library replaces gets a new routine, which only passes its Nif and its arguments to one builtin.
+// Both tiers run that like any other code, and the JIT inlines it into its callers.
+// Threads: the one that is running the process.
+#pragma once
+
+#include "vm/nif/api.h"
+#include "vm/term/callable.h"
+
+namespace clause::nif {
+
+struct Nif {
+  const Function& function;
+  Body body;
+  int flags;                             // zero, or the kind of dirty thread
+  const std::atomic<Library*>& library;  // null once the module has been purged
+};
+
+// Takes the address of a Nif, and then that many arguments.
+const Export& builtin_for_nifs_of(uint32_t arity);
+
+// Zero, or the flag of a kind of dirty thread.
+inline bool is_valid_flags(int flags) {
+  return flags == 0 || flags == ERL_NIF_DIRTY_JOB_CPU_BOUND || flags == ERL_NIF_DIRTY_JOB_IO_BOUND;
+}
+
+}  // namespace clause::nif
