@@ -2,6 +2,7 @@
 # the folders within the prefix are fixed and the prefix itself is free.
 
 install(TARGETS clause clause-vm DESTINATION bin)
+install(TARGETS clause-vm-static DESTINATION lib/clause)
 install(FILES ${PROJECT_BINARY_DIR}/lib/clause/otp.cbc DESTINATION lib/clause)
 
 set(documents share/doc/clause)
@@ -36,6 +37,7 @@ string(TOLOWER clause-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PRO
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libc6)
 set(CPACK_DEBIAN_PACKAGE_SECTION interpreters)
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

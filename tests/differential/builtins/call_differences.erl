@@ -4,7 +4,7 @@
 
 -define(ITEMS_ABOUT_OTP, [alloc_util_allocators, allocated_areas, allocator, allocator_sizes, c_compiler_used, check_io,
                           cpu_quota, delayed_node_table_gc, dist, dist_buf_busy_limit, driver_version, eager_check_io,
-                          embedded_3pps, ets_limit, heap_sizes, loaded, nif_version, outstanding_system_requests_limit,
+                          embedded_3pps, ets_limit, heap_sizes, loaded, outstanding_system_requests_limit,
                           procs]).
 
 is_known(Call, {{_, _} = Expected, _}, {{_, _} = Actual, _}) ->
