@@ -24,6 +24,11 @@ bool is_plain_opening(std::string_view item) {
   return item.starts_with(':') || item.starts_with(')');
 }
 
+// Before 10.43, native code may pass over a match of such as (a|)b*c.
+bool has_empty_alternative(std::string_view source) {
+  return contains(source, "|)") || contains(source, "||") || contains(source, "(|") || contains(source, ":|");
+}
+
 // What follows the class, the escaped character or the one character that an item begins with.
 std::string_view quantifier_of(std::string_view item) {
   if (item.starts_with("\\p{") || item.starts_with("\\P{")) return item.substr(item.find('}') + 1);
@@ -89,6 +94,7 @@ struct Judge {
 
 bool is_in_native_subset(std::string_view source, const pcre2_code* itemised) {
   if (source.starts_with("(*")) return false;  // such a setting may be a limit, which native code counts otherwise
+  if (PCRE2_MINOR < 43 && has_empty_alternative(source)) return false;
   const auto flags = pattern_info<uint32_t>(itemised, PCRE2_INFO_ALLOPTIONS);
   if ((flags & PCRE2_FIRSTLINE) != 0 || (flags & (PCRE2_UCP | PCRE2_UTF)) == PCRE2_UCP) return false;
   if (pattern_info<uint32_t>(itemised, PCRE2_INFO_NEWLINE) != PCRE2_NEWLINE_LF) return false;
