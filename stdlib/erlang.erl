@@ -18,24 +18,25 @@
 %%% Ending
 
 -spec halt() -> no_return().
-halt() -> halt_now(0, true).
+halt() -> halt_now(0, true, default_flush_timeout()).
 
 -spec halt(halt_status()) -> no_return().
 halt(Status) ->
     is_halt_status(Status) orelse ?BADARG([Status]),
-    halt_now(Status, true).
+    halt_now(Status, true, default_flush_timeout()).
 
 -spec halt(halt_status(), [{flush, boolean()} | {flush_timeout, timeout()}]) -> no_return().
 halt(Status, Options) ->
     is_halt_status(Status) orelse ?BADARG([Status, Options]),
-    case halt_options(Options, true, infinity) of
-        {Flush, infinity} ->
-            halt_now(Status, Flush);
-        {Flush, Milliseconds} ->
-            clause_system:limit_halt(Milliseconds),
-            halt_now(Status, Flush);
-        error ->
-            ?BADOPT([Status, Options])
+    case halt_options(Options, true, default_flush_timeout()) of
+        {Flush, Timeout} -> halt_now(Status, Flush, Timeout);
+        error -> ?BADOPT([Status, Options])
+    end.
+
+default_flush_timeout() ->
+    case clause_flags:emulator(zhft) of
+        undefined -> infinity;
+        Timeout -> Timeout
     end.
 
 is_halt_status(Status) when is_integer(Status) -> Status >= 0;
@@ -52,10 +53,11 @@ halt_options([{flush_timeout, Timeout} | Rest], Flush, _) when
 halt_options(_, _, _) ->
     error.
 
--spec halt_now(halt_status(), boolean()) -> no_return().
-halt_now(abort, _Flush) ->
+-spec halt_now(halt_status(), boolean(), timeout()) -> no_return().
+halt_now(abort, _Flush, _Timeout) ->
     clause_system:abort();
-halt_now(Status, Flush) ->
+halt_now(Status, Flush, Timeout) ->
+    _ = Timeout =:= infinity orelse clause_system:limit_halt(Timeout),
     Flush andalso clause_process:pending_reports() > 0 andalso clause_process:await_reports(),
     Flush andalso clause_services:is_wanted(kernel) andalso clause_exit:flush_logger(),
     case is_integer(Status) of

@@ -70,6 +70,13 @@ class ExecTest(PackingCase):
         erl = shlex.join([CLAUSE, "exec", "erl", "-configfd", "0", "-eval", again])
         self.assertEqual(self.output("sh", "-c", f"echo '[{{kernel, [{{shop, lund}}]}}].' | {erl}"), "{ok,lund}")
 
+    def test_limits_on_ports_and_on_the_halt(self) -> None:
+        fill = ('Full = fun F() -> case gen_udp:open(0, [{ip, loopback}]) of {ok, _} -> F(); _ -> ok end end, Full(),'
+                'try open_port({spawn, "true"}, []) catch error:Why -> io:write(Why) end, halt().')
+        self.assertEqual(self.output(CLAUSE, "exec", "erl", "+Q", "1024", "-noshell", "-eval", fill), "system_limit")
+        block = 'port_command(open_port({spawn, "sleep 20 2>&-"}, []), <<0:8000000>>), halt().'
+        self.output(CLAUSE, "exec", "erl", "+zhft", "10", "-noshell", "-eval", block, status=255)
+
     def test_seeds_find_a_race_and_say_how_to_replay_it(self) -> None:
         self.output(CLAUSE, "exec", "erlc", str(RACE))
         check = "erl -noshell -run race main x -s erlang halt | tee last | grep -qx 'visits: 2'"

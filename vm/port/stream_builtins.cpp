@@ -23,6 +23,7 @@ constexpr size_t kLaunchReductions = kTimeSlice / 2;
 // `input` is none(), or all that the child is to get.
 Result start_port(Context& context, OpenRequest request, Term input) {
   context.charge(kLaunchReductions);
+  if (!has_room_for_port()) return fail("system_limit"_atom);
   const auto port = Port::create<StreamPort>(request);
   const bool starts_passive = !request.stream.active.wants_data();
   if (const int error = port->start(std::move(request))) return fail(posix_error(error));

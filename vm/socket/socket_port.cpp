@@ -97,6 +97,7 @@ Term SocketPort::try_accept(Heap& heap, Caller caller) {
   int error = stream()->accept(descriptor);
   if (error == EAGAIN) return Term::none();
   if (error != 0) return posix_status(heap, error);
+  if (!has_room_for_port()) return heap.tuple("error"_atom, "system_limit"_atom);
 
   const auto connection = Port::create<SocketPort>(true);
   connection->socket_->configure(socket_->settings());
