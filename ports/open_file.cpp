@@ -198,6 +198,8 @@ int OpenFile::read(std::span<uint8_t> out, size_t& done, Patience patience) {
     const size_t before = done;
     if (const int error = read_some(out, done, patience)) return error;
     if (done == before) break;
+    // A cached file that has given as much as it held a moment ago need not be asked for its end.
+    if (modes_.read_whole && patience == Patience::none && done == initial_size_) break;
   }
   return 0;
 }

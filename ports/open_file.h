@@ -25,6 +25,7 @@ struct OpenModes {
   bool exclusive = false;
   bool sync = false;
   bool directory = false;
+  bool read_whole = false;  // The file is read once, from its start, into one buffer.
   size_t read_ahead = 0;
   size_t delay_bytes = 0;  // Writes are held back until there are this many bytes, or for `delay`.
   std::chrono::milliseconds delay{0};

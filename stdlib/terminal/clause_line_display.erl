@@ -108,7 +108,8 @@ edit({move_line, Count}, #display{before = Before, behind = Behind} = Display) -
         Target when Target >= 0, Target < length(Lines) ->
             Offset = lists:sum([length(Line) + 1 || Line <- lists:sublist(Lines, Target)]),
             {Front, Rest} = lists:split(Offset, lists:reverse(Before, Behind)),
-            edit({move, string:length(lists:reverse(Current))}, Display#display{before = lists:reverse(Front), behind = Rest});
+            Column = string:length(lists:reverse(Current)),
+            edit({move, Column}, Display#display{before = lists:reverse(Front), behind = Rest});
         _ ->
             Display
     end;

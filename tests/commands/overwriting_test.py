@@ -15,10 +15,11 @@ WAITS = 'io:format("up~n"), io:get_line(""), io:format("~s~n", [string:titlecase
 
 
 class OverwritingTest(PackingCase):
-    def start(self, *command: str, **options) -> subprocess.Popen[str]:
+    def start(self, *command: str, user: int | None = None) -> subprocess.Popen[str]:
         program = self.enterContext(subprocess.Popen(command, cwd=self.folder, env=self.environment, text=True,
-                                                     stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options))
+                                                     stdin=subprocess.PIPE, stdout=subprocess.PIPE, user=user))
         self.addCleanup(program.kill)
+        assert program.stdout is not None
         self.assertEqual(program.stdout.readline(), "up\n")
         return program
 

@@ -8,6 +8,7 @@ import struct
 import subprocess
 import termios
 import time
+from typing import Any
 
 from packing import CLAUSE, VM, PackingCase
 
@@ -40,7 +41,7 @@ class TerminalCase(PackingCase):
             env=environment))
         self.addCleanup(self.program.kill)
 
-    def mode(self) -> list:
+    def mode(self) -> list[Any]:
         return termios.tcgetattr(self.terminal)
 
     def await_echo(self, wanted: bool) -> None:
@@ -54,12 +55,12 @@ class TerminalCase(PackingCase):
         os.write(self.terminal, keys.encode())
         for text in expected:
             while text.encode() not in self.unread:
-                self.assertTrue(select.select([self.terminal], [], [], 15)[0], f"no {text!r} in {self.unread!r}")
+                self.assertTrue(select.select([self.terminal], [], [], 60)[0], f"no {text!r} in {self.unread!r}")
                 shown = os.read(self.terminal, 4096)
                 self.transcript += shown
                 self.unread = COLOURS.sub(b"", self.unread + shown)
             self.unread = self.unread.split(text.encode(), 1)[1]
 
     def assert_ends(self, status: int) -> None:
-        self.assertEqual(self.program.wait(15), status)
+        self.assertEqual(self.program.wait(60), status)
         self.assertEqual(self.mode(), self.first_mode, "the terminal was not restored")

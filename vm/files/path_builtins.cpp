@@ -109,7 +109,7 @@ Result change_two(Context& context, Term name, Term new_name) {
 
 int open_to_read_whole(CallByName& call, Patience patience, std::shared_ptr<OpenFile>& file) {
   if (patience == Patience::wait) call.claim_contents();
-  const int error = OpenFile::open(call.path(), {.read = true}, patience, file);
+  const int error = OpenFile::open(call.path(), {.read = true, .read_whole = true}, patience, file);
   if (error != 0 || patience == Patience::wait || call.try_to_claim_contents(file->id())) return error;
   file.reset();
   return ports::kWouldBlock;

@@ -3,7 +3,7 @@ report() {
     rm printed held orphan whole
 }
 for way in return unflushed stop message TERM HUP USR1; do
-    { env --default-signal=HUP $PROGRAM $way > printed; } 2> /dev/null
+    { env --default-signal=HUP sh -c "exec $PROGRAM $way" > printed; } 2> /dev/null
     report $way $?
 done
 $PROGRAM closed_output | head -n 1 > printed
