@@ -213,9 +213,16 @@ Result put_back(Context& context, PortId id, Term data) {
   });
 }
 
+// Input ends at once when reading is shut, so the port need not wait for the I/O thread to see that.
 Result shut_down(Context& context, PortId id, Boolean reading, Boolean writing) {
-  return with_stream(context, id,
-                     [&](ports::StreamSocket& stream) { return stream.shut_down(reading.value, writing.value); });
+  return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
+    const int error = socket.stream() != nullptr ? socket.stream()->shut_down(reading.value, writing.value) : EINVAL;
+    if (error == 0 && reading.value) {
+      socket.stream()->catch_up();
+      socket.deliver_now();
+    }
+    return posix_status(context.heap, error);
+  });
 }
 
 Result socket_name(Context& context, PortId id, Boolean of_peer) {
