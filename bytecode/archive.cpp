@@ -104,6 +104,8 @@ Archive::Archive(Bytes bytes) : bytes_(without_shebang(bytes)), expanded_(std::m
   }
 }
 
+uint32_t Archive::version() const { return record_at<layout::Header>(bytes_, layout::kSignature.size()).version; }
+
 const Archive::Index& Archive::checked_index(Section section) const {
   const Index& index = sections_[static_cast<size_t>(section)];
   // Relaxed: the flag publishes nothing, and two threads may both check.

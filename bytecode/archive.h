@@ -53,6 +53,7 @@ public:
   // The archive at the end of a standalone executable, if there is one.
   static std::optional<Bytes> attached_to(Bytes executable);
 
+  uint32_t version() const;
   // Each of these is empty if the archive does not say.
   std::string_view property(std::string_view name) const;
   std::string_view main_module() const { return property("main"); }

@@ -90,7 +90,7 @@ Program launch_packed(const bytecode::Archive& archive, const CommandLine& line)
   if (archive.main_module().empty()) throw bytecode::FormatError("it is a library, with no main/1 to call");
   const bool with_path = archive.property("plain_arguments") != "without_path";
   launch_script(with_path ? path_and_arguments(line) : line.arguments, archive.property("flags"));
-  return {&archive};
+  return {.archive = &archive, .script = modules_for_older_file(archive)};
 }
 
 int run_program(const CommandLine& line) {

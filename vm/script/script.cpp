@@ -8,6 +8,7 @@
 #include <system_error>
 #include <variant>
 
+#include "bytecode/archive_writer.h"
 #include "vm/script/elixir.h"
 #include "vm/script/inputs.h"
 #include "vm/script/translation.h"
@@ -140,6 +141,21 @@ std::optional<Program> open_script(const std::string& path, bytecode::Bytes cont
   const std::string_view warnings = compiled->property(kWarnings);
   if (!warnings.empty()) static_cast<void>(std::fwrite(warnings.data(), 1, warnings.size(), stderr));
   return Program{.archive = &library, .script = compiled};
+}
+
+// Under version 1 of the format these were the VM's own, so even a file without OTP's libraries could call them.
+const Archive* modules_for_older_file(const Archive& archive) {
+  if (archive.version() > 1 || archive.has_module("inet")) return nullptr;
+  if (!std::filesystem::exists(kOwnExecutable)) return nullptr;
+  const Installation installation;
+  if (!std::filesystem::exists(installation.library)) return nullptr;
+  const Archive& library = installation.open_library();
+  bytecode::ArchiveWriter writer;
+  for (const char* name : {"gen_tcp", "gen_udp", "inet"}) {
+    if (const auto image = library.find_module(name); image && !archive.has_module(name))
+      writer.add_module(name, *image);
+  }
+  return &keep(writer.finish());
 }
 
 Program open_own_program(std::string_view module) {

@@ -17,6 +17,9 @@ bool is_script(const std::string& path, bytecode::Bytes contents);
 // Erlang source, an Elixir script, an escript or a .beam file. Returns nothing once errors in it have been reported.
 std::optional<Program> open_script(const std::string& path, bytecode::Bytes contents);
 
+// What to lay over a .cbc file that relies on modules which the VM no longer has itself, or null.
+const bytecode::Archive* modules_for_older_file(const bytecode::Archive& archive);
+
 // A program whose main/1 is that of a module of stdlib/.
 Program open_own_program(std::string_view module);
 
