@@ -233,7 +233,7 @@ std::vector<std::string_view> Archive::list_folder(std::string_view path) const 
     if (!name.starts_with(prefix)) break;
     name.remove_prefix(prefix.size());
     name = name.substr(0, name.find('/'));
-    if (result.empty() || result.back() != name) result.push_back(name);
+    if (!name.empty() && (result.empty() || result.back() != name)) result.push_back(name);
   }
   return result;
 }

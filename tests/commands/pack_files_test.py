@@ -73,6 +73,13 @@ class PrivacyTest(FilesCase):
             self.assertEqual((self.folder / "out.cbc").stat().st_mode & 0o777, after)
 
 
+class FolderTest(FilesCase):
+    def test_an_empty_folder_is_kept(self) -> None:
+        self.application(LIST + ', io:write(file:list_dir(code:priv_dir(app) ++ "/none"))')
+        (self.folder / "app/priv/none").mkdir()
+        self.assertEqual(self.packed_files(), '["none","page"]{ok,[]}')
+
+
 class TimeTest(FilesCase):
     def test_a_time_is_recent_and_follows_the_contents_while_the_bytes_ignore_times(self) -> None:
         self.application('{ok, Info} = file:read_file_info(code:priv_dir(app) ++ "/page", [{time, posix}]),'

@@ -59,12 +59,14 @@ class ErlangTest(ServiceCase):
         self.write("sys.config", f"\ufeff[{QUIET}, {{shop, [{{colour, red}}]}}].\r\n")
         self.output("erl", "-noshell", "-pa", "ebin", "-eval", """
             Version = fun(A) -> application:load(A), {A, element(2, application:get_key(A, vsn))} end,
-            Release = {release, {"shop", "2"}, {erts, erlang:system_info(version)}, lists:map(Version, [kernel, stdlib, shop])},
+            Applications = lists:map(Version, [kernel, stdlib, shop]),
+            Release = {release, {"shop", "2"}, {erts, erlang:system_info(version)}, Applications},
             ok = file:write_file("shop.rel", io_lib:format("~p.", [Release])),
             {ok, _, _} = systools:make_script("shop", [silent, local]), halt().""")
         self.assertEqual(self.pack("shop.rel"), "")
         self.write("sys.config", f"[{QUIET}, {{shop, [{{colour, blue}}]}}].\n")
-        self.output("erl", "-noshell", "-pa", "ebin", "-eval", '{ok, _, _} = systools:make_tar("shop", [silent]), halt().')
+        self.output("erl", "-noshell", "-pa", "ebin", "-eval",
+                    '{ok, _, _} = systools:make_tar("shop", [silent]), halt().')
         shutil.rmtree(self.folder / "priv")
         self.assertEqual(self.first_line(), f"{{[{{colour,red}}],error,{PAGE}}}")
         self.assertEqual(self.pack("shop.tar.gz"), "")

@@ -93,7 +93,8 @@ void FileFilter::walk(Walk& state, const fs::path& relative) const {
   const fs::path real = fs::canonical(path);
   if (std::ranges::count(state.ancestors, real) != 0) return;
   const std::vector<fs::path> children = children_of(path);
-  if (!children.empty()) check_readers(path, state.expected);
+  if (children.empty()) return state.files.push_back(state.given / relative / "");
+  check_readers(path, state.expected);
   state.ancestors.push_back(real);
   for (const fs::path& child : children) walk(state, relative / child.filename());
   state.ancestors.pop_back();

@@ -15,8 +15,8 @@ public:
   // Throws std::runtime_error if one of the paths does not exist.
   FileFilter(const std::vector<std::string>& allowed, const std::vector<std::string>& excluded, fs::perms output);
 
-  // The regular files in a folder and below it, sorted, as paths that start with `folder`. Throws std::runtime_error,
-  // naming the first that is refused.
+  // The regular files in a folder and below it, sorted, as paths that start with `folder`; and the empty folders, which
+  // end in a slash. Throws std::runtime_error, naming the first that is refused.
   std::vector<fs::path> files_in(const fs::path& folder, const fs::path& app_file) const;
   // The same for one file, which may be a link. False if it is excluded.
   bool admits(const fs::path& file) const;

@@ -78,7 +78,7 @@ Package read_package(const fs::path& ebin, const std::vector<fs::path>& files, S
   Package package;
   const fs::path root = root_of(ebin);
   for (const fs::path& path : files) {
-    const Bytes contents = storage.read(path);
+    const Bytes contents = path.has_filename() ? storage.read(path) : Bytes();
     if (path.parent_path() != (ebin / "").parent_path()) {
       package.files[path.lexically_relative(root)] = {contents, is_executable(path)};
     } else if (path.extension() == ".beam") {

@@ -74,7 +74,8 @@ bool Program::add_release_folder(const fs::path& root) {
     if (is_settings_file(file)) add_settings(file, name);
     if (name != "etc" && name != "config" && name != "conf") continue;
     for (const fs::path& path : filter_.files_in(file, folder)) {
-      loose.files[path.lexically_relative(root)] = {storage_.read(path), is_executable(path)};
+      const Bytes contents = path.has_filename() ? storage_.read(path) : Bytes();
+      loose.files[path.lexically_relative(root)] = {contents, is_executable(path)};
     }
   }
   return true;
