@@ -62,10 +62,10 @@ fields(#{family := packet} = Link) ->
 fields(#{family := Family, addr := Bytes}) when (Family =:= unspec orelse is_integer(Family)), is_binary(Bytes) ->
     <<Bytes/binary, 0:(max(0, 14 - byte_size(Bytes)))/unit:8>>.
 
-%% An empty structure, as for the sender on a connection, gives `undefined`.
--spec decode(binary()) -> map() | undefined.
+%% The structure is empty for a sender that has no name, or is the peer of a connection.
+-spec decode(binary()) -> map().
 decode(<<Family:16/native, Fields/binary>>) -> decode(clause_socket_system:name(family, Family), Fields);
-decode(_) -> undefined.
+decode(Bytes) -> #{family => unspec, addr => Bytes}.
 
 decode(inet, <<Port:16, Ip:4/binary, _/binary>>) ->
     #{family => inet, addr => decode_ip(Ip), port => Port};

@@ -160,13 +160,13 @@ next_message(Socket, {Size, ControlSize}, Flags, Handle) ->
                 ctrl => [clause_socket_values:decode_control(Control) || Control <- Controls],
                 flags => clause_socket_system:flag_names(message_flag, Bits)
             },
-            {ok, with_sender(Message, clause_socket_address:decode(Sender))};
+            {ok, with_sender(Message, Sender)};
         Other ->
             Other
     end.
 
-with_sender(Message, undefined) -> Message;
-with_sender(Message, Sender) -> Message#{addr => Sender}.
+with_sender(Message, <<>>) -> Message;
+with_sender(Message, Sender) -> Message#{addr => clause_socket_address:decode(Sender)}.
 
 data_size(Socket, Size) -> size_or_setting(Socket, Size, rcvbuf).
 

@@ -37,7 +37,11 @@ pass_descriptor() ->
     ok = socket:sendmsg(Post, #{addr => #{family => local, path => "post"}, iov => [<<"!">>], ctrl => [Rights]}),
     {ok, #{addr := #{path := Path}, ctrl := [#{type := rights, data := <<Copy:32/native>>}]}} = socket:recvmsg(Post),
     {ok, Adopted} = socket:open(Copy),
-    ?SHOW("passed", {Path, socket:sockname(Adopted) =:= socket:sockname(Parcel)}).
+    ?SHOW("passed", {Path, socket:sockname(Adopted) =:= socket:sockname(Parcel)}),
+    {ok, Unnamed} = socket:open(local, dgram),
+    [ok = socket:sendto(Unnamed, Data, #{family => local, path => "post"}) || Data <- [<<"a">>, <<"b">>]],
+    {ok, {#{family := Family}, <<"a">>}} = socket:recvfrom(Post),
+    ?SHOW("unnamed sender", {Family, is_map_key(addr, element(2, socket:recvmsg(Post)))}).
 
 options() ->
     {ok, Socket} = socket:open(inet, stream),
