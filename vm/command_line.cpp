@@ -49,6 +49,7 @@ void describe(CLI::App& app, CommandLine& line) {
                           ->check(CLI::Validator(check_seed, ""))
                           ->excludes(schedulers);
   app.add_option("--profile", line.profile, "Write where the time went, as folded stacks")->type_name("FILE");
+  app.add_flag("--shell", line.starts_shell, "Start a shell with a packed file's modules, in place of main/1");
   CLI::Option* no_jit = app.add_flag("--no-jit", line.no_jit, "Only interpret");
   const std::string group = "For work on the VM";
   app.add_flag("--jit-all", line.jit_all, "Compile each function before its first call")

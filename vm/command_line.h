@@ -22,6 +22,7 @@ struct CommandLine {
   std::string log_level = "warning";
   bool evaluates = false;       // -e: there is no file, and the first argument is the expression
   bool is_otp_command = false;  // erl or one of its kin, which `file` names
+  bool starts_shell = false;    // in place of main/1
   std::string file;
   std::vector<std::string> arguments;
 };

@@ -82,10 +82,16 @@ Words path_and_arguments(const CommandLine& line) {
 }
 
 Program launch_packed(const bytecode::Archive& archive, const CommandLine& line) {
+  if (line.starts_shell && !archive.has_module("shell")) throw bytecode::FormatError("it was packed without the shell");
+  const std::string shell_flags = line.starts_shell ? "\n+Bc -user clause_repl" : "";
   if (!archive.property("erl_args").empty()) {
     const ReleaseStart start = prepare_release(archive, line.arguments);
-    launch_release(start.plain_arguments, start.erl_args);
+    launch_release(start.plain_arguments, start.erl_args + shell_flags);
     return {.archive = &archive, .script = start.settings};
+  }
+  if (line.starts_shell) {
+    launch_release(line.arguments, shell_flags);
+    return {.archive = &archive, .script = modules_for_older_file(archive)};
   }
   if (archive.main_module().empty()) throw bytecode::FormatError("it is a library, with no main/1 to call");
   const bool with_path = archive.property("plain_arguments") != "without_path";
@@ -96,12 +102,14 @@ Program launch_packed(const bytecode::Archive& archive, const CommandLine& line)
 int run_program(const CommandLine& line) {
   try {
     if (line.evaluates) {
+      if (line.starts_shell) throw std::runtime_error("--shell needs a packed file");
       launch_script(path_and_arguments(line), "");
       boot(open_own_program("clause_eval"), line);
     }
     const bytecode::MappedFile file(line.file);
     const bytecode::Bytes contents = bytecode::Archive::attached_to(file.bytes()).value_or(file.bytes());
     if (is_script(line.file, contents)) {
+      if (line.starts_shell) throw bytecode::FormatError("a shell can load only a packed file; pack this one first");
       launch_script(path_and_arguments(line), bytecode::Escript(bytecode::as_text(contents)).flags);
       if (const std::optional<Program> script = open_script(line.file, contents)) boot(*script, line);
       return kCompileErrorStatus;

@@ -73,10 +73,13 @@ class ReplTest(TerminalCase):
         self.write("project/_build/default/lib/tool/ebin/tool.app", '{application, tool, [{vsn, "1"}]}.')
         self.output("erlc", "-o", "project/_build/default/lib/tool/ebin", "tool.erl")
         self.assertRegex(self.piped("{tool:answer(), application:load(tool)}.\n", "project"), r"\{42,ok\}")
+        self.pack("tool.erl")
+        shown = self.piped("tool:answer().\n", "out.cbc")
+        self.assertEqual(("> 42\n" in shown, "main ran" in shown), (True, False), shown)
 
     def test_inputs_that_cannot_be_loaded(self) -> None:
         self.module("tool")
-        for name, complaint in ("missing", "no such file"), (".", "build the project"), ("tool.erl", "not a folder"):
+        for name, complaint in ("missing", "no such file"), (".", "build the project"), ("tool.erl", "pack this one"):
             done = self.execute(CLAUSE, "repl", name)
             self.assertEqual((done.returncode, complaint in done.stderr), (1, True), done.stderr)
 

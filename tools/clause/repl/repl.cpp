@@ -24,7 +24,7 @@ void add_applications_in(const fs::path& folder, Folders& folders) {
 
 Folders code_path_of(const fs::path& input) {
   if (!fs::exists(input)) throw std::runtime_error(input.string() + ": no such file or folder");
-  if (!fs::is_directory(input)) throw std::runtime_error(input.string() + ": not a folder");
+  if (!fs::is_directory(input)) throw std::runtime_error(input.string() + ": a packed file must be the only input");
   Folders folders;
   if (const fs::path build = pack::choose_build(input); !build.empty()) {
     pack::warn_if_stale(build);
@@ -47,6 +47,7 @@ bool holds_elixir(const fs::path& folder) {
 }  // namespace
 
 void run_repl(const std::vector<std::string>& inputs) {
+  if (inputs.size() == 1 && fs::is_regular_file(inputs[0])) become({own_vm(), "--shell", "--", inputs[0]});
   Folders folders;
   for (const std::string& input : inputs) std::ranges::copy(code_path_of(input), std::back_inserter(folders));
   if (const auto elixir = find_on_path("elixir"); elixir && std::ranges::any_of(folders, holds_elixir)) {
