@@ -103,7 +103,7 @@ std::string disassemble_function(const ModuleImage& module, uint32_t index) {
   constexpr size_t kIndexWidth = 6;
   const FunctionBody body = module.decode_function(index);
   std::string text = "function " + function_text(module, index);
-  if (module.functions[index].exported) text += ", exported";
+  if (module.functions[index].is_exported()) text += ", exported";
   if (module.on_load == index) text += ", on load";
   if (body.slot_count != 0) text += ", slots: " + std::to_string(body.slot_count);
   text += '\n';

@@ -67,8 +67,8 @@ uint32_t ModuleBuilder::import(std::string_view module, std::string_view functio
   return static_cast<uint32_t>(imports.size() - 1);
 }
 
-void ModuleBuilder::add_function(uint32_t name, uint32_t arity, bool exported, const FunctionBody& body) {
-  functions_.push_back({name, arity, exported, encode_body(body)});
+void ModuleBuilder::add_function(uint32_t name, uint32_t arity, uint8_t flags, const FunctionBody& body) {
+  functions_.push_back({name, arity, flags, encode_body(body)});
 }
 
 const std::string& ModuleBuilder::atom_at(uint64_t index) const {
@@ -98,7 +98,7 @@ std::vector<uint8_t> ModuleBuilder::finish() {
   write_table(out, atoms_, write_text);
   write_table(out, imports, [&](Import entry) { write_numbers(out, {entry.module, entry.function, entry.arity}); });
   write_table(out, functions_, [&](const Function& function) {
-    write_numbers(out, {function.code.size(), function.name, function.arity, function.exported});
+    write_numbers(out, {function.code.size(), function.name, function.arity, function.flags});
   });
   write_table(out, lambdas, [&](Lambda lambda) {
     write_numbers(out, {lambda.function, lambda.free_count, lambda.index, lambda.old_unique});

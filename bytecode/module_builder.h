@@ -20,7 +20,7 @@ public:
   uint32_t literal(const std::vector<uint8_t>& encoded);
   uint32_t import(std::string_view module, std::string_view function, uint32_t arity);
 
-  void add_function(uint32_t name, uint32_t arity, bool exported, const FunctionBody& body);
+  void add_function(uint32_t name, uint32_t arity, uint8_t flags, const FunctionBody& body);
   void add_location(uint32_t file, uint32_t line) { locations_.emplace_back(file, line); }
   size_t location_count() const { return 1 + locations_.size(); }
 
@@ -42,7 +42,7 @@ public:
 private:
   struct Function {
     uint32_t name, arity;
-    bool exported;
+    uint8_t flags;  // of FunctionHead
     std::vector<uint8_t> code;
   };
 

@@ -65,7 +65,7 @@ ModuleImage::ModuleImage(Bytes bytes) {
   std::vector<uint32_t> code_sizes;
   read_table(in, functions, [&] {
     code_sizes.push_back(word());
-    return FunctionHead{atom(), arity(), in.byte() != 0};
+    return FunctionHead{atom(), arity(), in.byte()};
   });
   read_table(in, lambdas, [&] {
     const uint32_t function = in.number_below(functions.size());

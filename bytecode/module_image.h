@@ -19,8 +19,13 @@ struct Import {
 };
 
 struct FunctionHead {
+  enum Flag : uint8_t { kExported = 1, kDeclaredNif = 2 };
+
+  bool is_exported() const { return (flags & kExported) != 0; }
+  bool is_declared_nif() const { return (flags & kDeclaredNif) != 0; }  // named by a -nifs attribute
+
   uint32_t name, arity;
-  bool exported;
+  uint8_t flags;
   Bytes code;
 };
 

@@ -153,6 +153,7 @@ private:
     BeamFunction& function = code_.functions.back();
     function.end = position + 1;
     function.is_on_load |= instruction.opcode == BeamOpcode::on_load;
+    function.is_declared_nif |= instruction.opcode == BeamOpcode::nif_start;
     for (const BeamOperand& operand : operands) {
       if (operand.tag == BeamTag::x && operand.value >= function.scratch_register) {
         function.scratch_register = static_cast<uint32_t>(operand.value + 1);

@@ -33,6 +33,7 @@ struct BeamFunction {
   uint32_t begin, end;
   uint32_t scratch_register;  // an X register that the function does not use
   bool is_on_load = false;
+  bool is_declared_nif = false;
 };
 
 // A label stands before an instruction; labels are not kept as instructions either.

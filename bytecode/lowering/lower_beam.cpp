@@ -43,8 +43,10 @@ std::vector<uint8_t> lower_beam(Bytes beam) {
   for (uint32_t i = 0; i < code.functions.size(); ++i) {
     const BeamFunction& function = code.functions[i];
     if (function.is_on_load) module.on_load = i;
+    const auto flags = static_cast<uint8_t>((exported[i] ? FunctionHead::kExported : 0) |
+                                            (function.is_declared_nif ? FunctionHead::kDeclaredNif : 0));
     try {
-      module.add_function(function.name, function.arity, exported[i], FunctionLowering(code, i, strings, module).run());
+      module.add_function(function.name, function.arity, flags, FunctionLowering(code, i, strings, module).run());
     } catch (const FormatError& error) {
       throw FormatError(atom_text(module.atom_at(function.name)) + "/" + std::to_string(function.arity) + ": " +
                         error.what());

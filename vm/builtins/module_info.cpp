@@ -119,7 +119,7 @@ Result all_builtins(Context& context) {
 Term functions_of(Heap& heap, const Module& module, bool only_exported) {
   ListBuilder list(heap);
   for (const Function& function : module.functions) {
-    if (only_exported && !module.image.functions[function.index].exported) continue;
+    if (only_exported && !module.image.functions[function.index].is_exported()) continue;
     list.push(heap.tuple(function.name, Term::small(function.arity)));
   }
   for (const BuiltinTable* rows = BuiltinTable::first; rows != nullptr; rows = rows->next) {

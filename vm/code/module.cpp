@@ -67,7 +67,7 @@ Term Module::add_literal(Term term) const {
 const Function* Module::find_exported(Term function_name, uint32_t arity) const {
   for (const Function& function : functions) {
     const bool matches = function.name.same_word(function_name) && function.arity == arity;
-    if (matches && image.functions[function.index].exported) return &function;
+    if (matches && image.functions[function.index].is_exported()) return &function;
   }
   return nullptr;
 }

@@ -39,7 +39,7 @@ Versions& versions_of(Term name) {
 template <class Visit>
 void each_export(const Module& module, Visit visit) {
   for (const Function& function : module.functions) {
-    if (!module.image.functions[function.index].exported) continue;
+    if (!module.image.functions[function.index].is_exported()) continue;
     Export& entry = export_of(function.module_name, function.name, function.arity);
     if (entry.builtin == nullptr) visit(entry, function);
   }
@@ -54,7 +54,7 @@ void point(Export& entry, const Function* function) {
 void point_callers(const Function& function, const void* entry, const void* fun_entry) {
   function.entry.store(entry, std::memory_order_release);
   function.native.store(entry != clause_call_gate ? entry : nullptr, std::memory_order_release);
-  if (function.module.image.functions[function.index].exported) {
+  if (function.module.image.functions[function.index].is_exported()) {
     Export& exported = export_of(function.module_name, function.name, function.arity);
     if (exported.function.load() == &function) point(exported, &function);
   }

@@ -113,6 +113,8 @@ ErlNifFunc function_row(const ErlNifEntry& entry, size_t index) {
 }
 
 void find_functions(const ErlNifEntry& entry, const Module& module, Binding& binding) {
+  const auto& heads = module.image.functions;
+  const bool declares_nifs = std::ranges::any_of(heads, &bytecode::FunctionHead::is_declared_nif);
   for (size_t index = 0; index < static_cast<size_t>(entry.num_of_funcs); ++index) {
     const ErlNifFunc row = function_row(entry, index);
     const Term name = find_atom(atom_text_of_latin1(row.name));
@@ -121,6 +123,9 @@ void find_functions(const ErlNifEntry& entry, const Module& module, Binding& bin
       return candidate.name.same_word(name) && candidate.arity == row.arity;
     });
     if (function == module.functions.end()) throw bad_library("Function not found " + text);
+    if (declares_nifs && !heads[function->index].is_declared_nif()) {
+      throw bad_library("Function not declared as nif " + text);
+    }
     if (!is_valid_flags(static_cast<int>(row.flags))) throw bad_library("Illegal flags for NIF " + text);
     if (std::ranges::any_of(binding.nifs, [&](const Nif& earlier) { return &earlier.function == &*function; })) {
       throw bad_library("Duplicate NIF entry for " + text);

@@ -32,7 +32,7 @@ std::string path_of_descriptor(int descriptor) { return "/proc/self/fd/" + std::
 
 bool exports_main(const bytecode::ModuleImage& image) {
   for (const bytecode::FunctionHead& function : image.functions) {
-    if (function.exported && function.arity == 1 && image.atoms[function.name] == "main") return true;
+    if (function.is_exported() && function.arity == 1 && image.atoms[function.name] == "main") return true;
   }
   return false;
 }

@@ -54,7 +54,7 @@ std::vector<uint8_t> module_with(Code code) {
         {opcode, static_cast<uint32_t>(body.operands.size()), static_cast<uint32_t>(operands.size())});
     body.operands.insert(body.operands.end(), operands);
   }
-  module.add_function(0, 0, true, body);
+  module.add_function(0, 0, FunctionHead::kExported, body);
   return module.finish();
 }
 

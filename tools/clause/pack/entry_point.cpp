@@ -43,7 +43,7 @@ std::string add_launcher(Package& package, const char* function, const Names& at
     emit(Opcode::Move, {{OperandKind::atom, 0, module.atom(atom)}, {OperandKind::x, 0, arity++}});
   }
   emit(Opcode::TailCallImport, {{OperandKind::number, 0, module.import(kLauncher, function, arity)}});
-  module.add_function(module.atom("main"), 1, true, body);
+  module.add_function(module.atom("main"), 1, bytecode::FunctionHead::kExported, body);
   package.modules[kGeneratedMain] = {storage.keep(module.finish())};
   add_launcher_module(package, storage);
   return kGeneratedMain;

@@ -34,7 +34,7 @@ std::vector<uint8_t> interface_of(const Module& module) {
   std::vector<uint32_t> exports;  // for each: its name's position from one, its arity, and a label
   for (const bytecode::FunctionHead& head : image.functions) {
     const std::string_view name = image.atoms[head.name];
-    if (!head.exported || name.size() > UINT8_MAX) continue;
+    if (!head.is_exported() || name.size() > UINT8_MAX) continue;
     if (name != names.back()) names.push_back(name);
     exports.insert(exports.end(), {static_cast<uint32_t>(names.size()), head.arity, 0});
   }

@@ -24,7 +24,7 @@ public:
     if (code == nullptr || std::exchange(code->is_named, true)) return;
     for (uint32_t i = 0; i < code->image.functions.size(); ++i) {
       const bytecode::FunctionHead& head = code->image.functions[i];
-      if (head.exported && !code->image.atoms[head.name].starts_with("MACRO-")) reach(*code, i);
+      if (head.is_exported() && !code->image.atoms[head.name].starts_with("MACRO-")) reach(*code, i);
     }
   }
 
@@ -119,7 +119,7 @@ private:
 std::optional<uint32_t> find_export(const ModuleImage& image, std::string_view name, uint32_t arity) {
   for (uint32_t i = 0; i < image.functions.size(); ++i) {
     const bytecode::FunctionHead& head = image.functions[i];
-    if (head.exported && head.arity == arity && image.atoms[head.name] == name) return i;
+    if (head.is_exported() && head.arity == arity && image.atoms[head.name] == name) return i;
   }
   return {};
 }
