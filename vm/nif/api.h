@@ -59,12 +59,18 @@ struct NextStep {
 
 // NOLINTNEXTLINE(readability-identifier-naming): erl_nif.h names it
 struct enif_environment_t {
+  // As an aggregate it would first be zeroed whole, at each call.
+  explicit enif_environment_t(clause::Heap& its_heap, clause::nif::Library* its_library = nullptr,
+                              clause::Term its_pid = clause::Term::none(), clause::Process* its_process = nullptr,
+                              const clause::nif::Nif* its_nif = nullptr, clause::nif::Account* its_account = nullptr)
+      : heap(its_heap), library(its_library), pid(its_pid), process(its_process), nif(its_nif), account(its_account) {}
+
   clause::Heap& heap;  // never collected while foreign code runs
-  clause::nif::Library* library = nullptr;
-  clause::Term pid = clause::Term::none();  // the calling process, if there is one
-  clause::Process* process = nullptr;       // the same, but only on its scheduler
-  const clause::nif::Nif* nif = nullptr;    // that is being called
-  clause::nif::Account* account = nullptr;  // that pays for enif_alloc(); of `process`, once it has been needed
+  clause::nif::Library* library;
+  clause::Term pid;               // the calling process, if there is one
+  clause::Process* process;       // the same, but only on its scheduler
+  const clause::nif::Nif* nif;    // that is being called
+  clause::nif::Account* account;  // that pays for enif_alloc(); of `process`, once it has been needed
   clause::Term exception = clause::Term::none();
   clause::nif::NextStep next;
 };

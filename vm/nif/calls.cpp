@@ -32,12 +32,16 @@ Term copy_with_sharing(Heap& heap, Term term) {
   return copy_term(heap, term, parts);
 }
 
-[[gnu::always_inline]] inline Term invoke(ErlNifEnv& environment, Body body, std::span<const Term> arguments) {
-  prepare_thread_for_crash_reports();
+[[gnu::always_inline]] inline Term run_body(ErlNifEnv& environment, Body body, std::span<const Term> arguments) {
   const ForeignCall call(environment);
-  environment.library->begin_call();
   const auto* words = reinterpret_cast<const ERL_NIF_TERM*>(arguments.data());
-  const Term result = term_of(body(&environment, static_cast<int>(arguments.size()), words));
+  return term_of(body(&environment, static_cast<int>(arguments.size()), words));
+}
+
+Term invoke(ErlNifEnv& environment, Body body, std::span<const Term> arguments) {
+  prepare_thread_for_crash_reports();
+  environment.library->begin_call();
+  const Term result = run_body(environment, body, arguments);
   environment.library->end_call();
   return result;
 }
@@ -139,7 +143,7 @@ Result start_dirty(Process& process, const Nif& nif, Library& library, const Nex
   return process.tail_call(environment.nif->function, arguments);
 }
 
-[[gnu::noinline]] Term resume(ErlNifEnv& environment) {
+Term resume(ErlNifEnv& environment) {
   Process& process = *environment.process;
   Unfinished& unfinished = unfinished_of(process);
   process.is_in_nif = false;
@@ -151,27 +155,50 @@ Result start_dirty(Process& process, const Nif& nif, Library& library, const Nex
   return invoke(environment, step.body, Tuple(step.arguments).elements());
 }
 
-Result call(Context& context, const Term* nif_and_arguments) {
-  Process& process = Process::of(context);
-  const Nif& nif = *nif_and_arguments[0].as_pointer<const Nif>();
-  const std::span<const Term> arguments(nif_and_arguments + 1, nif.function.arity);
-  ErlNifEnv environment{process.heap, nif.library.load(std::memory_order_acquire), process.id, &process, &nif};
-  Term result = Term::none();
-  if (environment.library == nullptr) [[unlikely]] {
+const Nif& nif_in(const Term* nif_and_arguments) { return *nif_and_arguments[0].as_pointer<const Nif>(); }
+
+std::span<const Term> arguments_in(const Term* nif_and_arguments) {
+  return {nif_and_arguments + 1, nif_in(nif_and_arguments).function.arity};
+}
+
+[[gnu::always_inline]] inline Result conclude(const ErlNifEnv& environment, Term result,
+                                              const Term* nif_and_arguments) {
+  if (!result.is_none() && environment.exception.is_none()) [[likely]] {
+    return result;
+  }
+  return go_on(environment, arguments_in(nif_and_arguments));
+}
+
+[[gnu::noinline]] Result call_in_general(Process& process, Library* library, const Term* nif_and_arguments) {
+  if (library == nullptr) {
     process.kill("killed"_atom);  // as the purge would have, had the process entered the old code a moment sooner
     return Context::stop();
   }
-  if (process.is_in_nif) [[unlikely]] {
+  const Nif& nif = nif_in(nif_and_arguments);
+  const std::span<const Term> arguments = arguments_in(nif_and_arguments);
+  ErlNifEnv environment{process.heap, library, process.id, &process, &nif};
+  Term result = Term::none();
+  if (process.is_in_nif) {
     result = resume(environment);
   } else if (nif.flags != 0) {
     environment.next = {nif.body, nif.flags, process.heap.tuple_of(arguments)};
   } else {
     result = invoke(environment, nif.body, arguments);
   }
-  if (!result.is_none() && environment.exception.is_none()) [[likely]] {
-    return result;
+  return conclude(environment, result, nif_and_arguments);
+}
+
+// Most calls need nothing but their body to be run.
+Result call(Context& context, const Term* nif_and_arguments) {
+  Process& process = Process::of(context);
+  const Nif& nif = nif_in(nif_and_arguments);
+  Library* library = nif.library.load(std::memory_order_acquire);
+  if (library == nullptr || library->delays_halt || process.is_in_nif || nif.flags != 0 || !thread_has_signal_stack)
+      [[unlikely]] {
+    return call_in_general(process, library, nif_and_arguments);
   }
-  return go_on(environment, arguments);
+  ErlNifEnv environment{process.heap, library, process.id, &process, &nif};
+  return conclude(environment, run_body(environment, nif.body, arguments_in(nif_and_arguments)), nif_and_arguments);
 }
 
 }  // namespace

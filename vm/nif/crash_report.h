@@ -38,12 +38,9 @@ void start_reporting_crashes();
 
 // Gives the thread a stack for the handler, in case the fault is an overflow of its own.
 void add_signal_stack();
+inline constinit thread_local bool thread_has_signal_stack = false;
 inline void prepare_thread_for_crash_reports() {
-  static constinit thread_local bool is_prepared = false;
-  if (!is_prepared) [[unlikely]] {
-    is_prepared = true;
-    add_signal_stack();
-  }
+  if (!std::exchange(thread_has_signal_stack, true)) add_signal_stack();
 }
 
 }  // namespace clause::nif

@@ -2,6 +2,7 @@
 //
 // Threads: any, each with its own environment.
 #include <cmath>
+#include <concepts>
 #include <utility>
 
 #include "vm/data/compare.h"
@@ -15,17 +16,24 @@ namespace clause::nif {
 namespace {
 
 template <class Integer>
-int get_integer(ERL_NIF_TERM word, Integer* out) {
-  const auto store = [out](auto value) {
-    if (!std::in_range<Integer>(value)) return 0;
-    *out = static_cast<Integer>(value);
-    return 1;
-  };
-  const Term term = term_of(word);
-  if (term.is_small()) return store(term.as_small());
-  if (const auto value = to_int64(term)) return store(*value);
+int store_if_in_range(std::integral auto value, Integer* out) {
+  if (!std::in_range<Integer>(value)) return 0;
+  *out = static_cast<Integer>(value);
+  return 1;
+}
+
+// Apart, so that reading a small integer needs no stack frame.
+template <class Integer>
+[[gnu::noinline]] int get_large_integer(Term term, Integer* out) {
+  if (const auto value = to_int64(term)) return store_if_in_range(*value, out);
   const auto value = to_uint64(term);
-  return value ? store(*value) : 0;
+  return value ? store_if_in_range(*value, out) : 0;
+}
+
+template <class Integer>
+int get_integer(ERL_NIF_TERM word, Integer* out) {
+  const Term term = term_of(word);
+  return term.is_small() ? store_if_in_range(term.as_small(), out) : get_large_integer(term, out);
 }
 
 }  // namespace
