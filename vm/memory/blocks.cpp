@@ -33,6 +33,8 @@ constexpr size_t kSmallestMapping = size_t{96} << 10;
 #endif
 constexpr size_t kGranule = size_t{64} << 10;  // a whole number of pages on any system
 constexpr size_t kHugePage = size_t{2} << 20;
+// Changing a mapping interrupts every core that runs the VM, which is not done for fewer bytes than this.
+constexpr size_t kWorthSystemCall = size_t{256} << 10;
 constexpr size_t kMostKeptBytes = size_t{48} << 20;
 // Without this, what a rare burst needed would stay for good.
 constexpr std::chrono::seconds kLongestKept{1};
@@ -60,11 +62,13 @@ size_t mapped_size(size_t bytes) {
   return (sizeof(Prefix) + bytes + kPadding + unit - 1) / unit * unit;
 }
 
-// The nearest in size, unless it is so much larger that most of it would lie idle.
+// The nearest in size, unless it is so much larger that most of it would lie idle. Among small ones, any that needs no
+// remapping comes first.
 Mapping take_kept(size_t bytes) {
   const auto misfit = [&](const Mapping& mapping) {
     if (mapping.bytes == 0 || mapping.bytes > 4 * bytes || bytes > 16 * mapping.bytes) return SIZE_MAX;
-    return std::max(mapping.bytes, bytes) - std::min(mapping.bytes, bytes);
+    if (mapping.bytes >= bytes) return mapping.bytes - bytes;
+    return bytes - mapping.bytes + kWorthSystemCall;
   };
   const std::lock_guard lock(kept_mutex);
   Mapping& best = *std::min_element(kept.begin(), kept.end(), [&](const Mapping& left, const Mapping& right) {
@@ -111,8 +115,10 @@ size_t shrink_mapping(void* block, size_t wanted_bytes) {
   wanted_bytes = std::max(wanted_bytes, kSmallestMapping);
   Prefix* prefix = static_cast<Prefix*>(block) - 1;
   const size_t size = mapped_size(wanted_bytes);
-  if (size < prefix->mapped_bytes) munmap(reinterpret_cast<char*>(prefix) + size, prefix->mapped_bytes - size);
-  prefix->mapped_bytes = size;
+  if (size + kWorthSystemCall <= prefix->mapped_bytes) {
+    munmap(reinterpret_cast<char*>(prefix) + size, prefix->mapped_bytes - size);
+    prefix->mapped_bytes = size;
+  }
   return wanted_bytes;
 }
 

@@ -146,7 +146,7 @@ public:
       nursery = next_nursery_size(young, heap_.old_words() - old, resting);
     } else if (collection == Collection::compact) {
       collect_all(old + young);
-      collect_all(heap_.old_words());
+      if (heap_.old_words() < old + young) collect_all(heap_.old_words());
       context_.stack.shrink(0);
     } else {
       // How much survives is known only afterwards; pages that stay untouched cost nothing.
