@@ -27,7 +27,7 @@ statistic(garbage_collection) -> {figure(collections), figure(words_reclaimed), 
 statistic(io) ->
     {Input, Output} = clause_system:port_traffic(),
     {{input, Input}, {output, Output}};
-%% The dirty CPU scheduler comes last, and with `_all` the dirty I/O scheduler. No job waits for either.
+%% The dirty CPU schedulers come last, and with `_all` the dirty I/O schedulers. Their work is not measured.
 statistic(run_queue_lengths) -> column(?QUEUED) ++ [0];
 statistic(run_queue_lengths_all) -> column(?QUEUED) ++ [0, 0];
 statistic(active_tasks) -> active_tasks() ++ [0];
@@ -36,8 +36,10 @@ statistic(Item) when Item =:= run_queue; Item =:= total_run_queue_lengths; Item 
     lists:sum(column(?QUEUED));
 statistic(Item) when Item =:= total_active_tasks; Item =:= total_active_tasks_all ->
     lists:sum(active_tasks());
-statistic(scheduler_wall_time) -> wall_times(clause_system:setting(scheduler_wall_time), 1);
-statistic(scheduler_wall_time_all) -> wall_times(clause_system:setting(scheduler_wall_time), 2);
+statistic(scheduler_wall_time) ->
+    wall_times(clause_system:setting(scheduler_wall_time), [dirty_cpu_schedulers]);
+statistic(scheduler_wall_time_all) ->
+    wall_times(clause_system:setting(scheduler_wall_time), [dirty_cpu_schedulers, dirty_io_schedulers]);
 statistic(microstate_accounting) -> undefined;
 statistic(_) -> unknown_item.
 
@@ -50,10 +52,10 @@ with_increase(Name, Total) -> {Total, max(Total - clause_system:swap_setting(Nam
 
 wall_times(0, _) ->
     undefined;
-wall_times(1, DirtySchedulers) ->
+wall_times(1, DirtyKinds) ->
     IdleTimes = column(?IDLE),
     Now = erlang:monotonic_time(),
-    Dirty = lists:duplicate(DirtySchedulers, Now),
+    Dirty = lists:duplicate(lists:sum([erlang:system_info(Kind) || Kind <- DirtyKinds]), Now),
     [{Id, max(Now - Idle, 0), Now} || {Id, Idle} <- lists:enumerate(IdleTimes ++ Dirty)].
 
 %%% memory

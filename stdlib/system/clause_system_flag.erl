@@ -46,7 +46,7 @@ set(Flag, Value) ->
 fixed_values() ->
     #{
         cpu_topology => undefined,
-        dirty_cpu_schedulers_online => 1,
+        dirty_cpu_schedulers_online => erlang:system_info(dirty_cpu_schedulers_online),
         microstate_accounting => false,
         multi_scheduling => erlang:system_info(multi_scheduling),
         outstanding_system_requests_limit => erlang:system_info(outstanding_system_requests_limit),

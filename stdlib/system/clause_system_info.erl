@@ -38,8 +38,9 @@ info(Item) when Item =:= smp_support; Item =:= threads; Item =:= kernel_poll -> 
 info(schedulers) -> max(flag(schedulers, 1), figure(schedulers));
 info(schedulers_online) -> figure(schedulers);
 info(schedulers_state) -> {info(schedulers), figure(schedulers), figure(schedulers)};
-%% The pool of threads for long and blocking calls counts as one dirty scheduler of each kind, as OTP never has fewer.
-info(Item) when Item =:= dirty_cpu_schedulers; Item =:= dirty_cpu_schedulers_online; Item =:= dirty_io_schedulers -> 1;
+%% As many as vm/nif/dirty_threads.cpp starts at most.
+info(Item) when Item =:= dirty_cpu_schedulers; Item =:= dirty_cpu_schedulers_online -> figure(schedulers);
+info(dirty_io_schedulers) -> 10;
 info(thread_pool_size) -> 0;
 info(multi_scheduling) -> multi_scheduling(figure(schedulers));
 info(Item) when Item =:= multi_scheduling_blockers; Item =:= normal_multi_scheduling_blockers -> [];
