@@ -1,6 +1,9 @@
 // vm/launch/flag_builtins.cpp: the builtins of clause_flags, which tell what the command line held.
 //
 // Threads: any scheduler.
+#include <algorithm>
+#include <cctype>
+
 #include "vm/code/otp.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
@@ -22,7 +25,18 @@ Term flag_list(Heap& heap, const std::vector<Flag>& flags) {
   return list.finish();
 }
 
-Result flags(Context& context) { return flag_list(context.heap, erl_command().flags); }
+// Printing an atom makes OTP ask for the flags, with their names as atoms. That must work after a program has used up
+// its share of the atoms.
+void intern_names(const std::vector<Flag>& flags) {
+  for (const Flag& flag : flags) {
+    if (flag.name.size() <= kMaxAtomCharacters && std::ranges::all_of(flag.name, isascii)) intern(flag.name);
+  }
+}
+
+Result flags(Context& context) {
+  intern_names(erl_command().flags);
+  return flag_list(context.heap, erl_command().flags);
+}
 
 Result actions(Context& context) { return flag_list(context.heap, erl_command().actions); }
 

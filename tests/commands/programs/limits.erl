@@ -10,7 +10,7 @@ main(["sizes"]) ->
             {atom, fun(N) -> list_to_atom(lists:duplicate(N, $a)) end, 255, 256},
             {integer, fun(N) -> 1 bsl (N - 1) end, 4194240, 4194241},
             {tuple, fun(N) -> erlang:make_tuple(N, 0) end, 16777215, 16777216},
-            {arity, fun(N) -> apply(lists, seq, lists:duplicate(N, 1)) end, 2, 256},
+            {arity, fun(N) -> apply(lists, seq, lists:duplicate(N, 1)) end, 2, 1024},
             {bitstring, fun(N) -> <<0:N>> end, 1 bsl 20, (1 bsl 43) + 1},
             {timeout, fun wait/1, (1 bsl 32) - 1, 1 bsl 32},
             {atomics, fun(N) -> atomics:new(N, []) end, 1000, (1 bsl 32) + 1},

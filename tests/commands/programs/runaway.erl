@@ -75,7 +75,7 @@ run("shared_spawn", Any) -> spawn(erlang, is_list, [shared(Any)]);
 run("shared_tag", Any) -> spawn_opt(fun() -> ok end, [{monitor, [{tag, shared(Any)}]}]);
 run("shared_row", Any) -> ets:insert(ets:new(rows, []), {key, shared(Any)});
 run("shared_key", Any) -> put(shared(Any), value);
-run("shared_constant", Any) -> persistent_term:put(key, shared(Any));
+run("shared_constant", Any) -> persistent_term:put(make_ref(), shared(Any));
 run("shared_equal", Any) -> shared(Any) =:= shared(Any);
 run("shared_order", Any) -> shared(Any) < shared(Any);
 run("shared_hash", Any) -> erlang:phash(#{key => shared(Any)}, 10);

@@ -11,6 +11,9 @@ is_called({Module, Name, _}) -> Name =/= module_info andalso not matches(Name, l
 %% These end or change the whole VM, which later calls share.
 left_out(erlang) -> "halt system_flag set_cpu_topology " ++ left_out(out_of_scope);
 left_out(clause_system) -> "abort *halt* swap_*";
+left_out(clause_stop) -> "restart";
+left_out(clause_exit) -> "begin_stop run_as_service";
+left_out(clause_code_path) -> "replace set_mode mount";
 left_out(os) -> "set_signal_action";
 %% Tracing, distribution and NIFs; then what only OTP's own runtime and code server call.
 left_out(out_of_scope) ->
@@ -22,6 +25,7 @@ left_out(Module) when Module =:= clause_file; Module =:= clause_socket; Module =
                       Module =:= clause_capture; Module =:= clause_stdio ->
     "*";
 left_out(Module) when Module =:= clause_socket_handle; Module =:= clause_socket_system; Module =:= inet_db -> "*";
+left_out(Module) when Module =:= user_drv; Module =:= clause_terminal_port -> "*";
 left_out(inet) -> "get* *_controlling_process *_options";
 left_out(prim_file) -> "*";
 left_out(clause_port) -> "kill";
