@@ -13,6 +13,7 @@ LC_ALL=C run +fna -s emulator_flags main names
 for flag in +fnui +fnue; do run $flag -s emulator_flags main undecodable; done
 
 for flags in +xyz '+S 2:3' '+S many' '+P 5' '+pc ebcdic' '+hms' '-env ONLY'; do
-    $EXEC erl -noshell -s init stop $flags > /dev/null 2>&1
+    read -ra words <<< "$flags"
+    $EXEC erl -noshell -s init stop "${words[@]}" > /dev/null 2>&1
     echo "$flags: $?"
 done

@@ -6,6 +6,6 @@ ERL_AFLAGS='-from "a variable" -eval "io:put_chars([97, 10])"' ERL_FLAGS='-from 
     ERL_ZFLAGS='-from last' "$runtime" order +S -x
 for script in settings services patched; do "$runtime" $script; done
 for script in refused?; do
-    "$runtime" $script > output 2>&1
+    "$runtime" "$script" > output 2>&1
     echo "$script: $?, ran: $(grep -c '^ran' output)"
 done

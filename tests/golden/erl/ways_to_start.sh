@@ -14,6 +14,6 @@ echo '-module(made).' > made.erl
 run -make
 ls made.*
 
-echo 'io:put_chars("from .erlang\n").' > .erlang
+printf '%s\n' 'io:put_chars("from .erlang\n").' > .erlang
 run -noshell -s init stop
 run -noshell -boot no_dot_erlang -s init stop
