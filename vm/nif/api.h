@@ -1,4 +1,5 @@
-// vm/nif/api.h: OTP's erl_nif.h, and what Clause puts behind its opaque types. An ERL_NIF_TERM is a Term's word.
+// vm/nif/api.h: OTP's erl_nif.h, and what Clause puts behind its opaque types. An ERL_NIF_TERM is a Term's word,
+// but for the integer 0.
 //
 // The header may be that of any supported release, so what later ones added is declared here too.
 // Threads: an environment is used by one thread at a time.
@@ -33,10 +34,23 @@ struct Nif;
 
 using Body = ERL_NIF_TERM (*)(ErlNifEnv*, int, const ERL_NIF_TERM*);
 
-inline Term term_of(ERL_NIF_TERM word) { return Term::from_bits(word); }
-inline ERL_NIF_TERM word_of(Term term) { return term.bits(); }
-inline std::span<const Term> terms_of(const ERL_NIF_TERM* words, size_t count) {
-  return {reinterpret_cast<const Term*>(words), count};
+// On OTP no term's word is 0, and libraries use that for "no term". So they get a word that no Term has instead.
+inline constexpr ERL_NIF_TERM kWordOfZero = Term::kNilByte | 0x100;
+
+inline Term term_of(ERL_NIF_TERM word) { return Term::from_bits(word == kWordOfZero ? 0 : word); }
+inline ERL_NIF_TERM word_of(Term term) { return term.bits() == 0 ? kWordOfZero : term.bits(); }
+
+Term tuple_of_words(Heap& heap, std::span<const ERL_NIF_TERM> words);
+
+// The copy is garbage to the heap, and lasts until that is next collected.
+const ERL_NIF_TERM* copy_as_words(Heap& heap, std::span<const Term> terms);
+
+// The terms' own memory, unless there is a 0 among them.
+inline const ERL_NIF_TERM* words_of(Heap& heap, std::span<const Term> terms) {
+  for (const Term term : terms) {
+    if (term.bits() == 0) return copy_as_words(heap, terms);
+  }
+  return reinterpret_cast<const ERL_NIF_TERM*>(terms.data());
 }
 
 // For the many functions that give a term through a pointer, and whether there was one.

@@ -34,8 +34,7 @@ Term copy_with_sharing(Heap& heap, Term term) {
 
 [[gnu::always_inline]] inline Term run_body(ErlNifEnv& environment, Body body, std::span<const Term> arguments) {
   const ForeignCall call(environment);
-  const auto* words = reinterpret_cast<const ERL_NIF_TERM*>(arguments.data());
-  return term_of(body(&environment, static_cast<int>(arguments.size()), words));
+  return term_of(body(&environment, static_cast<int>(arguments.size()), words_of(environment.heap, arguments)));
 }
 
 Term invoke(ErlNifEnv& environment, Body body, std::span<const Term> arguments) {
@@ -221,7 +220,7 @@ extern "C" {
 ERL_NIF_TERM enif_schedule_nif(ErlNifEnv* env, const char* name, int flags, Body body, int count,
                                const ERL_NIF_TERM arguments[]) {
   if (!is_valid_flags(flags) || count < 0 || std::strlen(name) > kMaxAtomCharacters) return raise_badarg_in(env);
-  env->next = {body, flags, env->heap.tuple_of(terms_of(arguments, static_cast<size_t>(count)))};
+  env->next = {body, flags, tuple_of_words(env->heap, {arguments, static_cast<size_t>(count)})};
   return word_of(Term::none());
 }
 

@@ -1,6 +1,7 @@
 // vm/nif/term_api.cpp: the types of terms, their order and hashes, and numbers, tuples and lists.
 //
 // Threads: any, each with its own environment.
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <utility>
@@ -37,6 +38,18 @@ int get_integer(ERL_NIF_TERM word, Integer* out) {
 }
 
 }  // namespace
+
+Term tuple_of_words(Heap& heap, std::span<const ERL_NIF_TERM> words) {
+  Term* tuple = heap.object(Kind::tuple, words.size());
+  std::ranges::transform(words, tuple + 1, term_of);
+  return Term::object(tuple);
+}
+
+const ERL_NIF_TERM* copy_as_words(Heap& heap, std::span<const Term> terms) {
+  auto* words = reinterpret_cast<ERL_NIF_TERM*>(heap.object(Kind::heap_bits, terms.size()) + 1);
+  std::ranges::transform(terms, words, word_of);
+  return words;
+}
 
 extern "C" {
 
@@ -101,11 +114,14 @@ ERL_NIF_TERM enif_make_double(ErlNifEnv* env, double value) {
 
 ERL_NIF_TERM enif_make_ref(ErlNifEnv* env) { return word_of(make_reference(env->heap)); }
 
-int enif_get_tuple(ErlNifEnv* /*env*/, ERL_NIF_TERM term, int* arity, const ERL_NIF_TERM** elements) {
+int enif_get_tuple(ErlNifEnv* env, ERL_NIF_TERM term, int* arity, const ERL_NIF_TERM** elements) {
   if (!term_of(term).is_tuple()) return 0;
   const Tuple tuple(term_of(term));
   *arity = static_cast<int>(tuple.arity());
-  *elements = reinterpret_cast<const ERL_NIF_TERM*>(tuple.elements().data());
+  // The given environment may be one that lives long, or that several threads read.
+  ErlNifEnv* const scratch = ForeignCall::current() != nullptr ? ForeignCall::current() : env;
+  *elements = scratch != nullptr ? words_of(scratch->heap, tuple.elements())
+                                 : reinterpret_cast<const ERL_NIF_TERM*>(tuple.elements().data());
   return 1;
 }
 
@@ -119,7 +135,7 @@ ERL_NIF_TERM enif_make_tuple(ErlNifEnv* env, unsigned count, ...) {
 }
 
 ERL_NIF_TERM enif_make_tuple_from_array(ErlNifEnv* env, const ERL_NIF_TERM elements[], unsigned count) {
-  return word_of(env->heap.tuple_of(terms_of(elements, count)));
+  return word_of(tuple_of_words(env->heap, {elements, count}));
 }
 
 int enif_get_list_cell(ErlNifEnv* /*env*/, ERL_NIF_TERM term, ERL_NIF_TERM* head, ERL_NIF_TERM* tail) {
@@ -151,7 +167,9 @@ ERL_NIF_TERM enif_make_list(ErlNifEnv* env, unsigned count, ...) {
 }
 
 ERL_NIF_TERM enif_make_list_from_array(ErlNifEnv* env, const ERL_NIF_TERM elements[], unsigned count) {
-  return word_of(env->heap.list_of(terms_of(elements, count)));
+  ListBuilder list(env->heap);
+  for (const ERL_NIF_TERM element : std::span(elements, count)) list.push(term_of(element));
+  return word_of(list.finish());
 }
 
 int enif_make_reverse_list(ErlNifEnv* env, ERL_NIF_TERM list, ERL_NIF_TERM* reversed) {

@@ -67,7 +67,7 @@ std::vector<fs::path> files_of_package(const fs::path& ebin, const FileFilter& f
   });
   const auto found = std::ranges::find_if(files, is_app_file);
   if (found == files.end()) return files;
-  const fs::path app_file = *found;
+  const fs::path app_file = *found;  // NOLINT(performance-unnecessary-copy-initialization): `files` grows
   for (const char* folder : {"priv", "include"}) {
     std::ranges::move(filter.files_in(root_of(ebin) / folder, app_file), std::back_inserter(files));
   }
