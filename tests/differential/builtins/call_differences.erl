@@ -17,6 +17,9 @@ is_known(_, _, _) -> false.
 %% OTP negates the amount in Erlang.
 known({_, Name, [_, _, Amount]}, {error, badarith}, {error, badarg}) when Name =:= sub; Name =:= sub_get ->
     not is_number(Amount);
+%% OTP checks only that no part of the address is too large.
+known({inet, ipv4_mapped_ipv6_address, [Address]}, {returned, _}, {error, function_clause}) ->
+    lists:min(tuple_to_list(Address)) < 0;
 known({crypto, Name, Arguments}, Expected, Actual) ->
     case call_keys:takes_keys(Name) of
         true -> known_with_keys(Name, Arguments, Expected, Actual);
