@@ -27,7 +27,6 @@ namespace clause {
 namespace {
 
 constexpr size_t kSmallestNursery = 256;
-constexpr size_t kRestingNursery = 2048;           // the most that a waiting process keeps
 constexpr size_t kCacheNursery = size_t{1} << 16;  // half of a typical L2 cache
 constexpr size_t kLargestNursery = size_t{1} << 20;
 constexpr size_t kSmallOldSpace = 4096;  // below this, unused room is real memory and worth a second pass to save
@@ -37,6 +36,10 @@ constexpr int64_t kSharedAllowance = int64_t{4} << 20;
 constexpr size_t kProbationWeight = size_t{64} << 10;
 constexpr size_t kSharedBytesPerRoot = 64;
 constexpr size_t kMostExtraSharedBytes = size_t{32} << 20;
+
+// The most that a waiting process keeps. More gives the terms of a request the time to die, which is worth the memory
+// only while processes are few.
+size_t resting_nursery() { return process_count() > kManyProcesses ? 2048 : 8192; }
 
 // Addresses, as a test of one comparison. It may wrap round, and so stand for everything but a range.
 struct Range {
@@ -273,11 +276,14 @@ private:
     if (collect_at_every_allocation) return 0;
     size_t size = first_block_words();
     if (resting) {
-      size = kRestingNursery;
+      size = resting_nursery();
+    } else if (size == 0) {
+      // It has just woken from hibernation, and so has no room to promote into: its next collection copies everything.
+      size = std::min(std::bit_floor(heap_.old_words()), resting_nursery());
     } else if (heap_.waits > 32) {
       size /= 2;
     } else if (heap_.waits > 0) {
-      if (heap_.waits < 8 && size < kRestingNursery) size = std::min(2 * size, kRestingNursery);
+      if (heap_.waits < 8 && size < resting_nursery()) size = std::min(4 * size, resting_nursery());
     } else if (size < kCacheNursery) {
       if (allocated >= size / 2) size = std::min(4 * size, kCacheNursery);
     } else if (survived > size / 16) {
@@ -328,7 +334,7 @@ bool note_waiting(Context& context) {
   Heap& heap = context.heap;
   Collector collector(context, {});
   // Only the first wait after a collection can find a nursery that grew during a long computation.
-  const bool oversized = heap.waits == 0 && collector.first_block_words() > kRestingNursery &&
+  const bool oversized = heap.waits == 0 && collector.first_block_words() > resting_nursery() &&
                          collector.first_block_words() > context.nursery_bounds().minimum;
   const bool collects = oversized || heap.wants_collection;
   if (collects) collector.collect(Collection::needed, oversized);
