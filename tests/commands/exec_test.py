@@ -115,6 +115,8 @@ class ExecTest(PackingCase):
         self.module("sound")
         self.module("unsound", "error = sound:main([])")
         self.output(CLAUSE, "exec", "erlc", "+debug_info", "sound.erl", "unsound.erl")
-        self.output(CLAUSE, "exec", "dialyzer", "--build_plt", "--output_plt", "plt", "-Wno_unknown", "sound.beam")
+        # From OTP 26 on, a call to a module outside the table is a warning, unless this flag is given.
+        flags = ["-Wno_unknown"] if "-Wno_unknown" in self.output("dialyzer", "-Whelp") else []
+        self.output(CLAUSE, "exec", "dialyzer", "--build_plt", "--output_plt", "plt", *flags, "sound.beam")
         report = self.output(CLAUSE, "exec", "dialyzer", "--plt", "plt", "unsound.beam", status=2)
         self.assertIn("can never match", report)

@@ -26,7 +26,7 @@ class InterfaceTest(NifCase):
     def test_the_vm_exports_the_headers_functions(self) -> None:
         self.write("header.c", "#include <erl_nif.h>\n")
         declared = set(re.findall(r"extern [^;(]*\b(enif_\w+) *\(", self.output("cc", "-E", "-I", INCLUDE, "header.c")))
-        self.assertGreater(len(declared), 170)
+        self.assertGreaterEqual(len(declared), 169)  # as many as OTP 25 has
         self.assertEqual(declared - self.exported(), set())
 
     @skip_if_sanitized
