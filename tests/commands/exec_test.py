@@ -116,7 +116,8 @@ class ExecTest(PackingCase):
         self.module("unsound", "error = sound:main([])")
         self.output(CLAUSE, "exec", "erlc", "+debug_info", "sound.erl", "unsound.erl")
         # From OTP 26 on, a call to a module outside the table is a warning, unless this flag is given.
-        flags = ["-Wno_unknown"] if "-Wno_unknown" in self.output("dialyzer", "-Whelp") else []
+        release = self.output("erl", "-noshell", "-eval", "io:put_chars(erlang:system_info(otp_release)), halt().")
+        flags = ["-Wno_unknown"] if int(release) >= 26 else []
         self.output(CLAUSE, "exec", "dialyzer", "--build_plt", "--output_plt", "plt", *flags, "sound.beam")
         report = self.output(CLAUSE, "exec", "dialyzer", "--plt", "plt", "unsound.beam", status=2)
         self.assertIn("can never match", report)
