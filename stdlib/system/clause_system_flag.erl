@@ -15,6 +15,8 @@ set(system_logger, Holder) when is_pid(Holder), node(Holder) =:= node(); Holder 
     Old = erlang:system_info(system_logger),
     _ = clause_system:swap_system_logger(Holder),
     {ok, Old};
+set(Flag, Value) when Flag =:= sequential_tracer; Flag =:= reset_seq_trace; Flag =:= trace_control_word ->
+    clause_trace:swap_setting(Flag, Value);
 set(time_offset, finalize) ->
     {ok, final};
 set(schedulers_online, Count) when is_integer(Count), Count > 0 ->
@@ -50,6 +52,5 @@ fixed_values() ->
         microstate_accounting => false,
         multi_scheduling => erlang:system_info(multi_scheduling),
         outstanding_system_requests_limit => erlang:system_info(outstanding_system_requests_limit),
-        scheduler_bind_type => unbound,
-        trace_control_word => 0
+        scheduler_bind_type => unbound
     }.

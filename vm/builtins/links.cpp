@@ -4,6 +4,7 @@
 #include "vm/code/services.h"
 #include "vm/data/external_identities.h"
 #include "vm/exec/builtin.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
@@ -194,6 +195,7 @@ Result register_name(Context& context, Term name, Term holder) {
     if (holder.is_local_pid()) cause = register_process(name, holder);
     if (holder.is_local_port() && port_signal_target().register_name(holder, name)) cause = Term::none();
   }
+  if (cause.is_none()) trace::process_event(holder, "register"_atom, name);
   return cause.is_none() ? Term::boolean(true) : context.error_with_cause("badarg"_atom, cause);
 }
 
@@ -206,7 +208,10 @@ bool unregister_process(Term name, Term pid) {
 
 Result unregister_name(Context& context, Atom name) {
   const Term holder = find_name(name);
-  if (holder.is_local_pid() && unregister_process(name, holder)) return Term::boolean(true);
+  if (holder.is_local_pid() && unregister_process(name, holder)) {
+    trace::process_event(holder, "unregister"_atom, name);
+    return Term::boolean(true);
+  }
   if (holder.is_local_port() && port_signal_target().unregister_name(holder, name)) return Term::boolean(true);
   if (!holder.is_none() || !is_service_name(name)) return badarg();
   return start_service_then(context, name, "unregister"_atom, context.heap.list(name.term()));

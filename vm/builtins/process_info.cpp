@@ -10,6 +10,7 @@
 #include "vm/data/lists.h"
 #include "vm/data/print.h"
 #include "vm/exec/builtin.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"
 #include "vm/runtime/frames.h"
@@ -254,12 +255,12 @@ constexpr Item kItems[] = {
     {"priority_messages", takes_priority_messages},
     {"reductions", [](Subject subject) { return number(reductions_of(subject.process)); }},
     {"registered_name", registered_name},
-    {"sequential_trace_token", [](Subject) { return Term::nil(); }},  // nothing is traced
+    {"sequential_trace_token", [](Subject subject) { return trace::token_of(subject.heap, subject.process.id); }},
     {"stack_size", [](Subject subject) { return number(subject.process.stack.used()); }},
     {"status", status},
     {"suspending", suspending},
     {"total_heap_size", total_heap_size},
-    {"trace", [](Subject) { return number(0); }},
+    {"trace", [](Subject subject) { return trace::flag_bits_of(subject.process.id); }},
     {"trap_exit", [](Subject subject) { return Term::boolean(subject.process.trap_exit); }},
 };
 

@@ -5,6 +5,7 @@
 #include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"
@@ -110,6 +111,9 @@ Spawned prepare_child(Process& parent, const Call& call, const SpawnOptions& opt
   parent.charge(kSpawnCost + child->heap.young_words() / kWordsPerReduction);
   child->priority = options.priority;
   if (options.settings) child->rare_state().settings = *options.settings;
+  if (trace::watches(parent.id, trace::kSpawns)) {
+    trace::spawned(parent, child->id, std::array{call.module, call.function, call.arguments}, options.link);
+  }
   if (options.link) {
     record_link(parent, child->id).priority = options.priority_link;
     record_link(*child, parent.id);

@@ -1,9 +1,11 @@
 // vm/code/registry.cpp: which version of each module is current, and which is old.
 #include <algorithm>
 #include <mutex>
+#include <set>
 
 #include "vm/code/code_files.h"
 #include "vm/code/code_path.h"
+#include "vm/code/diversion.h"
 #include "vm/code/module.h"
 #include "vm/code/module_cache.h"
 #include "vm/code/services.h"
@@ -24,6 +26,7 @@ constinit std::mutex registry_mutex;
 // Set while several modules are being replaced as one.
 constinit std::atomic<bool> is_publishing_set{false};
 constinit InsertOnlyIndex<Versions*> registry;
+constinit std::multiset<const Export*>* diverted = nullptr;
 
 Versions* find_versions(Term name) {
   return registry.find(atom_entry(name).hash, [&](const Versions* entry) { return entry->name.same_word(name); });
@@ -47,7 +50,8 @@ void each_export(const Module& module, Visit visit) {
 
 void point(Export& entry, const Function* function) {
   entry.function.store(function, std::memory_order_release);
-  entry.entry.store(function != nullptr ? function->entry.load() : clause_call_gate, std::memory_order_release);
+  const bool is_direct = function != nullptr && (diverted == nullptr || !diverted->contains(&entry));
+  entry.entry.store(is_direct ? function->entry.load() : clause_call_gate, std::memory_order_release);
 }
 
 // Without native code, the entries are the gate to the interpreter. Needs the lock.
@@ -220,6 +224,19 @@ bool is_known_function(Term module_name, Term name, uint32_t arity) {
   const bool is_packed = find_module(atom_text(module_name)).kind == ModuleSource::Kind::packed;
   const Module* module = is_packed ? load_directly(module_name) : current_module(module_name);
   return module != nullptr && module->find_exported(name, arity) != nullptr;
+}
+
+Diversion::Diversion(Export& entry) : entry_(entry) {
+  const std::lock_guard lock(registry_mutex);
+  if (diverted == nullptr) diverted = new std::multiset<const Export*>;
+  diverted->insert(&entry);
+  point(entry, entry.function.load());
+}
+
+Diversion::~Diversion() {
+  const std::lock_guard lock(registry_mutex);
+  diverted->erase(diverted->find(&entry_));
+  point(entry_, entry_.function.load());
 }
 
 void install_native_code(const Routine& compiled, const void* entry, const void* fun_entry) {

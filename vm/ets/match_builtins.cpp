@@ -4,6 +4,7 @@
 #include "vm/data/lists.h"
 #include "vm/ets/scan.h"
 #include "vm/ets/scan_plan.h"
+#include "vm/exec/trace_hooks.h"
 
 namespace clause::ets {
 namespace {
@@ -77,7 +78,7 @@ Result run_reversed(Context& context, Term objects, Term spec, Term found) {
 }
 
 Result test_spec(Context& context, Term object, Term source, Term type) {
-  if (type.same_word("trace"_atom)) return fail("notsup"_atom);
+  if (type.same_word("trace"_atom)) return trace::test_spec(context, object, source);
   if (!type.same_word("table"_atom)) return badarg();
   Heap& heap = context.heap;
   const MatchSpec spec(source);

@@ -21,16 +21,17 @@ using Code = Operation::Type;
 
 class Compiler {
 public:
-  explicit Compiler(MatchSpec& spec) : spec_(spec) {}
+  Compiler(MatchSpec& spec, ActionFinder find_action) : spec_(spec), find_action_(find_action) {}
 
   void add_clause(Term source) {
     if (!source.is_tuple_of(3)) return refuse("A clause is not a tuple of head, guards and body.");
     const Tuple parts(source);
     MatchClause clause{.head = parts[0], .guards = parts[1], .body = parts[2]};
     if (!list_length(clause.guards)) return refuse("A clause's guards are not a list.");
-    if (!list_length(clause.body).value_or(0))
+    if (!list_length(clause.body) || (clause.body.is_nil() && find_action_ == nullptr))
       return refuse("A clause's body is not a list of one expression or more.");
 
+    in_body_ = false;
     add_head(clause.head);
     clause.tests_end = spec_.tests.size();
     for (const Term guard : ListElements(clause.guards)) {
@@ -38,9 +39,11 @@ public:
       spec_.operations.push_back({Code::require});
     }
     clause.guards_end = spec_.operations.size();
+    in_body_ = true;
+    if (clause.body.is_nil()) add_expression(Term::boolean(true), true);
     for (const Term expression : ListElements(clause.body)) {
-      // No function has an effect, so all but the last expression need only be valid.
-      spec_.operations.resize(clause.guards_end);
+      // Only actions have effects, so without them all but the last expression need only be valid.
+      if (find_action_ == nullptr) spec_.operations.resize(clause.guards_end);
       add_expression(expression, true);
     }
     clause.body_end = spec_.operations.size();
@@ -218,7 +221,8 @@ private:
     // `and` and `or` take any number of arguments, which are folded in from the operation's identity.
     const bool is_and = name.same_word("and"_atom);
     const bool folds = !arguments.empty() && (is_and || name.same_word("or"_atom));
-    const BuiltinFunction function = find_match_function(name, folds ? 2 : arguments.size());
+    BuiltinFunction function = find_match_function(name, folds ? 2 : arguments.size());
+    if (!function && find_action_ != nullptr) function = find_action_(name, arguments.size(), in_body_);
     if (!function) {
       return refuse("There is no function " + std::string(atom_text(name)) + "/" + std::to_string(arguments.size()) +
                     ".");
@@ -232,6 +236,8 @@ private:
   }
 
   MatchSpec& spec_;
+  const ActionFinder find_action_;
+  bool in_body_ = false;
   std::vector<Variable> variables_;  // of the current clause, by number
   uint32_t next_register_ = 1;
   std::vector<Subpattern> subpatterns_;
@@ -240,12 +246,12 @@ private:
 
 }  // namespace
 
-MatchSpec::MatchSpec(Term source) {
+MatchSpec::MatchSpec(Term source, ActionFinder find_action) {
   if (!list_length(source)) {
     error = "The match specification is not a list.";
     return;
   }
-  Compiler compiler(*this);
+  Compiler compiler(*this, find_action);
   for (const Term clause : ListElements(source)) compiler.add_clause(clause);
 }
 

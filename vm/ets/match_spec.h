@@ -57,10 +57,14 @@ struct MatchClause {
   uint32_t tests_end, guards_end, body_end;
 };
 
+// Gives a function that only tracing has, or null.
+using ActionFinder = BuiltinFunction (*)(Term name, size_t arity, bool in_body);
+
 // Points into the term that it was compiled from, which must outlive it and not move.
 struct MatchSpec {
-  // Leaves `error` empty if the term is a valid specification.
-  explicit MatchSpec(Term source);
+  // Leaves `error` empty if the term is a valid specification. With actions it is one for tracing, whose bodies may be
+  // empty and are run for their effects.
+  explicit MatchSpec(Term source, ActionFinder find_action = nullptr);
 
   std::vector<MatchClause> clauses;
   RefusableVector<HeadTest> tests;

@@ -4,6 +4,7 @@
 #include "vm/data/compare.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/receive.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/interpreter/state.h"
 #include "vm/runtime/operations.h"
 #include "vm/runtime/stacktrace.h"
@@ -42,7 +43,11 @@ CLAUSE_STEP call_import(Interpreter& state, const Step* step, bool is_tail_call)
   if (import.builtin == nullptr) {
     leave_for_call(state, step, is_tail_call);
     const Function* function = import.function.load(std::memory_order_acquire);
-    return function != nullptr ? state.call(*function) : state.call_elsewhere(import);
+    return function != nullptr && !state.is_traced ? state.call(*function) : state.call_elsewhere(import);
+  }
+  if (state.is_traced && trace::has_pattern(import)) [[unlikely]] {
+    leave_for_call(state, step, is_tail_call && !always_raises(import));
+    return state.call_elsewhere(import);
   }
   state.frame().step = step;
   --state.context.reductions;

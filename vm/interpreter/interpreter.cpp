@@ -10,8 +10,8 @@
 namespace clause {
 namespace {
 
-[[gnu::noinline]] Next dispatch(Context& context, const Routine* callee, const Step* step) {
-  Interpreter state(context);
+[[gnu::noinline]] Next dispatch(Context& context, const Routine* callee, const Step* step, bool traced) {
+  Interpreter state(context, traced);
   if (callee != nullptr) {
     step = state.enter(*callee);
   } else {
@@ -32,15 +32,17 @@ namespace {
 
 }  // namespace
 
-Next interpret_call(Context& context, const Routine& routine) { return dispatch(context, &routine, nullptr); }
-
-Next interpret_resume(Context& context) {
-  return dispatch(context, nullptr, step_after(Frame(context.stack.pointer).interpreted().step));
+Next interpret_call(Context& context, const Routine& routine, bool traced) {
+  return dispatch(context, &routine, nullptr, traced);
 }
 
-Next interpret_handler(Context& context) {
+Next interpret_resume(Context& context, bool traced) {
+  return dispatch(context, nullptr, step_after(Frame(context.stack.pointer).interpreted().step), traced);
+}
+
+Next interpret_handler(Context& context, bool traced) {
   const InterpretedFrame& frame = Frame(context.stack.pointer).interpreted();
-  return dispatch(context, nullptr, &frame.routine->steps[frame.step->handler]);
+  return dispatch(context, nullptr, &frame.routine->steps[frame.step->handler], traced);
 }
 
 }  // namespace clause

@@ -8,11 +8,13 @@
 
 namespace clause {
 
+// With `traced`, every call that may have a trace pattern is left to the dispatcher.
+
 // Calls a routine whose arguments are in the X registers.
-Next interpret_call(Context& context, const Routine& routine);
+Next interpret_call(Context& context, const Routine& routine, bool traced);
 
 // Both go on with the interpreted frame on top of the stack: after its step, or at that step's handler.
-Next interpret_resume(Context& context);
-Next interpret_handler(Context& context);
+Next interpret_resume(Context& context, bool traced);
+Next interpret_handler(Context& context, bool traced);
 
 }  // namespace clause

@@ -34,7 +34,8 @@ inline const Step* step_after(const Step* step) {
 
 class Interpreter {
 public:
-  explicit Interpreter(Context& running) : context(running), heap(running.heap), machine(*running.machine) {
+  Interpreter(Context& running, bool traced)
+      : context(running), heap(running.heap), machine(*running.machine), is_traced(traced) {
     banks_[StepOperand::kRegisters] = machine.x;
   }
 
@@ -86,7 +87,7 @@ public:
   // The caller's frame is on top, with its step noted.
   const Step* call(const Function& callee) {
     const Routine* routine = callee.routine.load(std::memory_order_acquire);
-    if (routine != nullptr && context.reductions > 0 && !heap.wants_collection && !jit::is_hot(callee)) {
+    if (routine != nullptr && context.reductions > 0 && !heap.wants_collection && !jit::is_hot(callee) && !is_traced) {
       return enter(*routine);
     }
     return call_elsewhere(callee);
@@ -128,6 +129,7 @@ public:
   Context& context;
   Heap& heap;
   Machine& machine;
+  const bool is_traced;
   Next next = Next::kill;
 
 private:

@@ -8,6 +8,7 @@
 #include "vm/data/lists.h"
 #include "vm/data/print.h"
 #include "vm/exec/builtin.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/port/port.h"
 #include "vm/port/port_table.h"
 #include "vm/port/port_terms.h"
@@ -71,10 +72,11 @@ Result port_connect(Context& context, Term name, LocalPid pid) {
   return succeed(context);
 }
 
-// Of the ports that open_port/2 offers, only the terminal's has control operations.
+// Of the ports that open_port/2 offers, only the terminal's and a trace file's have control operations.
 Result port_control(Context& context, Term name, Term operation, Term data) {
   const bool is_terminal = LockedPort(resolve_port_name(name)).as<TerminalPort>() != nullptr;
-  return is_terminal ? context.tail_call("clause_terminal_port"_atom, "control"_atom, {operation, data}) : badarg();
+  if (!is_terminal) return trace::control_driver(context, resolve_port_name(name), operation);
+  return context.tail_call("clause_terminal_port"_atom, "control"_atom, {operation, data});
 }
 
 Result port_call_with(Context& /*context*/, Term /*port*/, Term /*operation*/, Term /*data*/) { return badarg(); }

@@ -7,6 +7,7 @@
 #include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
 #include "vm/exec/builtin.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/port/port_table.h"
 #include "vm/port/port_terms.h"
 #include "vm/port/stream_port.h"
@@ -50,6 +51,9 @@ Result open_port(Context& context, Term name, Term options) {
   if (!request) return badarg();
   if (request->target == OpenRequest::Target::shell_command && request->name == kTerminalDriver) {
     return context.tail_call("clause_terminal_port"_atom, "open"_atom, {});
+  }
+  if (request->target == OpenRequest::Target::shell_command && trace::is_driver_command(request->name)) {
+    return trace::open_driver(context, request->name);
   }
   if (request->target != OpenRequest::Target::descriptors && awaits_printed_output(context)) {
     return await_reply_then_call(context, "erlang"_atom, "open_port_after_output"_atom,

@@ -1,6 +1,7 @@
 // vm/process/arrival.cpp: what a process does with the signals in its inbox.
 //
 // Threads: the scheduler that is running the process.
+#include "vm/exec/trace_hooks.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/scheduler.h"
 #include "vm/support/refusal.h"
@@ -13,6 +14,13 @@ void put_back(Inbox& inbox, Signal* first, Signal* last) {
   const LockedInbox locked(inbox);
   last->next = std::exchange(inbox.signals.first, first);
   if (last->next == nullptr) inbox.signals.last = last;
+}
+
+// A signal that did not become a message has been freed.
+void report_arrival(Process& process, const Signal* signal, Term from, bool is_queued) {
+  if (!is_queued) return trace::message_dropped(process, signal);
+  if (signal->kind == Signal::Kind::link_exit) trace::process_event(process.id, "getting_unlinked"_atom, from);
+  trace::message_arrived(process, from, signal->content);
 }
 
 }  // namespace
@@ -31,7 +39,8 @@ void Process::handle_news() {
     inbox.has_news.store(false, std::memory_order_relaxed);
   }
   if (alarm_time != 0) alarm_rang(*this, alarm_time);
-  if (signals.others == 0) {
+  const bool is_watched = trace::watches(id, trace::kMessages);
+  if (signals.others == 0 && !is_watched) {
     if (signals.messages != 0) mailbox.append_all(signals);
     return;
   }
@@ -39,7 +48,10 @@ void Process::handle_news() {
   Signal* signal = signals.first;
   while (signal != nullptr && !killed) {
     Signal* const next = std::exchange(signal->next, nullptr);
+    const size_t length = mailbox.length();
+    const Term from = signal->from;
     handle(signal);
+    if (is_watched) report_arrival(*this, signal, from, mailbox.length() != length);
     signal = next;
   }
   if (signal != nullptr) put_back(inbox, signal, signals.last);

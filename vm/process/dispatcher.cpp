@@ -7,9 +7,11 @@
 #include "vm/code/lambdas.h"
 #include "vm/code/module.h"
 #include "vm/exec/builtin.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jit/jit.h"
 #include "vm/memory/literals.h"
+#include "vm/process/process.h"
 #include "vm/runtime/collector.h"
 #include "vm/runtime/frames.h"
 #include "vm/runtime/operations.h"
@@ -27,7 +29,7 @@ Machine& this_threads_machine() {
 
 class Dispatcher {
 public:
-  explicit Dispatcher(Context& context) : context_(context), machine_(this_threads_machine()) {
+  Dispatcher(Context& context, bool traced) : context_(context), machine_(this_threads_machine()), traced_(traced) {
     context.machine = &machine_;
     machine_.context = &context;
     machine_.x[0] = Term::nil();
@@ -80,16 +82,39 @@ private:
     return call_lambda(static_cast<const Lambda&>(*machine_.target));
   }
 
-  Next call_function(const Function& function) {
+  // A traced process is interpreted, but may return into native code. With no reductions, that leaves at its next call.
+  [[gnu::noinline]] Next enter_until_next_call(const void* address) {
+    Process& process = Process::of(context_);
+    const int64_t held_back = std::exchange(process.reductions, 0);
+    process.reductions_granted -= held_back;
+    const Next next = jit::enter(machine_, address);
+    process.reductions += held_back;
+    process.reductions_granted += held_back;
+    if (next != Next::preempt || process.reductions <= 0) return next;
+    machine_.x[0] = Term::nil();
+    return Next::resume;
+  }
+
+  Next return_to_native(const void* address) {
+    ++context_.stack.pointer;
+    return traced_ ? enter_until_next_call(address) : jit::enter(machine_, address);
+  }
+
+  Next call_function(const Function& function, bool is_remote = false) {
     if (!collect_if_wanted(function.arity)) return Next::kill;
+    if (traced_) [[unlikely]] {
+      trace::calling(context_, function, is_remote);
+      return interpret_call(context_, routine_of(function), traced_);
+    }
     const void* native = function.native.load(std::memory_order_acquire);
     if (native == nullptr && jit::is_hot(function)) native = jit::compile(function);
     if (native != nullptr) return jit::enter(machine_, native);
-    return interpret_call(context_, routine_of(function));
+    return interpret_call(context_, routine_of(function), traced_);
   }
 
   Next call_export(const Export& target) {
     if (target.builtin != nullptr) {
+      if (traced_) trace::calling(context_, target, /*is_remote=*/true);
       --context_.reductions;
       return finish_builtin(target.builtin->function(context_, machine_.x), &target);
     }
@@ -97,7 +122,7 @@ private:
     if (function == nullptr && load_directly(target.module_name) != nullptr) {
       function = target.function.load(std::memory_order_acquire);
     }
-    if (function != nullptr) return call_function(*function);
+    if (function != nullptr) return call_function(*function, /*is_remote=*/true);
     return finish_builtin(call_undefined(context_, target.module_name, target.name, target.arity), nullptr);
   }
 
@@ -126,13 +151,14 @@ private:
     if (!collect_if_wanted(1)) return Next::kill;
     Stack& stack = context_.stack;
     const Frame frame(stack.pointer);
-    if (frame.is_native()) {
-      ++stack.pointer;
-      return jit::enter(machine_, frame.return_address());
-    }
-    if (frame.is_interpreted()) return interpret_resume(context_);
+    if (frame.is_native()) return return_to_native(frame.return_address());
+    if (frame.is_interpreted()) return interpret_resume(context_, traced_);
     if (frame.is_bottom()) return stop(Stop::finished);
     PendingCall& call = frame.pending();
+    if (call.target == trace::return_frame_target) [[unlikely]] {
+      trace::returning(context_);
+      return Next::resume;
+    }
     std::copy_n(call.terms(), call.count, machine_.x);
     machine_.target = call.target;
     if (call.target->type == Callable::Type::lambda) machine_.fun = machine_.x[call.count - 1];
@@ -157,6 +183,7 @@ private:
   // A function that ends by calling a builtin keeps its frame, to appear in the trace of an error.
   void leave_tail_caller() {
     if (machine_.builtin_was_tail_call) context_.stack.pointer = Frame(context_.stack.pointer).caller().start();
+    if (traced_ && machine_.target == machine_.builtin) trace::builtin_continues(context_);
   }
 
   Next unwind() {
@@ -164,6 +191,7 @@ private:
     const Term raw_trace = exception.raw_trace.is_none() ? capture_raw_trace(context_) : exception.raw_trace;
     Frame frame(context_.stack.pointer);
     while (!frame.is_bottom() && !frame.has_handler()) frame = frame.caller();
+    if (trace::watches(context_.id, trace::kSlices)) trace::unwinding(context_, frame.start());
     context_.stack.pointer = frame.start();
     if (frame.is_bottom()) {
       outcome_.exception_class = exception.exception_class;
@@ -175,13 +203,12 @@ private:
     machine_.x[0] = exception.exception_class;
     machine_.x[1] = exception.reason;
     machine_.x[2] = raw_trace;
-    if (!frame.is_native()) return interpret_handler(context_);
-    ++context_.stack.pointer;
-    return jit::enter(machine_, frame.site().handler);
+    return frame.is_native() ? return_to_native(frame.site().handler) : interpret_handler(context_, traced_);
   }
 
   Context& context_;
   Machine& machine_;
+  const bool traced_;
   Outcome outcome_{Stop::finished};
   bool stopped_ = false;
 };
@@ -211,7 +238,10 @@ Result restart_with_call(Context& context, Term module, Term function, Term argu
 
 Outcome run(Context& context) {
   const LiteralSharing sharing;
-  return Dispatcher(context).run();
+  const bool is_watched = trace::watches(context.id, trace::kSlices);
+  const Outcome outcome = Dispatcher(context, is_watched && trace::scheduled_in(context)).run();
+  if (is_watched) trace::scheduled_out(context, outcome.stop == Stop::finished || outcome.stop == Stop::killed);
+  return outcome;
 }
 
 }  // namespace clause

@@ -5,6 +5,7 @@
 // Threads: the scheduler that is running the process.
 #include <cstdlib>
 
+#include "vm/exec/trace_hooks.h"
 #include "vm/process/names.h"
 #include "vm/process/process.h"
 #include "vm/process/suspension.h"
@@ -88,6 +89,7 @@ void exit_process(Process& process, Term reason) {
   if (!process.killed && process.inbox.has_news.load(std::memory_order_relaxed)) accept_last_relations(process);
   process.killed = true;
   give_up_possessions(process, begin_exit(process.inbox), reason);
+  if (trace::watches(process.id, trace::kMessages)) trace::exited(process, reason);
   Signal* unhandled = close_inbox(process.inbox);
   release_pid(process.id);
   break_relations(process, reason);

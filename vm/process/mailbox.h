@@ -44,11 +44,12 @@ public:
   void append_all(const SignalList& packed_messages);
 
   bool has_unseen() const { return *ordinary_.cursor != nullptr || has_unseen_priority(); }
-  // The next three need an unseen message.
+  // The next four need an unseen message.
   Term peek(Heap& heap) {
     peeked_priority_ = has_unseen_priority();
     return examine(**peeked_queue().cursor, heap);
   }
+  const Signal& peeked() { return **peeked_queue().cursor; }
   void skip() {
     Queue& queue = peeked_queue();
     queue.cursor = &(*queue.cursor)->next;

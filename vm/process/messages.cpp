@@ -6,6 +6,7 @@
 #include "vm/code/services.h"
 #include "vm/data/external_identities.h"
 #include "vm/exec/builtin.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/process/attempt.h"
 #include "vm/process/names.h"
 #include "vm/process/port_signals.h"
@@ -28,6 +29,8 @@ Delivery deliver_to_self(Process& process, Term message) {
   Signal* signal = Signal::create(Signal::Kind::message);
   signal->content = message;
   process.mailbox.append(signal);
+  if (trace::watches(process.id)) trace::attach_token(process, process.id, signal);
+  if (trace::watches(process.id, trace::kMessages)) trace::message_arrived(process, process.id, message);
   return Delivery::done;
 }
 
@@ -35,6 +38,8 @@ Delivery deliver_to_self(Process& process, Term message) {
 void post_from(Process& sender, Term pid, Signal* signal) {
   constexpr size_t kBytesPerReduction = 64;
   sender.charge(signal->bytes() / kBytesPerReduction);
+  signal->from = sender.id;
+  if (trace::watches(sender.id)) trace::attach_token(sender, pid, signal);
   post(pid, signal);
 }
 
@@ -55,6 +60,7 @@ Delivery deliver_by_name(Process& sender, Term name, Term message, SendOptions o
 }
 
 Delivery deliver(Process& sender, Term destination, Term message, SendOptions options) {
+  if (trace::watches(sender.id)) trace::sending(sender, destination, message);
   if (destination.is_local_pid() || destination.is_local_port()) {
     return deliver_locally(sender, destination, message, options);
   }
@@ -202,6 +208,7 @@ bool reply_to(Term pid, Term reply) {
 }
 
 Result suspend_sender(Context& context, Term module, Term function, std::initializer_list<Term> arguments) {
+  if (arguments.size() != 0) trace::port_is_busy(context.id, *arguments.begin());
   Process::of(context).awaiting.store(Awaiting::busy_port, std::memory_order_relaxed);
   return context.pause_then_call(module, function, arguments);
 }

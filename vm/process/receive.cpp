@@ -6,6 +6,7 @@
 // Threads: the scheduler that is running the process.
 #include "vm/exec/receive.h"
 
+#include "vm/exec/trace_hooks.h"
 #include "vm/process/process.h"
 #include "vm/process/timers.h"
 #include "vm/scheduler/clock.h"
@@ -76,6 +77,7 @@ void skip_message(Context& context) {
 
 void remove_message(Context& context) {
   Process& process = Process::of(context);
+  if (trace::watches(context.id, trace::kMessages)) trace::receiving(context);
   process.mailbox.remove();
   end_receive(process);
 }
@@ -85,6 +87,7 @@ Result receive_timed_out(Context& context, Term timeout) {
   if (process.timeout_running && !process.timed_out) return Term::boolean(false);
   if (process.timed_out || timeout.same_word(Term::small(0))) {
     if (!process.timed_out) process.polled_in_vain.store(true, std::memory_order_relaxed);
+    if (trace::watches(context.id)) trace::receive_timed_out(context);
     end_receive(process);
     return Term::boolean(true);
   }

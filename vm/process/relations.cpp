@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "vm/data/external_identities.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/memory/references.h"
 #include "vm/process/port_signals.h"
 #include "vm/process/process.h"
@@ -105,6 +106,7 @@ bool link(Process& process, Term peer, bool priority) {
     const bool reached = peer.is_local_port() ? port_signal_target().link(peer, process.id)
                                               : post(peer, Signal::create(Signal::Kind::link, process.id));
     if (!reached) return false;
+    trace::linked(process.id, peer);
   }
   record_link(process, peer).priority = priority;
   return true;
@@ -114,6 +116,7 @@ void unlink(Process& process, Term peer) {
   Relation* relation = find(process, peer, Relation::Kind::link);
   if (peer.is_local_port()) port_signal_target().unlink(peer, process.id);
   if (relation == nullptr) return;
+  trace::unlinked(process.id, peer);
   const Term number = next_reference_number();
   if (peer.is_local_pid() && post(peer, Signal::create(Signal::Kind::unlink, process.id, number))) {
     *relation = {.key = peer, .peer = number, .kind = Relation::Kind::unlinking};

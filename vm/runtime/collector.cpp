@@ -17,6 +17,7 @@
 
 #include "vm/exec/context.h"
 #include "vm/exec/process_hooks.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/memory/blocks.h"
 #include "vm/memory/literals.h"
 #include "vm/memory/shares.h"
@@ -325,7 +326,10 @@ private:
 };
 
 void collect_garbage(Context& context, Collection collection, std::span<Term> extra_roots) {
+  const bool is_watched = trace::watches(context.id, trace::kCollections);
+  if (is_watched) trace::collection_starts(context, collection != Collection::needed);
   Collector(context, extra_roots).collect(collection, false);
+  if (is_watched) trace::collection_ended(context, collection != Collection::needed);
 }
 
 std::span<Term> old_space_of(Heap& heap) { return Collector::old_space(heap); }
@@ -337,7 +341,10 @@ bool note_waiting(Context& context) {
   const bool oversized = heap.waits == 0 && collector.first_block_words() > resting_nursery() &&
                          collector.first_block_words() > context.nursery_bounds().minimum;
   const bool collects = oversized || heap.wants_collection;
+  const bool is_watched = collects && trace::watches(context.id, trace::kCollections);
+  if (is_watched) trace::collection_starts(context, /*is_full=*/false);
   if (collects) collector.collect(Collection::needed, oversized);
+  if (is_watched) trace::collection_ended(context, /*is_full=*/false);
   if (heap.waits != UINT8_MAX) ++heap.waits;
   return collects;
 }

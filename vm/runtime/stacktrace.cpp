@@ -7,6 +7,7 @@
 #include "vm/code/module.h"
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/runtime/frames.h"
 
 namespace clause {
@@ -19,6 +20,7 @@ namespace {
 // that awaits a reply and has no other frame shows this one.
 bool only_returns(Frame frame) {
   const Callable& target = *frame.pending().target;
+  if (&target == trace::return_frame_target) return true;
   if (!target.module_name.same_word("clause_process"_atom)) return false;
   return target.name.same_word("identity"_atom) ||
          (target.name.same_word("take_reply"_atom) && !frame.caller().is_bottom());

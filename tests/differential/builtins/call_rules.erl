@@ -19,6 +19,7 @@ left_out(os) -> "set_signal_action";
 left_out(out_of_scope) ->
     "trace* seq_trace* dt_* system_monitor system_profile dist_* setnode dmonitor_node load_nif "
     "alloc_* gather_* format_cpu_topology delay_trap garbage_collect_message_area *on_load* *_loading";
+left_out(clause_trace) -> "swap_*";
 left_out(re) -> "internal_run";
 %% With random arguments these would change files, reach other hosts, signal other programs or use the terminal.
 left_out(Module) when Module =:= clause_file; Module =:= clause_socket; Module =:= clause_resolver;

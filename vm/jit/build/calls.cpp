@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "vm/code/lambdas.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/helpers.h"
 #include "vm/jit/jit.h"
@@ -43,6 +44,20 @@ const Lambda* only_lambda_seen(const Step& step, size_t arity) {
 bool is_within(const Scope* scope, const Module& module) {
   while (scope != nullptr && &scope->routine.function->module != &module) scope = scope->outer;
   return scope != nullptr;
+}
+
+// Whether tracing is likely to begin while a call of this routine is under way: it waits, or sets tracing up itself.
+bool may_become_traced(const Routine& routine) {
+  return std::ranges::any_of(routine.steps, [](const Step& step) {
+    if (step.opcode != Opcode::CallImport) return step.opcode == Opcode::Wait || step.opcode == Opcode::WaitTimeout;
+    const Export& callee = *step.operands[0].import;
+    return callee.module_name.same_word("trace"_atom) || callee.module_name.same_word("dbg"_atom) ||
+           (callee.module_name.same_word("erlang"_atom) && atom_text(callee.name).starts_with("trace"));
+  });
+}
+
+Predicate nothing_is_traced() {
+  return !Predicate{Condition::FlagSet, {}, {}, reinterpret_cast<int64_t>(&trace::has_patterns)};
 }
 
 }  // namespace
@@ -136,8 +151,13 @@ void Builder::call_builtin(const Export& builtin, Values arguments) {
 }
 
 void Builder::call_function(const Function& callee, Values arguments) {
-  if (should_inline(callee)) return inline_call(callee, arguments);
-  emit_call(&callee, terms(arguments));
+  if (!should_inline(callee)) return emit_call(&callee, terms(arguments));
+  if (may_become_traced(here_.scope->routine)) {
+    Arrivals traced;
+    require(nothing_is_traced(), traced);
+    detour(traced, Heat::cold, [&] { emit_call(&callee, terms(arguments)); });
+  }
+  inline_call(callee, arguments);
 }
 
 void Builder::call_export(const Export& callee, Values arguments) {
@@ -149,6 +169,7 @@ void Builder::call_export(const Export& callee, Values arguments) {
   if (function == nullptr || !should_inline(*function)) return emit_call(&callee, terms(arguments));
   Arrivals replaced;
   require_current(function->module, replaced);
+  if (block_ != nullptr && may_become_traced(here_.scope->routine)) require(nothing_is_traced(), replaced);
   detour(replaced, Heat::cold, [&] { emit_call(&callee, terms(arguments)); });
   inline_call(*function, arguments);
 }

@@ -1,0 +1,89 @@
+// vm/exec/trace_hooks.h: where the VM tells tracing what a process does. vm/trace implements these.
+//
+// A caller first asks watches(), which is one load, so nothing here runs for a process that nobody traces.
+// Threads: the one that is running the process, with no inbox or port locked.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <span>
+#include <string_view>
+
+#include "vm/term/result.h"
+
+namespace clause {
+class Context;
+class Heap;
+struct Callable;
+struct Export;
+struct Signal;
+}  // namespace clause
+
+namespace clause::trace {
+
+// The events that can be wanted from every process at once.
+enum Interest : uint32_t { kOwnEvents = 0, kSlices = 1, kCollections = 2, kMessages = 4, kSpawns = 8 };
+inline constexpr uint32_t kAllInterests = 15, kOneWatch = 16;
+
+// By the low bits of a pid: the interests in all processes, plus kOneWatch for each record that is kept of such a pid.
+inline constinit std::array<std::atomic<uint32_t>, 1024> watch_table{};
+inline std::atomic<uint32_t>& watch_entry(Term pid) { return watch_table[pid.identity_number() % watch_table.size()]; }
+
+// May give true in vain.
+inline bool watches(Term pid, Interest interest = kOwnEvents) {
+  return __builtin_expect((watch_entry(pid).load(std::memory_order_relaxed) & (~kAllInterests | interest)) != 0, 0);
+}
+
+// Whether any function has a trace pattern. Native code reads this.
+inline constinit std::atomic<bool> has_patterns{false};
+
+// Gives true if the process's calls must be reported during this time slice.
+bool scheduled_in(Context& context);
+void scheduled_out(Context& context, bool has_ended);
+
+// A call whose return matters leaves a return frame: a pending call to this, whose terms are all immediates.
+extern const Callable* const return_frame_target;
+
+bool has_pattern(const Export& builtin);
+// The callee is a function or a builtin, and its arguments are in the X registers.
+void calling(Context& context, const Callable& callee, bool is_remote);
+// The next call is a builtin's call to itself, which is no new call.
+void builtin_continues(Context& context);
+// Pops the return frame on top of the stack. The result is in x0.
+void returning(Context& context);
+// Pops the frames above the handler's, for the exception in the machine.
+void unwinding(Context& context, Term* handler_frame);
+
+void sending(Context& sender, Term destination, Term message);
+void attach_token(Context& sender, Term receiver, const Signal* message);
+// `from` is the sender's pid, or [].
+void message_arrived(Context& context, Term from, Term message);
+void message_dropped(Context& context, const Signal* message);
+// The message under the cursor is about to be taken.
+void receiving(Context& context);
+void receive_timed_out(Context& context);
+
+void spawned(Context& parent, Term child, std::span<const Term, 3> call, bool is_linked);
+void linked(Term pid, Term peer);
+void unlinked(Term pid, Term peer);
+// An event of the flag `procs`.
+void process_event(Term pid, Term tag, Term detail);
+void exited(Context& context, Term reason);
+
+void collection_starts(Context& context, bool is_full);
+void collection_ended(Context& context, bool is_full);
+void port_is_busy(Term pid, Term port);
+
+// For process_info.
+Term flag_bits_of(Term pid);
+Term token_of(Heap& heap, Term pid);
+
+// erlang:match_spec_test/3, for the type `trace`.
+Result test_spec(Context& context, Term arguments, Term source);
+
+// open_port/2 and port_control/3 for the drivers that dbg:trace_port/2 names.
+bool is_driver_command(std::string_view command);
+Result open_driver(Context& context, std::string_view command);
+Result control_driver(Context& context, Term port, Term operation);
+
+}  // namespace clause::trace

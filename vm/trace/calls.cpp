@@ -1,0 +1,248 @@
+// vm/trace/calls.cpp: the events of calls and returns, and the counts, times and memory of functions.
+//
+// A call whose return matters pushes a return frame for each session. A tail call finds the frames of the call that
+// it replaces on top of the stack, and pushes none that would only repeat their work.
+// Threads: as sessions.h says.
+#include <algorithm>
+
+#include "vm/code/module.h"
+#include "vm/exec/machine.h"
+#include "vm/process/process.h"
+#include "vm/runtime/frames.h"
+#include "vm/scheduler/clock.h"
+#include "vm/trace/patterns.h"
+#include "vm/trace/profiles.h"
+#include "vm/trace/specs.h"
+
+namespace clause::trace {
+namespace {
+
+// What is to be done when a call ends.
+enum Duty : uint8_t {
+  kReportReturn = 1,
+  kReportException = 2,
+  kReportReturnTo = 4,
+  kResumeProfile = 8,
+  kMetaReturn = 16,
+  kMetaException = 32,
+  kSkipNextCall = 64,
+};
+
+struct SavedName {
+  explicit SavedName(FunctionName from = {}) : module(from.module), name(from.name), arity(Term::small(from.arity)) {}
+  FunctionName get() const { return {module, name, static_cast<uint32_t>(arity.as_small())}; }
+  Term module, name, arity;
+};
+
+struct ReturnFrame {
+  // Null for a frame of another kind.
+  static const ReturnFrame* in(Frame frame) {
+    if (frame.is_native() || frame.is_interpreted() || frame.pending().target != return_frame_target) return nullptr;
+    return reinterpret_cast<const ReturnFrame*>(frame.pending().terms());
+  }
+  void push(Stack& stack) const {
+    push_pending_call(stack, *return_frame_target, {&session, sizeof *this / sizeof(Term)});
+  }
+  bool has(Duty duty) const { return (duties.as_small() & duty) != 0; }
+
+  Term session = Term::small(-1);
+  Term duties = Term::small(0);
+  Term chain_duties = Term::small(0);  // with those of the session's return frames right below
+  Term meta_tracer = Term::nil();
+  SavedName callee{};
+  SavedName profiled_caller{};
+};
+
+int64_t chain_duties_of(Stack& stack, const Session& session) {
+  for (Frame frame(stack.pointer); const ReturnFrame* below = ReturnFrame::in(frame); frame = frame.caller()) {
+    if (below->session.as_small() == session.number) return below->chain_duties.as_small();
+  }
+  return 0;
+}
+
+bool reports_calls(const Tracee* tracee) { return tracee != nullptr && (tracee->flags & (kCall | kSilent)) == kCall; }
+
+void send_call(Subscription to, Term pid, FunctionName callee, Term arguments, const Match& match) {
+  Heap scratch;
+  const Term shown = (to.flags & kArity) != 0 ? Term::small(callee.arity) : arguments;
+  send_event(to, pid, {"call"_atom, scratch.tuple(callee.module, callee.name, shown), match.extra()});
+}
+
+// Gives the duties of the call's return.
+int64_t report_call(Context& context, Session& session, const Pattern& pattern, FunctionName callee) {
+  if (!pattern.calls.is_on && !pattern.meta.is_on) return 0;
+  Heap scratch;
+  const Term arguments = scratch.list_of({context.machine->x, callee.arity});
+  int64_t duties = 0;
+  const Tracee* tracee = session.find_tracee(context.id);
+  if (pattern.calls.is_on && tracee != nullptr && (tracee->flags & kCall) != 0) {
+    const Match match = run_filter(context, session, pattern.calls, arguments);
+    tracee = session.find_tracee(context.id);
+    if (match.is_wanted() && reports_calls(tracee)) send_call(*tracee, context.id, callee, arguments, match);
+    if (match.traces_return) duties |= kReportReturn;
+    if (match.traces_exception) duties |= kReportException;
+    const bool wants_return_to = tracee != nullptr && (tracee->flags & kReturnTo) != 0;
+    if (match.matched && wants_return_to && !pattern.is_global) duties |= kReportReturnTo;
+  }
+  if (pattern.meta.is_on) {
+    const Match match = run_filter(context, session, pattern.meta, arguments);
+    if (match.is_wanted()) send_call({pattern.meta_tracer, kTimestamp}, context.id, callee, arguments, match);
+    if (match.traces_return) duties |= kMetaReturn;
+    if (match.traces_exception) duties |= kMetaException;
+  }
+  return duties;
+}
+
+// What tracing itself takes is counted for no function.
+class MeasuringPause {
+public:
+  MeasuringPause(Context& context, Session& session) : context_(context), session_(session) {
+    if (const Tracee* tracee = session.find_tracee(context.id)) stop_measuring(context, session, *tracee);
+  }
+  MeasuringPause(const MeasuringPause&) = delete;
+  MeasuringPause& operator=(const MeasuringPause&) = delete;
+  ~MeasuringPause() {
+    if (Tracee* tracee = session_.find_tracee(context_.id)) start_measuring(context_, *tracee);
+  }
+
+private:
+  Context& context_;
+  Session& session_;
+};
+
+void enter(Context& context, Session& session, Pattern& pattern, FunctionName callee) {
+  if (pattern.counting == Counting::on) ++pattern.count;
+  const MeasuringPause pause(context, session);
+  int64_t duties = report_call(context, session, pattern, callee);
+  ReturnFrame frame{
+      .session = Term::small(session.number), .meta_tracer = pattern.meta_tracer, .callee = SavedName(callee)};
+  Tracee* tracee = session.find_tracee(context.id);
+  if (tracee != nullptr && (tracee->flags & kCall) != 0) {
+    for (Profile* profile : {&pattern.time, &pattern.memory}) {
+      if (profile->state != Counting::on) continue;
+      ++profile->by_process[context.id.bits()].calls;
+      duties |= kResumeProfile;
+    }
+    if ((duties & kResumeProfile) != 0) frame.profiled_caller = SavedName(std::exchange(tracee->profiled, callee));
+  }
+  const int64_t chain_duties = chain_duties_of(context.stack, session);
+  duties &= ~(chain_duties & (kReportReturnTo | kResumeProfile));
+  if (duties == 0) return;
+  frame.duties = Term::small(duties);
+  frame.chain_duties = Term::small(duties | chain_duties);
+  frame.push(context.stack);
+}
+
+// `outcome` is the result, or {Class, Reason}.
+void leave(Context& context, Session& session, const ReturnFrame& frame, Term outcome, bool has_raised) {
+  const MeasuringPause pause(context, session);
+  Tracee* tracee = session.find_tracee(context.id);
+  const auto report = [&](Subscription to) {
+    Heap scratch;
+    const Term tag = has_raised ? "exception_from"_atom : "return_from"_atom;
+    send_event(to, context.id, {tag, frame.callee.get().term(scratch), outcome});
+  };
+  if (frame.has(has_raised ? kReportException : kReportReturn) && reports_calls(tracee)) report(*tracee);
+  if (frame.has(has_raised ? kMetaException : kMetaReturn)) report({frame.meta_tracer, kTimestamp});
+  if (frame.has(kResumeProfile) && tracee != nullptr) tracee->profiled = frame.profiled_caller.get();
+}
+
+void report_return_to(Context& context, Session& session) {
+  const Tracee* tracee = session.find_tracee(context.id);
+  if (!reports_calls(tracee) || (tracee->flags & kReturnTo) == 0) return;
+  Heap scratch;
+  send_event(*tracee, context.id, {"return_to"_atom, current_function(context, scratch, "undefined"_atom)});
+}
+
+// A builtin or a NIF that has yielded is entered again.
+bool is_continuation(Context& context, const Callable& callee) {
+  const Frame top(context.stack.pointer);
+  if (const ReturnFrame* frame = ReturnFrame::in(top); frame != nullptr && frame->has(kSkipNextCall)) {
+    context.stack.pointer = top.caller().start();
+    return true;
+  }
+  if (callee.type == Callable::Type::function) return Process::of(context).is_in_nif;
+  return find_export(callee.module_name, callee.name, callee.arity) != &callee;
+}
+
+// Only its address matters.
+const Export return_frame_export(Term::boolean(false), Term::boolean(false), 0);
+
+}  // namespace
+
+constinit const Callable* const return_frame_target = &return_frame_export;
+
+void stop_measuring(Context& context, Session& session, const Tracee& tracee) {
+  if (tracee.profiled.module.is_nil()) return;
+  const int64_t time = monotonic_time() - tracee.start_time;
+  Pattern* pattern = session.find_pattern(tracee.profiled);
+  if (pattern == nullptr) return;
+  const auto add = [&](Profile& profile, int64_t amount) {
+    const auto total = profile.by_process.find(context.id.bits());
+    if (profile.state == Counting::on && total != profile.by_process.end()) total->second.amount += amount;
+  };
+  add(pattern->time, time);
+  add(pattern->memory, std::max<int64_t>(static_cast<int64_t>(context.heap.young_words() - tracee.start_words), 0));
+}
+
+void start_measuring(Context& context, Tracee& tracee) {
+  if (tracee.profiled.module.is_nil()) return;
+  tracee.start_words = context.heap.young_words();
+  tracee.start_time = monotonic_time();
+}
+
+bool has_pattern(const Export& builtin) {
+  const std::lock_guard lock(mutex);
+  return std::ranges::any_of(
+      sessions(), [&](const auto& session) { return session->find_pattern(FunctionName::of(builtin)) != nullptr; });
+}
+
+void calling(Context& context, const Callable& callee, bool is_remote) {
+  if (is_continuation(context, callee) || is_sensitive(context)) return;
+  const bool is_function = callee.type == Callable::Type::function;
+  const Module* module = is_function ? &static_cast<const Function&>(callee).module : nullptr;
+  const FunctionName name = FunctionName::of(callee);
+  const std::lock_guard lock(mutex);
+  if (is_function && module->status->superseded) return;
+  for (const auto& session : sessions()) {
+    if (!session->has_patterns) continue;
+    if (is_function) notice_module(*session, *module);
+    Pattern* pattern = session->find_pattern(name);
+    if (pattern != nullptr && (is_remote || !pattern->is_global)) enter(context, *session, *pattern, name);
+  }
+}
+
+void builtin_continues(Context& context) { ReturnFrame{.duties = Term::small(kSkipNextCall)}.push(context.stack); }
+
+void returning(Context& context) {
+  const Frame top(context.stack.pointer);
+  const ReturnFrame frame = *ReturnFrame::in(top);
+  context.stack.pointer = top.caller().start();
+  const std::lock_guard lock(mutex);
+  Session* session = session_numbered(frame.session.as_small());
+  if (session == nullptr) return;
+  leave(context, *session, frame, context.machine->x[0], /*has_raised=*/false);
+  if (frame.has(kReportReturnTo)) report_return_to(context, *session);
+}
+
+void unwinding(Context& context, Term* handler_frame) {
+  const std::lock_guard lock(mutex);
+  Heap scratch;
+  const Exception& exception = context.machine->exception;
+  const Term outcome = scratch.tuple(exception.exception_class, exception.reason);
+  std::vector<Session*> awaiting_return_to;
+  for (Frame each(context.stack.pointer); each.start() != handler_frame; each = each.caller()) {
+    const ReturnFrame* frame = ReturnFrame::in(each);
+    Session* session = frame != nullptr ? session_numbered(frame->session.as_small()) : nullptr;
+    if (session == nullptr) continue;
+    leave(context, *session, *frame, outcome, /*has_raised=*/true);
+    if (frame->has(kReportReturnTo) && std::ranges::count(awaiting_return_to, session) == 0) {
+      awaiting_return_to.push_back(session);
+    }
+  }
+  context.stack.pointer = handler_frame;
+  if (Frame(handler_frame).is_bottom()) return;
+  for (Session* session : awaiting_return_to) report_return_to(context, *session);
+}
+
+}  // namespace clause::trace

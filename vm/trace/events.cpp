@@ -1,0 +1,223 @@
+// vm/trace/events.cpp: the events of messages, of a process's life, of scheduling and of collections.
+//
+// Threads: as sessions.h says.
+#include <algorithm>
+
+#include "vm/data/external_identities.h"
+#include "vm/process/messages.h"
+#include "vm/process/names.h"
+#include "vm/process/process.h"
+#include "vm/scheduler/clock.h"
+#include "vm/trace/monitoring.h"
+#include "vm/trace/profiles.h"
+#include "vm/trace/specs.h"
+#include "vm/trace/tokens.h"
+
+namespace clause::trace {
+namespace {
+
+constexpr uint32_t kAnyFlag = UINT32_MAX;
+
+// Of the process that this thread is running.
+struct TimeSlice {
+  bool is_under_way = false;
+  int64_t start = 0;
+  Term first_function[3] = {};  // if it is to be reported
+  bool has_first_function = false;
+  int64_t collection_start = 0;
+};
+constinit thread_local TimeSlice slice;
+
+void report(Term pid, uint32_t flags, std::initializer_list<Term> parts) {
+  for_each_tracee(pid, flags, [&](Session&, Tracee& tracee) { send_event(tracee, pid, parts); });
+}
+
+void report_scheduling(Context& context, Term tag) {
+  for_each_tracee(context.id, kRunning | kRunningProcs, [&](Session&, Tracee& tracee) {
+    Heap scratch;
+    send_event(tracee, context.id, {tag, current_function(context, scratch, Term::small(0))});
+  });
+}
+
+void report_collection(Context& context, Term tag) {
+  for_each_tracee(context.id, kGarbageCollection, [&](Session&, Tracee& tracee) {
+    Heap scratch;
+    send_event(tracee, context.id, {tag, heap_sizes(scratch, context)});
+  });
+}
+
+void stop_all_measuring(Context& context) {
+  for_each_tracee(context.id, kCall,
+                  [&](Session& session, Tracee& tracee) { stop_measuring(context, session, tracee); });
+}
+
+void start_all_measuring(Context& context) {
+  for_each_tracee(context.id, kCall, [&](Session&, Tracee& tracee) { start_measuring(context, tracee); });
+}
+
+void report_receive(Context& context, Term node, Term sender, Term message) {
+  if (is_sensitive(context)) return;
+  for_each_tracee(context.id, kReceive, [&](Session& session, Tracee& tracee) {
+    Heap scratch;
+    const Subscription to = tracee;
+    const Match match = run_filter(context, session, session.receives, scratch.list(node, sender, message));
+    if (match.is_wanted()) send_event(to, context.id, {"receive"_atom, message, match.extra()});
+  });
+}
+
+// The flag `once` is used up, and not passed on.
+void pass_flags_on(Term from, Term to, Flag always, Flag once) {
+  for_each_tracee(from, always | once, [&](Session& session, Tracee& tracee) {
+    if ((tracee.flags & once) != 0) tracee.flags &= ~(always | once);
+    const Tracee* heir = session.find_live_tracee(to);
+    if (heir == nullptr || heir->tracer.same_word(tracee.tracer))
+      session.change_flags(to, tracee.tracer, 0, tracee.flags);
+  });
+}
+
+void report_link(Term pid, Term peer) {
+  report(pid, kProcs, {"link"_atom, peer});
+  report(peer, kProcs, {"getting_linked"_atom, pid});
+}
+
+}  // namespace
+
+bool scheduled_in(Context& context) {
+  const std::lock_guard lock(mutex);
+  bool traces_calls = false;
+  bool is_timed = false;
+  for (const auto& session : sessions()) {
+    const Tracee* tracee = session->find_live_tracee(context.id);
+    const bool has_flag = tracee != nullptr && (tracee->flags & kCall) != 0;
+    traces_calls |= session->traces_every_process || (session->has_patterns && has_flag);
+    is_timed |= session->monitoring.long_schedule != 0;
+  }
+  slice = {.is_under_way = true, .start = monotonic_time()};
+  if (is_timed) {
+    Heap scratch;
+    const Term function = current_function(context, scratch, Term::nil());
+    slice.has_first_function = function.is_tuple();
+    if (function.is_tuple()) std::ranges::copy(Tuple(function).elements(), slice.first_function);
+  }
+  report_scheduling(context, "in"_atom);
+  start_all_measuring(context);
+  return traces_calls;
+}
+
+void scheduled_out(Context& context, bool has_ended) {
+  const int64_t time = monotonic_time() - slice.start;
+  slice.is_under_way = false;
+  const std::lock_guard lock(mutex);
+  stop_all_measuring(context);
+  if (has_ended) return;
+  report_scheduling(context, "out"_atom);
+  Heap scratch;
+  monitor_time_slice(context, time,
+                     slice.has_first_function ? scratch.tuple_of(slice.first_function) : "undefined"_atom);
+}
+
+void collection_starts(Context& context, bool is_full) {
+  const std::lock_guard lock(mutex);
+  if (slice.is_under_way) stop_all_measuring(context);
+  report_collection(context, is_full ? "gc_major_start"_atom : "gc_minor_start"_atom);
+  slice.collection_start = monotonic_time();
+}
+
+void collection_ended(Context& context, bool is_full) {
+  const int64_t time = monotonic_time() - slice.collection_start;
+  const std::lock_guard lock(mutex);
+  report_collection(context, is_full ? "gc_major_end"_atom : "gc_minor_end"_atom);
+  monitor_collection(context, time);
+  start_all_measuring(context);
+}
+
+void sending(Context& sender, Term destination, Term message) {
+  const bool can_be_sent = destination.is_pid() || destination.is_port() || destination.is_reference() ||
+                           destination.is_tuple_of(2) || (destination.is_atom() && !find_name(destination).is_none());
+  if (!can_be_sent) return;
+  const std::lock_guard lock(mutex);
+  token_sent(sender.id, destination, message);
+  if (is_sensitive(sender)) return;
+  for_each_tracee(sender.id, kSend, [&](Session& session, Tracee& tracee) {
+    Heap scratch;
+    const Subscription to = tracee;
+    const Match match = run_filter(sender, session, session.sends, scratch.list(destination, message));
+    if (!match.is_wanted()) return;
+    const bool is_gone = destination.is_local_pid() && !is_alive(destination);
+    const Term tag = is_gone ? "send_to_non_existing_process"_atom : "send"_atom;
+    send_event(to, sender.id, {tag, message, destination, match.extra()});
+  });
+}
+
+void message_arrived(Context& context, Term from, Term message) {
+  const std::lock_guard lock(mutex);
+  report_receive(context, local_node(), from.is_local_pid() || from.is_local_port() ? from : "undefined"_atom, message);
+  monitor_queue(context.id, Process::of(context).mailbox.length());
+}
+
+void receiving(Context& context) {
+  const std::lock_guard lock(mutex);
+  token_received(context);
+  monitor_queue(context.id, Process::of(context).mailbox.length() - 1);
+}
+
+void receive_timed_out(Context& context) {
+  const std::lock_guard lock(mutex);
+  report_receive(context, "clock_service"_atom, "undefined"_atom, "timeout"_atom);
+}
+
+void spawned(Context& parent, Term child, std::span<const Term, 3> call, bool is_linked) {
+  const std::lock_guard lock(mutex);
+  for (const auto& session : sessions()) {
+    const Subscription& defaults = session->new_processes;
+    if (defaults.flags != 0 && is_live_tracer(defaults.tracer))
+      session->change_flags(child, defaults.tracer, 0, defaults.flags);
+  }
+  pass_flags_on(parent.id, child, kSetOnSpawn, kSetOnFirstSpawn);
+  if (is_linked) pass_flags_on(parent.id, child, kSetOnLink, kSetOnFirstLink);
+  token_inherited(parent.id, child);
+  Heap scratch;
+  const Term function = scratch.tuple_of(call);
+  report(parent.id, kProcs, {"spawn"_atom, child, function});
+  report(child, kProcs, {"spawned"_atom, parent.id, function});
+  if (is_linked) report_link(parent.id, child);
+}
+
+void linked(Term pid, Term peer) {
+  if (!watches(pid) && !watches(peer)) return;
+  const std::lock_guard lock(mutex);
+  if (peer.is_local_pid()) pass_flags_on(pid, peer, kSetOnLink, kSetOnFirstLink);
+  report_link(pid, peer);
+}
+
+void unlinked(Term pid, Term peer) {
+  process_event(pid, "unlink"_atom, peer);
+  process_event(peer, "getting_unlinked"_atom, pid);
+}
+
+void process_event(Term pid, Term tag, Term detail) {
+  if (!watches(pid)) return;
+  const std::lock_guard lock(mutex);
+  report(pid, kProcs, {tag, detail});
+}
+
+void exited(Context& context, Term reason) {
+  const std::lock_guard lock(mutex);
+  report(context.id, kProcs, {"exit"_atom, reason});
+  report(context.id, kExiting, {"out_exited"_atom, Term::small(0)});
+  for (const auto& session : sessions()) {
+    session->tracees.erase(context.id.bits());
+    session->monitoring.long_queues.erase(context.id.bits());
+  }
+  forget_tokens(context.id);
+}
+
+Term flag_bits_of(Term pid) {
+  if (!watches(pid)) return Term::small(0);
+  const std::lock_guard lock(mutex);
+  uint32_t flags = 0;
+  for_each_tracee(pid, kAnyFlag, [&](Session&, Tracee& tracee) { flags |= tracee.flags; });
+  return Term::small(flags);
+}
+
+}  // namespace clause::trace
