@@ -17,6 +17,11 @@ set(system_logger, Holder) when is_pid(Holder), node(Holder) =:= node(); Holder 
     {ok, Old};
 set(Flag, Value) when Flag =:= sequential_tracer; Flag =:= reset_seq_trace; Flag =:= trace_control_word ->
     clause_trace:swap_setting(Flag, Value);
+set(multi_scheduling, How) when How =:= block; How =:= unblock; How =:= block_normal; How =:= unblock_normal ->
+    Blocks = How =:= block orelse How =:= block_normal,
+    IsNormal = How =:= block_normal orelse How =:= unblock_normal,
+    _ = clause_trace:swap_blocking(Blocks, IsNormal),
+    {ok, erlang:system_info(multi_scheduling)};
 set(time_offset, finalize) ->
     {ok, final};
 set(schedulers_online, Count) when is_integer(Count), Count > 0 ->
@@ -31,6 +36,7 @@ set(Flag, Value) when
     clause_process:set_default(Flag, Value);
 set(Flag, _Value) when
     Flag =:= backtrace_depth;
+    Flag =:= multi_scheduling;
     Flag =:= scheduler_wall_time;
     Flag =:= schedulers_online;
     Flag =:= system_logger;
@@ -50,7 +56,6 @@ fixed_values() ->
         cpu_topology => undefined,
         dirty_cpu_schedulers_online => erlang:system_info(dirty_cpu_schedulers_online),
         microstate_accounting => false,
-        multi_scheduling => erlang:system_info(multi_scheduling),
         outstanding_system_requests_limit => erlang:system_info(outstanding_system_requests_limit),
         scheduler_bind_type => unbound
     }.

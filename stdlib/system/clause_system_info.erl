@@ -43,7 +43,8 @@ info(Item) when Item =:= dirty_cpu_schedulers; Item =:= dirty_cpu_schedulers_onl
 info(dirty_io_schedulers) -> 10;
 info(thread_pool_size) -> 0;
 info(multi_scheduling) -> multi_scheduling(figure(schedulers));
-info(Item) when Item =:= multi_scheduling_blockers; Item =:= normal_multi_scheduling_blockers -> [];
+info(multi_scheduling_blockers) -> lists:usort(clause_trace:blockers(false));
+info(normal_multi_scheduling_blockers) -> lists:usort(clause_trace:blockers(true));
 info(scheduler_bind_type) -> unbound;
 info(scheduler_bindings) -> erlang:make_tuple(info(schedulers), unbound);
 info(update_cpu_info) -> unchanged;
@@ -141,7 +142,7 @@ endian(<<1, 0>>) -> little;
 endian(<<0, 1>>) -> big.
 
 multi_scheduling(1) -> disabled;
-multi_scheduling(_) -> enabled.
+multi_scheduling(_) -> clause_trace:blocking_state().
 
 default_of(Item) -> {Item, clause_process:get_default(Item)}.
 

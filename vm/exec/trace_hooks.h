@@ -37,6 +37,18 @@ inline bool watches(Term pid, Interest interest = kOwnEvents) {
 // Whether any function has a trace pattern. Native code reads this.
 inline constinit std::atomic<bool> has_patterns{false};
 
+// Held during a time slice. While multi_scheduling is blocked, only one exists at a time.
+class Turn {
+public:
+  Turn();
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn();
+
+private:
+  const bool is_taken_;
+};
+
 // Gives true if the process's calls must be reported during this time slice.
 bool scheduled_in(Context& context);
 void scheduled_out(Context& context, bool has_ended);

@@ -213,6 +213,15 @@ private:
   bool stopped_ = false;
 };
 
+Outcome run_slice(Context& context, bool traced) { return Dispatcher(context, traced).run(); }
+
+[[gnu::noinline]] Outcome run_watched(Context& context) {
+  const trace::Turn turn;
+  const Outcome outcome = run_slice(context, trace::scheduled_in(context));
+  trace::scheduled_out(context, outcome.stop == Stop::finished || outcome.stop == Stop::killed);
+  return outcome;
+}
+
 }  // namespace
 
 void start_with_call(Context& context, Term module, Term function, Term arguments) {
@@ -238,10 +247,7 @@ Result restart_with_call(Context& context, Term module, Term function, Term argu
 
 Outcome run(Context& context) {
   const LiteralSharing sharing;
-  const bool is_watched = trace::watches(context.id, trace::kSlices);
-  const Outcome outcome = Dispatcher(context, is_watched && trace::scheduled_in(context)).run();
-  if (is_watched) trace::scheduled_out(context, outcome.stop == Stop::finished || outcome.stop == Stop::killed);
-  return outcome;
+  return trace::watches(context.id, trace::kSlices) ? run_watched(context) : run_slice(context, /*traced=*/false);
 }
 
 }  // namespace clause

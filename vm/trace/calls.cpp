@@ -192,9 +192,13 @@ void start_measuring(Context& context, Tracee& tracee) {
 }
 
 bool has_pattern(const Export& builtin) {
+  // As in OTP, apply is a call only where a process starts with it, or a fun stands for it.
+  if (builtin.module_name.same_word("erlang"_atom) && builtin.name.same_word("apply"_atom)) return false;
   const std::lock_guard lock(mutex);
-  return std::ranges::any_of(
-      sessions(), [&](const auto& session) { return session->find_pattern(FunctionName::of(builtin)) != nullptr; });
+  return std::ranges::any_of(sessions(), [&](const auto& session) {
+    const Pattern* pattern = session->find_pattern(FunctionName::of(builtin));
+    return pattern != nullptr && !pattern->is_hidden;
+  });
 }
 
 void calling(Context& context, const Callable& callee, bool is_remote) {
@@ -208,7 +212,8 @@ void calling(Context& context, const Callable& callee, bool is_remote) {
     if (!session->has_patterns) continue;
     if (is_function) notice_module(*session, *module);
     Pattern* pattern = session->find_pattern(name);
-    if (pattern != nullptr && (is_remote || !pattern->is_global)) enter(context, *session, *pattern, name);
+    if (pattern != nullptr && !pattern->is_hidden && (is_remote || !pattern->is_global))
+      enter(context, *session, *pattern, name);
   }
 }
 

@@ -25,8 +25,7 @@ Term parse_option(Term option, const Session& session, bool turns_on, Subscripti
   if (is_tagged_tuple(option, "tracer"_atom, 3)) return "notsup"_atom;
   if (is_tagged_pair(option, "tracer"_atom)) {
     wanted.tracer = Tuple(option)[1];
-    const bool is_valid =
-        turns_on ? is_live_tracer(wanted.tracer) : wanted.tracer.is_local_pid() || wanted.tracer.is_local_port();
+    const bool is_valid = wanted.tracer.is_local_pid() || wanted.tracer.is_local_port();
     return session.is_legacy() && is_valid ? Term::none() : "badarg"_atom;
   }
   wanted.flags |= flags_named(option);

@@ -65,10 +65,12 @@ void divert_if_global(Pattern& pattern, FunctionName function) {
   pattern.diversion = std::make_shared<Diversion>(export_of(function.module, function.name, function.arity));
 }
 
-void change_function(Session& session, FunctionName function, const Change& change) {
+void change_function(Session& session, FunctionName function, const Change& change, bool is_hidden) {
   auto& functions = session.modules[function.module.bits()].functions;
   Pattern& pattern = functions[function.key()];
+  is_hidden = is_hidden && (pattern.is_empty() || pattern.is_hidden);
   apply_change(pattern, change);
+  pattern.is_hidden = is_hidden;
   divert_if_global(pattern, function);
   if (pattern.is_empty()) functions.erase(function.key());
 }
@@ -87,13 +89,13 @@ bool is_internal(Term module) { return atom_text(module).starts_with("clause_");
 
 // To a program these are no calls: they are how `!` and a call by name are made.
 bool is_instruction(FunctionName function) {
-  if (!function.module.same_word("erlang"_atom)) return false;
-  return function.name.same_word("apply"_atom) || (function.name.same_word("send"_atom) && function.arity == 2);
+  return function.module.same_word("erlang"_atom) && ((function.name.same_word("apply"_atom) && function.arity == 3) ||
+                                                      (function.name.same_word("send"_atom) && function.arity == 2));
 }
 
 bool selects(Tuple wanted, FunctionName function) {
-  if (is_wildcard(wanted[0]) ? is_internal(function.module) : !wanted[0].same_word(function.module)) return false;
-  if (is_wildcard(wanted[1])) return !is_instruction(function);
+  if (!is_wildcard(wanted[0]) && !wanted[0].same_word(function.module)) return false;
+  if (is_wildcard(wanted[1])) return true;
   return wanted[1].same_word(function.name) &&
          (is_wildcard(wanted[2]) || wanted[2].same_word(Term::small(function.arity)));
 }
@@ -110,7 +112,9 @@ int64_t change_functions(Session& session, Tuple wanted, const Change& change) {
   int64_t matched = 0;
   const auto consider = [&](FunctionName function) {
     if (!selects(wanted, function)) return;
-    change_function(session, function, change);
+    const bool is_hidden = (is_wildcard(wanted[0]) && is_internal(function.module)) ||
+                           (is_wildcard(wanted[1]) && is_instruction(function));
+    change_function(session, function, change, is_hidden);
     ++matched;
   };
   // Modules load lazily, so one that OTP would have loaded by now may not be.
@@ -271,11 +275,13 @@ void notice_module(Session& session, const Module& module) {
   std::erase_if(patterns.functions, [&](const auto& entry) {
     return !is_builtin({module.name(), Term::atom(entry.first >> 32), static_cast<uint32_t>(entry.first)});
   });
-  if (session.on_load.is_empty() || is_internal(module.name())) return;
+  if (session.on_load.is_empty()) return;
   for (const Function& function : module.functions) {
     const FunctionName name = FunctionName::of(function);
     if ((session.on_load.is_global && !is_exported(function)) || is_builtin(name)) continue;
-    divert_if_global(patterns.functions[name.key()] = session.on_load, name);
+    Pattern& pattern = patterns.functions[name.key()] = session.on_load;
+    pattern.is_hidden = is_internal(name.module);
+    divert_if_global(pattern, name);
   }
 }
 

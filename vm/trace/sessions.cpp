@@ -194,6 +194,7 @@ Term weak_reference_to(Heap& heap, const Session& session) {
 void publish_interests() {
   static uint32_t published = 0;
   uint32_t interests = 0;
+  if (slices_take_turns) interests |= kSlices;
   bool any_pattern = false;
   for (const auto& session : sessions()) {
     summarise_patterns(*session);

@@ -24,6 +24,8 @@ struct ModuleStatus;
 namespace clause::trace {
 
 inline constinit std::mutex mutex;
+// Whether multi_scheduling is blocked. May be read without the lock.
+inline constinit std::atomic<bool> slices_take_turns{false};
 
 // In the order of their names in sessions.cpp.
 enum Flag : uint32_t {
@@ -117,6 +119,7 @@ struct Pattern {
 
   Filter calls;
   bool is_global = false;
+  bool is_hidden = false;  // only a wildcard matched this part of the runtime, so its calls are passed over
   std::shared_ptr<Diversion> diversion;  // of a global pattern
   Filter meta;
   Term meta_tracer = Term::nil();

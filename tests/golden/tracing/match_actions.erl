@@ -37,7 +37,7 @@ main(_) ->
     show([try Fun() catch error:Reason -> Reason end || Fun <- [
         fun() -> erlang:trace(Dead, true, [call]) end,
         fun() -> erlang:trace(self(), true, [no_such_flag]) end,
-        fun() -> erlang:trace(self(), true, [call, {tracer, Dead}]) end,
+        fun() -> erlang:trace(self(), true, [call, {tracer, nobody}]) end,
         fun() -> erlang:trace_pattern({'_', step, 1}, true, []) end,
         fun() -> erlang:trace_pattern(Step, true, [global, local]) end,
         fun() -> erlang:trace_pattern(Step, [{'_', [{return_trace}], []}], []) end,
