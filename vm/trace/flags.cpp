@@ -47,7 +47,7 @@ Result set_flags(Context& context, Session& session, Term subject, bool turns_on
   Subscription wanted{session.is_legacy() ? context.id : session.tracer};
   for (const Term option : options) {
     const Term refusal = parse_option(option, session, turns_on, wanted);
-    if (!refusal.is_none()) return fail(refusal);
+    if (!refusal.is_none()) return context.error_with_cause(refusal, "badopt"_atom);
   }
   if (subject.is_local_pid()) {
     return change_process(session, subject, turns_on, wanted) ? finish_change(context, Term::small(1)) : badarg();

@@ -155,7 +155,7 @@ Result set_pattern(Context& context, Session& session, Term subject, Term source
   Change change{.meta_tracer = session.is_legacy() ? context.id : session.tracer};
   for (const Term option : options) {
     const Term refusal = parse_option(option, session, change);
-    if (!refusal.is_none()) return fail(refusal);
+    if (!refusal.is_none()) return context.error_with_cause(refusal, "badopt"_atom);
   }
   if (change.global && change.has_local_kind()) return badarg();
   change.global = !change.has_local_kind();
