@@ -3,7 +3,7 @@
 
 -export([log/1, await_reports/0, pending_reports/0, report_sent/0]).
 -export([get_default/1, set_default/2]).
--export([spawn_unreachable/5, display_backtrace/1]).
+-export([spawn_remotely/5, display_backtrace/1]).
 
 %% How long the VM's end waits for logger to start and take the last reports.
 -define(AWAIT_MILLISECONDS, 5000).
@@ -46,9 +46,25 @@ get_default(_Flag) -> erlang:nif_error(undefined).
 -spec set_default(atom(), term()) -> {ok, Old :: term()} | error.
 set_default(_Flag, _Value) -> erlang:nif_error(undefined).
 
-%% No other node can be reached. As in OTP, a local process stands in, so that a link or a monitor hears of it.
--spec spawn_unreachable(node(), module(), atom(), list(), list()) -> pid() | {pid(), reference()}.
-spawn_unreachable(Node, Module, Function, Arguments, Options) ->
+-spec spawn_remotely(node(), module(), atom(), list(), list()) -> pid() | {pid(), reference()}.
+spawn_remotely(Node, Module, Function, Arguments, Options) ->
+    Request = erlang:spawn_request(Node, Module, Function, Arguments, Options),
+    receive
+        {spawn_reply, Request, ok, Pid} ->
+            case lists:member(monitor, Options) orelse lists:keymember(monitor, 1, Options) of
+                true -> {Pid, Request};
+                false -> Pid
+            end;
+        {spawn_reply, Request, error, noconnection} ->
+            spawn_stand_in(Node, Module, Function, Arguments, Options);
+        {spawn_reply, Request, error, badopt} ->
+            error(badarg, [Node, Module, Function, Arguments, Options]);
+        {spawn_reply, Request, error, Reason} ->
+            error(Reason, [Node, Module, Function, Arguments, Options])
+    end.
+
+%% As in OTP, a local process stands in for one that could not start, so that a link or a monitor hears of it.
+spawn_stand_in(Node, Module, Function, Arguments, Options) ->
     Format = "** Can not start ~w:~w,~w (~w) on ~w **~n",
     error_logger:warning_msg(Format, [Module, Function, Arguments, Options, Node]),
     spawn_opt(erlang, exit, [noconnection], Options).

@@ -13,7 +13,7 @@
 -define(BADOPT(Arguments), error(badarg, Arguments, [{error_info, #{module => erl_erts_errors, cause => badopt}}])).
 
 -type halt_status() :: non_neg_integer() | abort | string().
--type node_kind() :: visible | hidden | connected | this | known.
+-type node_kind() :: clause_node:kind().
 
 %%% Ending
 
@@ -161,71 +161,76 @@ memory(Kinds) ->
 is_list_of(Test, [Element | Rest]) -> Test(Element) andalso is_list_of(Test, Rest);
 is_list_of(_Test, Rest) -> Rest =:= [].
 
-%%% Nodes. This one is never alive. Others are known only from pids, ports and references that were decoded.
+%%% Nodes
 
--spec is_alive() -> false.
-is_alive() -> false.
+-spec is_alive() -> boolean().
+is_alive() -> clause_node:is_alive().
 
--spec nodes() -> [].
-nodes() -> [].
+-spec nodes() -> [node()].
+nodes() -> [Node || {Node, _, visible, _} <- clause_node:connections()].
 
 -spec nodes(node_kind() | [node_kind()]) -> [node()].
 nodes(Kinds) ->
     case nodes_of(Kinds) of
         error -> ?BADARG([Kinds]);
-        Nodes -> Nodes
+        Nodes -> [Node || {Node, _} <- Nodes]
     end.
 
 -spec nodes(node_kind() | [node_kind()], #{connection_id | node_type => boolean()}) -> [{node(), map()}].
 nodes(Kinds, Options) ->
-    IsOption = fun({Key, Flag}) -> is_map_key(Key, node_facts(node())) andalso is_boolean(Flag) end,
+    IsOption = fun({Key, Flag}) -> lists:member(Key, [connection_id, node_type]) andalso is_boolean(Flag) end,
     case is_map(Options) andalso lists:all(IsOption, maps:to_list(Options)) andalso nodes_of(Kinds) of
         Nodes when is_list(Nodes) ->
             IsWanted = fun(Key, _) -> maps:get(Key, Options, false) end,
-            [{Node, maps:filter(IsWanted, node_facts(Node))} || Node <- Nodes];
+            [{Node, maps:filter(IsWanted, Facts)} || {Node, Facts} <- Nodes];
         _ ->
             ?BADARG([Kinds, Options])
     end.
-
-node_facts(Node) when Node =:= node() -> #{connection_id => undefined, node_type => this};
-node_facts(_) -> #{connection_id => undefined, node_type => known}.
 
 nodes_of(Kind) when is_atom(Kind) ->
     nodes_of([Kind]);
 nodes_of(Kinds) ->
     case is_list_of(fun(Kind) -> lists:member(Kind, [visible, hidden, connected, this, known]) end, Kinds) of
-        true -> listed_nodes(lists:member(known, Kinds), lists:member(this, Kinds));
+        true -> clause_node:nodes(Kinds);
         false -> error
     end.
 
-listed_nodes(true, _) -> clause_system:figure(other_nodes) ++ [node()];
-listed_nodes(false, WithThis) -> [node() || WithThis].
-
--spec disconnect_node(node()) -> ignored.
+-spec disconnect_node(node()) -> boolean() | ignored.
 disconnect_node(Node) -> net_kernel:disconnect(Node).
 
 -spec monitor_node(node(), boolean()) -> true.
 monitor_node(Node, Flag) when is_atom(Node), is_boolean(Flag) ->
-    Node =:= node() orelse ?FAIL(notalive, [Node, Flag]);
+    Node =:= node() orelse clause_node:monitor_node(Node, Flag) orelse ?FAIL(notalive, [Node, Flag]);
 monitor_node(Node, Flag) ->
     ?BADARG([Node, Flag]).
 
 -spec monitor_node(node(), boolean(), [allow_passive_connect]) -> true.
 monitor_node(Node, Flag, Options) ->
     is_list_of(fun(Option) -> Option =:= allow_passive_connect end, Options) orelse ?BADARG([Node, Flag, Options]),
+    _ = Options =/= [] andalso Flag =:= true andalso is_atom(Node) andalso net_kernel:passive_cnct(Node),
     erlang:monitor_node(Node, Flag).
 
--spec get_cookie() -> nocookie.
-get_cookie() -> nocookie.
+%% OTP's auth holds the cookies, and runs only while the node is alive.
+-spec get_cookie() -> atom().
+get_cookie() -> erlang:get_cookie(node()).
 
--spec get_cookie(node()) -> nocookie.
-get_cookie(Node) when is_atom(Node) -> nocookie;
-get_cookie(Node) -> ?BADARG([Node]).
+-spec get_cookie(node()) -> atom().
+get_cookie(Node) when is_atom(Node) ->
+    case whereis(auth) of
+        undefined -> nocookie;
+        _ -> auth:get_cookie(Node)
+    end;
+get_cookie(Node) ->
+    ?BADARG([Node]).
 
--spec set_cookie(atom()) -> no_return().
-set_cookie(Cookie) when is_atom(Cookie) -> error(distribution_not_started);
+-spec set_cookie(atom()) -> true.
+set_cookie(Cookie) when is_atom(Cookie) -> give_cookie(node(), Cookie);
 set_cookie(Cookie) -> ?BADARG([Cookie]).
 
--spec set_cookie(node(), atom()) -> no_return().
-set_cookie(Node, Cookie) when is_atom(Node), Node =/= node(), is_atom(Cookie) -> error(distribution_not_started);
+-spec set_cookie(node(), atom()) -> true.
+set_cookie(Node, Cookie) when is_atom(Node), Node =/= nonode@nohost, is_atom(Cookie) -> give_cookie(Node, Cookie);
 set_cookie(Node, Cookie) -> ?BADARG([Node, Cookie]).
+
+give_cookie(Node, Cookie) ->
+    whereis(auth) =/= undefined orelse error(distribution_not_started),
+    auth:set_cookie(Node, Cookie).

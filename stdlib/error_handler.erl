@@ -27,8 +27,15 @@ load_and_call(Module, Function, Arguments) ->
         false ->
             case erlang:function_exported(Module, '$handle_undefined_function', 2) of
                 true -> Module:'$handle_undefined_function'(Function, Arguments);
-                false -> raise_undef_exception(Module, Function, Arguments)
+                false -> call_stand_in(Module, Function, Arguments)
             end
+    end.
+
+call_stand_in(Module, Function, Arguments) ->
+    case Module =:= net_kernel andalso not erlang:module_loaded(net_kernel) andalso
+         lists:member({Function, length(Arguments)}, clause_no_network:module_info(exports)) of
+        true -> apply(clause_no_network, Function, Arguments);
+        false -> raise_undef_exception(Module, Function, Arguments)
     end.
 
 -spec undefined_lambda(module(), function(), list()) -> term().

@@ -17,7 +17,7 @@ all() ->
 -spec occurrences(term()) -> [[argument()]].
 occurrences(Flag) when is_atom(Flag) ->
     Wanted = atom_to_binary(Flag, utf8),
-    implied(Flag) ++ [decode(Values) || {Name, Values} <- ?MODULE:raw_flags(), Name =:= Wanted];
+    implied(Flag) ++ [decode(Values) || {Name, Values} <- ?MODULE:raw_flags(), Name =:= Wanted] ++ by_default(Flag);
 occurrences(_) ->
     [].
 
@@ -26,6 +26,9 @@ implied(bindir) -> [decode([?MODULE:commands_folder()])];
 implied(progname) -> [[case runs_main() of true -> "clause-vm"; false -> "erl" end]];
 implied(home) -> [[Folder] || Folder <- [os:getenv("HOME")], Folder =/= false];
 implied(_) -> [].
+
+by_default(epmd_port) -> [[Port] || [_ | _] = Port <- [os:getenv("ERL_EPMD_PORT")]];
+by_default(_) -> [].
 
 %% For a flag that takes one value.
 -spec first(atom(), Default) -> argument() | Default.

@@ -22,13 +22,17 @@ get(Key, Default) ->
 %% Starting kernel also reads the configuration files, so a mistake in one shows at once.
 -spec take_effect() -> ok.
 take_effect() ->
-    case [Flag || Flag <- [kernel, config, configfd], clause_flags:occurrences(Flag) =/= []] of
+    case [Flag || Flag <- [kernel, config, configfd, name, sname], clause_flags:occurrences(Flag) =/= []] of
         [] ->
             ok;
         _ ->
             ready = clause_services:ensure(kernel),
             set_encoding(?MODULE:get(standard_io_encoding, undefined)),
-            lists:foreach(fun start/1, wanted_children())
+            %% dist_ac must hear of every node that connects.
+            {Early, Late} = lists:partition(fun({_, Id, _, _}) -> Id =:= dist_ac end, wanted_children()),
+            lists:foreach(fun start/1, Early),
+            clause_node:boot(),
+            lists:foreach(fun start/1, Late)
     end.
 
 set_encoding(undefined) ->

@@ -77,8 +77,9 @@ info(garbage_collection) ->
 info(Item) when Item =:= dist; Item =:= info; Item =:= loaded; Item =:= procs -> clause_system_report:text(Item);
 info(delayed_node_table_gc) -> infinity;
 info(async_dist) -> false;
-info(creation) -> 0;
-info(dist_ctrl) -> [];
+info(creation) -> clause_node:creation();
+info(dist_ctrl) -> clause_node:controllers();
+info(dist_buf_busy_limit) -> clause_node:busy_limit();
 info(modified_timing_level) -> undefined;
 info(sequential_tracer) -> {sequential_tracer, clause_trace:setting(sequential_tracer)};
 info(system_logger) -> system_logger();

@@ -8,8 +8,13 @@
 text(Item) ->
     <<_/binary>> = unicode:characters_to_binary(lines(Item)).
 
-lines(dist) ->
+lines(dist) when node() =:= nonode@nohost ->
     io_lib:format("=node:'~s'~n=no_distribution~n", [node()]);
+lines(dist) ->
+    Format = "=~w_node:~w~nName: ~tw~nController: ~w~n",
+    Connections = [Row || {_, _, Type, _} = Row <- clause_node:connections(), Type =/= pending],
+    [io_lib:format("=node:'~ts'~n", [node()]) |
+     [io_lib:format(Format, [Type, Id, Node, Controller]) || {Node, Id, Type, Controller} <- Connections]];
 lines(info) ->
     ["=memory\n" | [io_lib:format("~w: ~w~n", [Kind, Bytes]) || {Kind, Bytes} <- erlang:memory()]];
 lines(loaded) ->

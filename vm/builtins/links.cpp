@@ -8,6 +8,7 @@
 #include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
+#include "vm/process/other_nodes.h"
 #include "vm/process/port_signals.h"
 #include "vm/process/process.h"
 
@@ -22,6 +23,8 @@ Result tell_self(Process& process, Term message, Term result) {
   return sent.ok() ? result : sent;
 }
 
+bool is_reachable_pid(Term term) { return other_nodes() != nullptr && is_pid_of_other_node(term); }
+
 Result link_with_options(Process& process, Term peer, Term options) {
   if (!peer.is_pid() && !peer.is_port()) return badarg();
   bool priority = false;
@@ -29,6 +32,7 @@ Result link_with_options(Process& process, Term peer, Term options) {
   // An unlink or an exit of the peer may be waiting, which would undo a link that only seems to be there.
   if (!process.handle_signals()) return Context::stop();
   if (peer.is_immediate() && link(process, peer, priority)) return Term::boolean(true);
+  if (is_reachable_pid(peer) && other_nodes()->link(process.id, peer, priority)) return Term::boolean(true);
   const bool local = node_of(peer).same_word(local_node());
   const Term reason = local ? "noproc"_atom : "noconnection"_atom;
   if (process.trap_exit) return tell_self(process, process.heap.tuple("EXIT"_atom, peer, reason), Term::boolean(true));
@@ -41,6 +45,8 @@ Result link_to(Process& process, Term peer) { return link_with_options(process, 
 
 Result unlink_from(Process& process, Term peer) {
   if (!peer.is_pid() && !peer.is_port()) return badarg();
+  // An exit that another node's link has already sent takes effect below, before this returns.
+  if (is_reachable_pid(peer)) other_nodes()->unlink(process.id, peer);
   // A link that the peer has made may be waiting.
   if (!process.handle_signals()) return Context::stop();
   if (peer.is_immediate()) unlink(process, peer);
@@ -51,6 +57,17 @@ Result unlink_from(Process& process, Term peer) {
 Term local_name(Term item) {
   if (item.is_tuple_of(2) && Tuple(item)[1].same_word(local_node())) item = Tuple(item)[0];
   return item.is_atom() ? item : Term::none();
+}
+
+// Gives the reference, or none() unless the item is a process on another node and this one is alive.
+Term monitor_remotely(Process& process, Term item, MonitorOptions options) {
+  const bool by_name = item.is_tuple_of(2) && Tuple(item)[0].is_atom() && Tuple(item)[1].is_atom();
+  if (other_nodes() == nullptr || !(by_name || is_pid_of_other_node(item))) return Term::none();
+  const Term node = by_name ? Tuple(item)[1] : node_of(item);
+  const Term number = next_reference_number();
+  if (!other_nodes()->monitor(process.id, number, node, by_name ? Tuple(item)[0] : item)) return Term::none();
+  options.is_remote = true;
+  return record_monitor(process, number, node, options);
 }
 
 Result monitor_with_options(Process& process, Term type, Term item, Term option_list) {
@@ -70,6 +87,9 @@ Result monitor_with_options(Process& process, Term type, Term item, Term option_
     return start_service_then(process, name, "monitor"_atom, process.heap.list(type, item, option_list));
   }
   if (!(of_port ? peer.is_local_port() : peer.is_local_pid())) {
+    if (!of_port && name.is_none()) {
+      if (const Term reference = monitor_remotely(process, item, options); !reference.is_none()) return reference;
+    }
     const bool has_ended = is_of_earlier_run(item);
     if (of_port ? item.is_port() && has_ended : item.is(Kind::external_pid)) {
       const Term reference = make_reference(process.heap);
@@ -156,6 +176,8 @@ Result exit_signal_with_options(Process& process, Term destination, Term reason,
     Signal* signal = Signal::create(Signal::Kind::exit, process.id, reference_number(destination), reason);
     signal->priority = priority;
     post(destination.as<Reference>().owner, signal);
+  } else if (is_reachable_pid(destination)) {
+    other_nodes()->exit(process.id, destination, reason);
   } else if (!destination.is_between(Kind::external_pid, Kind::resource)) {
     return badarg();
   }

@@ -8,6 +8,7 @@
 #include "vm/exec/process_hooks.h"
 #include "vm/process/dispatcher.h"
 #include "vm/process/messages.h"
+#include "vm/process/other_nodes.h"
 #include "vm/process/process.h"
 #include "vm/process/suspension.h"
 #include "vm/runtime/collector.h"
@@ -73,9 +74,12 @@ Result processes_next(Context& context, List iterator) {
 
 Result group_leader(Context& context) { return group_leader_of(context); }
 
-Result set_group_leader(Context& /*context*/, AnyPid leader, AnyPid pid) {
+Result set_group_leader(Context& context, AnyPid leader, AnyPid pid) {
   if (is_of_earlier_run(pid)) return badarg();
-  if (!pid.is_local_pid()) return Term::boolean(true);  // a signal to a node that cannot be reached
+  if (!pid.is_local_pid()) {
+    if (other_nodes() != nullptr) other_nodes()->set_group_leader(context.id, leader, pid);
+    return Term::boolean(true);
+  }
   Parcel copy(leader);
   const LockedInbox inbox(pid);
   if (!inbox.alive()) return badarg();
@@ -97,6 +101,9 @@ Result process_flag(Process& process, Term flag, Term value) {
     return priority_name(std::exchange(process.priority, *priority));
   }
   if (flag.same_word("scheduler"_atom)) return is_scheduler_choice(value) ? Term::small(0) : badarg();
+  if ((flag.is_tuple_of(2) ? Tuple(flag)[0] : flag).same_word("monitor_nodes"_atom)) {
+    return process.tail_call("clause_node"_atom, "monitor_nodes"_atom, {flag, value});
+  }
   const Term old = process.settings().get(process.heap, flag);
   if (old.is_none()) return process.bad_option();
   return process.rare_state().settings.set(flag, value) ? old : badarg();

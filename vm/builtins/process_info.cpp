@@ -12,6 +12,7 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/trace_hooks.h"
 #include "vm/process/messages.h"
+#include "vm/process/other_nodes.h"
 #include "vm/process/process.h"
 #include "vm/runtime/frames.h"
 #include "vm/runtime/stacktrace.h"
@@ -97,6 +98,7 @@ Term list_relations(Subject subject, Relation::Kind kind, Term (*describe)(Heap&
   ListBuilder list(subject.heap);
   for (const Relation* relation : relations_of_kind(subject.process, kind))
     list.push(describe(subject.heap, *relation));
+  if (other_nodes() != nullptr) tail = other_nodes()->list_relations(subject.heap, subject.process.id, kind, tail);
   return list.finish(tail);
 }
 

@@ -1,6 +1,7 @@
 // vm/builtins/spawning.cpp: spawn and all its variants.
 //
 // Threads: the one that is running the caller.
+#include "vm/builtins/requested_child.h"
 #include "vm/builtins/scheduler_choice.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
@@ -8,6 +9,7 @@
 #include "vm/exec/trace_hooks.h"
 #include "vm/memory/references.h"
 #include "vm/process/messages.h"
+#include "vm/process/other_nodes.h"
 #include "vm/process/process.h"
 #include "vm/process/spawn.h"
 
@@ -35,6 +37,11 @@ struct SpawnOptions {
 };
 
 enum class Tie : uint8_t { none, link, monitor };
+
+// This node, whose name may change at any moment.
+constexpr Term kHere = Term::none();
+
+bool is_here(Term node) { return node.same_word(kHere) || node.same_word(local_node()); }
 
 bool is_thunk(Term term) { return term.is_fun() && term.as<Fun>().arity() == 0; }
 
@@ -133,8 +140,8 @@ Result spawn_call(Process& parent, const Call& call, const SpawnOptions& options
 
 // `option_list` says the same as `options`.
 Result spawn_on(Process& parent, Term node, const Call& call, const SpawnOptions& options, Term option_list) {
-  if (node.same_word(local_node())) return spawn_call(parent, call, options);
-  return parent.tail_call("clause_process"_atom, "spawn_unreachable"_atom,
+  if (is_here(node)) return spawn_call(parent, call, options);
+  return parent.tail_call("clause_process"_atom, "spawn_remotely"_atom,
                           {node, call.module, call.function, call.arguments, option_list});
 }
 
@@ -142,7 +149,7 @@ template <Tie How>
 Result spawn_function_on(Process& parent, Atom node, Term module, Term function, Term arguments) {
   const Call call{module, function, arguments};
   if (!call.is_valid()) return badarg();
-  const Term option_list = How == Tie::none || node.same_word(local_node())
+  const Term option_list = How == Tie::none || is_here(node)
                                ? Term::nil()
                                : parent.heap.list(How == Tie::link ? "link"_atom : "monitor"_atom);
   return spawn_on(parent, node, call, {.link = How == Tie::link, .monitor = How == Tie::monitor}, option_list);
@@ -150,7 +157,7 @@ Result spawn_function_on(Process& parent, Atom node, Term module, Term function,
 
 template <Tie How>
 Result spawn_function(Process& parent, Term module, Term function, Term arguments) {
-  return spawn_function_on<How>(parent, Atom(local_node()), module, function, arguments);
+  return spawn_function_on<How>(parent, Atom(kHere), module, function, arguments);
 }
 
 template <Tie How>
@@ -162,7 +169,7 @@ Result spawn_fun_on(Process& parent, Atom node, Term fun) {
 
 template <Tie How>
 Result spawn_fun(Process& parent, Term fun) {
-  return spawn_fun_on<How>(parent, Atom(local_node()), fun);
+  return spawn_fun_on<How>(parent, Atom(kHere), fun);
 }
 
 Result spawn_opt_function_on(Process& parent, Atom node, Term module, Term function, Term arguments, Term option_list) {
@@ -174,26 +181,63 @@ Result spawn_opt_function_on(Process& parent, Atom node, Term module, Term funct
 }
 
 Result spawn_opt_function(Process& parent, Term module, Term function, Term arguments, Term option_list) {
-  return spawn_opt_function_on(parent, Atom(local_node()), module, function, arguments, option_list);
+  return spawn_opt_function_on(parent, Atom(kHere), module, function, arguments, option_list);
 }
 
 Result spawn_opt_fun_on(Process& parent, Atom node, Term fun, Term option_list) {
-  if (!(fun.is_fun() && !node.same_word(local_node()) ? is_thunk(fun) : is_spawnable(fun))) return badarg();
+  if (!(fun.is_fun() && !is_here(node) ? is_thunk(fun) : is_spawnable(fun))) return badarg();
   const Call call = call_of_fun(parent.heap, fun);
   return spawn_opt_function_on(parent, node, call.module, call.function, call.arguments, option_list);
 }
 
 Result spawn_opt_fun(Process& parent, Term fun, Term option_list) {
-  return spawn_opt_fun_on(parent, Atom(local_node()), fun, option_list);
+  return spawn_opt_fun_on(parent, Atom(kHere), fun, option_list);
+}
+
+// The options of a link, of a monitor and of the reply concern the parent's side alone.
+Term options_for_other_node(Heap& heap, Term option_list) {
+  ListBuilder list(heap);
+  for (const Term option : ListElements(option_list)) {
+    const Term name = option.is_tuple() ? Tuple(option)[0] : option;
+    if (name.same_word("reply"_atom) || name.same_word("reply_tag"_atom)) continue;
+    list.push(name.same_word("link"_atom) || name.same_word("monitor"_atom) ? name : option);
+  }
+  return list.finish();
+}
+
+// Gives the request's reference, or none() if this node is not alive.
+Term request_remotely(Process& parent, Term node, const Call& call, SpawnOptions& options, Term option_list) {
+  const Term number = next_reference_number();
+  const bool is_alias = options.monitor && options.monitor_options.alias != AliasMode::none;
+  const SpawnRequest request{
+      .reference = reference_with_number(parent.heap, number, is_alias ? parent.id : Term::nil()),
+      .module = call.module,
+      .function = call.function,
+      .arguments = call.arguments,
+      .options = options_for_other_node(parent.heap, option_list),
+      .reply_tag = options.reply_tag,
+      .link = options.link,
+      .priority_link = options.priority_link,
+      .monitor = options.monitor,
+      .reply_on_success = options.reply_on_success,
+      .reply_on_error = options.reply_on_error};
+  if (!other_nodes()->request_spawn(parent, node, request)) return Term::none();
+  options.monitor_options.is_remote = true;
+  if (options.monitor) record_monitor(parent, number, node, options.monitor_options);
+  return request.reference;
 }
 
 Result request5(Process& parent, Term node, Term module, Term function, Term arguments, Term option_list) {
   const Call call{module, function, arguments};
-  if (!node.is_atom() || !call.is_valid()) return badarg();
+  if (!(node.is_atom() || node.same_word(kHere)) || !call.is_valid()) return badarg();
   if (!list_length(option_list)) return parent.bad_option();
   SpawnOptions options{.reply_tag = "spawn_reply"_atom};
   const bool valid = parse_options(option_list, options, true);
-  const bool local = node.same_word(local_node());
+  const bool local = is_here(node);
+  if (valid && !local && other_nodes() != nullptr) {
+    const Term request = request_remotely(parent, node, call, options, option_list);
+    if (!request.is_none()) return other_nodes()->await_room(parent, node, request);
+  }
   const Term number = next_reference_number();
   const Spawned spawned =
       valid && local ? prepare_child(parent, call, options, number) : Spawned{nullptr, Term::none()};
@@ -216,16 +260,16 @@ Result request_fun(Process& parent, Term node, Term fun, Term option_list) {
   return request5(parent, node, call.module, call.function, call.arguments, option_list);
 }
 
-Result request1(Process& parent, Term fun) { return request_fun(parent, local_node(), fun, Term::nil()); }
+Result request1(Process& parent, Term fun) { return request_fun(parent, kHere, fun, Term::nil()); }
 
 Result request2(Process& parent, Term first, Term second) {
-  if (first.is_fun()) return request_fun(parent, local_node(), first, second);
+  if (first.is_fun()) return request_fun(parent, kHere, first, second);
   return request_fun(parent, first, second, Term::nil());
 }
 
 Result request4(Process& parent, Term first, Term second, Term third, Term fourth) {
   if (third.is_atom()) return request5(parent, first, second, third, fourth, Term::nil());
-  return request5(parent, local_node(), first, second, third, fourth);
+  return request5(parent, kHere, first, second, third, fourth);
 }
 
 // As in OTP, three atoms are a node, a module and a function without arguments.
@@ -234,8 +278,13 @@ Result request3(Process& parent, Term first, Term second, Term third) {
   return request4(parent, first, second, third, Term::nil());
 }
 
-// On one node every request is answered before it returns, so none is ever outstanding.
-Result abandon_request(Context& /*context*/, Checked<&Term::is_reference> /*request*/) { return Term::boolean(false); }
+// A request to this node is answered before it returns, so it is never outstanding.
+Result abandon_request(Process& parent, Checked<&Term::is_reference> request) {
+  if (other_nodes() == nullptr || !request.is_local_reference()) return Term::boolean(false);
+  const bool abandoned = other_nodes()->abandon_spawn(parent.id, reference_number(request));
+  // Either the monitor is gone after this, or the spawn has succeeded.
+  return parent.handle_signals() ? Term::boolean(abandoned) : Context::stop();
+}
 
 constexpr Builtin kBuiltins[] = {
     builtin<spawn_fun<Tie::none>>("erlang", "spawn"),
@@ -264,4 +313,18 @@ constexpr Builtin kBuiltins[] = {
 const BuiltinTable table(kBuiltins);
 
 }  // namespace
+
+RequestedChild create_requested_child(Term module, Term function, Term arguments, Term options, Term group_leader) {
+  if (!Call{module, function, arguments}.is_valid()) return {.error = "badarg"_atom};
+  SpawnOptions parsed;
+  if (!parse_options(options, parsed, true)) return {.error = "badopt"_atom};
+  Parcel leader(group_leader);
+  Process* child = create_process(nullptr, module, function, arguments);
+  if (child == nullptr) return {.error = "system_limit"_atom};
+  child->priority = parsed.priority;
+  if (parsed.settings) child->rare_state().settings = *parsed.settings;
+  std::swap(LockedInbox(child->inbox)->group_leader, leader);
+  return {.process = child, .link = parsed.link, .monitor = parsed.monitor};
+}
+
 }  // namespace clause

@@ -13,8 +13,18 @@ namespace {
 std::mutex nodes_mutex;
 std::set<uint32_t> nodes_met;  // as indexes of atoms
 
+// The creation above the index of the name, so that the two change together; zero for nonode@nohost.
+constinit std::atomic<uint64_t> incarnation{0};
+
+Identity identity_of_this_node(Identity::Type type) {
+  const uint64_t both = incarnation.load(std::memory_order_acquire);
+  const Term name = both == 0 ? "nonode@nohost"_atom : Term::atom(static_cast<uint32_t>(both));
+  return {type, name, static_cast<uint32_t>(both >> 32)};
+}
+
 void note_node(Term node) {
-  if (node.same_word(local_node())) return;
+  static constinit thread_local Term last_noted = Term::none();
+  if (node.same_word(local_node()) || std::exchange(last_noted, node).same_word(node)) return;
   const std::lock_guard lock(nodes_mutex);
   nodes_met.insert(node.atom_index());
 }
@@ -52,10 +62,16 @@ Term local_identity(Heap& heap, const Identity& identity) {
 
 }  // namespace
 
-Term local_node() { return "nonode@nohost"_atom; }
+Term local_node() { return identity_of_this_node(Identity::Type::pid).node; }
+
+uint32_t local_creation() { return identity_of_this_node(Identity::Type::pid).creation; }
+
+void set_local_node(Term name, uint32_t creation) {
+  incarnation.store(uint64_t{creation} << 32 | name.atom_index(), std::memory_order_release);
+}
 
 Identity identity_of(Term term) {
-  Identity identity{Identity::Type::reference, local_node()};
+  Identity identity = identity_of_this_node(Identity::Type::reference);
   if (term.is_pid()) identity.type = Identity::Type::pid;
   if (term.is_port()) identity.type = Identity::Type::port;
 
@@ -93,7 +109,9 @@ PidOfThisNode::PidOfThisNode(Term term)
     : Term(term.is_local_pid() ? term : Term::pid((uint64_t{1} << kIdentityNumberBits) - 1)) {}
 
 Term make_identity(Heap& heap, const Identity& identity) {
-  if (identity.node.same_word(local_node()) && identity.creation == 0) {
+  const Identity here = identity_of_this_node(identity.type);
+  // A creation of zero stands for any.
+  if (identity.node.same_word(here.node) && (identity.creation == here.creation || identity.creation == 0)) {
     const Term local = local_identity(heap, identity);
     if (!local.is_none()) return local;
   }

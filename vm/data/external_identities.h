@@ -1,5 +1,5 @@
 // vm/data/external_identities.h: pids, ports and references of other nodes, and the numbers by which this node's own
-// are known outside it. Such terms come from binary_to_term/1; they can be compared, printed and encoded again.
+// are known outside it. This node's own carry no name, so they follow it when it gains or loses one.
 //
 // Threads: the one that owns the heap. A mutex guards the names of the nodes met.
 #pragma once
@@ -34,7 +34,10 @@ struct ExternalIdentity {
   std::span<Term> words() { return {&creation + 1, header.header_size() - 2}; }  // smalls
 };
 
-Term local_node();  // nonode@nohost, whose creation is zero
+// Until the node is given a name it is nonode@nohost, whose creation is zero. Any thread may read or change them.
+Term local_node();
+uint32_t local_creation();
+void set_local_node(Term name, uint32_t creation);
 
 // The term is a pid, a port or a reference.
 Identity identity_of(Term term);
@@ -43,6 +46,8 @@ Term node_of(Term term);
 // Whether the term is a pid, port or reference with this node's name that this VM did not make. What it names has
 // ended.
 bool is_of_earlier_run(Term term);
+
+inline bool is_pid_of_other_node(Term term) { return term.is(Kind::external_pid) && !is_of_earlier_run(term); }
 
 // As a builtin's parameter, this accepts a pid of an earlier run too, and then holds a local pid that no process has.
 struct PidOfThisNode : Term {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/ets/registry.h"
@@ -253,7 +254,7 @@ Term describe(Context& context, Table& table, Term item) {
   if (item.same_word("owner"_atom)) return table.owner;
   if (item.same_word("protection"_atom)) return name_of(table.protection.load(), kProtections);
   if (item.same_word("memory"_atom)) return make_unsigned(heap, table.words());
-  if (item.same_word("node"_atom)) return "nonode@nohost"_atom;
+  if (item.same_word("node"_atom)) return local_node();
   if (item.same_word("compressed"_atom)) return Term::boolean(settings.compressed);
   if (item.same_word("read_concurrency"_atom)) return Term::boolean(settings.read_concurrency);
   if (item.same_word("write_concurrency"_atom)) return name_of(settings.write_concurrency, kWriteConcurrencies);

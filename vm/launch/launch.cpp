@@ -23,8 +23,6 @@
 namespace clause {
 namespace {
 
-constexpr std::string_view kNoDistribution = ": Clause cannot join other nodes";
-
 // Those of every script: -noshell and -boot.
 constexpr size_t kUsualFlags = 2;
 
@@ -48,14 +46,10 @@ void detach() {
   if (nothing > STDERR_FILENO) close(nothing);
 }
 
-void check_distribution(const ErlCommand& command) {
-  for (const char* name : {"remsh", "master", "hosts"}) {
-    if (command.has(name)) throw FlagError(std::string("-").append(name).append(kNoDistribution));
-  }
-  // Start scripts name their node whether or not it ever meets another.
-  for (const char* name : {"name", "sname"}) {
-    if (!command.has(name)) continue;
-    std::fprintf(stderr, "clause-vm: warning: -%s%s, so this one is nonode@nohost\n", name, kNoDistribution.data());
+void refuse_booting_from_other_node(const ErlCommand& command) {
+  for (const char* name : {"master", "hosts"}) {
+    if (command.has(name))
+      throw FlagError(std::string("-") + name + ": Clause cannot take its files from another node");
   }
 }
 
@@ -72,7 +66,7 @@ void launch(const Words& words, PathSettings path, bool reads_variables = true) 
   std::optional<Words> gathered = take_restart_words();
   ErlCommand command(gathered ? std::move(*gathered) : gather_words(words, reads_variables));
   static_cast<void>(command.emulator.schedulers());
-  check_distribution(command);
+  refuse_booting_from_other_node(command);
   for (const auto& [name, value] : command.variables) {
     if (setenv(name.c_str(), value.c_str(), 1) != 0) throw FlagError("-env: \"" + name + "\" cannot name a variable");
   }

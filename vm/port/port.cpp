@@ -72,6 +72,7 @@ bool Port::command(std::string_view bytes, Term sender) {
 void Port::close(Term reason, std::function<void()> when_written) {
   const bool killed = reason.same_word("kill"_atom);
   if (killed) reason = "killed"_atom;
+  about_to_close(reason, is_silent_);
   open_ = false;
   unregister_name();
   keep_traffic_of(*this);
@@ -84,6 +85,7 @@ void Port::close(Term reason, std::function<void()> when_written) {
 }
 
 void Port::close_silently() {
+  is_silent_ = true;
   links_.clear();
   monitors_.clear();
   suspended_senders_.clear();

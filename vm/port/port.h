@@ -80,6 +80,8 @@ protected:
 
   // The task: hands over what the driver has. Gives true if it stopped only because its budget was spent.
   virtual bool deliver() = 0;
+  // Called while the driver can still be written to. It is silent at the end of the program.
+  virtual void about_to_close(Term /*reason*/, bool /*is_silent*/) {}
   // Called as the port closes, before links and monitors hear of it.
   virtual void closing() {}
 
@@ -100,6 +102,7 @@ private:
   Term registered_name_ = Term::none();
   bool open_ = false;
   bool woken_before_open_ = false;
+  bool is_silent_ = false;
   std::atomic<bool> waiting_for_owner_{false};
   std::vector<Term> links_;
   std::vector<Monitor> monitors_;

@@ -80,7 +80,8 @@ void Process::handle(Signal* signal) {
 }
 
 void Process::handle_exit(Signal* signal) {
-  if (signal->kind == Signal::Kind::link_exit) {
+  // The connection has looked up the link of an exit from another node.
+  if (signal->kind == Signal::Kind::link_exit && !signal->is_remote) {
     Relation* link = relations.find(signal->from);
     if (link == nullptr || link->kind != Relation::Kind::link) return signal->destroy();
     signal->priority = link->priority;
@@ -90,14 +91,16 @@ void Process::handle_exit(Signal* signal) {
     if (alias == nullptr || alias->alias == AliasMode::none) return signal->destroy();
     signal->priority = signal->priority && alias->priority && alias->kind == Relation::Kind::alias;
   }
-  if (signal->kind == Signal::Kind::exit && signal->content.same_word("kill"_atom)) {
+  const Term reason = signal->is_remote ? Tuple(signal->content)[1] : signal->content;
+  if (signal->kind == Signal::Kind::exit && reason.same_word("kill"_atom)) {
     kill("killed"_atom);
   } else if (trap_exit) {
-    const Term reason = signal->unpack(heap);
-    signal->content = heap.tuple("EXIT"_atom, signal->from, reason);
+    const Term content = signal->unpack(heap);
+    signal->content = signal->is_remote ? heap.tuple("EXIT"_atom, Tuple(content)[0], Tuple(content)[1])
+                                        : heap.tuple("EXIT"_atom, signal->from, content);
     return mailbox.append(signal);
-  } else if (!signal->content.same_word("normal"_atom)) {
-    kill(signal->content);
+  } else if (!reason.same_word("normal"_atom)) {
+    kill(reason);
   }
   signal->destroy();
 }

@@ -9,6 +9,7 @@
 #include "vm/exec/trace_hooks.h"
 #include "vm/process/attempt.h"
 #include "vm/process/names.h"
+#include "vm/process/other_nodes.h"
 #include "vm/process/port_signals.h"
 #include "vm/process/process.h"
 
@@ -21,7 +22,16 @@ struct SendOptions {
   bool priority = false;
 };
 
-enum class Delivery : uint8_t { done, bad_destination, busy, not_connected, service_not_started, sender_killed };
+enum class Delivery : uint8_t {
+  done,
+  bad_destination,
+  busy,
+  not_connected,
+  service_not_started,
+  sender_killed,
+  must_wait,
+  too_large
+};
 
 // No copy is needed, but the message must not overtake what is in the inbox.
 Delivery deliver_to_self(Process& process, Term message) {
@@ -59,6 +69,28 @@ Delivery deliver_by_name(Process& sender, Term name, Term message, SendOptions o
   return is_service_name(name) ? Delivery::service_not_started : if_absent;
 }
 
+Term node_of_destination(Term destination) {
+  return destination.is_tuple() ? Tuple(destination)[1] : node_of(destination);
+}
+
+Delivery deliver_remotely(Process& sender, Term destination, Term message, SendOptions options) {
+  using Sent = OtherNodes::Sent;
+  if (other_nodes() == nullptr) return options.may_connect ? Delivery::done : Delivery::not_connected;
+  const Term receiver = destination.is_tuple() ? Tuple(destination)[0] : destination;
+  switch (other_nodes()->send(sender, node_of_destination(destination), receiver, message, options.may_connect,
+                              options.may_suspend)) {
+    case Sent::done: return Delivery::done;
+    case Sent::must_wait: return Delivery::must_wait;
+    case Sent::busy: return Delivery::busy;
+    case Sent::too_large: return Delivery::too_large;
+    default: return options.may_connect ? Delivery::done : Delivery::not_connected;
+  }
+}
+
+Result await_room(Process& sender, Term destination, Term result) {
+  return other_nodes()->await_room(sender, node_of_destination(destination), result);
+}
+
 Delivery deliver(Process& sender, Term destination, Term message, SendOptions options) {
   if (trace::watches(sender.id)) trace::sending(sender, destination, message);
   if (destination.is_local_pid() || destination.is_local_port()) {
@@ -85,13 +117,14 @@ Delivery deliver(Process& sender, Term destination, Term message, SendOptions op
   } else if (!destination.is_between(Kind::external_pid, Kind::external_reference)) {
     return Delivery::bad_destination;
   }
-  return options.may_connect || is_of_earlier_run(destination) ? Delivery::done : Delivery::not_connected;
+  return is_of_earlier_run(destination) ? Delivery::done : deliver_remotely(sender, destination, message, options);
 }
 
 // For a send that did not happen. The function of module erlang and its arguments are for another try.
 Result retry_or_fail(Process& sender, Delivery delivery, Term function, std::initializer_list<Term> arguments) {
   if (delivery == Delivery::sender_killed) return Context::stop();
   if (delivery == Delivery::busy) return suspend_sender(sender, "erlang"_atom, function, arguments);
+  if (delivery == Delivery::too_large) return system_limit();
   if (delivery != Delivery::service_not_started) return badarg();
   const Term destination = *arguments.begin();
   const Term name = destination.is_atom() ? destination : Tuple(destination)[0];
@@ -118,6 +151,7 @@ Result send_with_options(Process& sender, Term destination, Term message, Term o
   if (!parse_send_options(option_list, options)) return sender.bad_option();
   const Delivery delivery = deliver(sender, destination, message, options);
   if (delivery == Delivery::done) return "ok"_atom;
+  if (delivery == Delivery::must_wait) return await_room(sender, destination, "ok"_atom);
   if (delivery == Delivery::not_connected) return "noconnect"_atom;
   if (delivery == Delivery::busy && !options.may_suspend) return "nosuspend"_atom;
   return retry_or_fail(sender, delivery, "send"_atom, {destination, message, option_list});
@@ -169,6 +203,7 @@ bool is_alive(Term pid) { return LockedInbox(pid).alive(); }
 Result send(Context& sender, Term destination, Term message) {
   const Delivery delivery = deliver(Process::of(sender), destination, message, {});
   if (delivery == Delivery::done) return message;
+  if (delivery == Delivery::must_wait) return await_room(Process::of(sender), destination, message);
   return retry_or_fail(Process::of(sender), delivery, "send"_atom, {destination, message});
 }
 

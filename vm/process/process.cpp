@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "vm/data/external_identities.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/process/attempt.h"
 #include "vm/process/dispatcher.h"
@@ -72,7 +73,12 @@ Term exit_reason(Process& process, const Outcome& outcome) {
   const bool thrown = outcome.exception_class.same_word("throw"_atom);
   const Term reason =
       heap.tuple(thrown ? heap.tuple("nocatch"_atom, outcome.reason) : outcome.reason, outcome.stacktrace);
-  log_error(process, "Error in process ~p with exit value:~n~p~n", heap.list(process.id, reason));
+  if (local_creation() == 0) {
+    log_error(process, "Error in process ~p with exit value:~n~p~n", heap.list(process.id, reason));
+  } else {
+    log_error(process, "Error in process ~p on node ~p with exit value:~n~p~n",
+              heap.list(process.id, local_node(), reason));
+  }
   return reason;
 }
 

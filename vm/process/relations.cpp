@@ -8,6 +8,7 @@
 #include "vm/data/external_identities.h"
 #include "vm/exec/trace_hooks.h"
 #include "vm/memory/references.h"
+#include "vm/process/other_nodes.h"
 #include "vm/process/port_signals.h"
 #include "vm/process/process.h"
 
@@ -24,6 +25,8 @@ void detach_monitor(Term watcher, const Relation& monitor) {
     post(monitor.peer, Signal::create(Signal::Kind::demonitor, watcher, monitor.key));
   } else if (monitor.peer.is_local_port()) {
     port_signal_target().demonitor(monitor.peer, watcher, monitor.key);
+  } else if (monitor.is_remote) {
+    other_nodes()->demonitor(watcher, monitor.key, monitor.peer);
   }
 }
 
@@ -134,6 +137,7 @@ Term record_monitor(Process& process, Term number, Term peer, const MonitorOptio
   relation.alias = options.alias;
   relation.priority = options.priority;
   relation.of_port = options.of_port;
+  relation.is_remote = options.is_remote;
   relation.by_name = !options.name.is_none();
   if (relation.by_name) relation.name_index = options.name.atom_index();
   relation.tag = std::move(tag);
@@ -175,7 +179,7 @@ Term monitored_item(Heap& heap, const Relation& monitor) {
 std::vector<const Relation*> relations_of_kind(const Process& process, Relation::Kind kind) {
   std::vector<const Relation*> found;
   process.relations.for_each([&](const Relation& relation) {
-    if (relation.kind == kind) found.push_back(&relation);
+    if (relation.kind == kind && !relation.is_remote) found.push_back(&relation);
   });
   std::sort(found.begin(), found.end(), by_kind_and_age);
   return found;
@@ -204,12 +208,18 @@ void apply_quiet_signal(Process& process, const Signal& signal) {
 bool accept_down(Process& process, Signal& signal) {
   Relation* monitor = find(process, signal.number, Relation::Kind::monitor);
   if (monitor == nullptr) return false;
+  if (signal.is_remote && signal.content.is_nil()) {  // the spawn that it was to watch has failed
+    process.relations.erase(*monitor);
+    return false;
+  }
   Heap& heap = process.heap;
   const Term tag = monitor->tag.term().is_none() ? "DOWN"_atom : monitor->tag.copy_to(heap);
   const Term owner = monitor->alias == AliasMode::none ? Term::nil() : process.id;
-  const Term reason = signal.unpack(heap);
+  const Term content = signal.unpack(heap);
+  const Term item = signal.is_remote ? Tuple(content)[0] : monitored_item(heap, *monitor);
+  const Term reason = signal.is_remote ? Tuple(content)[1] : content;
   signal.content = heap.tuple(tag, reference_with_number(heap, signal.number, owner),
-                              monitor->of_port ? "port"_atom : "process"_atom, monitored_item(heap, *monitor), reason);
+                              monitor->of_port ? "port"_atom : "process"_atom, item, reason);
   signal.priority = monitor->priority;
   forget_monitor(process, *monitor);
   return true;

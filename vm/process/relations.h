@@ -35,6 +35,7 @@ struct Relation {
   bool by_name : 1 = false;
   bool of_port : 1 = false;
   bool priority : 1 = false;
+  bool is_remote : 1 = false;  // a monitor whose `peer` is the name of another node
 };
 
 using Relations = WordTable<Relation>;
@@ -45,6 +46,7 @@ struct MonitorOptions {
   bool priority = false;
   Term name = Term::none();  // by which the peer was found
   bool of_port = false;
+  bool is_remote = false;
 };
 
 // These take builtins' lists of options, and give false for a bad one.
@@ -71,7 +73,7 @@ bool unalias(Process& process, Term number);
 // What a monitor's message and process_info call its peer.
 Term monitored_item(Heap& heap, const Relation& monitor);
 
-// Those of one kind, oldest key first. They are valid until the next change.
+// Those of one kind on this node, oldest key first. They are valid until the next change.
 std::vector<const Relation*> relations_of_kind(const Process& process, Relation::Kind kind);
 
 // These act on a signal that has arrived. The last two give whether it is now a message for the mailbox.

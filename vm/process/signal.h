@@ -64,6 +64,7 @@ struct Signal {
   Kind kind;
   bool packed;
   bool priority;
+  bool is_remote;  // an exit or a down from another node: the content is {From, Reason}
   uint32_t size_class;
   Term content;  // readable whether it is packed or not
   Term from;

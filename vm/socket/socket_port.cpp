@@ -236,6 +236,12 @@ bool SocketPort::deliver() {
   serve_receiver(scratch);
   expire_requests(scratch);
   announce_passive(scratch);
+  if (channel_ != nullptr) {
+    // A budget of its own, so that neither direction starves the other.
+    ports::TaskBudget output_budget;
+    write_for_channel(output_budget);
+    if (output_budget.exhausted()) schedule();
+  }
   if (!receiver_ && socket_->active().wants_data()) {
     serve_owner(scratch, budget);
   } else if (!receiver_) {
@@ -306,7 +312,13 @@ void SocketPort::serve_owner(Heap& scratch, ports::TaskBudget& budget) {
     }
     budget.charge_message(received.bytes.size());
     if (received.status == Received::Status::packet) socket_->active().count_message();
-    send_message(owner(), packet_message(scratch, received));
+    if (channel_ == nullptr) {
+      send_message(owner(), packet_message(scratch, received));
+    } else if (!channel_->receive(received.bytes)) {
+      stream()->disconnect(ports::QueuedOutput::discard);
+      close("bad_packet"_atom);
+      return;
+    }
     announce_passive(scratch);
   }
   socket_->settle(socket_->active().wants_data());

@@ -12,6 +12,7 @@
 #include "ports/socket/datagram_socket.h"
 #include "ports/socket/stream_socket.h"
 #include "vm/port/port.h"
+#include "vm/socket/packet_channel.h"
 
 namespace clause {
 
@@ -61,6 +62,11 @@ public:
   // over, even if the peer has already sent all that it had and closed.
   void start_delivery();
 
+  // From then on the channel gets every packet that the owner would, and the end of the connection if one is larger.
+  bool can_carry_channel() const;
+  void carry(std::shared_ptr<PacketChannel> channel, size_t largest_packet);
+  using Port::waker;
+
 private:
   struct Receiver {
     Caller caller;
@@ -68,7 +74,9 @@ private:
   };
 
   bool deliver() override;
+  void about_to_close(Term reason, bool is_silent) override;
   void closing() override;
+  void write_for_channel(ports::TaskBudget& budget);
 
   void reply(Heap& scratch, Caller caller, Term result) const;
   std::vector<Caller> waiting_callers() const;
@@ -90,6 +98,7 @@ private:
   void announce_passive(Heap& scratch);
 
   std::unique_ptr<ports::Socket> socket_;
+  std::shared_ptr<PacketChannel> channel_;
   std::optional<Caller> connector_;
   std::optional<Receiver> receiver_;
   std::vector<Caller> acceptors_;

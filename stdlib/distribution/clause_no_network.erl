@@ -1,5 +1,6 @@
-%% stdlib/kernel/net_kernel.erl: the answers of a node that is not distributed, and cannot become so.
--module(net_kernel).
+%% stdlib/distribution/clause_no_network.erl: answers for net_kernel in a file that was packed without OTP's libraries,
+%% and so cannot become a node.
+-module(clause_no_network).
 
 -export([start/1, start/2, stop/0, get_state/0, nodename/0, longnames/0, epmd_module/0]).
 -export([connect_node/1, hidden_connect_node/1, disconnect/1, allow/1, allowed/0, monitor_nodes/1, monitor_nodes/2]).

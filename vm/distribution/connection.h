@@ -1,0 +1,76 @@
+// vm/distribution/connection.h: one connection to another node, from the first attempt until it is lost.
+//
+// It is pending while OTP's net_kernel makes the handshake, and signals wait in its outbox. Then it gets a controller,
+// which carries the packets: a socket's port, or a process that calls erlang:dist_ctrl_get_data/1 and its kin.
+// Threads: any. Locks are taken in this order: a port's, the table of nodes', a connection's, an inbox's.
+#pragma once
+
+#include <mutex>
+
+#include "ports/waker.h"
+#include "vm/distribution/packet_reader.h"
+#include "vm/distribution/ties.h"
+#include "vm/socket/packet_channel.h"
+
+namespace clause::distribution {
+
+class Connection final : public PacketChannel {
+public:
+  enum class Phase : uint8_t { pending, up, closed };
+
+  struct State {
+    explicit State(Term node) : ties(node, outbox) {}
+    bool is_visible() const { return outbox.has_flag(flags::kPublished); }
+    bool take_packet(std::string& output);
+
+    Phase phase = Phase::pending;
+    Outbox outbox;
+    Ties ties;
+    Term controller = Term::none();
+    Term input_handler = Term::none();
+    std::weak_ptr<ports::Waker> port;
+    bool awaits_output = false;  // the controller is to be told when there is some
+    bool gives_sizes = false;    // the option get_size
+    size_t packets_in = 0;
+    size_t packets_out = 0;
+  };
+
+  Connection(Term other_node, int64_t number) : node(other_node), id(number), state_(other_node) {}
+
+  // The dist_handle() of OTP's functions.
+  Term handle(Heap& heap) const { return heap.tuple(node, Term::small(id)); }
+
+  // These need no lock, and take the connection's. A packet that is not valid is reported to the logger.
+  bool receive(std::string_view packet) override;
+  bool take_output(std::string& packets) override;
+  void port_closed(Term reason) override;
+
+  const Term node;
+  const int64_t id;
+
+private:
+  friend class LockedConnection;
+
+  bool read(std::string_view packet);
+
+  std::mutex mutex_;
+  State state_;
+  std::mutex reader_mutex_;  // taken first, so that decoding holds up no sender
+  PacketReader reader_;
+};
+
+// Holds a connection's lock. As it lets go, it tells the controller of any new output.
+class LockedConnection {
+public:
+  explicit LockedConnection(Connection& connection) : state_(connection.state_), lock_(connection.mutex_) {}
+  ~LockedConnection();
+
+  Connection::State* operator->() const { return &state_; }
+  Connection::State& operator*() const { return state_; }
+
+private:
+  Connection::State& state_;
+  std::lock_guard<std::mutex> lock_;
+};
+
+}  // namespace clause::distribution
