@@ -178,6 +178,8 @@ Result exit_signal_with_options(Process& process, Term destination, Term reason,
     post(destination.as<Reference>().owner, signal);
   } else if (is_reachable_pid(destination)) {
     other_nodes()->exit(process.id, destination, reason);
+  } else if (destination.is(Kind::external_reference) && local_creation() != 0 && !is_of_earlier_run(destination)) {
+    return fail("notsup"_atom);
   } else if (!destination.is_between(Kind::external_pid, Kind::resource)) {
     return badarg();
   }

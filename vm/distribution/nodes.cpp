@@ -54,9 +54,9 @@ Term message_for(Heap& heap, const Subscription& wish, const News& news) {
   const auto add = [&](Term key, Term value) {
     facts = wish.as_map ? map_put(heap, facts, key, value) : heap.cons(heap.tuple(key, value), facts);
   };
-  if (wish.with_id) add("connection_id"_atom, news.id);
   if (wish.with_type) add("node_type"_atom, news.is_visible ? "visible"_atom : "hidden"_atom);
   if (wish.with_reason && !is_up) add("nodedown_reason"_atom, news.reason);
+  if (wish.with_id) add("connection_id"_atom, news.id);
   return heap.tuple(tag, news.node, facts);
 }
 

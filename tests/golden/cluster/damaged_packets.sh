@@ -1,0 +1,2 @@
+. "$(dirname "$0")/cluster.bash"
+one_way both "$EXEC" "$EXEC"
