@@ -30,9 +30,10 @@ std::optional<Otp> installation_in(const fs::path& root) {
   return otp;
 }
 
-// The folder may be the root, its bin folder, or a prefix such as /usr or /usr/bin.
+// The folder may be the root, its bin folder, a prefix such as /usr or /usr/bin, or erts-VERSION/bin, which OTP puts
+// first on the PATH of the programs that it starts.
 std::optional<Otp> installation_near(const fs::path& folder) {
-  for (const char* relative : {".", "..", "lib/erlang", "../lib/erlang"}) {
+  for (const char* relative : {".", "..", "lib/erlang", "../lib/erlang", "../.."}) {
     if (auto otp = installation_in(folder / relative)) return otp;
   }
   return {};

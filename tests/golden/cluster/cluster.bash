@@ -38,7 +38,7 @@ every_way() {
 
 one_way() (
     echo "== as $1"
-    mkdir "$1" && cd "$1"
+    mkdir "$1" && cd "$1" || exit
     RUNTIME=$2 PEER_RUNTIME=$3 start_node one "${@:4}" -run "$(basename "$0" .sh)" main "$1" -s erlang halt || exit
     while epmd -names | grep -q '^name '; do sleep 0.02; done
 )

@@ -1,2 +1,2 @@
 . "$(dirname "$0")/cluster.bash"
-every_way
+every_way "$@"
