@@ -141,7 +141,34 @@ Result start_supervisor(Context& context, Term options) {
   return call_original(context, "erl_distribution"_atom, "start"_atom, {&options, 1});
 }
 
+// Whether the node is to get its name from a peer. OTP's erts_internal cannot be loaded in embedded mode.
+constinit std::atomic<bool> has_dynamic_name{false};
+
+Result is_name_dynamic(Context& /*context*/) { return Term::boolean(has_dynamic_name); }
+
+Result set_name_dynamic(Context& /*context*/, Boolean is_dynamic) {
+  has_dynamic_name = is_dynamic.value;
+  return "ok"_atom;
+}
+
+// These functions of net_kernel belong to the .cbc format, so a file without OTP's libraries has them too.
+Result of_net_kernel(Context& context, Term name, std::initializer_list<Term> arguments = {}) {
+  if (load_directly("net_kernel"_atom) == nullptr) return context.tail_call("clause_no_network"_atom, name, arguments);
+  return call_original(context, "net_kernel"_atom, name, arguments);
+}
+
+Result async_disconnect(Context& context, Term node) { return of_net_kernel(context, "async_disconnect"_atom, {node}); }
+Result epmd_module(Context& context) { return of_net_kernel(context, "epmd_module"_atom); }
+Result longnames(Context& context) { return of_net_kernel(context, "longnames"_atom); }
+Result nodename(Context& context) { return of_net_kernel(context, "nodename"_atom); }
+
 constexpr Builtin kBuiltins[] = {
+    builtin<async_disconnect>("net_kernel", "async_disconnect"),
+    builtin<epmd_module>("net_kernel", "epmd_module"),
+    builtin<longnames>("net_kernel", "longnames"),
+    builtin<nodename>("net_kernel", "nodename"),
+    builtin<is_name_dynamic>("erts_internal", "dynamic_node_name"),
+    builtin<set_name_dynamic>("erts_internal", "dynamic_node_name"),
     builtin<get_flags>("erts_internal", "get_dflags"),
     builtin<get_creation>("erts_internal", "get_creation"),
     builtin<new_connection>("erts_internal", "new_connection"),

@@ -12,7 +12,7 @@ is_called({Module, Name, _}) -> Name =/= module_info andalso not matches(Name, l
 left_out(erlang) -> "halt system_flag set_cpu_topology " ++ left_out(out_of_scope);
 left_out(clause_system) -> "abort *halt* swap_*";
 left_out(Module) when Module =:= clause_node; Module =:= erl_distribution -> "*";
-left_out(erts_internal) -> "*_connection";
+left_out(erts_internal) -> "*_connection dynamic_node_name";
 left_out(clause_stop) -> "restart";
 left_out(clause_exit) -> "begin_stop run_as_service";
 left_out(clause_code_path) -> "replace set_mode mount";
