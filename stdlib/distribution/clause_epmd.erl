@@ -97,8 +97,8 @@ listen(Port) ->
 
 listen(Address, Port) ->
     Family = [{ipv6_v6only, true} || tuple_size(Address) =:= 8],
-    Options = [binary, {active, false}, {packet, 2}, {packet_size, ?LARGEST_REQUEST}, {reuseaddr, true}, {backlog, 128}],
-    gen_tcp:listen(Port, [{ip, Address} | Family ++ Options]).
+    Options = [binary, {active, false}, {packet, 2}, {packet_size, ?LARGEST_REQUEST}],
+    gen_tcp:listen(Port, [{ip, Address}, {reuseaddr, true}, {backlog, 128} | Family ++ Options]).
 
 %% As for epmd, the variable limits the addresses, and loopback is always among them.
 addresses() ->
@@ -150,7 +150,8 @@ answer({ok, <<?PORT_PLEASE, Name/binary>>}, Socket, Names, _Port) ->
         [] -> gen_tcp:send(Socket, [?PORT_FOUND, 1])
     end;
 answer({ok, <<?NAMES>>}, Socket, Names, Port) ->
-    Lines = [["name ", Name, " at port ", integer_to_list(At), $\n] || {Name, <<At:16, _/binary>>} <- ets:tab2list(Names)],
+    Rows = ets:tab2list(Names),
+    Lines = [["name ", Name, " at port ", integer_to_list(At), $\n] || {Name, <<At:16, _/binary>>} <- Rows],
     gen_tcp:send(Socket, [<<Port:32>> | Lines]);
 answer(_Other, _Socket, _Names, _Port) ->
     ok.

@@ -60,7 +60,8 @@ stalling(Two, Pid) ->
     show("a waiting sender", receive {'DOWN', Sender, process, _, Reason} -> Reason end).
 
 stop(System) ->
-    os:cmd("kill -STOP " ++ System ++ "; while grep -q '^State:.[RS]' /proc/" ++ System ++ "/task/*/status; do :; done").
+    os:cmd("kill -STOP " ++ System ++
+           "; while grep -q '^State:.[RS]' /proc/" ++ System ++ "/task/*/status; do :; done").
 
 fill(Pid, Data) ->
     case erlang:send(Pid, Data, [nosuspend]) of
