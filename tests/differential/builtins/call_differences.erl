@@ -46,9 +46,9 @@ known({records, update, [_, _, _, Changes]}, {error, {badfield, {Record, _}}}, {
 %% Complaints are worded differently.
 known({_, Name, _}, {returned, {error, _}}, {returned, {error, _}}) when Name =:= test_ms; Name =:= match_spec_test ->
     true;
-%% Tracing is out of scope.
-known({erlang, match_spec_test, [_, _, trace]}, _, {error, notsup}) ->
-    true;
+%% OTP takes an improper list for a call's arguments.
+known({erlang, match_spec_test, [[_ | _] = Arguments, _, trace]}, {returned, _}, {error, badarg}) ->
+    not is_integer(catch length(Arguments));
 %% Items about OTP's own parts are refused.
 known({erlang, system_info, [Item]}, {returned, _}, {error, badarg}) ->
     lists:member(case Item of {Tag, _} -> Tag; _ -> Item end, ?ITEMS_ABOUT_OTP);

@@ -9,7 +9,7 @@ modules() ->
 is_called({Module, Name, _}) -> Name =/= module_info andalso not matches(Name, left_out(Module)).
 
 %% These end or change the whole VM, which later calls share.
-left_out(erlang) -> "halt system_flag set_cpu_topology " ++ left_out(out_of_scope);
+left_out(erlang) -> "halt system_flag set_cpu_topology " ++ left_out(whole_vm);
 left_out(clause_system) -> "abort *halt* swap_*";
 left_out(Module) when Module =:= clause_node; Module =:= erl_distribution -> "*";
 left_out(erts_internal) -> "*_connection dynamic_node_name";
@@ -18,7 +18,7 @@ left_out(clause_exit) -> "begin_stop run_as_service";
 left_out(clause_code_path) -> "replace set_mode mount";
 left_out(os) -> "set_signal_action";
 %% Tracing, distribution and NIFs; then what only OTP's own runtime and code server call.
-left_out(out_of_scope) ->
+left_out(whole_vm) ->
     "trace* seq_trace* dt_* system_monitor system_profile dist_* setnode dmonitor_node load_nif "
     "alloc_* gather_* format_cpu_topology delay_trap garbage_collect_message_area *on_load* *_loading";
 left_out(clause_trace) -> "swap_*";
