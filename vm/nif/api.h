@@ -37,8 +37,17 @@ using Body = ERL_NIF_TERM (*)(ErlNifEnv*, int, const ERL_NIF_TERM*);
 // On OTP no term's word is 0, and libraries use that for "no term". So they get a word that no Term has instead.
 inline constexpr ERL_NIF_TERM kWordOfZero = Term::kNilByte | 0x100;
 
-inline Term term_of(ERL_NIF_TERM word) { return Term::from_bits(word == kWordOfZero ? 0 : word); }
-inline ERL_NIF_TERM word_of(Term term) { return term.bits() == 0 ? kWordOfZero : term.bits(); }
+// A branch, unlike a conditional move, does not delay the common value.
+inline ERL_NIF_TERM replaced(ERL_NIF_TERM word, ERL_NIF_TERM rare, ERL_NIF_TERM replacement) {
+  if (word != rare) [[likely]] {
+    return word;
+  }
+  asm("");
+  return replacement;
+}
+
+inline Term term_of(ERL_NIF_TERM word) { return Term::from_bits(replaced(word, kWordOfZero, 0)); }
+inline ERL_NIF_TERM word_of(Term term) { return replaced(term.bits(), 0, kWordOfZero); }
 
 Term tuple_of_words(Heap& heap, std::span<const ERL_NIF_TERM> words);
 

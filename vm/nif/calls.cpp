@@ -32,15 +32,16 @@ Term copy_with_sharing(Heap& heap, Term term) {
   return copy_term(heap, term, parts);
 }
 
-[[gnu::always_inline]] inline Term run_body(ErlNifEnv& environment, Body body, std::span<const Term> arguments) {
+[[gnu::always_inline]] inline Term run_body(ErlNifEnv& environment, Body body, size_t count,
+                                            const ERL_NIF_TERM* words) {
   const ForeignCall call(environment);
-  return term_of(body(&environment, static_cast<int>(arguments.size()), words_of(environment.heap, arguments)));
+  return term_of(body(&environment, static_cast<int>(count), words));
 }
 
 Term invoke(ErlNifEnv& environment, Body body, std::span<const Term> arguments) {
   prepare_thread_for_crash_reports();
   environment.library->begin_call();
-  const Term result = run_body(environment, body, arguments);
+  const Term result = run_body(environment, body, arguments.size(), words_of(environment.heap, arguments));
   environment.library->end_call();
   return result;
 }
@@ -168,12 +169,14 @@ std::span<const Term> arguments_in(const Term* nif_and_arguments) {
   return go_on(environment, arguments_in(nif_and_arguments));
 }
 
-[[gnu::noinline]] Result call_in_general(Process& process, Library* library, const Term* nif_and_arguments) {
+[[gnu::noinline]] Result call(Context& context, const Term* nif_and_arguments) {
+  Process& process = Process::of(context);
+  const Nif& nif = nif_in(nif_and_arguments);
+  Library* library = nif.library.load(std::memory_order_acquire);
   if (library == nullptr) {
     process.kill("killed"_atom);  // as the purge would have, had the process entered the old code a moment sooner
     return Context::stop();
   }
-  const Nif& nif = nif_in(nif_and_arguments);
   const std::span<const Term> arguments = arguments_in(nif_and_arguments);
   ErlNifEnv environment{process.heap, library, process.id, &process, &nif};
   Term result = Term::none();
@@ -187,30 +190,38 @@ std::span<const Term> arguments_in(const Term* nif_and_arguments) {
   return conclude(environment, result, nif_and_arguments);
 }
 
-// Most calls need nothing but their body to be run.
-Result call(Context& context, const Term* nif_and_arguments) {
+// Most calls have few arguments, and need nothing but their body to be run.
+template <size_t... Indexes>
+Result call_with_few(Context& context, const Term* nif_and_arguments) {
   Process& process = Process::of(context);
   const Nif& nif = nif_in(nif_and_arguments);
   Library* library = nif.library.load(std::memory_order_acquire);
   if (library == nullptr || library->delays_halt || process.is_in_nif || nif.flags != 0 || !thread_has_signal_stack)
       [[unlikely]] {
-    return call_in_general(process, library, nif_and_arguments);
+    return call(context, nif_and_arguments);
   }
+  const std::array<ERL_NIF_TERM, sizeof...(Indexes)> words{word_of(nif_and_arguments[1 + Indexes])...};
   ErlNifEnv environment{process.heap, library, process.id, &process, &nif};
-  return conclude(environment, run_body(environment, nif.body, arguments_in(nif_and_arguments)), nif_and_arguments);
+  return conclude(environment, run_body(environment, nif.body, words.size(), words.data()), nif_and_arguments);
 }
+
+// By arity. The last is for all others.
+constexpr Builtin kRows[] = {
+    {"clause_nif", "call", 1, call_with_few<>},           {"clause_nif", "call", 1, call_with_few<0>},
+    {"clause_nif", "call", 1, call_with_few<0, 1>},       {"clause_nif", "call", 1, call_with_few<0, 1, 2>},
+    {"clause_nif", "call", 1, call_with_few<0, 1, 2, 3>}, {"clause_nif", "call", 1, call}};
 
 }  // namespace
 
 const Export& builtin_for_nifs_of(uint32_t arity) {
-  static constexpr Builtin kRow{"clause_nif", "call", 1, call};
+  const Builtin& row = kRows[std::min<size_t>(arity, std::size(kRows) - 1)];
   static constinit std::mutex mutex;
   static constinit std::array<Export*, 256> by_arity{};
   const std::lock_guard lock(mutex);
   Export*& builtin = by_arity.at(arity);
   if (builtin == nullptr) {
-    builtin = new Export(intern(kRow.module), intern(kRow.name), arity + 1);
-    builtin->builtin = &kRow;
+    builtin = new Export(intern(row.module), intern(row.name), arity + 1);
+    builtin->builtin = &row;
   }
   return *builtin;
 }

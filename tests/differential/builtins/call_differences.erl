@@ -48,7 +48,7 @@ known({_, Name, _}, {returned, {error, _}}, {returned, {error, _}}) when Name =:
     true;
 %% OTP takes an improper list for a call's arguments.
 known({erlang, match_spec_test, [[_ | _] = Arguments, _, trace]}, {returned, _}, {error, badarg}) ->
-    not is_integer(catch length(Arguments));
+    try length(Arguments) of _ -> false catch error:badarg -> true end;
 %% Items about OTP's own parts are refused.
 known({erlang, system_info, [Item]}, {returned, _}, {error, badarg}) ->
     lists:member(case Item of {Tag, _} -> Tag; _ -> Item end, ?ITEMS_ABOUT_OTP);
