@@ -36,6 +36,12 @@ class InterfaceTest(NifCase):
     def exported(self) -> set[str]:
         return set(re.findall(r" [TWi] (\S+)", self.output("nm", "--dynamic", "--defined-only", VM)))
 
+    def test_a_library_may_count_on_zlib_being_loaded(self) -> None:
+        self.build(SOURCES / "unlinked.c")
+        self.module("unlinked", 'ok = erlang:load_nif("./unlinked", 0), io:write(checksum() =:= erlang:adler32("a"))',
+                    "checksum() -> erlang:nif_error(none).")
+        self.assertEqual(self.output(VM, "unlinked.erl"), "true")
+
     @skip_if_sanitized
     def test_a_library_in_cpp_has_its_own_exceptions_and_operator_new(self) -> None:
         self.build(SOURCES / "throwing.cc", compiler="c++")

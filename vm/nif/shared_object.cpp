@@ -54,6 +54,11 @@ void open_packed_dependencies(const std::string& path, std::set<std::string>& se
   }
 }
 
+// OTP's VM is linked with these, so a library may use them without saying so. They take a millisecond to open.
+void open_libraries_of_otp() {
+  for (const char* name : {"libz.so.1", "libstdc++.so.6"}) dlopen(name, RTLD_NOW | RTLD_GLOBAL);
+}
+
 }  // namespace
 
 void SharedObjectCloser::operator()(void* handle) const { dlclose(handle); }
@@ -67,6 +72,10 @@ SharedObject open_shared_object(const std::string& path, std::string& problem) {
   open_packed_dependencies(path, seen);
   const std::string real_path = real_path_of(path).value_or(path);
   SharedObject object(dlopen(real_path.c_str(), RTLD_NOW));
+  if (object == nullptr) {
+    open_libraries_of_otp();
+    object.reset(dlopen(real_path.c_str(), RTLD_NOW));
+  }
   if (object != nullptr) return object;
   std::string words = dlerror();
   if (words.starts_with(real_path)) words.replace(0, real_path.size(), path);
