@@ -1,11 +1,9 @@
 """NIF libraries: what the VM exports, why a load fails, what a fault prints, and a packed library."""
 
-import os
 import re
 import shutil
 import signal
 import subprocess
-import unittest
 from pathlib import Path
 
 from limits_test import skip_if_sanitized
@@ -112,8 +110,9 @@ class PackedLibraryTest(NifCase):
         shutil.rmtree(self.folder / "checksum")
         self.assertEqual(self.output("./program", "abcde"), "c8f0 abcde\n")
 
-    @unittest.skipUnless(os.geteuid() == 0, "mounting needs root")
     def test_it_runs_from_a_read_only_folder_with_no_temporary_one(self) -> None:
+        if self.execute("unshare", "--mount", "true").returncode != 0:
+            self.skipTest("needs the right to mount")
         self.output(CLAUSE, "pack", "--standalone", "-o", "program", "checksum")
         script = ("mount --bind . /mnt && mount -o remount,bind,ro /mnt && mount -t tmpfs -o ro none /tmp && "
                   "cd /mnt && exec env -i ./program abcdef")
