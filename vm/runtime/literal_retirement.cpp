@@ -26,6 +26,8 @@ namespace {
 // A batch visits every process, so it waits until it would free enough.
 constexpr size_t kBatchBytes = size_t{2} << 20;
 constexpr size_t kBatchBytesPerProcess = 512;
+// An ordinary collection gives room to grow, which would multiply the memory of many small, idle processes.
+constexpr size_t kSmallHeapWords = 1024;
 // What a block costs beyond its words, in its head and in the list of those retired.
 constexpr size_t kBytesPerBlock = sizeof(PackedTerm) + sizeof(std::span<Term>);
 
@@ -64,7 +66,10 @@ private:
 void copy_out_literals(Context& context, const RetiredLiterals& batch) {
   move_messages_to_heap(context);
   // Only the old space can be read from end to end.
-  if (context.heap.young_words() != 0) collect_garbage(context, Collection::needed);
+  if (context.heap.young_words() != 0) {
+    const bool is_small = context.heap.young_words() + context.heap.old_words() < kSmallHeapWords;
+    collect_garbage(context, is_small ? Collection::compact : Collection::needed);
+  }
   UseFinder finder(batch);
   visit_stack_roots(context.stack, finder);
   context.visit_roots(finder);
