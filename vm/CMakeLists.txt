@@ -49,3 +49,8 @@ target_link_libraries(clause-vm-static PRIVATE clause_main clause_vm)
 target_link_options(clause-vm-static PRIVATE ${clause_static})
 set_target_properties(clause-vm-static PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/clause)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
+# Terms are mostly read just after they were written a word at a time, and a wider load would wait for those stores.
+foreach(folder data ets builtins)
+  clause_sources(term_sources vm/${folder})
+  set_property(SOURCE ${term_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
+endforeach()

@@ -53,6 +53,7 @@ Result list_to_atom(Context& /*context*/, Term list) {
 template <Creation Mode>
 Result utf8_to_atom(Context& /*context*/, Binary name) {
   if (name.size() > kMaxAtomCharacters * kMaxUtf8Bytes) return too_long(Mode);
+  if (const Term known = find_atom(name.text()); !known.is_none()) return known;  // so its name needs no check
   const size_t valid = valid_utf8_prefix(name.text());
   if (utf8_length(name.text().substr(0, valid)) > kMaxAtomCharacters) return too_long(Mode);
   return valid == name.size() ? atom_named(name.text(), Mode) : badarg();

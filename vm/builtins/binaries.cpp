@@ -17,6 +17,8 @@ namespace {
 
 constexpr size_t kCopiedBytesPerReduction = 128;
 
+using AnyBits = Checked<&Term::is_bitstring>;
+
 // A binary whose bytes need not be aligned, which spares the copy that Binary would make.
 struct AnyBinary : Bitstring {
   static bool accepts(Term term) { return is_binary(term); }
@@ -38,22 +40,22 @@ Result part_in(Context& context, Term binary, std::optional<ByteRange> range) {
   return range ? sub_binary(context.heap, binary, range->start, range->size()) : badarg();
 }
 
-Result part(Context& context, AnyBinary binary, Term start, Term length) {
+[[gnu::always_inline]] inline Result part(Context& context, AnyBinary binary, Term start, Term length) {
   return part_in(context, binary.term, ByteRange::within(binary.bytes(), start, length));
 }
 
-Result part_by_pair(Context& context, AnyBinary binary, Term pair) {
+[[gnu::always_inline]] inline Result part_by_pair(Context& context, AnyBinary binary, Term pair) {
   return part_in(context, binary.term, ByteRange::within(binary.bytes(), pair));
 }
 
-Result split_binary(Context& context, Bitstring bits, Natural position) {
+[[gnu::always_inline]] inline Result split_binary(Context& context, Bitstring bits, Natural position) {
   if (position.value > bits.size / 8) return badarg();
   const size_t cut = position.value * 8;
   const Term front = sub_bitstring(context.heap, bits.term, 0, cut);
   return context.heap.tuple(front, sub_bitstring(context.heap, bits.term, cut, bits.size - cut));
 }
 
-Result at(Context& /*context*/, AnyBinary binary, Natural index) {
+[[gnu::always_inline]] inline Result at(Context& /*context*/, AnyBinary binary, Natural index) {
   return index.value < binary.bytes() ? binary.byte_at(index.value) : badarg();
 }
 
@@ -64,26 +66,21 @@ Result last(Context& /*context*/, AnyBinary binary) {
 }
 
 // Puts bytes [start, end) in front of the tail. A long list is built from its end, a piece in each time slice.
-Result list_bytes(Context& context, Bitstring bits, Natural start, Natural end, Term tail) {
+Result list_bytes(Context& context, AnyBits bits, Natural start, Natural end, Term tail) {
   const size_t count = std::min(end.value - start.value, kStretch);
   if (count == 0) return tail;
   const size_t from = end.value - count;
-  Term* cells = context.heap.allocate(2 * count);
-  const uint8_t* bytes = bits.data + bits.start / 8 + from;
-  const size_t skipped = bits.start % 8;
-  for (size_t index = 0; index < count; ++index) {
-    cells[2 * index] = natural(skipped == 0 ? bytes[index] : read_field(bytes + index, skipped, 8));
-    cells[2 * index + 1] = Term::cons(cells + 2 * index + 2);
-  }
-  cells[2 * count - 1] = tail;
+  const bool aligned = BitView::of(bits).start % 8 == 0;
+  const Term piece = aligned ? bits.term() : sub_binary(context.heap, bits, from, count);
+  const Term list = string_from_bytes(context.heap, Binary(piece).text().substr(aligned ? from : 0, count), tail);
   charge_steps(context, count);
-  if (from == start.value) return Term::cons(cells);
+  if (from == start.value) return list;
   return continue_with<list_bytes, "erlang", "binary_to_list_continue">(
-      context, {stable_bitstring(context.heap, bits.term), natural(start.value), natural(from), Term::cons(cells)});
+      context, {stable_bitstring(context.heap, bits), natural(start.value), natural(from), list});
 }
 
 Result list_range(Context& context, const Bitstring& bits, ByteRange range, Term tail = Term::nil()) {
-  return list_bytes(context, bits, Natural(natural(range.start)), Natural(natural(range.end)), tail);
+  return list_bytes(context, AnyBits(bits.term), Natural(natural(range.start)), Natural(natural(range.end)), tail);
 }
 
 Result binary_to_list(Context& context, AnyBinary binary) { return list_range(context, binary, {0, binary.bytes()}); }
@@ -130,7 +127,10 @@ Result copy_times(Context& context, AnyBinary binary, Term times) {
   return fill_with_copies(context, binary, AnyBinary(allocate_bitstring(context.heap, bits).term), Natural(natural(0)));
 }
 
-Result copy(Context& context, AnyBinary binary) { return copy_times(context, binary, Term::small(1)); }
+[[gnu::always_inline]] inline Result copy(Context& context, AnyBinary binary) {
+  if (binary.bytes() <= HeapBits::kMaxBytes) return make_short_bitstring(context.heap, binary);
+  return copy_times(context, binary, Term::small(1));
+}
 
 Result referenced_byte_size(Context& /*context*/, Bitstring bits) {
   const Term owner = bits.term.kind() == Kind::heap_bits ? bits.term : bits.term.as<Slice>().owner;
@@ -171,9 +171,14 @@ size_t common_bytes(const AnyBinary& left, const AnyBinary& right, size_t limit)
     return BitView{binary.data, binary.start + offset * 8, count * 8};
   };
   size_t done = 0;
-  for (const size_t count : {size_t{256}, size_t{16}, size_t{1}}) {
+  for (const size_t count : {size_t{4096}, size_t{256}}) {
     while (done + count <= limit && equal_bits(run(left, done, count), run(right, done, count))) done += count;
   }
+  const auto field = [&](const AnyBinary& binary, size_t count) {
+    return read_field(binary.data, run(binary, done, count).start, count * 8);
+  };
+  while (done + 8 <= limit && field(left, 8) == field(right, 8)) done += 8;
+  while (done < limit && field(left, 1) == field(right, 1)) ++done;
   return done;
 }
 

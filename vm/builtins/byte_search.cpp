@@ -45,6 +45,19 @@ const char* find_filtered(std::string_view text, std::string_view needle) {
   return nullptr;
 }
 
+// memchr skips far faster than the filter where the needle's last byte is rare, and is called seldom where it is not.
+const char* find_short_needle(std::string_view text, std::string_view needle) {
+  constexpr size_t kFilteredPositions = 512;
+  const size_t before_last = needle.size() - 1;
+  for (;;) {
+    const char* found = find_filtered(text.substr(0, kFilteredPositions + before_last), needle);
+    if (found != nullptr) return found;
+    const size_t last = text.find(needle.back(), kFilteredPositions + before_last);
+    if (last == std::string_view::npos) return nullptr;
+    text.remove_prefix(last - before_last);
+  }
+}
+
 }  // namespace
 
 ByteMatch find_bytes(std::string_view text, std::string_view needle) {
@@ -53,7 +66,7 @@ ByteMatch find_bytes(std::string_view text, std::string_view needle) {
   if (needle.size() == 1) {
     found = std::memchr(text.data(), needle.front(), text.size());
   } else if (needle.size() <= kLongestFilteredNeedle) {
-    found = find_filtered(text, needle);
+    found = find_short_needle(text, needle);
   } else {
     found = memmem(text.data(), text.size(), needle.data(), needle.size());
   }

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 
+#include "vm/data/bit_fields.h"
 #include "vm/data/iodata_walker.h"
 #include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
@@ -23,6 +24,20 @@ struct Word {
   uLong value;
 };
 
+// What a byte adds to a CRC-32, for each number of bytes that follow it.
+constexpr auto kCrcTables = [] {
+  constexpr uint32_t kPolynomial = 0xedb88320;
+  std::array<std::array<uint32_t, 256>, 8> tables{};
+  for (uint32_t byte = 0; byte < 256; ++byte) {
+    uint32_t remainder = byte;
+    for (auto& table : tables) {
+      for (int bit = 0; bit < 8; ++bit) remainder = remainder >> 1 ^ (remainder % 2 != 0 ? kPolynomial : 0);
+      table[byte] = remainder;
+    }
+  }
+  return tables;
+}();
+
 // A sum is made from its state as a term, takes bytes, and gives its state back.
 template <uLong (*Update)(uLong, const Bytef*, z_size_t)>
 struct ZlibSum : Word {
@@ -31,7 +46,23 @@ struct ZlibSum : Word {
   Term state(Heap& /*heap*/) const { return natural(value); }
   Term result(Heap& heap) const { return state(heap); }
 };
-using Crc32 = ZlibSum<crc32_z>;
+
+// zlib takes up to a hundred bytes of any input one at a time, so a short one goes eight at a time here.
+uLong update_crc(uLong crc, const Bytef* bytes, z_size_t size) {
+  constexpr size_t kShortestForZlib = 512;
+  if (size >= kShortestForZlib) return crc32_z(crc, bytes, size);
+  auto state = ~static_cast<uint32_t>(crc);
+  for (; size >= 8; size -= 8, bytes += 8) {
+    const uint64_t word = load_word(bytes) ^ state;
+    state = 0;
+#pragma GCC unroll 8
+    for (size_t index = 0; index < 8; ++index) state ^= kCrcTables[index][word >> (56 - 8 * index) & 0xff];
+  }
+  for (; size > 0; --size) state = state >> 8 ^ kCrcTables[0][(state ^ *bytes++) & 0xff];
+  return ~state;
+}
+
+using Crc32 = ZlibSum<update_crc>;
 using Adler32 = ZlibSum<adler32_z>;
 
 class Md5 {
@@ -70,14 +101,17 @@ class SumSink {
 public:
   static constexpr size_t kBitsPerStep = 16;
 
-  explicit SumSink(Sum& sum) : sum_(sum) {}
+  static constexpr size_t kCapacity = 4096;
+  using Room = std::array<uint8_t, kCapacity + sizeof(uint64_t)>;
 
-  void byte(uint8_t value) {
-    if (used_ == gathered_.size()) flush();
+  SumSink(Sum& sum, Room& room) : sum_(sum), gathered_(room) {}
+
+  [[gnu::always_inline]] void byte(uint8_t value) {
+    if (used_ == kCapacity) flush();
     gathered_[used_++] = value;
   }
 
-  bool bits(BitView part, Term /*bitstring*/) {
+  [[gnu::always_inline]] bool bits(BitView part, Term /*bitstring*/) {
     if (part.size % 8 != 0) return false;
     if (part.start % 8 == 0 && part.size > HeapBits::kMaxBytes * 8) {
       flush();
@@ -85,9 +119,9 @@ public:
       return true;
     }
     while (part.size > 0) {
-      if (used_ == gathered_.size()) flush();
-      const size_t size = std::min(part.size, (gathered_.size() - used_) * 8);
-      copy_bits(&gathered_[used_], 0, {part.data, part.start, size});
+      if (used_ == kCapacity) flush();
+      const size_t size = std::min(part.size, (kCapacity - used_) * 8);
+      write_bits(&gathered_[used_], 0, {part.data, part.start, size});
       used_ += size / 8;
       part.start += size;
       part.size -= size;
@@ -95,13 +129,13 @@ public:
     return true;
   }
 
-  void flush() {
+  [[gnu::always_inline]] void flush() {
     if (used_ != 0) sum_.add({gathered_.data(), std::exchange(used_, 0)});
   }
 
 private:
   Sum& sum_;
-  std::array<uint8_t, 4096> gathered_;
+  Room& gathered_;
   size_t used_ = 0;
 };
 
@@ -110,7 +144,8 @@ Result continue_sum(Context& context, Term saved, Sum sum);
 
 template <class Sum>
 Result compute(Context& context, Sum sum, IodataWalker walker) {
-  SumSink<Sum> sink(sum);
+  typename SumSink<Sum>::Room room;
+  SumSink<Sum> sink(sum, room);
   const IodataWalker::Status status = walker.walk(sink, kStretch);
   if (status == IodataWalker::Status::invalid) return badarg();
   sink.flush();
@@ -127,6 +162,10 @@ Result continue_sum(Context& context, Term saved, Sum sum) {
 
 template <class Sum>
 Result update(Context& context, Sum sum, Term iodata) {
+  if (iodata.is(Kind::heap_bits) && is_binary(iodata)) {
+    sum.add(Binary(iodata).bytes());
+    return sum.result(context.heap);
+  }
   return compute(context, sum, IodataWalker(iodata));
 }
 

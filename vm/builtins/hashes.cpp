@@ -10,18 +10,23 @@ struct Range {
   static bool accepts(Term term) { return term.is_small() && term.as_small() >= 1 && term.as_small() <= kWidest; }
   explicit Range(Term term) : size(term.as_small()) {}
 
+  Term reduce(uint32_t hash) const {
+    const bool is_power_of_two = (size & (size - 1)) == 0;
+    return Term::small(is_power_of_two ? hash & (size - 1) : hash % static_cast<uint32_t>(size));
+  }
+
   static constexpr int64_t kWidest = int64_t{1} << 32;
   int64_t size;
 };
 
 Result hash_more(Context& context, Term saved, Range range);
 
-Result hash_stretch(Context& context, PortableHasher& hasher, Range range) {
+[[gnu::always_inline]] inline Result hash_stretch(Context& context, PortableHasher& hasher, Range range) {
   constexpr int64_t kWordsPerReduction = 4;
   int64_t budget = kTimeSlice * kWordsPerReduction;
   const bool finished = hasher.run(budget);
   context.charge(static_cast<size_t>(kTimeSlice - budget / kWordsPerReduction));
-  if (finished) return Term::small(hasher.result() % range.size);
+  if (finished) return range.reduce(hasher.result());
   return continue_with<hash_more, "erlang", "phash2">(context, {hasher.save(context.heap), Term::small(range.size)});
 }
 
@@ -31,6 +36,7 @@ Result hash_more(Context& context, Term saved, Range range) {
 }
 
 Result phash2_within(Context& context, Term term, Range range) {
+  if (term.is_small() || term.is_atom()) return range.reduce(portable_hash(term));
   PortableHasher hasher;
   hasher.start(term);
   return hash_stretch(context, hasher, range);

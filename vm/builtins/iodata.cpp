@@ -1,13 +1,12 @@
 // vm/builtins/iodata.cpp: measuring and flattening deep lists of bytes and bitstrings.
 //
 // Threads: the one that is running the process.
-#include <string>
-
+#include "vm/data/bit_fields.h"
 #include "vm/data/iodata_walker.h"
 #include "vm/data/lists.h"
+#include "vm/data/scratch.h"
 #include "vm/exec/yielding.h"
 #include "vm/memory/memory_limit.h"
-#include "vm/memory/refusable.h"
 #include "vm/term/shorthands.h"
 
 namespace clause {
@@ -16,35 +15,43 @@ namespace {
 using Status = IodataWalker::Status;
 
 template <class Sink>
-Status walk_a_stretch(Context& context, IodataWalker& walker, Sink& sink) {
+[[gnu::always_inline]] inline Status walk_a_stretch(Context& context, IodataWalker& walker, Sink& sink) {
   const Status status = walker.walk(sink, kStretch);
   charge_steps(context, walker.steps());
   return status;
 }
 
-// Flattens short iodata in one pass, with no need to measure it first.
-class ShortFlattener {
-public:
+// Flattens in one pass, with no need to measure first. It refuses a long part, which is better copied only once, and
+// whatever would take the result out of the cache.
+template <bool kAllowsOddBits>
+struct Flattener {
   static constexpr size_t kBitsPerStep = BitCounter::kBitsPerStep;
-  static constexpr size_t kMaxSteps = 2048;
+  static constexpr size_t kLongestPart = size_t{8} << 12, kMostBits = size_t{8} << 17;
+  static_assert((kMostBits + kLongestPart) / 8 + kStretch + sizeof(uint64_t) < kScratchBytes);
 
-  void byte(uint8_t value) { bytes_[size_++] = value; }
+  [[gnu::always_inline]] void byte(uint8_t value) {
+    if constexpr (kAllowsOddBits) {
+      write_field(data, size, 8, value);
+    } else {
+      data[size / 8] = value;
+    }
+    size += 8;
+  }
 
-  bool bits(BitView part, Term /*bitstring*/) {
-    const size_t count = part.size / 8;
-    if ((part.start | part.size) % 8 != 0 || size_ + count > kMaxBytes) return false;
-    copy_short(&bytes_[size_], part.data + part.start / 8, count);
-    size_ += count;
+  [[gnu::always_inline]] bool bits(BitView part, Term /*bitstring*/) {
+    if ((!kAllowsOddBits && part.size % 8 != 0) || part.size > kLongestPart || size > kMostBits) return false;
+    write_bits(data, kAllowsOddBits ? size : size / 8 * 8, part);
+    size += part.size;
     return true;
   }
 
-  std::span<const uint8_t> flattened() const { return {bytes_.data(), size_}; }
+  [[gnu::always_inline]] Term flattened(Heap& heap) const {
+    return size <= HeapBits::kMaxBytes * 8 ? make_short_bitstring(heap, {data, 0, size})
+                                           : make_bitstring(heap, {data, 0, size});
+  }
 
-private:
-  static constexpr size_t kMaxBytes = 4096;
-
-  size_t size_ = 0;
-  std::array<uint8_t, kMaxBytes + kMaxSteps> bytes_;  // each step may add a byte unchecked
+  uint8_t* data = scratch_bytes();
+  size_t size = 0;  // in bits
 };
 
 // The target is a bitstring that nobody else has seen.
@@ -74,10 +81,11 @@ Result refuse(Context& context, Caller caller, Term input) {
   }
 }
 
-Result continue_measuring(Context& context, Natural caller, Term input, Term saved, Natural bits);
+Result continue_measuring(Context& context, Natural caller, Term input, Term start, Term saved, Natural bits);
 
-// Adds the rest of the input to the bits so far; then, unless only the size is wanted, starts to copy.
-Result measure(Context& context, Caller caller, Term input, IodataWalker walker, size_t bits = 0) {
+// Adds the rest of the input to the bits so far; then, unless only the size is wanted, copies from `start`, which is a
+// saved walk over the same bits as the input.
+Result measure(Context& context, Caller caller, Term input, Term start, IodataWalker& walker, size_t bits) {
   BitCounter counter{bits, caller == Caller::list_to_bitstring};
   const Status status = walk_a_stretch(context, walker, counter);
   if (status == Status::invalid) return refuse(context, caller, input);
@@ -86,43 +94,56 @@ Result measure(Context& context, Caller caller, Term input, IodataWalker walker,
     if (caller != Caller::iolist_size && counter.count / 8 > memory_limit())
       throw Refusal::of_memory(counter.count / 8);
     return continue_with<continue_measuring, "erlang", "measure_continue">(
-        context, {natural(static_cast<size_t>(caller)), input, walker.save(context.heap), natural(counter.count)});
+        context,
+        {natural(static_cast<size_t>(caller)), input, start, walker.save(context.heap), natural(counter.count)});
   }
   if (caller == Caller::iolist_size) return natural(counter.count / 8);
   if (counter.count > kMaxBitstringBits) return system_limit();
-  IodataWalker again(input);
+  IodataWalker again(IodataWalker::Saved{start});
   return copy_into(context, again, Bitstring(allocate_bitstring(context.heap, counter.count).term), 0);
 }
 
-Result continue_measuring(Context& context, Natural caller, Term input, Term saved, Natural bits) {
-  return measure(context, static_cast<Caller>(caller.value), input, IodataWalker(IodataWalker::Saved{saved}),
-                 bits.value);
+Result continue_measuring(Context& context, Natural caller, Term input, Term start, Term saved, Natural bits) {
+  IodataWalker walker(IodataWalker::Saved{saved});
+  return measure(context, static_cast<Caller>(caller.value), input, start, walker, bits.value);
 }
 
+template <bool kAllowsOddBits>
 Result flatten(Context& context, Caller caller, Term input) {
+  constexpr size_t kStepsWorthKeeping = 64;
   if (!input.is_list()) return badarg();
   if (input.is_cons() && input.tail().is_nil() && is_binary(input.head())) return input.head();
+  Heap& heap = context.heap;
   IodataWalker walker(input);
-  ShortFlattener flattener;
-  if (walker.walk(flattener, ShortFlattener::kMaxSteps) != Status::done) {
-    return measure(context, caller, input, IodataWalker(input));
-  }
-  charge_steps(context, walker.steps());
-  return make_binary(context.heap, flattener.flattened());
+  Flattener<kAllowsOddBits> flattener;
+  const Status status = walk_a_stretch(context, walker, flattener);
+  charge_steps(context, flattener.size / BitCopier::kBitsPerStep);
+  if (status == Status::done) return flattener.flattened(heap);
+
+  // What is left is measured first, and then copied.
+  const Term rest = walker.save(heap);
+  const Term start = walker.steps() < kStepsWorthKeeping
+                         ? IodataWalker(input).save(heap)
+                         : IodataWalker::with_front(heap, flattener.flattened(heap), rest);
+  return continue_measuring(context, Natural(natural(static_cast<size_t>(caller))), input, start, rest,
+                            Natural(natural(flattener.size)));
 }
 
 Result iolist_size(Context& context, Term iodata) {
-  return measure(context, Caller::iolist_size, iodata, IodataWalker(iodata));
+  IodataWalker walker(iodata);
+  return measure(context, Caller::iolist_size, iodata, Term::nil(), walker, 0);
 }
 
 Result iolist_to_binary(Context& context, Term iodata) {
   return is_binary(iodata) ? stable_bitstring(context.heap, iodata)
-                           : flatten(context, Caller::iolist_to_binary, iodata);
+                           : flatten<false>(context, Caller::iolist_to_binary, iodata);
 }
 
-Result list_to_binary(Context& context, Term list) { return flatten(context, Caller::list_to_binary, list); }
-Result list_to_bitstring(Context& context, Term list) { return flatten(context, Caller::list_to_bitstring, list); }
-Result list_to_bin(Context& context, Term list) { return flatten(context, Caller::list_to_bin, list); }
+Result list_to_binary(Context& context, Term list) { return flatten<false>(context, Caller::list_to_binary, list); }
+Result list_to_bitstring(Context& context, Term list) {
+  return flatten<true>(context, Caller::list_to_bitstring, list);
+}
+Result list_to_bin(Context& context, Term list) { return flatten<false>(context, Caller::list_to_bin, list); }
 
 // Keeps long binaries as they are, and joins what lies between them.
 class VectorBuilder {
@@ -131,27 +152,23 @@ public:
 
   VectorBuilder(Heap& heap, Term reversed) : heap_(heap), reversed_(reversed) {}
 
-  void byte(uint8_t value) {
-    reserve_or_refuse(gathered_, 1);
-    gathered_ += static_cast<char>(value);
-  }
+  [[gnu::always_inline]] void byte(uint8_t value) { joined_.byte(value); }
 
-  bool bits(BitView part, Term bitstring) {
+  [[gnu::always_inline]] bool bits(BitView part, Term bitstring) {
     if (part.size % 8 != 0) return false;
-    if (part.size / 8 <= kLongestJoined) {
-      const Binary binary(bitstring);
-      reserve_or_refuse(gathered_, binary.size());
-      gathered_ += binary.text();
-    } else {
+    if (part.size / 8 > kLongestJoined) {
       reversed_ = heap_.cons(bitstring, flush());
+    } else if (!joined_.bits(part, bitstring)) {
+      flush();
+      joined_.bits(part, bitstring);
     }
     return true;
   }
 
   // The binaries so far, last first.
-  Term flush() {
-    if (!gathered_.empty()) reversed_ = heap_.cons(make_binary(heap_, gathered_), reversed_);
-    gathered_.clear();
+  [[gnu::always_inline]] Term flush() {
+    if (joined_.size != 0) reversed_ = heap_.cons(joined_.flattened(heap_), reversed_);
+    joined_.size = 0;
     return reversed_;
   }
 
@@ -160,7 +177,7 @@ private:
 
   Heap& heap_;
   Term reversed_;
-  std::string gathered_;
+  Flattener<false> joined_;
 };
 
 Result build_vector(Context& context, Term iodata, Term saved, Term reversed) {

@@ -3,6 +3,7 @@
 // Threads: the one that is running the process.
 #pragma once
 
+#include "vm/data/list_walk.h"
 #include "vm/exec/yielding.h"
 
 namespace clause {
@@ -10,9 +11,9 @@ namespace clause {
 // Calls `visit` on the elements of one stretch, until it gives false. Gives the rest of the list from there.
 template <class Visit>
 [[gnu::always_inline]] inline Term walk_stretch(Context& context, Term list, Visit visit, size_t steps_each = 1) {
-  size_t steps = 0;
-  for (; list.is_cons() && steps < kStretch && visit(list.head()); list = list.tail()) steps += steps_each;
-  charge_steps(context, steps);
+  size_t elements = 0;
+  list = walk_list(list, elements, kStretch / steps_each, visit);
+  charge_steps(context, elements * steps_each);
   return list;
 }
 

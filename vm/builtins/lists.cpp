@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "vm/builtins/list_stretches.h"
+#include "vm/data/bit_order.h"
 #include "vm/data/compare.h"
 #include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
@@ -17,7 +18,7 @@ Result tail(Context& /*context*/, Term list) { return list.is_cons() ? list.tail
 
 // A guard, so it cannot yield.
 Result length(Context& context, Term list) {
-  const std::optional<size_t> count = list_length(list);
+  const std::optional<size_t> count = long_list_length(list);
   if (!count) return badarg();
   charge_steps(context, *count);
   return natural(*count);
@@ -31,13 +32,10 @@ template <class Fill>
   while (list.is_cons() && steps < kStretch) {
     Term* cell = heap.allocate(2);
     const size_t room = std::min(static_cast<size_t>(heap.limit - cell) / 2, kStretch - steps);
-    const Term* const first = cell;
-    for (const Term* const end = cell + 2 * room; list.is_cons() && cell != end; cell += 2) {
-      const Term element = list.head();
-      list = list.tail();
-      fill(element, cell);
-    }
-    steps += static_cast<size_t>(cell - first) / 2;
+    list = walk_list(list, steps, steps + room, [&](Term element) {
+      fill(element, std::exchange(cell, cell + 2));
+      return true;
+    });
     heap.retract(cell);
   }
   charge_steps(context, steps);
@@ -104,7 +102,7 @@ Result append(Context& context, Term left, Term right) {
 template <class Test>
 [[gnu::always_inline]] inline Term find_in_stretch(Context& context, Term& list, Test test) {
   Term found = Term::none();
-  list = walk_stretch(context, list, [&](Term element) {
+  list = walk_stretch(context, list, [&](Term element) __attribute__((always_inline)) {
     if (!test(element)) return true;
     found = element;
     return false;
@@ -112,10 +110,30 @@ template <class Test>
   return found;
 }
 
+// Rules out most lists and tuples without a call. Two different words of these kinds are not even equal (==).
+[[gnu::always_inline]] inline bool plainly_differ(Term left, Term right) {
+  const auto differ = [](Term one, Term other) {
+    return !one.same_word(other) &&
+           (one.is_atom() || ((one.bits() | other.bits()) & Term::kTagMask) == Term::kSmallTag);
+  };
+  if (left.is_cons()) return !right.is_cons() || differ(left.head(), right.head());
+  if (!left.is_tuple()) return false;
+  const size_t arity = Tuple(left).arity();
+  if (!right.is_tuple_of(arity)) return true;
+  return arity > 0 && (differ(left.words()[1], right.words()[1]) || differ(left.words()[arity], right.words()[arity]));
+}
+
+[[gnu::always_inline]] inline Term find_same(Context& context, Term wanted, Term& list) {
+  if (wanted.is_immediate()) {
+    return find_in_stretch(context, list, [wanted](Term element) { return element.same_word(wanted); });
+  }
+  if (wanted.is_bitstring()) return find_in_stretch(context, list, SameBits(wanted));
+  return find_in_stretch(context, list,
+                         [wanted](Term element) { return !plainly_differ(wanted, element) && same(element, wanted); });
+}
+
 Result member_from(Context& context, Term wanted, Term list, Term rest) {
-  const Term found = wanted.is_immediate()
-                         ? find_in_stretch(context, rest, [wanted](Term element) { return element.same_word(wanted); })
-                         : find_in_stretch(context, rest, [wanted](Term element) { return same(element, wanted); });
+  const Term found = find_same(context, wanted, rest);
   if (!found.is_none() || rest.is_nil()) return Term::boolean(!found.is_none());
   if (rest.is_cons()) return continue_with<member_from, "lists", "member">(context, {wanted, list, rest});
   return badarg_in<"lists", "member">(context, wanted, list);
@@ -138,8 +156,16 @@ Result member(Context& context, Term wanted, Term list) { return member_from(con
       return other.is_small() ? other.same_word(key) : other.is_float() && equal_slow(key, other);
     });
   }
-  return find_in_stretch(context, list,
-                         [=](Term element) { return has_position(element) && equal(key, element.words()[position]); });
+  if (key.is_bitstring()) {
+    const SameBits is_key(key);
+    return find_in_stretch(context, list,
+                           [&](Term element) { return has_position(element) && is_key(element.words()[position]); });
+  }
+  return find_in_stretch(context, list, [=](Term element) {
+    if (!has_position(element)) return false;
+    const Term other = element.words()[position];
+    return !plainly_differ(key, other) && equal(key, other);
+  });
 }
 
 Term as_tuple(Heap& /*heap*/, Term found) { return found; }

@@ -54,15 +54,22 @@ Result add_piles(Context& context, Term map, Term piles) {
                                                       {add_pairs(context, map, keys_and_values), piles.tail()});
 }
 
-// Adds one stretch of a list to the map or the piles, and moves `list` past it. The elements are keys, or pairs if
-// `value` is none(). Gives false for a bad list.
+// The element is a key, or a pair if `value` is none(). Gives false if it is not.
+[[gnu::always_inline]] inline bool read_entry(Term element, Term value, Term* key_and_value) {
+  if (value.is_none() && !element.is_tuple_of(2)) return false;
+  key_and_value[0] = value.is_none() ? Tuple(element)[0] : element;
+  key_and_value[1] = value.is_none() ? Tuple(element)[1] : value;
+  return true;
+}
+
+// Adds one stretch of a list to the map or the piles, and moves `list` past it. Gives false for a bad list.
 bool add_stretch(Context& context, Term& list, Term value, Term& map, Term& piles) {
-  WorkStack<Term, 4 * FlatMap::kMaxSize> stretch;
+  WorkStack<Term, 16 * FlatMap::kMaxSize> stretch;
   for (; list.is_cons() && stretch.size() < 2 * kStretch; list = list.tail()) {
-    const Term element = list.head();
-    if (value.is_none() && !element.is_tuple_of(2)) return false;
-    stretch.push(value.is_none() ? Tuple(element)[0] : element);
-    stretch.push(value.is_none() ? Tuple(element)[1] : value);
+    Term entry[2];
+    if (!read_entry(list.head(), value, entry)) return false;
+    stretch.push(entry[0]);
+    stretch.push(entry[1]);
   }
   if (!list.is_list()) return false;
   const std::span<const Term> keys_and_values = stretch.pop(stretch.size());
@@ -87,9 +94,23 @@ Result more_from_keys(Context& context, Term list, Term value, Term rest, Term m
   return continue_with<more_from_keys, "maps", "from_keys">(context, {list, value, rest, map, piles});
 }
 
-Result from_list(Context& context, Term list) { return more_from_list(context, list, list, Term::nil(), Term::nil()); }
+// Most lists are short, and need none of the above. Gives none() for any other, or a bad one.
+[[gnu::always_inline]] inline Term from_short_list(Context& context, Term list, Term value) {
+  Term keys_and_values[2 * FlatMap::kMaxSize];
+  size_t size = 0;
+  for (; list.is_cons() && size < std::size(keys_and_values); list = list.tail(), size += 2) {
+    if (!read_entry(list.head(), value, keys_and_values + size)) return Term::none();
+  }
+  return list.is_nil() ? add_pairs(context, Term::nil(), {keys_and_values, size}) : Term::none();
+}
+
+Result from_list(Context& context, Term list) {
+  if (const Term map = from_short_list(context, list, Term::none()); !map.is_none()) return map;
+  return more_from_list(context, list, list, Term::nil(), Term::nil());
+}
 
 Result from_keys(Context& context, Term list, Term value) {
+  if (const Term map = from_short_list(context, list, value); !map.is_none()) return map;
   return more_from_keys(context, list, value, list, Term::nil(), Term::nil());
 }
 

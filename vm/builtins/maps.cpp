@@ -64,7 +64,7 @@ bool is_position_in(Term map, Term position) {
 
 Term key_of(Heap& /*heap*/, MapEntry entry) { return entry.key; }
 Term value_of(Heap& /*heap*/, MapEntry entry) { return entry.value; }
-Term pair_of(Heap& heap, MapEntry entry) { return heap.tuple(entry.key, entry.value); }
+[[gnu::always_inline]] inline Term pair_of(Heap& heap, MapEntry entry) { return heap.tuple(entry.key, entry.value); }
 
 using Projection = Term (*)(Heap&, MapEntry);
 
@@ -73,8 +73,8 @@ template <Projection Project>
 size_t list_stretch(Context& context, Term map, size_t position, Term& list) {
   Heap& heap = context.heap;
   charge_steps(context, std::min(map_size(map), kStretch));
-  return walk_map<MapOrder::backwards>(map, position, kStretch,
-                                       [&](MapEntry entry) { list = heap.cons(Project(heap, entry), list); });
+  const auto add = [&](MapEntry entry) __attribute__((always_inline)) { list = heap.cons(Project(heap, entry), list); };
+  return walk_map<MapOrder::backwards>(map, position, kStretch, add);
 }
 
 template <detail::AtomSpelling Name, Projection Project>
@@ -99,9 +99,9 @@ public:
   static constexpr size_t kBatch = 64;
 
   bool is_full() const { return size_ >= kBatch; }
-  void push(MapEntry entry) {
-    *last_ = context_.heap.tuple(entry.key, entry.value, Term::nil());
-    last_ = &Tuple(*last_).elements().back();
+  [[gnu::always_inline]] void push(MapEntry entry) {
+    const Term link = context_.heap.tuple(entry.key, entry.value, Term::nil());
+    *std::exchange(last_, link.words() + 3) = link;
     ++size_;
   }
   Term finish(bool has_more, Term path, Term map) {

@@ -47,6 +47,20 @@ Result integer_to_text(Context& context, Integer integer) {
   return make_text<Output>(context, {text.data(), std::to_chars(text.begin(), text.end(), integer.as_small()).ptr});
 }
 
+// Gives badarg unless the term is a flat list of bytes. Most numbers are short, and need no std::string.
+template <class Parse>
+Result parse_string(Term list, Parse parse) {
+  std::array<char, 32> text;
+  size_t size = 0;
+  Term rest = list;
+  for (; size < text.size() && rest.is_cons() && is_byte(rest.head()); rest = rest.tail()) {
+    text[size++] = static_cast<char>(rest.head().as_small());
+  }
+  if (rest.is_nil()) return parse({text.data(), size});
+  const std::optional<std::string> long_text = string_to_bytes(list);
+  return long_text ? parse(*long_text) : badarg();
+}
+
 Result parse_integer(Context& context, std::string_view text, Base base) {
   context.charge(text.size() / kCharactersPerReduction);
   const Term integer = integer_from_text(context.heap, text, base.value);
@@ -61,8 +75,7 @@ Result binary_to_integer_in_base(Context& context, Binary text, Base base) {
 Result binary_to_integer(Context& context, Binary text) { return parse_integer(context, text.text(), Base(kDecimal)); }
 
 Result list_to_integer_in_base(Context& context, Term list, Base base) {
-  const std::optional<std::string> text = string_to_bytes(list);
-  return text ? parse_integer(context, *text, base) : badarg();
+  return parse_string(list, [&](std::string_view text) { return parse_integer(context, text, base); });
 }
 
 Result list_to_integer(Context& context, Term list) { return list_to_integer_in_base(context, list, Base(kDecimal)); }
@@ -132,8 +145,7 @@ Result parse_float(Context& context, std::string_view text) {
 Result binary_to_float(Context& context, Binary text) { return parse_float(context, text.text()); }
 
 Result list_to_float(Context& context, Term list) {
-  const std::optional<std::string> text = string_to_bytes(list);
-  return text ? parse_float(context, *text) : badarg();
+  return parse_string(list, [&](std::string_view text) { return parse_float(context, text); });
 }
 
 bool apply_float_option(FloatFormat& format, Term option) {

@@ -28,12 +28,13 @@ Result shared_size(Context& context, Term term) {
     if (part.is_immediate() || !seen.insert(part.bits()).second) continue;
     if (part.is_cons()) {
       words += 2;
-      pending.push_reversed({part.cell(), 2});
+      pending.push(part.tail());
+      pending.push(part.head());
     } else if (part.kind() >= Kind::external_pid) {
       words += copied_size(part, Literals::copy);
     } else {
       words += 1 + part.words()->header_size();
-      pending.push_reversed({part.words() + 1, part.words()->header_size()});
+      for (size_t index = part.words()->header_size(); index > 0; --index) pending.push(part.words()[index]);
     }
   }
   context.charge(seen.size());

@@ -1,6 +1,7 @@
 // vm/builtins/tuples.cpp: the tuple builtins of `erlang`.
 #include <algorithm>
 
+#include "vm/data/list_walk.h"
 #include "vm/data/lists.h"
 #include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
@@ -40,18 +41,24 @@ Result tuple_to_list(Context& context, Tuple tuple) {
 }
 
 Result list_to_tuple(Context& context, Term list) {
-  const std::optional<size_t> arity = list_length(list);
+  const std::optional<size_t> arity = long_list_length(list);
   if (!arity || *arity > kMaxTupleArity) return badarg();
   const Tuple tuple = allocate_tuple(context, *arity);
-  Term* next = tuple.elements().data();
-  for (const Term item : ListElements(list)) *next++ = item;
+  Term* const elements = tuple.elements().data();
+  size_t index = 0;
+  walk_list(list, index, *arity, [&](Term element) {
+    elements[index] = element;
+    return true;
+  });
   return tuple.term();
 }
 
 Result make_tuple(Context& context, Natural arity, Term initial) {
   if (arity.value > kMaxTupleArity) return badarg();
   const Tuple tuple = allocate_tuple(context, arity.value);
-  std::fill_n(tuple.elements().data(), arity.value, initial);
+  Term* const elements = tuple.elements().data();
+#pragma GCC unroll 4
+  for (size_t index = 0; index < arity.value; ++index) elements[index] = initial;
   return tuple.term();
 }
 

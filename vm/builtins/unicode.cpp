@@ -10,6 +10,7 @@
 #include "vm/data/iodata_walker.h"
 #include "vm/data/iolists.h"
 #include "vm/data/lists.h"
+#include "vm/data/scratch.h"
 #include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
 #include "vm/term/utf8.h"
@@ -81,13 +82,22 @@ bool has_chardata_shape(Context& context, Term data) {
 }
 
 // Room for whatever one stretch can produce: each step's bytes may double, and the last piece may be a stretch long.
-uint8_t* output_space() {
-  thread_local const auto space = std::make_unique_for_overwrite<uint8_t[]>(4 * kBytesPerStretch + kMaxUtf8Bytes);
-  return space.get();
-}
+static_assert(4 * kBytesPerStretch + 2 * HeapBits::kMaxBytes <= kScratchBytes);
 
 bool is_character(Term term, bool latin1) {
   return is_byte(term) || (!latin1 && term.is_small() && is_code_point(term.as_small()));
+}
+
+// May write whole words, and does so even if it gives false.
+bool copy_if_ascii(HeapBits& binary, uint8_t* target) {
+  const auto bits = static_cast<size_t>(binary.size.as_small());
+  uint64_t all = 0;
+  for (size_t done = 0; done < bits; done += 64) {
+    const uint64_t word = load_word(binary.data() + done / 8);
+    store_word(target + done / 8, word);
+    all |= word << (64 - std::min<size_t>(bits - done, 64));
+  }
+  return bits % 8 == 0 && (all & 0x8080808080808080) == 0;
 }
 
 // Converts one time slice's worth.
@@ -119,24 +129,12 @@ private:
 
   // Leaves rest_ at what has not been converted.
   Status walk() {
-    for (;; ++steps_) {
+    for (;; rest_ = Term::nil()) {
+      walk_lists();
       if (steps_ >= kStretch) return Status::paused;
-      if (rest_.is_cons()) {
-        const Term head = rest_.head();
-        if (!head.is_integer()) {
-          tails_.push(rest_.tail());
-          rest_ = head;
-        } else if (!add_characters()) {
-          return Status::stopped;
-        }
-        continue;
-      }
-      if (!rest_.is_nil()) {
-        const Status status = is_binary(rest_) ? add_binary() : Status::stopped;
-        if (status != Status::done) return status;
-      }
-      if (tails_.empty()) return Status::done;
-      rest_ = tails_.pop();
+      if (rest_.is_nil()) return Status::done;
+      const Status status = is_binary(rest_) ? add_binary() : Status::stopped;
+      if (status != Status::done) return status;
     }
   }
 
@@ -149,19 +147,44 @@ private:
     return {reinterpret_cast<const char*>(start_), static_cast<size_t>(end_ - start_)};
   }
 
-  // Takes a run of characters from the front of rest_, if there is one.
-  bool add_characters() {
-    if (!unfinished_.empty()) return false;
+  // Enters and leaves lists, and takes characters and short ASCII binaries, until it meets anything else.
+  void walk_lists() {
     const bool latin1 = latin1_;
+    const bool takes_text = unfinished_.empty();
     Term rest = rest_;
     uint8_t* end = end_;
     size_t steps = steps_;
-    for (; steps < kStretch && rest.is_cons() && is_character(rest.head(), latin1); rest = rest.tail(), ++steps) {
-      end += encode_utf8(static_cast<uint32_t>(rest.head().as_small()), end);
+    const auto take_character = [&end, latin1](Term element) __attribute__((always_inline)) {
+      if ((element.bits() & ~Term::small(0x7f).bits()) == 0) [[likely]] {
+        *end++ = static_cast<uint8_t>(element.as_small());
+        return true;
+      }
+      if (!is_character(element, latin1)) return false;
+      end += encode_utf8(static_cast<uint32_t>(element.as_small()), end);
+      return true;
+    };
+    for (; steps < kStretch; ++steps) {
+      if (!rest.is_cons()) {
+        if (!rest.is_nil() || tails_.empty()) break;
+        rest = tails_.pop();
+      } else if (const Term head = rest.head(); head.is_integer()) {
+        if (!takes_text || !take_character(head)) break;
+        rest = walk_list(rest.tail(), steps, kStretch, take_character);
+      } else if (head.is_nil()) {
+        rest = rest.tail();
+      } else if (takes_text && head.is(Kind::heap_bits) && copy_if_ascii(head.as<HeapBits>(), end)) {
+        const size_t size = BitView::of(head).size / 8;
+        end += size;
+        steps += size / kBytesPerStep;
+        rest = rest.tail();
+      } else {
+        tails_.push(rest.tail());
+        rest = head;
+      }
     }
     rest_ = rest;
     end_ = end;
-    return std::exchange(steps_, steps) != steps;
+    steps_ = steps;
   }
 
   Status add_binary() {
@@ -244,7 +267,7 @@ private:
   TermStack tails_;
   size_t steps_ = 0;
   Term earlier_ = Term::nil();  // what earlier time slices converted, as iodata
-  uint8_t* start_ = output_space();
+  uint8_t* start_ = scratch_bytes();
   uint8_t* end_ = start_;
   std::string unfinished_;  // the start of a character, with which the last binary ended
 };
@@ -265,7 +288,7 @@ Result check_binary(Context& context, Binary binary, Term encoding, Natural chec
 // Whether it is a flat list of characters, and short enough to check at once.
 bool is_plain_string(Context& context, Term list, bool latin1) {
   size_t steps = 0;
-  for (; steps < kStretch && list.is_cons() && is_character(list.head(), latin1); list = list.tail()) ++steps;
+  list = walk_list(list, steps, kStretch, [latin1](Term element) { return is_character(element, latin1); });
   charge_steps(context, steps);
   return list.is_nil();
 }

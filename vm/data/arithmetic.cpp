@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "vm/data/limbs.h"
+#include "vm/data/short_copies.h"
 
 namespace clause {
 namespace {
@@ -16,56 +17,75 @@ namespace {
 constexpr size_t kLimbsPerReduction = 16;
 
 bool both_small(Term left, Term right) { return ((left.bits() | right.bits()) & Term::kTagMask) == Term::kSmallTag; }
-bool both_integers(Term left, Term right) { return left.is_integer() && right.is_integer(); }
+[[gnu::always_inline]] inline bool both_integers(Term left, Term right) {
+  return left.is_integer() && right.is_integer();
+}
 bool is_zero(Term term) { return term.same_word(Term::small(0)); }
 mp_size_t length(const Limbs& limbs) { return static_cast<mp_size_t>(limbs.size); }
 
 // The result of an operation that took about `work` steps of one limb.
-Result conclude(Context& context, IntegerBuilder& result, size_t size, bool negative, size_t work) {
+[[gnu::always_inline]] inline Result conclude(Context& context, IntegerBuilder& result, size_t size, bool negative,
+                                              size_t work) {
   context.charge(std::min<size_t>(work / kLimbsPerReduction, kTimeSlice));
   const Term integer = result.finish(size, negative);
   return integer.is_none() ? system_limit() : integer;
 }
 
+// Hashes and random numbers of 64 bits have results of two limbs, which are not worth a call to GMP.
+[[gnu::always_inline]] inline Result conclude_short(Context& context, IntegerBuilder& result, __uint128_t magnitude,
+                                                    bool negative) {
+  result.limbs()[0] = static_cast<uint64_t>(magnitude);
+  result.limbs()[1] = static_cast<uint64_t>(magnitude >> kLimbBits);
+  return conclude(context, result, 2, negative, 0);
+}
+
 template <class Operation>
-Result float_operation(Context& context, Term left, Term right, Operation operation) {
-  const std::optional<double> first = left.is_float() ? left.as_float() : number_to_double(left);
-  const std::optional<double> second = right.is_float() ? right.as_float() : number_to_double(right);
+[[gnu::noinline]] Result float_operation(Context& context, Term left, Term right, Operation operation) {
+  const auto to_double = [](Term term) -> std::optional<double> {
+    if (term.is_small()) return static_cast<double>(term.as_small());
+    return term.is_float() ? term.as_float() : number_to_double(term);
+  };
+  const std::optional<double> first = to_double(left);
+  const std::optional<double> second = to_double(right);
   if (!first || !second) return badarith();
   const double value = operation(*first, *second);
   return std::isfinite(value) ? context.heap.floating(value) : badarith();
 }
 
 // Adds `right` as if it had the given sign.
-Result add_signed(Context& context, const Limbs& left, const Limbs& right, bool right_negative) {
+[[gnu::always_inline]] inline Result add_signed(Context& context, const Limbs& left, const Limbs& right,
+                                                bool right_negative) {
   const bool same_sign = left.negative == right_negative;
   const bool left_leads = same_sign ? left.size >= right.size : compare_magnitudes(left.span(), right.span()) >= 0;
   const Limbs& larger = left_leads ? left : right;
   const Limbs& smaller = left_leads ? right : left;
+  const bool negative = left_leads ? left.negative : right_negative;
   IntegerBuilder result(context.heap, larger.size + 1);
+  if (larger.size == 1) {
+    const __uint128_t first = larger.data[0];
+    return conclude_short(context, result, same_sign ? first + smaller.data[0] : first - smaller.data[0], negative);
+  }
   result.limbs()[larger.size] =
       same_sign ? mpn_add(result.limbs(), larger.data, length(larger), smaller.data, length(smaller))
                 : mpn_sub(result.limbs(), larger.data, length(larger), smaller.data, length(smaller));
-  return conclude(context, result, larger.size + 1, left_leads ? left.negative : right_negative, larger.size);
+  return conclude(context, result, larger.size + 1, negative, larger.size);
 }
 
 // Neither is zero.
-Result multiply_limbs(Context& context, const Limbs& longer, const Limbs& shorter) {
+[[gnu::always_inline]] inline Result multiply_limbs(Context& context, const Limbs& longer, const Limbs& shorter) {
   const size_t size = longer.size + shorter.size;
   if (size - 1 > kMaxBigLimbs) return system_limit();
   IntegerBuilder result(context.heap, size);
-  if (size == 2) {
-    const __uint128_t product = static_cast<__uint128_t>(longer.data[0]) * shorter.data[0];
-    result.limbs()[0] = static_cast<uint64_t>(product);
-    result.limbs()[1] = static_cast<uint64_t>(product >> kLimbBits);
-  } else if (shorter.size == 1) {
+  const bool negative = longer.negative != shorter.negative;
+  if (size == 2) return conclude_short(context, result, __uint128_t{longer.data[0]} * shorter.data[0], negative);
+  if (shorter.size == 1) {
     result.limbs()[longer.size] = mpn_mul_1(result.limbs(), longer.data, length(longer), shorter.data[0]);
   } else if (longer.data == shorter.data) {
     mpn_sqr(result.limbs(), longer.data, length(longer));
   } else {
     mpn_mul(result.limbs(), longer.data, length(longer), shorter.data, length(shorter));
   }
-  return conclude(context, result, size, longer.negative != shorter.negative, longer.size * shorter.size);
+  return conclude(context, result, size, negative, longer.size * shorter.size);
 }
 
 // The quotient from the leading limbs alone, when it fits one limb and they leave no doubt. Programs that generate
@@ -115,9 +135,7 @@ Result divide_integers(Context& context, Term left, Term right, DivisionPart par
 
 // Applies the operation to both two's complements, which have no end.
 template <class Operation>
-Result bitwise(Context& context, Term left_term, Term right_term, Operation operation) {
-  if (both_small(left_term, right_term)) return Term::from_bits(operation(left_term.bits(), right_term.bits()));
-  if (!both_integers(left_term, right_term)) return badarith();
+[[gnu::noinline]] Result bitwise_signed(Context& context, Term left_term, Term right_term, Operation operation) {
   const Limbs left(left_term);
   const Limbs right(right_term);
   const bool negative = operation(uint64_t{left.negative}, uint64_t{right.negative}) != 0;
@@ -137,6 +155,38 @@ Result bitwise(Context& context, Term left_term, Term right_term, Operation oper
   return conclude(context, result, size, negative, size);
 }
 
+// Big integers serve as sets, and most unions and intersections change nothing. Giving back the operand then takes no
+// memory, and lets the test for a change that usually follows compare one word.
+template <class Operation>
+Result bitwise(Context& context, Term left, Term right, Operation operation) {
+  if (both_small(left, right)) return Term::from_bits(operation(left.bits(), right.bits()));
+  if (!both_integers(left, right)) return badarith();
+  if (is_negative(left) || is_negative(right)) return bitwise_signed(context, left, right, operation);
+  if (left.is_small() || (right.is_big() && right.as<Big>().size() > left.as<Big>().size())) std::swap(left, right);
+  const Limbs longer(left);
+  const Limbs shorter(right);
+  const size_t common = shorter.size;
+  const size_t size = std::is_same_v<Operation, std::bit_and<>> ? common : longer.size;
+  IntegerBuilder result(context.heap, size);
+  uint64_t from_longer = 0;
+  uint64_t from_shorter = 0;
+  for (size_t index = 0; index < common; ++index) {
+    const uint64_t one = longer.data[index];
+    const uint64_t other = shorter.data[index];
+    const uint64_t limb = operation(one, other);
+    result.limbs()[index] = limb;
+    from_longer |= limb ^ one;
+    from_shorter |= limb ^ other;
+  }
+  const bool is_longer = from_longer == 0 && size == longer.size;
+  if (is_longer || (from_shorter == 0 && size == common)) {
+    context.charge(common / kLimbsPerReduction);
+    return result.abandon(is_longer ? left : right);
+  }
+  copy_words(result.limbs() + common, longer.data + common, size - common);
+  return conclude(context, result, size, false, size);
+}
+
 Result shift_up(Context& context, Term integer, size_t count) {
   if (count == 0 || is_zero(integer)) return integer;
   const Limbs value(integer);
@@ -145,6 +195,7 @@ Result shift_up(Context& context, Term integer, size_t count) {
   const auto bits = static_cast<unsigned>(count % kLimbBits);
   const size_t size = whole + value.size + 1;
   IntegerBuilder result(context.heap, size);
+  if (size == 2) return conclude_short(context, result, __uint128_t{value.data[0]} << bits, value.negative);
   uint64_t* moved = std::fill_n(result.limbs(), whole, 0);
   if (bits == 0) {
     *std::copy_n(value.data, value.size, moved) = 0;
@@ -164,7 +215,10 @@ Result shift_down(Context& context, Term integer, size_t count) {
   IntegerBuilder result(context.heap, size + 1);
   uint64_t* limbs = result.limbs();
   uint64_t lost = 0;
-  if (bits == 0) {
+  if (size == 1) {
+    limbs[0] = value.data[whole] >> bits;
+    lost = value.data[whole] ^ limbs[0] << bits;
+  } else if (bits == 0) {
     std::copy_n(value.data + whole, size, limbs);
   } else {
     lost = mpn_rshift(limbs, value.data + whole, static_cast<mp_size_t>(size), bits);

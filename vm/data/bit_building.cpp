@@ -1,7 +1,6 @@
 // vm/data/bit_building.cpp: the constructing half of bit_syntax.h. One pass checks and measures the segments, so that
 // the second, which writes them, cannot fail.
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "bytecode/segment_number.h"
@@ -37,7 +36,8 @@ bool takes_whole_value(const Segment& segment, Term size) {
   return segment.type != SegmentType::binary || (segment.has_constant_size && size.same_word("all"_atom));
 }
 
-size_t measure_size(const Segment& segment, Term size) {
+[[gnu::always_inline]] inline size_t measure_size(const Segment& segment, Term size) {
+  if ((size.bits() & ~Term::small(UINT16_MAX).bits()) == 0) return static_cast<size_t>(size.as_small()) * segment.unit;
   if (!size.is_integer() || is_negative(size)) return bad_size;
   size_t bits = 0;
   if (size.is_big() || __builtin_mul_overflow(static_cast<size_t>(size.as_small()), segment.unit, &bits)) {
@@ -46,7 +46,7 @@ size_t measure_size(const Segment& segment, Term size) {
   return bits > kMaxBitstringBits ? too_large : bits;
 }
 
-size_t measure_float(const Segment& segment, Term value, Term size) {
+[[gnu::noinline]] size_t measure_float(const Segment& segment, Term value, Term size) {
   const size_t bits = measure_size(segment, size);
   if (bits > kMaxBitstringBits) return bits;
   if (bits != 16 && bits != 32 && bits != 64) return bad_width;
@@ -54,7 +54,7 @@ size_t measure_float(const Segment& segment, Term value, Term size) {
   return value.is_big() && !number_to_double(value) ? no_float : bits;
 }
 
-size_t measure_bitstring(const Segment& segment, Term value, Term size) {
+[[gnu::always_inline]] inline size_t measure_bitstring(const Segment& segment, Term value, Term size) {
   if (takes_whole_value(segment, size)) {
     if (!value.is_bitstring()) return bad_type;
     const size_t bits = BitView::of(value).size;
@@ -74,7 +74,7 @@ size_t measure_character(SegmentType type, Term value) {
   return type == SegmentType::utf16 && code_point < kFirstPairedCodePoint ? 16 : 32;
 }
 
-size_t measure(const Segment& segment, Term value, Term size) {
+[[gnu::always_inline]] inline size_t measure(const Segment& segment, Term value, Term size) {
   switch (segment.type) {
     case SegmentType::integer: {
       const size_t bits = measure_size(segment, size);
@@ -134,51 +134,39 @@ class SegmentWriter {
 public:
   SegmentWriter(uint8_t* data, size_t position) : data_(data), position_(position) {}
 
-  void write(std::span<const Segment> segments, const Term* values_and_sizes) {
-    for (const Segment& segment : segments) {
-      write(segment, values_and_sizes[0], values_and_sizes[1]);
-      values_and_sizes += 2;
-    }
-  }
-
-  void write_bits(BitView bits) {
-    if (bits.size > 64) {
-      copy_bits(data_, position_, bits);
-      position_ += bits.size;
-    } else if (bits.size > 0) {
-      put(read_field(bits.data, bits.start, bits.size), bits.size, false);
+  [[gnu::always_inline]] void write(const Segment& segment, Term value, Term size) {
+    const size_t bits = static_cast<size_t>(size.as_small()) * segment.unit;  // where the segment has a size
+    if (segment.type == SegmentType::integer && value.is_small() && bits - 1 < kLimbBits) {
+      put(static_cast<uint64_t>(value.as_small()), bits, is_little_endian(segment.flags));
+    } else if (value.is_bitstring()) {
+      BitView view = BitView::of(value);
+      if (!takes_whole_value(segment, size)) view.size = bits;
+      write_bits(data_, position_, view);
+      position_ += view.size;
+    } else if (segment.type == SegmentType::utf8) {
+      const auto code_point = static_cast<uint32_t>(value.as_small());
+      put(utf8_bytes(code_point), utf8_size(code_point) * 8, false);
+    } else {
+      position_ = SegmentWriter(*this).write_other(segment, value, bits);  // a copy lets this one stay in registers
     }
   }
 
 private:
-  void put(uint64_t value, size_t bits, bool little_endian) {
+  [[gnu::always_inline]] void put(uint64_t value, size_t bits, bool little_endian) {
     write_field(data_, position_, bits, value, little_endian);
     position_ += bits;
   }
 
-  void write(const Segment& segment, Term value, Term size) {
+  // Gives the new position.
+  [[gnu::noinline]] size_t write_other(const Segment& segment, Term value, size_t bits) {
     const bool little_endian = is_little_endian(segment.flags);
-    const size_t bits = static_cast<size_t>(size.as_small()) * segment.unit;  // where the segment has a size
     switch (segment.type) {
-      case SegmentType::integer: return write_integer(value, bits, little_endian);
-      case SegmentType::floating: return write_float(*number_to_double(value), bits, little_endian);
-      case SegmentType::utf8: return write_utf8(static_cast<uint32_t>(value.as_small()));
-      case SegmentType::utf16: return write_utf16(static_cast<uint32_t>(value.as_small()), little_endian);
-      case SegmentType::utf32: return put(static_cast<uint64_t>(value.as_small()), 32, little_endian);
-      default:
-        BitView view = BitView::of(value);
-        if (!takes_whole_value(segment, size)) view.size = bits;
-        return write_bits(view);
+      case SegmentType::integer: write_wide_integer(Limbs(value), bits, little_endian); break;
+      case SegmentType::floating: write_float(*number_to_double(value), bits, little_endian); break;
+      case SegmentType::utf16: write_utf16(static_cast<uint32_t>(value.as_small()), little_endian); break;
+      default: put(static_cast<uint64_t>(value.as_small()), 32, little_endian);
     }
-  }
-
-  void write_integer(Term value, size_t bits, bool little_endian) {
-    if (bits == 0) return;
-    if (bits <= kLimbBits && value.is_small()) {
-      put(static_cast<uint64_t>(value.as_small()), bits, little_endian);
-    } else {
-      write_wide_integer(Limbs(value), bits, little_endian);
-    }
+    return position_;
   }
 
   void write_wide_integer(const Limbs& value, size_t bits, bool little_endian) {
@@ -199,12 +187,6 @@ private:
     if (bits == 32) field = std::bit_cast<uint32_t>(static_cast<float>(value));
     if (bits == 16) field = to_half_precision(value);
     put(field, bits, little_endian);
-  }
-
-  void write_utf8(uint32_t code_point) {
-    std::array<uint8_t, kMaxUtf8Bytes> bytes{};
-    const size_t size = encode_utf8(code_point, bytes.data());
-    put(std::bit_cast<uint32_t>(bytes), size * 8, true);
   }
 
   void write_utf16(uint32_t code_point, bool little_endian) {
@@ -230,21 +212,44 @@ bool may_extend(Term bitstring) {
   return slice.owner.as<Handle>().detail.same_word(slice.end);
 }
 
-// Gives none() if the buffer is full. The first value is a slice that may be extended.
-Term append_in_place(Context& context, std::span<const Segment> segments, const Term* values_and_sizes, size_t bits) {
-  const Term front = values_and_sizes[0];
+// A bitstring of the full length, and the place from which its bits are still to be written.
+struct Target {
+  Term term;
+  uint8_t* data;
+  size_t position = 0;
+  size_t first_segment = 0;
+};
+
+// The slice may be extended. Gives none() for a term if its buffer is full.
+[[gnu::always_inline]] inline Target extend_in_place(Heap& heap, Term front, size_t bits, bool is_private) {
   auto& slice = front.as<Slice>();
   auto& handle = slice.owner.as<Handle>();
   const auto start = static_cast<size_t>(slice.start.as_small());
   const auto old_end = static_cast<size_t>(slice.end.as_small());
   const size_t end = start + bits;
-  if (bytes_for(end) > static_cast<Buffer*>(handle.shared)->capacity()) return Term::none();
-  SegmentWriter(slice.data, old_end).write(segments.subspan(1), values_and_sizes + 2);
-  context.charge((end - old_end) / kBitsPerReduction);
+  if (bytes_for(end) > static_cast<Buffer*>(handle.shared)->capacity()) return {Term::none()};
+  const Term longer = is_private ? front : make_slice(heap, slice, start, end);
   handle.detail = Term::small(static_cast<int64_t>(end));
-  if (segments[0].type != SegmentType::private_append) return make_slice(context.heap, slice, start, end);
-  slice.end = handle.detail;
-  return front;
+  longer.as<Slice>().end = handle.detail;
+  return {longer, slice.data, old_end, 1};
+}
+
+[[gnu::always_inline]] inline Target allocate_in_heap(Heap& heap, size_t bits) {
+  const size_t words = HeapBits::words_for(bits);
+  Term* start = heap.allocate(words + 1);  // the writer's spare bytes, which nothing else gets before it is done
+  heap.retract(start + words);
+  start[0] = Term::header(Kind::heap_bits, words - 1);
+  auto& result = Term::object(start).as<HeapBits>();
+  result.size = Term::small(static_cast<int64_t>(bits));
+  return {Term::object(start), result.data()};
+}
+
+[[gnu::noinline]] Term allocate_in_buffer(Heap& heap, size_t bits, bool appends, bool was_outgrown) {
+  if (!appends) return allocate_bitstring(heap, bits).term;
+  const size_t bytes = bytes_for(bits);
+  // Most first appends are the only one, so a buffer doubles only once it has been outgrown.
+  const bool doubles = was_outgrown && allocation_fits(2 * bytes);
+  return writable_slice(heap, bits, std::max(kMinimumAppendCapacity, bytes + (doubles ? bytes : bytes / 8)));
 }
 
 }  // namespace
@@ -267,31 +272,24 @@ Result build_bits(Context& context, std::span<const Segment> segments, const Ter
   const bool appends =
       !segments.empty() && (segments[0].type == SegmentType::append || segments[0].type == SegmentType::private_append);
   const bool growing = appends && may_extend(values_and_sizes[0]);
-  if (growing) {
-    const Term extended = append_in_place(context, segments, values_and_sizes, bits);
-    if (!extended.is_none()) return extended;
-  }
-
   Heap& heap = context.heap;
-  if (bits <= HeapBits::kMaxBytes * 8 && !growing) {
-    const size_t words = HeapBits::words_for(bits);
-    Term* start = heap.allocate(words + 1);  // the writer's spare bytes
-    start[0] = Term::header(Kind::heap_bits, words - 1);
-    auto& result = Term::object(start).as<HeapBits>();
-    result.size = Term::small(static_cast<int64_t>(bits));
-    SegmentWriter(result.data(), 0).write(segments, values_and_sizes);
-    heap.retract(start + words);
-    return Term::object(start);
+  Target target{Term::none()};
+  if (growing) {
+    target = extend_in_place(heap, values_and_sizes[0], bits, segments[0].type == SegmentType::private_append);
+  } else if (bits <= HeapBits::kMaxBytes * 8) {
+    target = allocate_in_heap(heap, bits);
+  }
+  if (target.term.is_none()) {
+    const Term slice = allocate_in_buffer(heap, bits, appends, growing);
+    target = {slice, slice.as<Slice>().data};
   }
 
-  const size_t bytes = bytes_for(bits);
-  // Most first appends are the only one, so a buffer doubles only once it has been outgrown.
-  const bool doubles = growing && allocation_fits(2 * bytes);
-  const size_t capacity = std::max(kMinimumAppendCapacity, bytes + (doubles ? bytes : bytes / 8));
-  const Term result = appends ? writable_slice(heap, bits, capacity) : allocate_bitstring(heap, bits).term;
-  SegmentWriter(result.as<Slice>().data, 0).write(segments, values_and_sizes);
-  context.charge(bits / kBitsPerReduction);
-  return result;
+  context.charge((bits - std::min(bits, target.position)) / kBitsPerReduction);
+  SegmentWriter writer(target.data, target.position);
+  for (size_t index = target.first_segment; index < segments.size(); ++index) {
+    writer.write(segments[index], values_and_sizes[2 * index], values_and_sizes[2 * index + 1]);
+  }
+  return target.term;
 }
 
 }  // namespace clause

@@ -25,7 +25,7 @@ uint64_t extend_sign(uint64_t field, size_t bits) {
   return static_cast<uint64_t>(static_cast<int64_t>(field << (kLimbBits - bits)) >> (kLimbBits - bits));
 }
 
-Term read_wide_integer(Heap& heap, BitView field, uint32_t flags) {
+[[gnu::noinline]] Term read_wide_integer(Heap& heap, const BitView& field, uint32_t flags) {
   const bool little_endian = is_little_endian(flags);
   const size_t size = (field.size + kLimbBits - 1) / kLimbBits;
   IntegerBuilder result(heap, size);
@@ -54,11 +54,23 @@ double from_half_precision(uint64_t bits) {
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
-Term match_utf8(Term context, BitView rest) {
-  const size_t available = std::min(rest.size / 8, kMaxUtf8Bytes);
-  std::array<uint8_t, 8> bytes;
-  store_big_endian(bytes.data(), read_field(rest.data, rest.start, 32) << 32);
-  const DecodedUtf8 decoded = decode_utf8(bytes.data(), available);
+// As BitView::of(), for a term that is known to be a context.
+BitView rest_of(Term context) {
+  const auto& match = context.as<Slice>();
+  const auto start = static_cast<size_t>(match.start.as_small());
+  return {match.data, start, static_cast<size_t>(match.end.as_small()) - start};
+}
+
+Term match_utf8(Term context) {
+  const BitView rest = rest_of(context);
+  if (rest.size < 8) return Term::none();
+  const uint8_t* bytes = rest.data + rest.start / 8;
+  std::array<uint8_t, 8> aligned;
+  if (rest.start % 8 != 0) [[unlikely]] {
+    store_big_endian(aligned.data(), read_field(rest.data, rest.start, 32) << 32);
+    bytes = aligned.data();
+  }
+  const DecodedUtf8 decoded = decode_utf8(bytes, rest.size / 8);
   return decoded.size == 0 ? Term::none() : advance(context, size_t{decoded.size} * 8, Term::small(decoded.code_point));
 }
 
@@ -79,7 +91,7 @@ Term start_match(Heap& heap, Term bitstring) {
 }
 
 Term match_integer(Heap& heap, Term context, size_t bits, uint32_t flags) {
-  const BitView rest = BitView::of(context);
+  const BitView rest = rest_of(context);
   if (bits > rest.size) return Term::none();
   if (bits == 0) return Term::small(0);
   if (bits > kLimbBits) return advance(context, bits, read_wide_integer(heap, {rest.data, rest.start, bits}, flags));
@@ -90,7 +102,7 @@ Term match_integer(Heap& heap, Term context, size_t bits, uint32_t flags) {
 
 Term match_float(Heap& heap, Term context, size_t bits, uint32_t flags) {
   if (bits == 0) return heap.floating(0.0);
-  const BitView rest = BitView::of(context);
+  const BitView rest = rest_of(context);
   if (bits > rest.size || (bits != 16 && bits != 32 && bits != 64)) return Term::none();
   const uint64_t field = read_field(rest.data, rest.start, bits, is_little_endian(flags));
   auto value = std::bit_cast<double>(field);
@@ -100,15 +112,15 @@ Term match_float(Heap& heap, Term context, size_t bits, uint32_t flags) {
 }
 
 Term match_bits(Heap& heap, Term context, size_t bits) {
-  if (bits > BitView::of(context).size) return Term::none();
-  const size_t start = BitView::of(context).start;
+  if (bits > rest_of(context).size) return Term::none();
+  const size_t start = rest_of(context).start;
   return advance(context, bits, part_of_context(heap, context, start, start + bits));
 }
 
 Term match_utf(Term context, uint32_t width, uint32_t flags) {
-  const BitView rest = BitView::of(context);
+  if (width == 8) return match_utf8(context);
+  const BitView rest = rest_of(context);
   if (rest.size < width) return Term::none();
-  if (width == 8) return match_utf8(context, rest);
   const bool little_endian = is_little_endian(flags);
   const auto first = static_cast<uint32_t>(read_field(rest.data, rest.start, width, little_endian));
   if (is_code_point(first)) return advance(context, width, Term::small(first));
@@ -118,7 +130,7 @@ Term match_utf(Term context, uint32_t width, uint32_t flags) {
 }
 
 bool match_string(Term context, Term bitstring) {
-  const BitView rest = BitView::of(context);
+  const BitView rest = rest_of(context);
   const BitView wanted = BitView::of(bitstring);
   if (wanted.size > rest.size) return false;
   // Most strings are short, and most mismatches are in the first byte.
@@ -133,7 +145,7 @@ bool match_string(Term context, Term bitstring) {
 }
 
 Term get_rest(Heap& heap, Term context) {
-  const BitView rest = BitView::of(context);
+  const BitView rest = rest_of(context);
   return part_of_context(heap, context, rest.start, rest.start + rest.size);
 }
 

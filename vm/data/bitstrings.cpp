@@ -1,5 +1,5 @@
-// vm/data/bitstrings.cpp: making, slicing, copying and comparing bitstrings. Nothing here reads or writes outside the
-// bytes that it is given, so they need not be a term's.
+// vm/data/bitstrings.cpp: making, slicing, copying and comparing bitstrings. Nothing here reads or writes outside a
+// BitView's bytes, so they need not be a term's.
 #include "vm/data/bitstrings.h"
 
 #include <algorithm>
@@ -23,12 +23,12 @@ uint8_t leading_bits(const uint8_t* data, size_t position, size_t count) {
   return static_cast<uint8_t>(bits & (0xff00U >> count));
 }
 
-void copy_to_byte_boundary(uint8_t* target, BitView source) {
+[[gnu::always_inline]] inline void copy_to_byte_boundary(uint8_t* target, BitView source) {
   const size_t whole = source.size / 8;
   const uint8_t* bytes = source.data + source.start / 8;
   const size_t skipped = source.start % 8;
   if (skipped == 0) {
-    std::memcpy(target, bytes, whole);
+    copy_short(target, bytes, whole);
   } else {
     size_t index = 0;
     for (; index + 8 <= whole; index += 8) store_big_endian(target + index, read_field(bytes + index, skipped, 64));
@@ -37,22 +37,24 @@ void copy_to_byte_boundary(uint8_t* target, BitView source) {
   if (source.size % 8 != 0) target[whole] = leading_bits(bytes + whole, skipped, source.size % 8);
 }
 
-}  // namespace
-
-NewBitstring allocate_bitstring(Heap& heap, size_t bits) {
-  if (bits <= kMaxHeapBits) {
-    const Term term = Term::object(heap.object(Kind::heap_bits, HeapBits::words_for(bits) - 1));
-    term.as<HeapBits>().size = natural(bits);
-    return {term, term.as<HeapBits>().data()};
-  }
+[[gnu::noinline]] NewBitstring allocate_buffer(Heap& heap, size_t bits) {
   Buffer* buffer = Buffer::create(bytes_for(bits));
   return {make_slice(heap, heap.handle(Kind::handle, buffer, Handle::kSealed), buffer->data(), 0, bits),
           buffer->data()};
 }
 
-Term make_binary(Heap& heap, std::span<const uint8_t> bytes) {
+}  // namespace
+
+NewBitstring allocate_bitstring(Heap& heap, size_t bits) {
+  if (bits > kMaxHeapBits) return allocate_buffer(heap, bits);
+  const Term term = Term::object(heap.object(Kind::heap_bits, HeapBits::words_for(bits) - 1));
+  term.as<HeapBits>().size = natural(bits);
+  return {term, term.as<HeapBits>().data()};
+}
+
+[[gnu::flatten]] Term make_binary(Heap& heap, std::span<const uint8_t> bytes) {
   const NewBitstring binary = allocate_binary(heap, bytes.size());
-  if (!bytes.empty()) std::memcpy(binary.data, bytes.data(), bytes.size());
+  copy_short(binary.data, bytes.data(), bytes.size());
   return binary.term;
 }
 
@@ -60,7 +62,7 @@ Term make_binary(Heap& heap, std::string_view bytes) {
   return make_binary(heap, std::span(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()));
 }
 
-Term make_bitstring(Heap& heap, BitView bits) {
+Term make_bitstring(Heap& heap, const BitView& bits) {
   const NewBitstring copy = allocate_bitstring(heap, bits.size);
   copy_bits(copy.data, 0, bits);
   return copy.term;
@@ -81,33 +83,23 @@ Term sub_bitstring(Heap& heap, Term bitstring, size_t start, size_t size) {
   assert(start + size <= whole.size);
   start += whole.start;
   if (size > kMaxHeapBits) return make_slice(heap, bitstring.as<Slice>(), start, start + size);
-  if (start % 8 != 0) return make_bitstring(heap, {whole.data, start, size});
-  // A term's bytes are padded, so whole words can be copied, which is quicker than a call to memcpy.
-  const NewBitstring part = allocate_bitstring(heap, size);
-  const uint8_t* source = whole.data + start / 8;
-  for (size_t offset = 0; offset * 8 < size; offset += 8) {
-    uint64_t word = 0;
-    std::memcpy(&word, source + offset, sizeof word);
-    std::memcpy(part.data + offset, &word, sizeof word);
-  }
-  return part.term;
+  return make_short_bitstring(heap, {whole.data, start, size});
 }
 
-void copy_bits(uint8_t* target, size_t offset, BitView source) {
+void copy_bits(uint8_t* target, size_t offset, const BitView& source) {
   if (source.size == 0) return;
   target += offset / 8;
+  size_t done = 0;
   if (const size_t kept = offset % 8; kept != 0) {
-    const size_t count = std::min(8 - kept, source.size);
+    done = std::min(8 - kept, source.size);
     *target =
-        static_cast<uint8_t>((*target & (0xff00U >> kept)) | leading_bits(source.data, source.start, count) >> kept);
+        static_cast<uint8_t>((*target & (0xff00U >> kept)) | leading_bits(source.data, source.start, done) >> kept);
     ++target;
-    source.start += count;
-    source.size -= count;
   }
-  copy_to_byte_boundary(target, source);
+  copy_to_byte_boundary(target, {source.data, source.start + done, source.size - done});
 }
 
-int compare_bits(BitView left, BitView right) {
+int compare_bits(const BitView& left, const BitView& right) {
   const size_t common = std::min(left.size, right.size);
   size_t done = 0;
   if (left.start % 8 == 0 && right.start % 8 == 0 && common >= 8) {
@@ -129,7 +121,8 @@ int compare_bits(BitView left, BitView right) {
   return three_way(left.size, right.size);
 }
 
-const uint8_t* Binary::align(BitView view) {
+const uint8_t* Binary::align() {
+  const BitView view = BitView::of(term_);
   copy_ = std::make_unique_for_overwrite<uint8_t[]>(view.size / 8);
   copy_bits(copy_.get(), 0, view);
   return copy_.get();

@@ -29,7 +29,7 @@ inline NewBitstring allocate_binary(Heap& heap, size_t bytes) { return allocate_
 // These copy.
 Term make_binary(Heap& heap, std::span<const uint8_t> bytes);
 Term make_binary(Heap& heap, std::string_view bytes);
-Term make_bitstring(Heap& heap, BitView bits);
+Term make_bitstring(Heap& heap, const BitView& bits);
 
 // A binary of `size` bytes from `offset` in the buffer. Takes over one of the caller's counts.
 Term binary_from_buffer(Heap& heap, Buffer* buffer, size_t size, size_t offset = 0);
@@ -64,11 +64,11 @@ inline Term stable_bitstring(Heap& heap, Term bitstring) {
 }
 
 // Writes the bits from bit `offset` of `target` on. Earlier bits are kept; the rest of the last byte is zeroed.
-void copy_bits(uint8_t* target, size_t offset, BitView source);
+void copy_bits(uint8_t* target, size_t offset, const BitView& source);
 
 // Negative, zero or positive, in the order of terms.
-int compare_bits(BitView left, BitView right);
-inline bool equal_bits(BitView left, BitView right) {
+int compare_bits(const BitView& left, const BitView& right);
+inline bool equal_bits(const BitView& left, const BitView& right) {
   return left.size == right.size && compare_bits(left, right) == 0;
 }
 
@@ -80,7 +80,7 @@ public:
   explicit Binary(Term binary) : term_(binary) {
     const BitView view = BitView::of(binary);
     size_ = view.size / 8;
-    data_ = view.start % 8 == 0 ? view.data + view.start / 8 : align(view);
+    data_ = view.start % 8 == 0 ? view.data + view.start / 8 : align();
   }
 
   Term term() const { return term_; }
@@ -90,7 +90,7 @@ public:
   std::string_view text() const { return {reinterpret_cast<const char*>(data_), size_}; }
 
 private:
-  const uint8_t* align(BitView view);
+  const uint8_t* align();
 
   Term term_;
   std::unique_ptr<uint8_t[]> copy_;

@@ -1,16 +1,18 @@
 // vm/data/compare.cpp: equality and the order of terms.
+//
+// Terms are walked by recursion, which is quicker than a stack of our own and needs no setting up. At a set depth the
+// walk suspends: each level saves what it has left and returns, and a loop takes the saved work from there.
 #include "vm/data/compare.h"
 
+#include <climits>
 #include <cmath>
 #include <vector>
 
-#include "vm/data/bit_fields.h"
-#include "vm/data/bitstrings.h"
+#include "vm/data/bit_order.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
-#include "vm/data/maps.h"
 #include "vm/data/record_layout.h"
-#include "vm/data/work_stack.h"
+#include "vm/data/trie_contest.h"
 #include "vm/memory/long_walk.h"
 #include "vm/support/three_way.h"
 #include "vm/term/callable.h"
@@ -19,25 +21,6 @@ namespace clause {
 namespace {
 
 int order_of_atoms(Term left, Term right) { return left.same_word(right) ? 0 : compare_atoms(left, right); }
-
-// Short bitstrings are compared a word at a time, which the padding after a term's bytes allows.
-int order_of_bits(Term left, Term right) {
-  const BitView one = BitView::of(left);
-  const BitView other = BitView::of(right);
-  const size_t common = std::min(one.size, other.size);
-  if (common > HeapBits::kMaxBytes * 8 || (one.start | other.start) % 8 != 0) return compare_bits(one, other);
-  for (size_t done = 0; done < common; done += 64) {
-    const size_t excess = 64 - std::min<size_t>(common - done, 64);
-    const uint64_t first = load_big_endian(one.data + (one.start + done) / 8) >> excess;
-    const uint64_t second = load_big_endian(other.data + (other.start + done) / 8) >> excess;
-    if (first != second) return first < second ? -1 : 1;
-  }
-  return three_way(one.size, other.size);
-}
-
-bool same_bits(Term left, Term right) {
-  return BitView::of(left).size == BitView::of(right).size && order_of_bits(left, right) == 0;
-}
 
 // Ignores the environment. Two loads of one module have different lambdas, which are equal nonetheless.
 int compare_fun_targets(const Callable& left, const Callable& right) {
@@ -55,42 +38,15 @@ int compare_fun_targets(const Callable& left, const Callable& right) {
   return three_way(left.arity, right.arity);
 }
 
-// Runs of terms that are yet to be compared, pair by pair.
-struct Runs {
-  const Term* left;
-  const Term* right;
-  size_t size;
-};
-
-// Compares what two objects hold besides terms, and gives the terms in `rest`.
-bool same_shell(Term left, Term right, Runs& rest) {
-  const Term header = left.words()[0];
-  rest.size = 0;
-  switch (header.header_kind()) {
-    case Kind::slice:
-    case Kind::match_context:
-    case Kind::heap_bits: return right.is_bitstring() && same_bits(left, right);
-    case Kind::reference:
-    case Kind::resource: return right.is_local_reference() && reference_number(left).same_word(reference_number(right));
-    case Kind::big:
-    case Kind::floating:
-      return header.same_word(right.words()[0]) &&
-             std::equal(left.words() + 1, left.words() + 1 + header.header_size(), right.words() + 1,
-                        [](Term one, Term other) { return one.same_word(other); });
-    case Kind::fun:
-      rest = {left.words() + 2, right.words() + 2, header.header_size() - 1};
-      return header.same_word(right.words()[0]) &&
-             compare_fun_targets(*left.as<Fun>().target, *right.as<Fun>().target) == 0;
-    default:
-      // This covers maps, because their shape follows from their keys.
-      rest = {left.words() + 1, right.words() + 1, header.header_size()};
-      return header.same_word(right.words()[0]);
-  }
+int compare_record_names(const Record& left, const Record& right) {
+  if (const int order = order_of_atoms(left.module(), right.module())) return order;
+  if (const int order = order_of_atoms(left.name(), right.name())) return order;
+  return three_way(left.exported(), right.exported());
 }
 
 enum class Rank : uint8_t { number, atom, reference, fun, port, pid, tuple, record, map, nil, cons, bitstring };
 
-Rank rank_of(Term term) {
+[[gnu::always_inline]] inline Rank rank_of(Term term) {
   if (term.is_cons()) return Rank::cons;
   if (term.is_atom()) return Rank::atom;
   if (term.is_nil()) return Rank::nil;
@@ -118,7 +74,7 @@ int compare_number_keys(Term left, Term right) {
   return three_way(std::signbit(right.as_float()), std::signbit(left.as_float()));
 }
 
-int compare_identities(Term left, Term right) {
+[[gnu::noinline]] int compare_identities(Term left, Term right) {
   if (left.is_immediate() && right.is_immediate()) return three_way(left.bits(), right.bits());
   if (left.is_local_reference() && right.is_local_reference()) {
     return compare_smalls(reference_number(left), reference_number(right));
@@ -136,269 +92,272 @@ int compare_identities(Term left, Term right) {
   return by_node != 0 ? by_node : by_number;
 }
 
-// Of two tries of one size, the one that alone has the least key is the lesser. If their keys are the same, the values
-// of the least key whose values differ decide. A contest finds that key, one comparison at a time, so that maps within
-// maps need neither sorting nor recursion.
-class Contest {
-public:
-  struct Question {
-    Term left, right;
-    bool as_keys;
-  };
-
-  Contest(Term left, Term right, bool as_keys, size_t stack_size) : base(stack_size), as_keys_(as_keys) {
-    std::vector<Candidate> unmatched;
-    for (const auto [key, value] : Map(left)) {
-      const Term other = map_get(right, key);
-      if (other.is_none()) {
-        unmatched.push_back({key, value, other, -1});
-      } else if (unmatched.empty() && !value.same_word(other)) {
-        candidates_.push_back({key, value, other, 0});
-      }
-    }
-    if (unmatched.empty()) return;
-    for (const auto [key, value] : Map(right)) {
-      if (map_get(left, key).is_none()) unmatched.push_back({key, Term::none(), value, 1});
-    }
-    candidates_ = std::move(unmatched);
-  }
-
-  bool decided() const { return candidates_.empty(); }
-  int verdict() const { return least_.order; }
-
-  Question question() const {
-    const Candidate& candidate = candidates_.back();
-    if (candidate.order == 0) return {candidate.left, candidate.right, as_keys_};
-    return {candidate.key, least_.order == 0 ? candidate.key : least_.key, true};
-  }
-
-  void answer(int order) {
-    Candidate& candidate = candidates_.back();
-    if (candidate.order == 0) {
-      candidate.order = order;
-      if (order != 0) return;
-    } else if (order <= 0) {
-      least_ = candidate;
-    }
-    candidates_.pop_back();
-  }
-
-  size_t base;  // the work below this on the stack comes after the contest
-
-private:
-  struct Candidate {
-    Term key, left, right;
-    int order;  // of the two maps, if this key decides; zero until its values have been compared
-  };
-
-  std::vector<Candidate> candidates_;
-  Candidate least_{};
-  bool as_keys_;
+// Runs of terms that are yet to be compared, pair by pair.
+struct Runs {
+  const Term* left;
+  const Term* right;
+  size_t size;
+  bool as_keys;
 };
 
+// The words of two objects that follow the header and `skipped` more.
+Runs words_of(Term left, Term right, size_t skipped, bool as_keys) {
+  return {left.words() + 1 + skipped, right.words() + 1 + skipped, left.words()->header_size() - skipped, as_keys};
+}
+
+// The left object holds no terms, or only immediates.
+[[gnu::always_inline]] inline bool same_leaves(Term left, Term right) {
+  if (left.is_bitstring()) return right.is_bitstring() && same_bits(left, right);
+  if (left.is_local_reference()) {
+    return right.is_local_reference() && reference_number(left).same_word(reference_number(right));
+  }
+  for (size_t index = 0, last = left.words()->header_size(); index <= last; ++index) {
+    if (!left.words()[index].same_word(right.words()[index])) return false;
+  }
+  return true;
+}
+
+bool is_leaf(Term object) { return object.kind() > Kind::record; }
+
+// What a comparison finds out. For sameness, any result but zero only says that the terms differ.
+enum class Relation : bool { sameness, order };
+
+template <Relation Wanted>
 class Comparison {
 public:
-  explicit Comparison(Term left) : left_(left) {}
-
-  // Takes pending work until some pair differs. Within a contest, that only answers the contest's latest question.
-  int run(Term right, bool as_keys) {
-    int order = visit(left_, right, as_keys);
-    for (;;) {
-      const size_t base = contests_.empty() ? 0 : contests_.back().base;
-      if (contest_is_new_) {
-        contest_is_new_ = false;
-      } else if (order == 0 && pending_.size() > base) {
-        order = visit_next();
-        continue;
-      } else if (contests_.empty()) {
-        return order;
-      } else {
-        pending_.pop(pending_.size() - base);
-        contests_.back().answer(order);
-      }
-      order = continue_contest();
-    }
+  [[gnu::always_inline]] static int of(const Term* left, const Term* right, size_t size, bool as_keys) {
+    Comparison comparison({left, size});
+    const int order = comparison.visit(left, right, size, as_keys, kMaxDepth);
+    return order == kSuspended ? comparison.resume() : order;
   }
 
 private:
-  struct Pending {
-    Runs runs;
-    bool as_keys;
-  };
+  static constexpr int kMaxDepth = 64;
+  static constexpr int kSuspended = INT_MIN;
+  static constexpr size_t kTries = SIZE_MAX;  // as the size of runs that stand for two large maps
 
-  int continue_contest() {
-    const Contest& contest = contests_.back();
-    if (!contest.decided()) {
-      const auto [left, right, as_keys] = contest.question();
-      return visit(left, right, as_keys);
-    }
-    const int verdict = contest.verdict();
-    contests_.pop_back();
-    return verdict;
-  }
+  explicit Comparison(std::span<const Term> roots) : walk_(roots, LongWalk::Purpose::read) {}
 
-  void defer(const Term* left, const Term* right, size_t size, bool as_keys) {
-    walk_.count(size);
-    if (size > 0) pending_.push({{left, right, size}, as_keys});
-  }
-
-  int visit_next() {
-    const auto [runs, as_keys] = pending_.pop();
-    for (size_t index = 0; index < runs.size; ++index) {
-      if (runs.left[index].same_word(runs.right[index])) continue;
-      defer(runs.left + index + 1, runs.right + index + 1, runs.size - index - 1, as_keys);
-      return visit(runs.left[index], runs.right[index], as_keys);
+  int visit(const Term* left, const Term* right, size_t size, bool as_keys, int depth) {
+    while (size > 0) {
+      Term one = *left++;
+      Term other = *right++;
+      --size;
+      if (one.same_word(other)) continue;
+      if (skip_same_heads(one, other)) continue;
+      Runs parts{nullptr, nullptr, 0, as_keys};
+      int order = 0;
+      if (one.is_cons() && other.is_cons()) {
+        parts = {one.cell(), other.cell(), 2, as_keys};
+      } else if (one.is_object() && other.is_object() && holds_like_terms(one, other)) {
+        parts = words_of(one, other, 0, as_keys);
+      } else {
+        order =
+            Wanted == Relation::order ? order_of_shells(one, other, parts, depth) : shells_differ(one, other, parts);
+      }
+      if (order == 0 && parts.size > 0) {
+        walk_.count(parts.size);
+        if (size == 0) {
+          left = parts.left;
+          right = parts.right;
+          size = parts.size;
+          continue;
+        }
+        order = descend(parts, depth);
+      }
+      if (order != 0) return order == kSuspended ? suspend(left, right, size, as_keys) : order;
     }
     return 0;
   }
 
-  // Zero means that only the deferred parts can differ.
-  int visit(Term left, Term right, bool as_keys) {
-    while (left.is_cons() && right.is_cons() && !left.same_word(right)) {
-      if (left.head().same_word(right.head())) {
-        walk_.count(1);
-        left = left.tail();
-        right = right.tail();
-      } else {
-        defer(left.cell() + 1, right.cell() + 1, 1, as_keys);
-        left = left.head();
-        right = right.head();
-      }
+  // Gives true if what is left of the two is one word.
+  [[gnu::always_inline]] bool skip_same_heads(Term& left, Term& right) {
+    if (!left.is_cons()) return false;
+    size_t cells = 0;
+    for (; left.is_cons() && right.is_cons() && !left.same_word(right) && left.head().same_word(right.head());
+         ++cells) {
+      left = left.tail();
+      right = right.tail();
     }
-    if (left.is_small() && right.is_small()) return compare_smalls(left, right);
-    if (left.same_word(right)) return 0;
+    walk_.count(cells);
+    return left.same_word(right);
+  }
 
+  // Whether the objects compare as their words do. Maps are the same word for word, as their keys give their shape.
+  [[gnu::always_inline]] static bool holds_like_terms(Term left, Term right) {
+    if (!left.words()->same_word(*right.words())) return false;
+    if (left.kind() == Kind::tuple) return true;
+    if (Wanted == Relation::sameness) return left.is_between(Kind::flat_map, Kind::record);
+    return left.kind() == Kind::flat_map && left.as<FlatMap>().keys.same_word(right.as<FlatMap>().keys);
+  }
+
+  [[gnu::always_inline]] int descend(const Runs& parts, int depth) {
+    if (depth == 0) return suspend(parts.left, parts.right, parts.size, parts.as_keys);
+    return visit(parts.left, parts.right, parts.size, parts.as_keys, depth - 1);
+  }
+
+  [[gnu::noinline]] int suspend(const Term* left, const Term* right, size_t size, bool as_keys) {
+    if (size > 0) pending_.push_back({left, right, size, as_keys});
+    return kSuspended;
+  }
+
+  // These two compare what two terms hold besides other terms, and give those in `parts`.
+  [[gnu::always_inline]] static int shells_differ(Term left, Term right, Runs& parts) {
+    if (!left.is_object() || !right.is_object()) return 1;
+    if (is_leaf(left)) return same_leaves(left, right) ? 0 : 1;
+    if (!left.is_fun() || !left.words()->same_word(*right.words())) return 1;
+    parts = words_of(left, right, 1, false);
+    return compare_fun_targets(*left.as<Fun>().target, *right.as<Fun>().target);
+  }
+
+  [[gnu::always_inline]] int order_of_shells(Term left, Term right, Runs& parts, int depth) {
+    if (left.is_small() && right.is_small()) return compare_smalls(left, right);
+    if (left.is_atom() && right.is_atom()) return compare_atoms(left, right);
+    if (left.is_bitstring() && right.is_bitstring()) return order_of_bits(left, right);
     const Rank rank = rank_of(left);
     if (const int order = three_way(rank, rank_of(right))) return order;
+    size_t skipped = 0;
     switch (rank) {
-      case Rank::number: return as_keys ? compare_number_keys(left, right) : compare_numbers(left, right);
-      case Rank::atom: return compare_atoms(left, right);
-      case Rank::bitstring: return order_of_bits(left, right);
-      case Rank::tuple: return visit_words(left, right, 0, as_keys);
+      case Rank::number: return parts.as_keys ? compare_number_keys(left, right) : compare_numbers(left, right);
+      case Rank::tuple: break;
       case Rank::fun:
         if (const int order = compare_fun_targets(*left.as<Fun>().target, *right.as<Fun>().target)) return order;
-        return visit_words(left, right, 1, as_keys);
-      case Rank::record: return visit_records(left, right, as_keys);
-      case Rank::map: return visit_maps(left, right, as_keys);
+        skipped = 1;
+        break;
+      case Rank::record:
+        if (const int order = compare_record_names(left.as<Record>(), right.as<Record>())) return order;
+        break;
+      case Rank::map:
+        if (const int order = order_of_map_keys(left, right, parts.as_keys, depth)) return order;
+        skipped = 1;
+        break;
       default: return compare_identities(left, right);
     }
+    parts = words_of(left, right, skipped, parts.as_keys);
+    return three_way(left.words()->header_size(), right.words()->header_size());
   }
 
-  // By size, and then by the words that follow the header and `skipped` more.
-  int visit_words(Term left, Term right, size_t skipped, bool as_keys) {
-    const size_t size = left.words()->header_size();
-    if (const int order = three_way(size, right.words()->header_size())) return order;
-    defer(left.words() + 1 + skipped, right.words() + 1 + skipped, size - skipped, as_keys);
-    return 0;
-  }
-
-  int visit_records(Term left, Term right, bool as_keys) {
-    const auto& one = left.as<Record>();
-    const auto& other = right.as<Record>();
-    if (const int order = order_of_atoms(one.module(), other.module())) return order;
-    if (const int order = order_of_atoms(one.name(), other.name())) return order;
-    if (const int order = three_way(one.exported(), other.exported())) return order;
-    return visit_words(left, right, 0, as_keys);
-  }
-
-  int visit_maps(Term left, Term right, bool as_keys) {
+  [[gnu::always_inline]] int order_of_map_keys(Term left, Term right, bool as_keys, int depth) {
     if (const int order = three_way(map_size(left), map_size(right))) return order;
-    if (left.kind() == Kind::flat_map) {
-      auto& one = left.as<FlatMap>();
-      auto& other = right.as<FlatMap>();
-      defer(one.values(), other.values(), one.size(), as_keys);
-      defer(&one.keys, &other.keys, 1, true);
-    } else if (!contests_.empty() || !same_slow(left, right)) {  // trying at every level would take quadratic time
-      walk_.count(map_size(left));
-      contests_.emplace_back(left, right, as_keys, pending_.size());
-      contest_is_new_ = true;
+    if (left.kind() != Kind::flat_map) return suspend(left.words(), right.words(), kTries, as_keys);
+    auto& one = left.as<FlatMap>();
+    auto& other = right.as<FlatMap>();
+    const int order = descend(words_of(one.keys, other.keys, 0, true), depth);
+    return order == kSuspended ? suspend(one.values(), other.values(), one.size(), as_keys) : order;
+  }
+
+  // Takes pending work until some pair differs. Within a contest, that only answers the contest's latest question.
+  [[gnu::noinline]] int resume() {
+    std::ranges::reverse(pending_);
+    std::vector<TrieContest> contests;
+    for (int order = 0;;) {
+      const size_t base = contests.empty() ? 0 : contests.back().base;
+      if (order == 0 && pending_.size() > base) {
+        const Runs next = pending_.back();
+        pending_.pop_back();
+        if (next.size != kTries) {
+          order = visit_anew(next);
+          continue;
+        }
+        const Term left = Term::object(next.left);
+        const Term right = Term::object(next.right);
+        if (contests.empty() && same_slow(left, right)) continue;  // trying at every level would take quadratic time
+        walk_.count(map_size(left));
+        contests.emplace_back(left, right, next.as_keys, pending_.size());
+      } else if (contests.empty()) {
+        return order;
+      } else {
+        pending_.resize(base);
+        contests.back().answer(order);
+      }
+      if (contests.back().decided()) {
+        order = contests.back().verdict();
+        contests.pop_back();
+      } else {
+        const TrieContest::Question question = contests.back().question();
+        order = visit_anew({&question.left, &question.right, 1, question.as_keys});
+      }
     }
+  }
+
+  // Zero means that only the work that this has left pending can differ.
+  int visit_anew(const Runs& runs) {
+    const auto earlier = std::ssize(pending_);
+    const int order = visit(runs.left, runs.right, runs.size, runs.as_keys, kMaxDepth);
+    if (order != kSuspended) return order;
+    std::reverse(pending_.begin() + earlier, pending_.end());  // it was saved from the innermost level out
     return 0;
   }
 
-  const Term left_;
-  LongWalk walk_{{&left_, 1}, LongWalk::Purpose::read};
-  WorkStack<Pending> pending_;
-  std::vector<Contest> contests_;
-  bool contest_is_new_ = false;
+  LongWalk walk_;
+  std::vector<Runs> pending_;
 };
 
 [[gnu::noinline]] int compare_in_full(Term left, Term right, bool as_keys) {
-  Comparison comparison(left);
-  return comparison.run(right, as_keys);
+  return Comparison<Relation::order>::of(&left, &right, 1, as_keys);
 }
 
-// Most comparisons are settled by the first place where two terms differ in a word, and need no stack.
-int compare_terms(const Term whole_left, const Term whole_right, bool as_keys) {
-  Term left = whole_left;
-  Term right = whole_right;
+[[gnu::noinline]] bool same_in_full(const Term* left, const Term* right, size_t size) {
+  return Comparison<Relation::sameness>::of(left, right, size, false) == 0;
+}
+
+// Most comparisons are settled by the first place where two terms differ in a word, and need no recursion.
+[[gnu::always_inline]] inline int compare_terms(Term left, Term right, bool as_keys) {
+  // All that is still in question lies in these. They are the terms at hand, unless later parts have been passed over.
+  Term outer_left = left;
+  Term outer_right = right;
   while (left.tag() == right.tag() && !left.same_word(right)) {
     if (left.is_small()) return compare_smalls(left, right);
     if (left.is_atom()) return compare_atoms(left, right);
+    const Term* one = nullptr;
+    const Term* other = nullptr;
+    const Term* last = nullptr;
     if (left.is_cons()) {
-      const size_t part = left.head().same_word(right.head()) ? 1 : 0;
-      left = left.cell()[part];
-      right = right.cell()[part];
+      one = left.cell();
+      other = right.cell();
+      last = one + 1;
     } else if (left.is_tuple() && left.words()->same_word(*right.words())) {
-      const size_t arity = Tuple(left).arity();
-      size_t index = 1;
-      while (index <= arity && left.words()[index].same_word(right.words()[index])) ++index;
-      if (index > arity) break;
-      left = left.words()[index];
-      right = right.words()[index];
+      one = left.words();
+      other = right.words();
+      last = one + Tuple(left).arity();
     } else if (left.is_bitstring() && right.is_bitstring()) {
-      const int order = order_of_bits(left, right);
-      if (order != 0 || left.same_word(whole_left)) return order;
+      if (const int order = order_of_bits(left, right)) return order;
+      if (left.same_word(outer_left)) return 0;
       break;
     } else if (left.is_immediate_float() && left.as_float() != right.as_float()) {
       return left.as_float() < right.as_float() ? -1 : 1;
     } else {
       break;
     }
-  }
-  return compare_in_full(whole_left, whole_right, as_keys);
-}
-
-[[gnu::noinline]] bool same_in_full(Runs runs) {
-  WorkStack<Runs> pending;
-  LongWalk walk({runs.left, runs.size}, LongWalk::Purpose::read);
-  for (;;) {
-    while (runs.size == 0) {
-      if (pending.empty()) return true;
-      runs = pending.pop();
+    for (; one != last && one->same_word(*other); ++one) ++other;
+    if (one == last && left.same_word(outer_left)) {
+      outer_left = *one;
+      outer_right = *other;
     }
-    const Term one = *runs.left++;
-    const Term other = *runs.right++;
-    --runs.size;
-    if (one.same_word(other)) continue;
-    if (one.tag() != other.tag() || one.is_immediate()) return false;
-    Runs parts;
-    if (one.is_cons()) {
-      parts = {one.cell(), other.cell(), 2};
-    } else if (!same_shell(one, other, parts)) {
-      return false;
-    }
-    if (parts.size == 0) continue;
-    walk.count(parts.size);
-    if (runs.size > 0) pending.push(runs);
-    runs = parts;
+    left = *one;
+    right = *other;
   }
+  return outer_left.same_word(outer_right) ? 0 : compare_in_full(outer_left, outer_right, as_keys);
 }
 
 }  // namespace
 
-// Tuples of immediates, strings and binaries, which are the usual keys, need no stack.
+// Tuples of immediates, strings and binaries, which are the usual keys, need no recursion.
 bool same_slow(Term left, Term right) {
-  if (left.is_tuple() && right.is_object()) {
-    const Term* one = left.words();
-    const Term* other = right.words();
-    const Term* end = one + 1 + one->header_size();
-    for (; one->same_word(*other); ++other) {
-      if (++one == end) return true;
+  if (left.is_object()) {
+    if (!right.is_object()) return false;
+    if (is_leaf(left)) return same_leaves(left, right);
+    if (!left.words()->same_word(*right.words())) return false;
+    if (!left.is_fun()) {
+      const Term* one = left.words();
+      const Term* other = right.words();
+      const Term* const end = one + 1 + one->header_size();
+      do {
+        if (++one == end) return true;
+      } while (one->same_word(*++other));
+      return !one->is_immediate() && same_in_full(one, other, static_cast<size_t>(end - one));
     }
-    return !one->is_immediate() && same_in_full({one, other, static_cast<size_t>(end - one)});
   }
-  if (left.is_bitstring()) return right.is_bitstring() && same_bits(left, right);
   while (left.is_cons() && right.is_cons() && left.head().is_immediate() && !left.same_word(right)) {
     if (!left.head().same_word(right.head())) return false;
     left = left.tail();
@@ -406,13 +365,15 @@ bool same_slow(Term left, Term right) {
   }
   if (left.is_immediate()) return left.same_word(right);
   const Term pair[] = {left, right};
-  return same_in_full({pair, pair + 1, 1});
+  return same_in_full(pair, pair + 1, 1);
 }
 
 bool equal_slow(Term left, Term right) {
   if (left.is_nil() || right.is_nil() || right.is_atom()) return left.same_word(right);
   if (left.is_bitstring()) return right.is_bitstring() && same_bits(left, right);
-  return compare_terms(left, right, false) == 0;
+  // Of different kinds, only numbers can be equal.
+  if (left.is_cons() != right.is_cons() || left.is_tuple() != right.is_tuple()) return false;
+  return compare_slow(left, right) == 0;
 }
 
 int compare_slow(Term left, Term right) { return compare_terms(left, right, false); }

@@ -5,12 +5,13 @@
 
 #include <cstdio>
 #include <cstring>
-#include <ranges>
+#include <utility>
 
-#include "vm/data/bitstrings.h"
+#include "vm/data/bit_fields.h"
 #include "vm/data/compare.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
+#include "vm/data/list_walk.h"
 #include "vm/data/lists.h"
 #include "vm/data/map_sorting.h"
 #include "vm/data/map_walk.h"
@@ -23,8 +24,10 @@ namespace {
 
 using Tag = ExternalTag;
 
-inline void store_big_endian(uint8_t* target, uint64_t number, size_t bytes) {
-  for (size_t index = bytes; index-- > 0; number >>= 8) target[index] = static_cast<uint8_t>(number);
+// Leaves the bytes after the number as they are.
+inline void store_four_bytes(uint8_t* target, size_t number) {
+  const uint32_t swapped = __builtin_bswap32(static_cast<uint32_t>(number));
+  std::memcpy(target, &swapped, sizeof swapped);
 }
 
 }  // namespace
@@ -32,18 +35,17 @@ inline void store_big_endian(uint8_t* target, uint64_t number, size_t bytes) {
 ExternalEncoder::ExternalEncoder(Heap& heap, EncodeOptions options, Term saved)
     : heap_(heap), options_(options), pending_(saved) {}
 
-inline uint8_t* ExternalEncoder::extend(size_t bytes) {
+[[gnu::always_inline]] inline uint8_t* ExternalEncoder::extend(size_t bytes) {
   if (static_cast<size_t>(limit_ - next_) < bytes) [[unlikely]] {
     grow(bytes);
   }
-  next_ += bytes;
-  return next_ - bytes;
+  return std::exchange(next_, next_ + bytes);
 }
 
-void ExternalEncoder::grow(size_t bytes) {
+[[gnu::noinline]] void ExternalEncoder::grow(size_t bytes) {
   const size_t used = written();
-  const size_t capacity = 2 * (used + bytes);
-  auto larger = std::make_unique_for_overwrite<uint8_t[]>(capacity);
+  const size_t capacity = 2 * (used + bytes) + 4 * kInlineBytes;
+  auto larger = std::make_unique_for_overwrite<uint8_t[]>(capacity + kSpareBytes);
   std::memcpy(larger.get(), start_, used);
   allocated_ = std::move(larger);
   start_ = allocated_.get();
@@ -51,19 +53,17 @@ void ExternalEncoder::grow(size_t bytes) {
   limit_ = start_ + capacity;
 }
 
-inline void ExternalEncoder::write_number(uint64_t number, size_t bytes) {
-  store_big_endian(extend(bytes), number, bytes);
+[[gnu::always_inline]] inline void ExternalEncoder::write_number(uint64_t number, size_t bytes) {
+  store_big_endian(extend(bytes), number << (64 - 8 * bytes));
 }
 
-inline void ExternalEncoder::write_head(Tag tag, uint64_t number, size_t bytes) {
+[[gnu::always_inline]] inline void ExternalEncoder::write_head(Tag tag, uint64_t number, size_t bytes) {
   if (number > UINT32_MAX) too_large_ = true;
-  uint8_t* target = extend(1 + bytes);
-  target[0] = static_cast<uint8_t>(tag);
-  store_big_endian(target + 1, number, bytes);
+  write_number(uint64_t{static_cast<uint8_t>(tag)} << 8 * bytes | static_cast<uint32_t>(number), 1 + bytes);
 }
 
-void ExternalEncoder::write_bytes(std::string_view bytes) {
-  std::memcpy(extend(bytes.size()), bytes.data(), bytes.size());
+[[gnu::always_inline]] inline void ExternalEncoder::write_bytes(std::string_view bytes) {
+  copy_short(extend(bytes.size()), reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
 }
 
 void ExternalEncoder::start(Term term) {
@@ -72,54 +72,84 @@ void ExternalEncoder::start(Term term) {
 }
 
 ExternalEncoder::Status ExternalEncoder::run(size_t budget) {
-  stop_at_ = budget;
+  constexpr int kMaxDepth = 48;
   while (!pending_.empty() && !too_large_) {
     // A fun's size precedes it, so its bytes must be kept until it ends.
-    if (work() > stop_at_ && open_funs_.empty()) return Status::unfinished;
+    if (work() > budget && open_funs_.empty()) return Status::unfinished;
+    stop_at_ = budget - std::min(budget, comparisons_);
     const Term term = pending_.pop();
     if (!term.is_none()) {
-      write_term(term);
+      write_term(term, kMaxDepth);
     } else if (const Term rest = pending_.pop(); rest.is_cons()) {
-      write_elements(rest);
+      write_elements(rest, kMaxDepth);
     } else if (rest.is_tuple()) {
-      push_entries(rest);
+      write_entries(rest, kMaxDepth);
     } else {
       finish_fun();
     }
+    pending_.end_deferring();
   }
   return too_large_ ? Status::too_large : Status::finished;
 }
 
-void ExternalEncoder::write_term(Term term) {
+[[gnu::always_inline]] inline void ExternalEncoder::write_integer(Term integer) {
+  if (is_byte(integer)) return write_head(Tag::small_integer, static_cast<uint8_t>(integer.as_small()), 1);
+  if (!integer.is_small() || integer.as_small() < INT32_MIN || integer.as_small() > INT32_MAX)
+    return write_big(integer);
+  write_head(Tag::integer, static_cast<uint32_t>(integer.as_small()), 4);
+}
+
+[[gnu::always_inline]] inline void ExternalEncoder::write_atom(Term atom) {
+  if (options_.minor_version < 2 && write_latin1_atom(atom)) return;
+  const std::string_view text = atom_text(atom);
+  const size_t size = text.size();
+  size <= UINT8_MAX ? write_head(Tag::small_atom_utf8, size, 1) : write_head(Tag::atom_utf8, size, 2);
+  write_bytes(text);
+}
+
+// Writes a part of a term now, or else once the walk has come back out.
+[[gnu::always_inline]] inline void ExternalEncoder::visit(Term term, int depth) {
+  if (pending_.is_deferring() || depth == 0 || written() > stop_at_) return pending_.defer(term);
+  if (term.is_small()) return write_integer(term);
   if (term.is_atom()) return write_atom(term);
-  if (term.is_cons()) return write_list(term);
-  if (term.is_nil()) return write_head(Tag::nil, 0, 0);
-  if (term.is_integer()) return write_integer(term);
+  write_term(term, depth - 1);
+}
+
+[[gnu::always_inline]] inline void ExternalEncoder::visit_all(std::span<const Term> terms, int depth) {
+  for (const Term term : terms) visit(term, depth);
+}
+
+void ExternalEncoder::defer_mark(Term rest) {
+  pending_.defer(Term::none());
+  pending_.defer(rest);
+}
+
+void ExternalEncoder::write_term(Term term, int depth) {
   if (term.is_tuple()) {
     const size_t arity = Tuple(term).arity();
     arity <= UINT8_MAX ? write_head(Tag::small_tuple, arity, 1) : write_head(Tag::large_tuple, arity, 4);
-    return pending_.push_reversed(Tuple(term).elements());
+    return visit_all(Tuple(term).elements(), depth);
   }
+  if (term.is_cons()) return write_list(term, depth);
   if (term.is_bitstring()) return write_bitstring(term);
+  if (term.is_nil()) return write_head(Tag::nil, 0, 0);
+  if (term.is_map()) return write_map(term, depth);
   if (term.is_float()) return write_float(term.as_float());
-  if (term.is_map()) return write_map(term);
-  if (term.is_record()) return write_record(term);
-  if (term.is_fun()) return write_fun(term);
+  if (term.is_atom()) return write_atom(term);
+  if (term.is_integer()) return write_integer(term);
+  if (term.is_record()) return write_record(term, depth);
+  if (term.is_fun()) return write_fun(term, depth);
   write_identity(term);
 }
 
-void ExternalEncoder::write_integer(Term integer) {
-  if (is_byte(integer)) return write_head(Tag::small_integer, static_cast<uint8_t>(integer.as_small()), 1);
-  if (integer.is_small() && integer.as_small() >= INT32_MIN && integer.as_small() <= INT32_MAX) {
-    return write_head(Tag::integer, static_cast<uint32_t>(integer.as_small()), 4);
-  }
+[[gnu::noinline]] void ExternalEncoder::write_big(Term integer) {
   const size_t size = magnitude_size(integer);
   size <= UINT8_MAX ? write_head(Tag::small_big, size, 1) : write_head(Tag::large_big, size, 4);
   write_number(is_negative(integer) ? 1 : 0, 1);
   magnitude_to_bytes(integer, {extend(size), size}, ByteOrder::little);
 }
 
-void ExternalEncoder::write_float(double value) {
+[[gnu::noinline]] void ExternalEncoder::write_float(double value) {
   if (options_.minor_version > 0) {
     write_head(Tag::new_float, 0, 0);
     return write_number(std::bit_cast<uint64_t>(value), sizeof value);
@@ -130,105 +160,104 @@ void ExternalEncoder::write_float(double value) {
   write_bytes({text, sizeof text});
 }
 
-void ExternalEncoder::write_atom(Term atom) {
-  const std::string_view text = atom_text(atom);
-  if (options_.minor_version < 2) {
-    if (const std::optional<std::string> latin1 = utf8_to_latin1(text)) {
-      write_head(Tag::atom, latin1->size(), 2);
-      return write_bytes(*latin1);
-    }
-  }
-  const size_t size = text.size();
-  size <= UINT8_MAX ? write_head(Tag::small_atom_utf8, size, 1) : write_head(Tag::atom_utf8, size, 2);
-  write_bytes(text);
+// Gives false if the name is not Latin-1.
+[[gnu::noinline]] bool ExternalEncoder::write_latin1_atom(Term atom) {
+  const std::optional<std::string> latin1 = utf8_to_latin1(atom_text(atom));
+  if (!latin1) return false;
+  write_head(Tag::atom, latin1->size(), 2);
+  write_bytes(*latin1);
+  return true;
 }
 
-void ExternalEncoder::write_list(Term list) {
+[[gnu::noinline]] void ExternalEncoder::write_list(Term list, int depth) {
   size_t length = 0;
-  Term rest = list;
-  for (; rest.is_cons() && is_byte(rest.head()); rest = rest.tail()) ++length;
+  const Term rest = walk_list(list, length, SIZE_MAX, [](Term element) { return is_byte(element); });
   if (rest.is_nil() && length <= UINT16_MAX) {
     write_head(Tag::string, length, 2);
     uint8_t* target = extend(length);
-    for (const Term byte : ListElements(list)) *target++ = static_cast<uint8_t>(byte.as_small());
+    size_t index = 0;
+    walk_list(list, index, length, [&](Term byte) {
+      target[index] = static_cast<uint8_t>(byte.as_small());
+      return true;
+    });
     return;
   }
-  for (; rest.is_cons(); rest = rest.tail()) ++length;
+  walk_list(rest, length, SIZE_MAX, [](Term /*element*/) { return true; });
   write_head(Tag::list, length, 4);
-  write_elements(list);
+  write_elements(list, depth);
 }
 
-void ExternalEncoder::write_elements(Term list) {
-  for (; list.head().is_small() && list.tail().is_cons() && written() <= stop_at_; list = list.tail()) {
-    write_integer(list.head());
-  }
-  pending_.push(list.tail());
-  if (list.tail().is_cons()) pending_.push(Term::none());
-  pending_.push(list.head());
+void ExternalEncoder::write_elements(Term list, int depth) {
+  do {
+    visit(list.head(), depth);
+    list = list.tail();
+  } while (list.is_cons() && !pending_.is_deferring());
+  list.is_cons() ? defer_mark(list) : visit(list, depth);
 }
 
-void ExternalEncoder::write_map(Term map) {
+[[gnu::noinline]] void ExternalEncoder::write_map(Term map, int depth) {
   write_head(Tag::map, map_size(map), 4);
-  if (map.kind() == Kind::flat_map) {
-    auto& flat = map.as<FlatMap>();
-    for (size_t index = flat.size(); index-- > 0;) {
-      pending_.push(flat.values()[index]);
-      pending_.push(Tuple(flat.keys)[index]);
-    }
-    return;
+  if (map.kind() != Kind::flat_map) {
+    return write_entries(options_.deterministic ? map : heap_.tuple(map, Term::small(0)), depth);
   }
-  push_entries(options_.deterministic ? map : heap_.tuple(map, Term::small(0)));
+  auto& flat = map.as<FlatMap>();
+  const Tuple keys(flat.keys);
+  for (size_t index = 0, size = flat.size(); index < size; ++index) {
+    visit(keys[index], depth);
+    visit(flat.values()[index], depth);
+  }
 }
 
 // A large map is taken a part at a time. The state is that of its sorting, or else {Map, Position}.
-void ExternalEncoder::push_entries(Term state) {
+[[gnu::noinline]] void ExternalEncoder::write_entries(Term state, int depth) {
   constexpr size_t kEntriesAtOnce = 4096;
   SortingStep step{.rest = Term::nil()};
   if (options_.deterministic) {
     step = sort_map_further(heap_, state);
     comparisons_ += step.comparisons;
+    stop_at_ -= std::min(stop_at_, step.comparisons);
   } else {
     const Term map = Tuple(state)[0];
+    step.entries.reserve(std::min(map_size(map), kEntriesAtOnce));
     const size_t rest = walk_map<MapOrder::backwards>(map, Tuple(state)[1].as_small(), kEntriesAtOnce,
                                                       [&](MapEntry entry) { step.entries.push_back(entry); });
     if (rest != 0) step.rest = heap_.tuple(map, natural(rest));
   }
-  if (!step.rest.is_nil()) {
-    pending_.push(step.rest);
-    pending_.push(Term::none());
+  for (const auto [key, value] : step.entries) {
+    visit(key, depth);
+    visit(value, depth);
   }
-  for (const auto [key, value] : std::views::reverse(step.entries)) {
-    pending_.push(value);
-    pending_.push(key);
-  }
+  if (!step.rest.is_nil()) defer_mark(step.rest);
 }
 
-void ExternalEncoder::write_record(Term record) {
+[[gnu::noinline]] void ExternalEncoder::write_record(Term record, int depth) {
   auto& content = record.as<Record>();
   write_head(Tag::record, content.size(), 4);
   write_number(content.exported() ? 1 : 0, 1);
   write_atom(content.module());
   write_atom(content.name());
   for (const Term field : content.fields()) write_atom(field);
-  pending_.push_reversed({content.values(), content.size()});
+  visit_all({content.values(), content.size()}, depth);
 }
 
-void ExternalEncoder::write_bitstring(Term bitstring) {
+[[gnu::noinline]] void ExternalEncoder::write_bitstring(Term bitstring) {
   const BitView bits = BitView::of(bitstring);
   const size_t size = bytes_for(bits.size);
   const bool is_whole = bits.size % 8 == 0;
   write_head(is_whole ? Tag::binary : Tag::bit_binary, size, 4);
   if (too_large_) return;
-  if (!is_whole) write_number(bits.size % 8, 1);
-  if (is_whole && size > HeapBits::kMaxBytes) {
+  if (!is_whole) {
+    write_number(bits.size % 8, 1);
+    copy_bits(extend(size), 0, BitView::of(bitstring));
+  } else if (size > HeapBits::kMaxBytes) {
     splices_.push_back({written(), bitstring});
     spliced_bytes_ += size;
   } else {
-    copy_bits(extend(size), 0, bits);
+    write_bits(extend(size), 0, bits);
   }
 }
 
-void ExternalEncoder::write_identity(Term term) {
+[[gnu::noinline]] void ExternalEncoder::write_identity(Term term) {
   const Identity identity = identity_of(term);
   if (identity.type == Identity::Type::reference) {
     write_head(Tag::newer_reference, identity.size, 2);
@@ -245,7 +274,7 @@ void ExternalEncoder::write_identity(Term term) {
   write_number(identity.creation, 4);
 }
 
-void ExternalEncoder::write_fun(Term fun) {
+[[gnu::noinline]] void ExternalEncoder::write_fun(Term fun, int depth) {
   const Callable& target = *fun.as<Fun>().target;
   if (target.type == Callable::Type::exported) {
     write_head(Tag::export_fun, 0, 0);
@@ -266,16 +295,15 @@ void ExternalEncoder::write_fun(Term fun) {
   write_integer(Term::small(static_cast<int32_t>(lambda.index)));
   write_integer(Term::small(static_cast<int32_t>(lambda.old_unique)));
   write_identity(Term::pid(0));  // funs do not know their creator
-  pending_.push(Term::nil());
-  pending_.push(Term::none());
-  pending_.push_reversed(environment);
+  visit_all(environment, depth);
+  pending_.is_deferring() ? defer_mark(Term::nil()) : finish_fun();
 }
 
 void ExternalEncoder::finish_fun() {
   const auto [offset, size_before] = open_funs_.back();
   open_funs_.pop_back();
   if (size() - size_before > UINT32_MAX) too_large_ = true;
-  store_big_endian(start_ + offset, size() - size_before, 4);
+  store_four_bytes(start_ + offset, size() - size_before);
 }
 
 void ExternalEncoder::copy_to(uint8_t* target) const {
@@ -313,7 +341,7 @@ std::vector<uint8_t> compress_term(std::span<const uint8_t> encoding, int level)
   if (compress2(output.data() + kHeadBytes, &size, plain.data(), plain.size(), level) != Z_OK) return {};
   output[0] = kExternalVersion;
   output[1] = static_cast<uint8_t>(Tag::compressed);
-  store_big_endian(&output[2], plain.size(), 4);
+  store_four_bytes(&output[2], plain.size());
   output.resize(kHeadBytes + size);
   return output;
 }

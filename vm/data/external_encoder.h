@@ -51,18 +51,24 @@ private:
   void write_head(ExternalTag tag, uint64_t number, size_t bytes);
   void write_bytes(std::string_view bytes);
 
-  void write_term(Term term);
+  void visit(Term term, int depth);
+  void visit_all(std::span<const Term> terms, int depth);
+  void defer_mark(Term rest);
+
+  void write_term(Term term, int depth);
   void write_integer(Term integer);
+  void write_big(Term integer);
   void write_float(double value);
   void write_atom(Term atom);
-  void write_list(Term list);
-  void write_elements(Term list);
-  void write_map(Term map);
-  void push_entries(Term state);
-  void write_record(Term record);
+  bool write_latin1_atom(Term atom);
+  void write_list(Term list, int depth);
+  void write_elements(Term list, int depth);
+  void write_map(Term map, int depth);
+  void write_entries(Term state, int depth);
+  void write_record(Term record, int depth);
   void write_bitstring(Term bitstring);
   void write_identity(Term term);
-  void write_fun(Term fun);
+  void write_fun(Term fun, int depth);
   void finish_fun();
 
   Heap& heap_;
@@ -78,11 +84,12 @@ private:
   std::vector<Splice> splices_;
   size_t spliced_bytes_ = 0;
   size_t comparisons_ = 0;
-  size_t stop_at_ = 0;
+  size_t stop_at_ = 0;  // in written bytes
   bool too_large_ = false;
 
   static constexpr size_t kInlineBytes = 1024;
-  uint8_t inline_[kInlineBytes];
+  static constexpr size_t kSpareBytes = 8;  // after the limit, so that whole words can be written
+  uint8_t inline_[kInlineBytes + kSpareBytes];
   std::unique_ptr<uint8_t[]> allocated_;
   uint8_t* start_ = inline_;
   uint8_t* next_ = inline_;

@@ -63,10 +63,14 @@ std::string_view format_decimals(FloatText& space, double value, int64_t decimal
 class ShortestDigits {
 public:
   explicit ShortestDigits(double value) {
-    char* end = std::to_chars(text_.begin(), text_.end(), std::fabs(value), std::chars_format::scientific).ptr;
-    char* mark = std::find(text_.data(), end, 'e');
-    std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, exponent);
-    digits = {text_.data(), std::remove(text_.data(), mark, '.')};
+    // The text is D, or D.DDD, then an e, a sign, and two or three digits.
+    const char* end = std::to_chars(text_.begin(), text_.end(), std::fabs(value), std::chars_format::scientific).ptr;
+    const char* mark = end[-4] == 'e' ? end - 4 : end - 5;
+    for (const char* digit = mark + 2; digit != end; ++digit) exponent = exponent * 10 + (*digit - '0');
+    if (mark[1] == '-') exponent = -exponent;
+    const bool has_point = text_[1] == '.';
+    if (has_point) text_[1] = text_[0];
+    digits = {text_.data() + (has_point ? 1 : 0), mark};
   }
 
   std::string_view digits;
@@ -79,27 +83,28 @@ private:
 // Writes the digits with a point after the first `whole` of them, adding zeros as needed.
 char* write_with_point(char* out, std::string_view digits, int whole) {
   const auto count = static_cast<int>(digits.size());
-  const int before = std::clamp(whole, 0, count);
-  out = std::copy_n(digits.data(), before, out);
-  out = std::fill_n(out, whole <= 0 ? 1 : whole - before, '0');
-  *out++ = '.';
-  out = std::fill_n(out, before == count ? 1 : std::max(-whole, 0), '0');
-  return std::copy(digits.begin() + before, digits.end(), out);
+  for (int place = std::min(whole - 1, 0); place < std::max(count, whole + 1); ++place) {
+    if (place == whole) *out++ = '.';
+    *out++ = place >= 0 && place < count ? digits[place] : '0';
+  }
+  return out;
 }
 
 std::string_view format_shortest(FloatText& space, double value) {
   const ShortestDigits shortest(value);
   char* start = space.data();
   if (std::signbit(value)) *start++ = '-';
+  const auto count = static_cast<int>(shortest.digits.size());
+  const auto size_with_point = [count](int whole) { return std::max(whole, 1) + 1 + std::max(count - whole, 1); };
+  // No plain form is as short as one with three digits of exponent.
+  const int exponent_size = (shortest.exponent < 0 ? 2 : 1) + (std::abs(shortest.exponent) < 10 ? 1 : 2);
+  const int whole = shortest.exponent + 1;
+  if (size_with_point(whole) <= size_with_point(1) + exponent_size && std::fabs(value) < kExactLimit) {
+    return up_to(space, write_with_point(start, shortest.digits, whole));
+  }
   char* end = write_with_point(start, shortest.digits, 1);
   *end++ = 'e';
-  end = std::to_chars(end, space.end(), shortest.exponent).ptr;
-
-  const int whole = shortest.exponent + 1;
-  const int plain_size = std::max(whole, 1) + 1 + std::max(static_cast<int>(shortest.digits.size()) - whole, 1);
-  if (plain_size <= end - start && std::fabs(value) < kExactLimit)
-    end = write_with_point(start, shortest.digits, whole);
-  return up_to(space, end);
+  return up_to(space, std::to_chars(end, space.end(), shortest.exponent).ptr);
 }
 
 // The end of an optional sign and some digits, or zero if there is no digit.

@@ -1,6 +1,7 @@
 // vm/data/hash.cpp: the hash behind maps and tables.
 #include "vm/data/hash.h"
 
+#define XXH_INLINE_ALL  // most keys are so short that the calls would cost more than the hashing
 #include <xxhash.h>
 
 #include <vector>
@@ -20,14 +21,16 @@ uint64_t absorb(uint64_t state, uint64_t word) {
   return state ^ state >> 29;
 }
 
-[[gnu::noinline]] uint64_t hash_ragged_bits(BitView bits) {
+[[gnu::noinline]] uint64_t hash_ragged_bits(Term bitstring) {
+  const BitView bits = BitView::of(bitstring);
   std::vector<uint8_t> bytes(bytes_for(bits.size) + sizeof(uint64_t));
   copy_bits(bytes.data(), 0, bits);
   return XXH3_64bits(bytes.data(), bytes_for(bits.size)) + bits.size % 8;
 }
 
-uint64_t hash_bits(BitView bits) {
-  if ((bits.start | bits.size) % 8 != 0) return hash_ragged_bits(bits);
+uint64_t hash_bits(Term bitstring) {
+  const BitView bits = BitView::of(bitstring);
+  if ((bits.start | bits.size) % 8 != 0) return hash_ragged_bits(bitstring);
   return XXH3_64bits(bits.data + bits.start / 8, bits.size / 8);
 }
 
@@ -44,14 +47,14 @@ struct Run {
 };
 
 // Hashes what an object holds besides terms, and gives the terms in `rest`.
-uint64_t hash_shell(Term object, Run& rest) {
+[[gnu::always_inline]] inline uint64_t hash_shell(Term object, Run& rest) {
   const Term header = object.words()[0];
   const Term* end = object.words() + 1 + header.header_size();
   rest = {end, end};
   switch (header.header_kind()) {
     case Kind::slice:
     case Kind::match_context:
-    case Kind::heap_bits: return hash_bits(BitView::of(object));
+    case Kind::heap_bits: return hash_bits(object);
     case Kind::reference:
     case Kind::resource: return reference_number(object).bits() | Term::kObjectTag;
     case Kind::big:
@@ -66,7 +69,8 @@ uint64_t hash_shell(Term object, Run& rest) {
 
 constexpr uint64_t kSeed = 0x2545f4914f6cdd1d;
 
-[[gnu::noinline]] uint64_t hash_run(uint64_t state, Run run) {
+[[gnu::noinline]] uint64_t hash_run(uint64_t state, const Term* first, const Term* end) {
+  Run run{first, end};
   WorkStack<Run> pending;
   LongWalk walk({run.next, run.end}, LongWalk::Purpose::read);
   for (;;) {
@@ -102,12 +106,12 @@ uint64_t hash_term_slow(Term term) {
     uint64_t state = absorb(kSeed, term.words()->bits());
     Run run{term.words() + 1, term.words() + 1 + Tuple(term).arity()};
     for (; run.next != run.end && run.next->is_immediate(); ++run.next) state = absorb(state, stable_word(*run.next));
-    return run.next == run.end ? mix_bits(state) : hash_run(state, run);
+    return run.next == run.end ? mix_bits(state) : hash_run(state, run.next, run.end);
   }
   if (term.is_immediate()) return hash_immediate(term);
-  if (term.is_bitstring()) return hash_bits(BitView::of(term));
+  if (term.is_bitstring()) return hash_bits(term);
   const Term whole[] = {term};
-  return hash_run(kSeed, {whole, whole + 1});
+  return hash_run(kSeed, whole, whole + 1);
 }
 
 }  // namespace clause

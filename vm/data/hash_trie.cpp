@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <memory>
 #include <vector>
 
 #include "vm/data/compare.h"
 #include "vm/data/hash.h"
+#include "vm/data/short_copies.h"
 #include "vm/term/shorthands.h"
 
 namespace clause::trie {
@@ -21,29 +21,21 @@ unsigned slot_of(uint64_t hash, unsigned level) { return hash >> (64 - kSlotBits
 struct Content {
   static Content child(Term node) { return {{node, node}, kChildWidth}; }
   static Content entry(Term key, Term value) { return {{key, value}, kEntryWidth}; }
-  static Content at(const Term* words, unsigned width) {
-    if (width == 0) return {};
-    return {{words[0], words[width - 1]}, width};
-  }
+  static Content at(const Term* words, unsigned width) { return {{words[0], words[width - 1]}, width}; }
 
   Term words[2];
   unsigned width;
 };
 
-Term* append(Term* target, const Term* words, size_t count) {
-  std::memcpy(target, words, count * sizeof(Term));
-  return target + count;
-}
-
 // Both give where the slots' words go, and the node in `node`.
-Term* allocate_child(Heap& heap, uint32_t widths, size_t words, Term& node) {
+[[gnu::always_inline]] inline Term* allocate_child(Heap& heap, uint32_t widths, size_t words, Term& node) {
   Term* object = heap.object(Kind::map_node, 1 + words);
   object[1] = Term::small(widths);
   node = Term::object(object);
   return object + 2;
 }
 
-Term* allocate_root(Heap& heap, uint32_t widths, size_t words, size_t keys, Term& node) {
+[[gnu::always_inline]] inline Term* allocate_root(Heap& heap, uint32_t widths, size_t words, size_t keys, Term& node) {
   Term* object = heap.object(Kind::hash_map, 2 + words);
   object[1] = natural(keys);
   object[2] = Term::small(widths);
@@ -61,15 +53,15 @@ public:
     size_ += content.width;
   }
 
-  Content child(Heap& heap) const {
+  [[gnu::always_inline]] Content child(Heap& heap) const {
     Term node;
-    append(allocate_child(heap, widths_, size_, node), words_, size_);
+    copy_words(allocate_child(heap, widths_, size_, node), words_, size_);
     return Content::child(node);
   }
 
   Term root(Heap& heap, size_t keys) const {
     Term node;
-    append(allocate_root(heap, widths_, size_, keys, node), words_, size_);
+    copy_words(allocate_root(heap, widths_, size_, keys, node), words_, size_);
     return node;
   }
 
@@ -86,7 +78,7 @@ struct Item {
 };
 
 // The slot at `level` for keys whose hashes are equal. Of keys that are the same, the last wins.
-Content build_collisions(Heap& heap, std::span<Item> items, unsigned level, size_t& keys) {
+[[gnu::noinline]] Content build_collisions(Heap& heap, std::span<Item> items, unsigned level, size_t& keys) {
   const Item last = items.back();
   if (std::all_of(items.begin(), items.end(), [&](const Item& item) { return same(item.key, last.key); })) {
     ++keys;
@@ -101,7 +93,7 @@ Content build_collisions(Heap& heap, std::span<Item> items, unsigned level, size
   }
   keys += words.size() / kEntryWidth;
   Term node;
-  append(allocate_child(heap, 0, words.size(), node), words.data(), words.size());
+  copy_words(allocate_child(heap, 0, words.size(), node), words.data(), words.size());
   for (unsigned above = kLevels; above-- > level + 1;) {
     NodeBuilder parent;
     parent.add(slot_of(last.hash, above), Content::child(node));
@@ -110,37 +102,46 @@ Content build_collisions(Heap& heap, std::span<Item> items, unsigned level, size
   return Content::child(node);
 }
 
-// The slot at `level` for two different keys.
-Content build_pair(Heap& heap, Item first, Item second, unsigned level) {
-  if (first.hash == second.hash) {
-    Item items[] = {first, second};
+// The child, in a slot at `level`, for two different keys.
+Term build_pair(Heap& heap, const Item& one, const Item& other, unsigned level) {
+  if (one.hash == other.hash) {
+    Item items[] = {one, other};
     size_t keys = 0;
-    return build_collisions(heap, items, level, keys);
+    return build_collisions(heap, items, level, keys).words[0];
   }
-  if (first.hash > second.hash) std::swap(first, second);
+  const Item& first = one.hash < other.hash ? one : other;
+  const Item& second = one.hash < other.hash ? other : one;
   const unsigned first_slot = slot_of(first.hash, level + 1);
   const unsigned second_slot = slot_of(second.hash, level + 1);
-  NodeBuilder node;
+  Term node;
   if (first_slot == second_slot) {
-    node.add(first_slot, build_pair(heap, first, second, level + 1));
-  } else {
-    node.add(first_slot, Content::entry(first.key, first.value));
-    node.add(second_slot, Content::entry(second.key, second.value));
+    const Term child = build_pair(heap, first, second, level + 1);
+    *allocate_child(heap, kChildWidth << 2 * first_slot, kChildWidth, node) = child;
+    return node;
   }
-  return node.child(heap);
+  const uint32_t widths = kEntryWidth << 2 * first_slot | kEntryWidth << 2 * second_slot;
+  Term* words = allocate_child(heap, widths, size_t{2} * kEntryWidth, node);
+  words[0] = first.key;
+  words[1] = first.value;
+  words[2] = second.key;
+  words[3] = second.value;
+  return node;
 }
 
 // Deals the items into slots, keeping their order. Items and `spare` change places at each level.
 void build_node(Heap& heap, std::span<Item> items, Item* spare, unsigned level, NodeBuilder& node, size_t& keys) {
-  std::array<size_t, kSlots + 1> starts{};
-  for (const Item& item : items) ++starts[slot_of(item.hash, level) + 1];
-  for (unsigned slot = 1; slot <= kSlots; ++slot) starts[slot] += starts[slot - 1];
-  auto next = starts;
-  for (const Item& item : items) spare[next[slot_of(item.hash, level)]++] = item;
+  std::array<uint32_t, kSlots> ends{};  // at first the counts, and then the starts
+  uint32_t used = 0;
+  for (const Item& item : items) {
+    ++ends[slot_of(item.hash, level)];
+    used |= 1U << slot_of(item.hash, level);
+  }
+  for (uint32_t start = 0; uint32_t& place : ends) start += std::exchange(place, start);
+  for (const Item& item : items) spare[ends[slot_of(item.hash, level)]++] = item;
 
-  for (unsigned slot = 0; slot < kSlots; ++slot) {
-    const std::span<Item> group(spare + starts[slot], spare + starts[slot + 1]);
-    if (group.empty()) continue;
+  for (size_t start = 0; used != 0; used &= used - 1) {
+    const auto slot = static_cast<unsigned>(std::countr_zero(used));
+    const std::span<Item> group(spare + start, spare + ends[slot]);
     if (group.size() == 1) {
       ++keys;
       node.add(slot, Content::entry(group[0].key, group[0].value));
@@ -148,12 +149,13 @@ void build_node(Heap& heap, std::span<Item> items, Item* spare, unsigned level, 
       node.add(slot, build_collisions(heap, group, level, keys));
     } else if (group.size() == 2) {
       keys += 2;
-      node.add(slot, build_pair(heap, group[0], group[1], level));
+      node.add(slot, Content::child(build_pair(heap, group[0], group[1], level)));
     } else {
       NodeBuilder child;
-      build_node(heap, group, items.data() + starts[slot], level + 1, child, keys);
+      build_node(heap, group, items.data() + start, level + 1, child, keys);
       node.add(slot, child.child(heap));
     }
+    start = ends[slot];
   }
 }
 
@@ -167,7 +169,7 @@ unsigned collision_offset(const Node& node, Term key) {
 // The way from the root to where a key is, or would go.
 class Path {
 public:
-  Path(Term map, Term key) : hash_(hash_term(key)) {
+  [[gnu::always_inline]] Path(Term map, Term key) : hash_(hash_term(key)) {
     for (Node node = Node::of(map);; ++level_) {
       Step& step = steps_[level_];
       step.node = node;
@@ -193,13 +195,13 @@ public:
   Term value() const { return end()[1]; }
 
   // What the last slot holds once the key, which was not found, is added.
-  Content with_new(Heap& heap, Term new_key, Term new_value) const {
+  [[gnu::always_inline]] Content with_new(Heap& heap, Term new_key, Term new_value) const {
     if (steps_[level_].width == 0) return Content::entry(new_key, new_value);
-    return build_pair(heap, {hash_term(key()), key(), value()}, {hash_, new_key, new_value}, level_);
+    return Content::child(build_pair(heap, {hash_term(key()), key(), value()}, {hash_, new_key, new_value}, level_));
   }
 
   // Copies the nodes on the way, with other content in the last slot.
-  Term replace(Heap& heap, Content content, size_t keys) const {
+  [[gnu::always_inline]] Term replace(Heap& heap, Content content, size_t keys) const {
     for (unsigned level = level_;; --level) {
       const auto& [node, offset, width] = steps_[level];
       const size_t size = node.size - width + content.width;
@@ -216,10 +218,10 @@ public:
       Term* words =
           level == 0 ? allocate_root(heap, widths, size, keys, copy) : allocate_child(heap, widths, size, copy);
       if (content.width == width) {
-        append(words, node.words, size);
+        copy_words(words, node.words, size);
       } else {
-        append(words, node.words, offset);
-        append(words + offset + content.width, node.words + offset + width, node.size - offset - width);
+        copy_words(words, node.words, offset);
+        copy_words(words + offset + content.width, node.words + offset + width, node.size - offset - width);
       }
       if (content.width > 0) {
         words[offset] = content.words[0];
@@ -245,16 +247,16 @@ private:
   Step steps_[kLevels + 1];
 };
 
-Item item_of(const Content& entry) { return {hash_term(entry.words[0]), entry.words[0], entry.words[1]}; }
+Item item_at(const Term* entry) { return {hash_term(entry[0]), entry[0], entry[1]}; }
 
 // The content of a slot at `level`, seen as a node of the next level.
-Node as_node(const Content& content, unsigned level) {
+[[gnu::always_inline]] inline Node as_node(const Content& content, unsigned level) {
   if (content.width == kChildWidth) return Node::of(content.words[0]);
   if (level + 1 == kLevels) return {content.words, kEntryWidth, 0};
   return {content.words, kEntryWidth, kEntryWidth << 2 * slot_of(hash_term(content.words[0]), level + 1)};
 }
 
-Content merge_collisions(Heap& heap, const Node& left, const Node& right, size_t& shared_keys) {
+[[gnu::noinline]] Content merge_collisions(Heap& heap, const Node& left, const Node& right, size_t& shared_keys) {
   std::vector<Item> items;
   for (const Node& node : {left, right}) {
     for (size_t at = 0; at < node.size; at += kEntryWidth) items.push_back({0, node.words[at], node.words[at + 1]});
@@ -265,38 +267,44 @@ Content merge_collisions(Heap& heap, const Node& left, const Node& right, size_t
   return merged;
 }
 
-Content merge_slots(Heap& heap, const Content& left, const Content& right, unsigned level, size_t& shared_keys);
+// One of the two slots, at least, holds a child.
+Term merge_children(Heap& heap, const Content& left, const Content& right, unsigned level, size_t& shared_keys);
 
-void merge_nodes(Heap& heap, Node left, Node right, unsigned level, NodeBuilder& node, size_t& shared_keys) {
+[[gnu::always_inline]] inline void merge_nodes(Heap& heap, Node left, Node right, unsigned level, NodeBuilder& node,
+                                               size_t& shared_keys) {
   for (uint32_t used = left.widths | right.widths; used != 0;) {
     const auto slot = static_cast<unsigned>(std::countr_zero(used)) / 2;
     used &= ~(uint32_t{3} << 2 * slot);
-    const Content one = Content::at(left.words, left.width(slot));
-    const Content other = Content::at(right.words, right.width(slot));
-    left.words += one.width;
-    right.words += other.width;
-    if (one.width == 0 || other.width == 0) {
-      node.add(slot, one.width == 0 ? other : one);
+    const unsigned left_width = left.width(slot);
+    const unsigned right_width = right.width(slot);
+    const Term* one = std::exchange(left.words, left.words + left_width);
+    const Term* other = std::exchange(right.words, right.words + right_width);
+    if (left_width == 0 || right_width == 0) {
+      node.add(slot, Content::at(left_width == 0 ? other : one, left_width | right_width));
+    } else if (left_width == kChildWidth || right_width == kChildWidth) {
+      const Term child =
+          merge_children(heap, Content::at(one, left_width), Content::at(other, right_width), level, shared_keys);
+      node.add(slot, Content::child(child));
+    } else if (same(one[0], other[0])) {
+      ++shared_keys;
+      node.add(slot, Content::entry(other[0], other[1]));
     } else {
-      node.add(slot, merge_slots(heap, one, other, level, shared_keys));
+      node.add(slot, Content::child(build_pair(heap, item_at(one), item_at(other), level)));
     }
   }
 }
 
-Content merge_slots(Heap& heap, const Content& left, const Content& right, unsigned level, size_t& shared_keys) {
-  if (left.width == kEntryWidth && right.width == kEntryWidth) {
-    if (!same(left.words[0], right.words[0])) return build_pair(heap, item_of(left), item_of(right), level);
-    ++shared_keys;
-    return right;
-  }
+Term merge_children(Heap& heap, const Content& left, const Content& right, unsigned level, size_t& shared_keys) {
   if (left.words[0].same_word(right.words[0])) {
     for (MapIterator entries(right.words[0]); !entries.done(); ++entries) ++shared_keys;
-    return right;
+    return right.words[0];
   }
-  if (level + 1 == kLevels) return merge_collisions(heap, as_node(left, level), as_node(right, level), shared_keys);
+  if (level + 1 == kLevels) {
+    return merge_collisions(heap, as_node(left, level), as_node(right, level), shared_keys).words[0];
+  }
   NodeBuilder node;
   merge_nodes(heap, as_node(left, level), as_node(right, level), level + 1, node, shared_keys);
-  return node.child(heap);
+  return node.child(heap).words[0];
 }
 
 }  // namespace
@@ -319,12 +327,13 @@ Term get(Term map, Term key) {
   return Term::none();
 }
 
-Term put(Heap& heap, Term map, Term key, Term value, NewKey new_key) {
+Term put(Heap& heap, Term map, Term key, Term value, Change change) {
   const Path path(map, key);
   if (path.found()) {
-    return path.value().same_word(value) ? map : path.replace(heap, Content::entry(path.key(), value), map_size(map));
+    if (change == Change::only_add || path.value().same_word(value)) return map;
+    return path.replace(heap, Content::entry(path.key(), value), map_size(map));
   }
-  if (new_key == NewKey::refuse) return Term::none();
+  if (change == Change::only_replace) return Term::none();
   return path.replace(heap, path.with_new(heap, key, value), map_size(map) + 1);
 }
 
@@ -336,14 +345,16 @@ Term remove(Heap& heap, Term map, Term key, Term& removed) {
 
 Term build(Heap& heap, std::span<const Term> keys_and_values) {
   const size_t count = keys_and_values.size() / 2;
-  const auto items = std::make_unique_for_overwrite<Item[]>(2 * count);
+  Item few[8 * FlatMap::kMaxSize];
+  const auto many = 2 * count > std::size(few) ? std::make_unique_for_overwrite<Item[]>(2 * count) : nullptr;
+  Item* const items = many ? many.get() : few;
   for (size_t index = 0; index < count; ++index) {
     const Term key = keys_and_values[2 * index];
     items[index] = {hash_term(key), key, keys_and_values[2 * index + 1]};
   }
   NodeBuilder root;
   size_t keys = 0;
-  build_node(heap, {items.get(), count}, items.get() + count, 0, root, keys);
+  build_node(heap, {items, count}, items + count, 0, root, keys);
   return root.root(heap, keys);
 }
 

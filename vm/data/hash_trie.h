@@ -48,8 +48,9 @@ struct Node {
 
 Term get(Term map, Term key);
 
-enum class NewKey : uint8_t { add, refuse };
-Term put(Heap& heap, Term map, Term key, Term value, NewKey new_key);  // none() if it refuses
+// With only_replace, a key that is absent gives none(). With only_add, one that is present keeps its value.
+enum class Change : uint8_t { any, only_replace, only_add };
+Term put(Heap& heap, Term map, Term key, Term value, Change change);
 
 // These two may give a trie that is small enough to be flat, which the caller must then make it.
 Term remove(Heap& heap, Term map, Term key, Term& removed);

@@ -67,7 +67,7 @@ std::string_view without_sign(std::string_view text) {
   return text.starts_with('-') || text.starts_with('+') ? text.substr(1) : text;
 }
 
-Term big_from_digits(Heap& heap, std::string_view digits, int base, bool negative) {
+[[gnu::noinline]] Term big_from_digits(Heap& heap, std::string_view digits, int base, bool negative) {
   digits.remove_prefix(digits.find_first_not_of('0'));
   const double limbs_per_digit = std::log2(base) / kLimbBits;
   const auto capacity = static_cast<size_t>(limbs_per_digit * static_cast<double>(digits.size())) + 2;
@@ -154,7 +154,12 @@ Term integer_from_bytes(Heap& heap, std::span<const uint8_t> magnitude, ByteOrde
   } else {
     while (!magnitude.empty() && magnitude.back() == 0) magnitude = magnitude.first(magnitude.size() - 1);
   }
-  if (magnitude.empty()) return Term::small(0);
+  if (magnitude.size() <= sizeof(uint64_t)) {
+    uint64_t limb = 0;
+    for (const uint8_t byte : magnitude) limb = limb << 8 | byte;
+    if (order == ByteOrder::little && limb != 0) limb = __builtin_bswap64(limb) >> (kLimbBits - 8 * magnitude.size());
+    return make_integer(heap, negative, limb);
+  }
   const size_t size = (magnitude.size() + 7) / 8;
   if (size > kMaxBigLimbs) return Term::none();
   IntegerBuilder result(heap, size);
@@ -172,6 +177,13 @@ size_t magnitude_size(Term integer) { return (Limbs(integer).bit_length() + 7) /
 
 void magnitude_to_bytes(Term integer, std::span<uint8_t> out, ByteOrder order) {
   const Limbs limbs(integer);
+  if (limbs.size <= 1) {
+    uint64_t rest = limbs.data[0];
+    for (size_t index = 0; index < out.size(); ++index, rest >>= 8) {
+      out[order == ByteOrder::big ? out.size() - 1 - index : index] = static_cast<uint8_t>(rest);
+    }
+    return;
+  }
   const auto end = std::copy_n(reinterpret_cast<const uint8_t*>(limbs.data), magnitude_size(integer), out.begin());
   std::fill(end, out.end(), 0);
   if (order == ByteOrder::big) std::reverse(out.begin(), out.end());
@@ -206,6 +218,14 @@ Term integer_from_text(Heap& heap, std::string_view text, int base) {
   if (digits.empty()) return Term::none();
   const bool negative = text.front() == '-';
   int64_t magnitude = 0;
+  constexpr size_t kDecimalsThatFit = 18;
+  if (base == 10 && digits.size() <= kDecimalsThatFit) {
+    for (const char character : digits) {
+      if (character < '0' || character > '9') return Term::none();
+      magnitude = magnitude * 10 + (character - '0');
+    }
+    return Term::small(negative ? -magnitude : magnitude);
+  }
   for (const char character : digits) {
     const int digit = digit_value(character);
     if (digit >= base) return Term::none();

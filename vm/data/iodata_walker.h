@@ -4,10 +4,10 @@
 // Threads: the one that owns the heap.
 #pragma once
 
-#include <cstring>
-
 #include "vm/data/bitstrings.h"
+#include "vm/data/list_walk.h"
 #include "vm/data/lists.h"
+#include "vm/data/short_copies.h"
 #include "vm/data/work_stack.h"
 
 namespace clause {
@@ -29,20 +29,27 @@ public:
   };
   explicit IodataWalker(Saved saved) : rest_(saved.state.head()), tails_(saved.state.tail()) {}
 
-  // After a pause, the walker is only good for save(). Inlining lets the sink's state stay in registers.
+  // After a pause or a refusal, the walker is only good for save(), and stands before what the sink has not taken.
+  // Inlining lets the sink's state stay in registers.
   template <class Sink>
   [[gnu::always_inline]] Status walk(Sink& sink, size_t step_limit = kNoLimit) {
+    const auto take_byte = [&sink](Term element) __attribute__((always_inline)) {
+      if (is_byte(element)) sink.byte(static_cast<uint8_t>(element.as_small()));
+      return is_byte(element);
+    };
     Term rest = rest_;
     size_t steps = 0;
     for (;; rest = tails_.pop()) {
-      for (; rest.is_cons(); ++steps) {
-        if (steps >= step_limit) return pause(rest, steps);
+      while (rest.is_cons()) {
+        if (steps >= step_limit) return stop(Status::paused, rest, steps);
+        const Term cell = rest;
         const Term head = rest.head();
         rest = rest.tail();
-        if (is_byte(head)) {
-          sink.byte(static_cast<uint8_t>(head.as_small()));
+        ++steps;
+        if (take_byte(head)) {
+          if (rest.is_cons() && is_byte(rest.head())) rest = walk_list(rest, steps, step_limit, take_byte);
         } else if (head.is(Kind::heap_bits)) {
-          if (!sink.bits(BitView::of(head), head)) return Status::invalid;
+          if (!sink.bits(BitView::of(head), head)) return stop(Status::invalid, cell, steps);
         } else if (!head.is_nil()) {
           if (!rest.is_nil()) tails_.push(rest);
           rest = head;
@@ -52,14 +59,14 @@ public:
         BitView part = BitView::of(rest);
         const size_t cost = part.size / Sink::kBitsPerStep;
         if (cost > step_limit) part.size = step_limit * Sink::kBitsPerStep;
-        if (!sink.bits(part, rest)) return Status::invalid;
-        if (cost > step_limit) return pause(rest, steps + step_limit, part.size);
+        if (!sink.bits(part, rest)) return stop(Status::invalid, rest, steps);
+        if (cost > step_limit) return stop(Status::paused, rest, steps + step_limit, part.size);
         steps += cost;
       } else if (!rest.is_nil()) {
-        return Status::invalid;
+        return stop(Status::invalid, rest, steps);
       }
       if (tails_.empty()) break;
-      if (steps >= step_limit) return pause(Term::nil(), steps);
+      if (steps >= step_limit) return stop(Status::paused, Term::nil(), steps);
     }
     steps_ = steps;
     return Status::done;
@@ -73,12 +80,15 @@ public:
     return heap.cons(rest, tails_.save(heap));
   }
 
+  // A saved walk that meets the iodata first, and then goes on as the saved one would.
+  static Term with_front(Heap& heap, Term iodata, Term saved) { return heap.cons(iodata, saved); }
+
 private:
-  Status pause(Term rest, size_t steps, size_t bits_taken = 0) {
+  Status stop(Status status, Term rest, size_t steps, size_t bits_taken = 0) {
     rest_ = rest;
     steps_ = steps;
     bits_taken_ = bits_taken;
-    return Status::paused;
+    return status;
   }
 
   Term rest_;
@@ -101,40 +111,25 @@ struct BitCounter {
   bool allows_odd_bits = false;
 };
 
-// As memcpy, but with no call for the few bytes that most pieces of iodata hold.
-inline void copy_short(uint8_t* target, const uint8_t* source, size_t size) {
-  if (size > 16) {
-    std::memcpy(target, source, size);
-  } else if (size >= 8) {
-    std::memcpy(target, source, 8);
-    std::memcpy(target + size - 8, source + size - 8, 8);
-  } else if (size >= 4) {
-    std::memcpy(target, source, 4);
-    std::memcpy(target + size - 4, source + size - 4, 4);
-  } else if (size > 0) {
-    target[0] = source[0];
-    target[size / 2] = source[size / 2];
-    target[size - 1] = source[size - 1];
-  }
-}
-
 // Flattens into memory that is known to be large enough.
 struct BitCopier {
   static constexpr size_t kBitsPerStep = 64;
 
   void byte(uint8_t value) {
-    if (position % 8 == 0) {
-      target[position / 8] = value;
+    uint8_t* first = target + position / 8;
+    if (const size_t kept = position % 8; kept == 0) {
+      first[0] = value;
     } else {
-      copy_bits(target, position, {&value, 0, 8});
+      first[0] = static_cast<uint8_t>((first[0] & 0xff00U >> kept) | value >> kept);
+      first[1] = static_cast<uint8_t>(value << (8 - kept));
     }
     position += 8;
   }
-  bool bits(BitView part, Term /*bitstring*/) {
+  [[gnu::always_inline]] bool bits(BitView part, Term /*bitstring*/) {
     if ((position | part.start | part.size) % 8 == 0) {
       copy_short(target + position / 8, part.data + part.start / 8, part.size / 8);
     } else {
-      copy_bits(target, position, part);
+      copy_bits(target, position, {part.data, part.start, part.size});
     }
     position += part.size;
     return true;

@@ -73,7 +73,7 @@ public:
   uint64_t* limbs() const { return reinterpret_cast<uint64_t*>(words_ + 1); }
 
   // The integer in the first `size` limbs, or none() if it is past the limit. Gives back the room that is left over.
-  Term finish(size_t size, bool negative) {
+  [[gnu::always_inline]] Term finish(size_t size, bool negative) {
     while (size > 0 && limbs()[size - 1] == 0) --size;
     if (size > kMaxBigLimbs) return abandon(Term::none());
     if (size == 0) return abandon(Term::small(0));
@@ -86,12 +86,13 @@ public:
     return Term::object(words_);
   }
 
-private:
+  // Gives back all the room.
   Term abandon(Term result) {
     heap_.retract(words_);
     return result;
   }
 
+private:
   Heap& heap_;
   Term* words_;
 };

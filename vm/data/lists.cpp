@@ -1,6 +1,9 @@
 // vm/data/lists.cpp: strings as lists of characters.
 #include "vm/data/lists.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "vm/term/utf8.h"
 
 namespace clause {
@@ -19,14 +22,25 @@ Term string_from_bytes(Heap& heap, std::string_view bytes, Term tail) {
 }
 
 Term string_from_utf8(Heap& heap, std::string_view text, Term tail) {
-  ListBuilder list(heap);
-  while (!text.empty()) {
-    DecodedUtf8 character = decode_utf8(text);
-    if (character.size == 0) character = {static_cast<uint8_t>(text.front()), 1};
-    list.push(Term::small(character.code_point));
-    text.remove_prefix(character.size);
+  // Cells are taken for a piece at a time, as if each byte were a character, and those left over are given back.
+  constexpr size_t kPiece = 128;
+  Term first;
+  Term* link = &first;
+  const auto* next = reinterpret_cast<const uint8_t*>(text.data());
+  for (const uint8_t* const end = next + text.size(); next < end;) {
+    const size_t piece = std::min(static_cast<size_t>(end - next), kPiece);
+    Term* cell = heap.allocate(2 * piece);
+    for (const uint8_t* const stop = next + piece; next < stop; cell += 2) {
+      DecodedUtf8 character = decode_utf8(next, static_cast<size_t>(end - next));
+      if (character.size == 0) character = {*next, 1};
+      next += character.size;
+      cell[0] = Term::small(character.code_point);
+      *std::exchange(link, cell + 1) = Term::cons(cell);
+    }
+    heap.retract(cell);
   }
-  return list.finish(tail);
+  *link = tail;
+  return first;
 }
 
 std::optional<std::string> string_to_bytes(Term list) {

@@ -21,7 +21,7 @@ class MapWalk {
 public:
   MapWalk(size_t count, Visit visit) : left_(static_cast<int64_t>(count)), visit_(visit) {}
 
-  void visit_row(const Term* keys, const Term* values, size_t count, size_t stride) {
+  [[gnu::always_inline]] void visit_row(const Term* keys, const Term* values, size_t count, size_t stride) {
     for (size_t done = 0; done < count; ++done) {
       const size_t offset = stride * (Order == MapOrder::forwards ? done : count - 1 - done);
       visit_(MapEntry{keys[offset], values[offset]});
@@ -31,30 +31,44 @@ public:
 
   // `position` is that of the first slot to visit. Gives the position of the first that is left, or zero.
   uint64_t visit_node(const trie::Node& node, unsigned level, uint64_t position) {
-    if (level == trie::kLevels) {
-      visit_row(node.words, node.words + 1, node.size / trie::kEntryWidth, trie::kEntryWidth);
-      return 0;
-    }
+    constexpr bool kForwards = Order == MapOrder::forwards;
     const unsigned shift = 64 - trie::kSlotBits * (level + 1);
-    const uint64_t node_position = position >> shift >> trie::kSlotBits << trie::kSlotBits << shift;
-    for (uint32_t used = slots_from(node, position >> shift & (trie::kSlots - 1)); used != 0;) {
-      const unsigned bit = Order == MapOrder::forwards ? std::countr_zero(used) : std::bit_width(used) - 1;
+    uint32_t used = slots_from(node, position >> shift & (trie::kSlots - 1));
+    if (used == 0) return 0;
+    const auto next_bit = [&used] { return kForwards ? std::countr_zero(used) : std::bit_width(used) - 1; };
+    const unsigned first_slot = next_bit() / 2;
+    // Going backwards, this is the end of the next slot's words.
+    const Term* words = node.words + node.offset(first_slot) + (kForwards ? 0 : node.width(first_slot));
+    while (used != 0) {
+      const unsigned bit = next_bit();
       used ^= uint32_t{1} << bit;
-      const unsigned slot = bit / 2;
-      const unsigned turn = Order == MapOrder::forwards ? slot : trie::kSlots - 1 - slot;
-      const uint64_t slot_position = std::max(position, node_position | uint64_t{turn} << shift);
-      if (left_ <= 0 && shift > 0) return slot_position;
-      const Term* words = node.words + node.offset(slot);
-      if (node.width(slot) == trie::kEntryWidth) {
+      const bool is_entry = bit % 2 != 0;
+      const bool stops = left_ <= 0 && shift > 0;
+      if (is_entry && !stops) {
+        if (!kForwards) words -= trie::kEntryWidth;
         visit_row(words, words + 1, 1, 0);
-      } else if (const uint64_t rest = visit_node(trie::Node::of(words[0]), level + 1, slot_position)) {
-        return rest;
+        if (kForwards) words += trie::kEntryWidth;
+        continue;
       }
+      const uint64_t node_position = position >> shift >> trie::kSlotBits << trie::kSlotBits << shift;
+      const unsigned turn = kForwards ? bit / 2 : trie::kSlots - 1 - bit / 2;
+      const uint64_t slot_position = std::max(position, node_position | uint64_t{turn} << shift);
+      if (stops) return slot_position;
+      if (const uint64_t rest = visit_child(kForwards ? *words++ : *--words, level + 1, slot_position)) return rest;
     }
     return 0;
   }
 
 private:
+  // Most children hold only a few entries, and are visited whole.
+  [[gnu::always_inline]] uint64_t visit_child(Term child, unsigned level, uint64_t position) {
+    const trie::Node node = trie::Node::of(child);
+    const bool is_at_start = level == trie::kLevels || position << trie::kSlotBits * level == 0;
+    if (!is_at_start || (node.widths & trie::kChildBits) != 0) return visit_node(node, level, position);
+    visit_row(node.words, node.words + 1, node.size / trie::kEntryWidth, trie::kEntryWidth);
+    return 0;
+  }
+
   // The widths of the slots whose turn is that one or later. Each slot in use has one bit set.
   static uint32_t slots_from(const trie::Node& node, unsigned turn) {
     return node.widths & (Order == MapOrder::forwards ? UINT32_MAX << 2 * turn : UINT32_MAX >> 2 * turn);

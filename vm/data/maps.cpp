@@ -1,12 +1,12 @@
-// vm/data/maps.cpp: flat maps, the change between them and tries, and iteration.
+// vm/data/maps.cpp: flat maps, and the change between them and tries.
 #include "vm/data/maps.h"
 
 #include <algorithm>
-#include <vector>
 
-#include "vm/data/bitstrings.h"
+#include "vm/data/bit_order.h"
 #include "vm/data/compare.h"
 #include "vm/data/hash_trie.h"
+#include "vm/data/map_shapes.h"
 #include "vm/term/atoms.h"
 
 namespace clause {
@@ -18,13 +18,34 @@ bool is_flat(Term map) { return map.kind() == Kind::flat_map; }
 
 std::span<const Term> keys_of(const FlatMap& map) { return {map.keys.words() + 1, map.size()}; }
 
-// Where the key is, or would go.
-size_t position_of(std::span<const Term> keys, Term key) {
-  const auto is_before = [key](Term other) {
-    if (other.is_atom() && key.is_atom()) return compare_atoms(other, key) < 0;
-    return compare_keys(other, key) < 0;
-  };
-  return static_cast<size_t>(std::partition_point(keys.begin(), keys.end(), is_before) - keys.begin());
+[[gnu::always_inline]] inline int order_of_keys(Term left, Term right) {
+  if (left.same_word(right)) return 0;
+  if (left.is_atom() && right.is_atom()) return compare_atoms(left, right);
+  if (left.is_bitstring() && right.is_bitstring()) return order_of_bits(left, right);
+  return compare_keys(left, right);
+}
+
+// Where a key is, or would go.
+struct Place {
+  size_t index;
+  bool is_taken;
+};
+
+// Among the sorted keys from `first` to before `end`.
+template <class KeyAt>
+[[gnu::always_inline]] inline Place search(size_t first, size_t end, Term key, KeyAt key_at) {
+  while (first < end) {
+    const size_t middle = (first + end) / 2;
+    const int order = order_of_keys(key_at(middle), key);
+    if (order == 0) return {middle, true};
+    first = order < 0 ? middle + 1 : first;
+    end = order < 0 ? end : middle;
+  }
+  return {first, false};
+}
+
+Place search(std::span<const Term> keys, Term key) {
+  return search(0, keys.size(), key, [keys](size_t index) { return keys[index]; });
 }
 
 // Of immediates alone, so that it is the same as another only word for word.
@@ -48,16 +69,15 @@ size_t find_plain_tuple(std::span<const Term> keys, Term key) {
 
 size_t find_object_key(std::span<const Term> keys, Term key) {
   if (key.is_bitstring()) {
-    const size_t bits = BitView::of(key).size;
+    const SameBits is_key(key);
     for (size_t index = 0; index < keys.size(); ++index) {
-      const Term other = keys[index];
-      if (other.is_bitstring() && BitView::of(other).size == bits && same(other, key)) return index;
+      if (is_key(keys[index])) return index;
     }
     return kAbsent;
   }
   if (is_plain_tuple(key)) return find_plain_tuple(keys, key);
-  const size_t position = position_of(keys, key);
-  return position < keys.size() && same(keys[position], key) ? position : kAbsent;
+  const Place place = search(keys, key);
+  return place.is_taken ? place.index : kAbsent;
 }
 
 inline size_t find_key(std::span<const Term> keys, Term key) {
@@ -90,67 +110,106 @@ struct NewFlatMap {
 Term copy_flat(Heap& heap, Term map) {
   const size_t words = map.words()->header_size() + 1;
   Term* copy = heap.allocate(words);
-  std::copy_n(map.words(), words, copy);
+  copy_words(copy, map.words(), words);
   return Term::object(copy);
 }
 
-// A flat map in the making.
+// Abbreviates a key: a lesser key never has a greater code. Most integers, atoms and binaries differ in their codes.
+[[gnu::always_inline]] inline uint64_t sort_code(Term key) {
+  constexpr uint64_t kQuarter = uint64_t{1} << 62;
+  if (key.is_small()) return static_cast<uint64_t>(key.as_small() - Term::kMinSmall);
+  if (key.is_atom()) return kQuarter + (atom_entry(key).prefix >> 2);
+  if (key.is_bitstring()) return 3 * kQuarter + (leading_word(key) >> 2);
+  if (!key.is_number()) return 2 * kQuarter;
+  return key.is_big() && key.as<Big>().negative() ? 0 : kQuarter - 1;
+}
+
+// At most FlatMap::kMaxSize entries, in order. Of two keys that are the same, the later wins.
 class SortedEntries {
 public:
-  SortedEntries() {}
-  explicit SortedEntries(FlatMap& map) : size_(map.size()) {
-    std::copy_n(keys_of(map).data(), size_, keys_);
-    std::copy_n(map.values(), size_, values_);
+  explicit SortedEntries(const EntryRow& row) {
+    Item items[FlatMap::kMaxSize];
+    size_t size = 0;
+    for (size_t index = 0; index < row.size; ++index) {
+      const Item item{sort_code(row.key(index)), index};
+      size_t gap = size++;
+      for (; gap > 0 && items[gap - 1].code > item.code; --gap) items[gap] = items[gap - 1];
+      items[gap] = item;
+      if (gap > 0 && items[gap - 1].code == item.code) size = break_tie(row, {items, size}, gap);
+    }
+    for (size_t index = 0; index < size; ++index) {
+      keys_[index] = row.key(items[index].index);
+      values_[index] = row.value(items[index].index);
+    }
+    size_ = size;
   }
 
-  // Gives false, and does nothing, if there is no room for another key.
-  bool put(Term key, Term value) {
-    // Keys often come in order.
-    const bool is_last = size_ == 0 || compare_keys(keys_[size_ - 1], key) < 0;
-    const size_t position = is_last ? size_ : position_of({keys_, size_ - 1}, key);
-    if (is_last || !same(keys_[position], key)) {
-      if (size_ == FlatMap::kMaxSize) return false;
-      for (size_t index = size_++; index > position; --index) {
-        keys_[index] = keys_[index - 1];
-        values_[index] = values_[index - 1];
-      }
-      keys_[position] = key;
-    }
-    values_[position] = value;
-    return true;
-  }
+  EntryRow row() const { return {keys_, values_, size_, 1}; }
 
-  // The map of these entries and then those given.
-  Term finish(Heap& heap, std::span<const Term> keys_and_values = {}) {
-    for (; !keys_and_values.empty(); keys_and_values = keys_and_values.subspan(2)) {
-      if (!put(keys_and_values[0], keys_and_values[1])) return overflow(heap, keys_and_values);
-    }
+  Term to_map(Heap& heap) const {
     const NewFlatMap map(heap, size_);
-    std::copy_n(keys_, size_, map.keys);
-    std::copy_n(values_, size_, map.values);
+    copy_words(map.keys, keys_, size_);
+    copy_words(map.values, values_, size_);
     return map.term;
   }
 
 private:
-  Term overflow(Heap& heap, std::span<const Term> keys_and_values) const {
-    std::vector<Term> all;
-    all.reserve(2 * size_ + keys_and_values.size());
-    for (size_t index = 0; index < size_; ++index) all.insert(all.end(), {keys_[index], values_[index]});
-    all.insert(all.end(), keys_and_values.begin(), keys_and_values.end());
-    return trie::build(heap, all);
+  struct Item {
+    uint64_t code;
+    size_t index;  // in the row
+  };
+
+  // Moves the latest item, which is the last with its code, to its place among those. Gives the number of items.
+  static size_t break_tie(const EntryRow& row, std::span<Item> items, size_t latest) {
+    const Item item = items[latest];
+    const Term key = row.key(item.index);
+    const auto key_at = [&](size_t position) { return row.key(items[position].index); };
+    if (order_of_keys(key_at(latest - 1), key) < 0) return items.size();  // keys often come in order
+    size_t first = latest - 1;
+    while (first > 0 && items[first - 1].code == item.code) --first;
+    const Place place = search(first, latest, key, key_at);
+    if (place.is_taken) {
+      std::copy(&items[latest] + 1, items.data() + items.size(), &items[latest]);
+    } else {
+      std::copy_backward(&items[place.index], &items[latest], &items[latest] + 1);
+    }
+    items[place.index] = item;
+    return items.size() - (place.is_taken ? 1 : 0);
   }
 
   Term keys_[FlatMap::kMaxSize];
   Term values_[FlatMap::kMaxSize];
+  size_t size_;
+};
+
+Term make_flat(Heap& heap, const EntryRow& row) {
+  if (row.size == 0) return empty_map(heap);
+  const Term shaped = map_of_known_shape(heap, nullptr, row);
+  return shaped.is_none() ? SortedEntries(row).to_map(heap) : shaped;
+}
+
+// The keys and values of a map that is small enough to be flat, in turn.
+class Pairs {
+public:
+  explicit Pairs(Term map) {
+    for (const auto [key, value] : Map(map)) {
+      words_[size_++] = key;
+      words_[size_++] = value;
+    }
+  }
+
+  std::span<const Term> words() const { return {words_, size_}; }
+
+private:
+  Term words_[2 * FlatMap::kMaxSize];
   size_t size_ = 0;
 };
 
-Term flatten_if_small(Heap& heap, Term map) {
-  if (map_size(map) > FlatMap::kMaxSize) return map;
-  SortedEntries entries;
-  for (const auto [key, value] : Map(map)) entries.put(key, value);
-  return entries.finish(heap);
+[[gnu::noinline]] Term flatten(Heap& heap, Term trie) {
+  return make_flat(heap, EntryRow::of_pairs(Pairs(trie).words()));
 }
+
+Term flatten_if_small(Heap& heap, Term trie) { return map_size(trie) > FlatMap::kMaxSize ? trie : flatten(heap, trie); }
 
 Term with_value(Heap& heap, Term map, size_t index, Term value) {
   if (map.as<FlatMap>().values()[index].same_word(value)) return map;
@@ -184,22 +243,19 @@ Term update_flat(Heap& heap, Term map, std::span<const Term> keys_and_values, Te
   return copy;
 }
 
-Term merge_flat(Heap& heap, FlatMap& left, FlatMap& right) {
+// The added keys are in order.
+Term merge_sorted(Heap& heap, FlatMap& left, const EntryRow& added) {
   const std::span<const Term> left_keys = keys_of(left);
-  const std::span<const Term> right_keys = keys_of(right);
   Term merged[4 * FlatMap::kMaxSize];
   size_t size = 0;
-  for (size_t one = 0, other = 0; one < left_keys.size() || other < right_keys.size(); ++size) {
+  for (size_t one = 0, other = 0; one < left_keys.size() || other < added.size; ++size) {
     int order = one == left_keys.size() ? 1 : -1;
-    if (one < left_keys.size() && other < right_keys.size()) {
-      order = left_keys[one].same_word(right_keys[other]) ? 0 : compare_keys(left_keys[one], right_keys[other]);
-    }
-    merged[2 * size] = order < 0 ? left_keys[one] : right_keys[other];
-    merged[2 * size + 1] = order < 0 ? left.values()[one] : right.values()[other];
+    if (one < left_keys.size() && other < added.size) order = order_of_keys(left_keys[one], added.key(other));
+    merged[2 * size] = order < 0 ? left_keys[one] : added.key(other);
+    merged[2 * size + 1] = order < 0 ? left.values()[one] : added.value(other);
     if (order <= 0) ++one;
     if (order >= 0) ++other;
   }
-  if (size == right.size()) return Term::object(&right);
   if (size > FlatMap::kMaxSize) return trie::build(heap, {merged, 2 * size});
   if (size == left.size()) {
     const Term copy = copy_flat(heap, Term::object(&left));
@@ -214,17 +270,29 @@ Term merge_flat(Heap& heap, FlatMap& left, FlatMap& right) {
   return map.term;
 }
 
-// For merging only: the result may be too small to be a map.
-Term as_trie(Heap& heap, Term map) {
-  if (!is_flat(map)) return map;
-  Term keys_and_values[2 * FlatMap::kMaxSize];
-  size_t size = 0;
-  for (const auto [key, value] : Map(map)) {
-    keys_and_values[size++] = key;
-    keys_and_values[size++] = value;
-  }
-  return trie::build(heap, {keys_and_values, size});
+Term merge_flat(Heap& heap, Term left, Term right) {
+  auto& base = left.as<FlatMap>();
+  auto& added = right.as<FlatMap>();
+  if (base.keys.same_word(added.keys)) return right;
+  Term* const start = heap.top;
+  Term merged = map_of_known_shape(heap, &base, EntryRow::of(added));
+  if (merged.is_none()) merged = merge_sorted(heap, base, EntryRow::of(added));
+  if (map_size(merged) != added.size()) return merged;
+  if (merged.words() == start) heap.retract(start);
+  return right;
 }
+
+// A few keys are put into a trie sooner than a trie is built of them and merged.
+constexpr size_t kMostKeysPutSingly = 4;
+
+Term put_each(Heap& heap, Term trie, const EntryRow& row, trie::Change change) {
+  for (size_t index = 0; index < row.size; ++index)
+    trie = trie::put(heap, trie, row.key(index), row.value(index), change);
+  return trie;
+}
+
+// For merging only: the result may be too small to be a map.
+Term as_trie(Heap& heap, Term map) { return is_flat(map) ? trie::build(heap, Pairs(map).words()) : map; }
 
 }  // namespace
 
@@ -237,23 +305,28 @@ Term map_get_slow(Term map, Term key) {
 Term empty_map(Heap& heap) { return NewFlatMap(heap, 0).term; }
 
 Term map_put(Heap& heap, Term map, Term key, Term value) {
-  if (!is_flat(map)) return trie::put(heap, map, key, value, trie::NewKey::add);
+  if (!is_flat(map)) return trie::put(heap, map, key, value, trie::Change::any);
   auto& flat = map.as<FlatMap>();
   const std::span<const Term> keys = keys_of(flat);
-  if (const size_t index = find_key(keys, key); index != kAbsent) return with_value(heap, map, index, value);
-  if (keys.size() == FlatMap::kMaxSize) {
-    const Term entry[] = {key, value};
-    return SortedEntries(flat).finish(heap, entry);
+  if (key.is_immediate()) {
+    if (const size_t index = find_key(keys, key); index != kAbsent) return with_value(heap, map, index, value);
   }
-  const size_t position = position_of(keys, key);
+  const Term entry[] = {key, value};
+  if (key.is_atom()) {
+    if (const Term shaped = map_of_known_shape(heap, &flat, EntryRow::of_pairs(entry)); !shaped.is_none())
+      return shaped;
+  }
+  const Place place = search(keys, key);
+  if (place.is_taken) return with_value(heap, map, place.index, value);
+  if (keys.size() == FlatMap::kMaxSize) return merge_sorted(heap, flat, EntryRow::of_pairs(entry));
   const NewFlatMap larger(heap, keys.size() + 1);
-  copy_inserting(keys.data(), keys.size(), larger.keys, position, key);
-  copy_inserting(flat.values(), keys.size(), larger.values, position, value);
+  copy_inserting(keys.data(), keys.size(), larger.keys, place.index, key);
+  copy_inserting(flat.values(), keys.size(), larger.values, place.index, value);
   return larger.term;
 }
 
 Term map_update(Heap& heap, Term map, Term key, Term value) {
-  if (!is_flat(map)) return trie::put(heap, map, key, value, trie::NewKey::refuse);
+  if (!is_flat(map)) return trie::put(heap, map, key, value, trie::Change::only_replace);
   const size_t index = find_key(keys_of(map.as<FlatMap>()), key);
   return index == kAbsent ? Term::none() : with_value(heap, map, index, value);
 }
@@ -273,22 +346,24 @@ Term map_remove(Heap& heap, Term map, Term key, Term* removed) {
 }
 
 Term map_put_many(Heap& heap, Term map, std::span<const Term> keys_and_values) {
-  if (keys_and_values.size() == 2 || !is_flat(map)) {
-    for (size_t at = 0; at < keys_and_values.size(); at += 2) {
-      map = map_put(heap, map, keys_and_values[at], keys_and_values[at + 1]);
-    }
-    return map;
+  const EntryRow row = EntryRow::of_pairs(keys_and_values);
+  if (row.size <= 1) return row.size == 0 ? map : map_put(heap, map, row.key(0), row.value(0));
+  if (!is_flat(map)) return put_each(heap, map, row, trie::Change::any);
+  if (map_size(map) == 0 || row.size > FlatMap::kMaxSize) {
+    return map_merge(heap, map, map_from_pairs(heap, keys_and_values));
   }
-  if (keys_and_values.size() <= 2 * map_size(map)) {
+  auto& flat = map.as<FlatMap>();
+  if (const Term shaped = map_of_known_shape(heap, &flat, row); !shaped.is_none()) return shaped;
+  if (row.size <= flat.size()) {
     Term missing;
     const Term updated = update_flat(heap, map, keys_and_values, missing);
     if (!updated.is_none()) return updated;
   }
-  return SortedEntries(map.as<FlatMap>()).finish(heap, keys_and_values);
+  return merge_sorted(heap, flat, SortedEntries(row).row());
 }
 
 Term map_from_pairs(Heap& heap, std::span<const Term> keys_and_values) {
-  if (keys_and_values.size() <= 2 * FlatMap::kMaxSize) return SortedEntries().finish(heap, keys_and_values);
+  if (keys_and_values.size() <= 2 * FlatMap::kMaxSize) return make_flat(heap, EntryRow::of_pairs(keys_and_values));
   return flatten_if_small(heap, trie::build(heap, keys_and_values));
 }
 
@@ -297,7 +372,7 @@ Term map_update_many(Heap& heap, Term map, std::span<const Term> keys_and_values
   if (missing == nullptr) missing = &ignored;
   if (is_flat(map)) return update_flat(heap, map, keys_and_values, *missing);
   for (size_t at = 0; at < keys_and_values.size() && !map.is_none(); at += 2) {
-    map = trie::put(heap, map, keys_and_values[at], keys_and_values[at + 1], trie::NewKey::refuse);
+    map = trie::put(heap, map, keys_and_values[at], keys_and_values[at + 1], trie::Change::only_replace);
     if (map.is_none()) *missing = keys_and_values[at];
   }
   return map;
@@ -306,49 +381,14 @@ Term map_update_many(Heap& heap, Term map, std::span<const Term> keys_and_values
 Term map_merge(Heap& heap, Term left, Term right) {
   if (map_size(left) == 0 || left.same_word(right)) return right;
   if (map_size(right) == 0) return left;
-  if (is_flat(left) && is_flat(right)) return merge_flat(heap, left.as<FlatMap>(), right.as<FlatMap>());
-  if (map_size(right) == 1) {
-    const auto [key, value] = *MapIterator(right);
-    return map_put(heap, left, key, value);
+  if (is_flat(left) && is_flat(right)) return merge_flat(heap, left, right);
+  if (map_size(right) <= kMostKeysPutSingly) {
+    return put_each(heap, left, EntryRow::of(right.as<FlatMap>()), trie::Change::any);
+  }
+  if (map_size(left) <= kMostKeysPutSingly) {
+    return put_each(heap, right, EntryRow::of(left.as<FlatMap>()), trie::Change::only_add);
   }
   return trie::merge(heap, as_trie(heap, left), as_trie(heap, right));
-}
-
-MapIterator::MapIterator(Term map) {
-  static_assert(kMaxDepth == trie::kLevels + 1);
-  if (!is_flat(map)) {
-    enter(map);
-    advance_in_trie();
-  } else if (auto& flat = map.as<FlatMap>(); flat.size() > 0) {
-    key_ = keys_of(flat).data();
-    value_offset_ = flat.values() - key_;
-    flat_keys_left_ = static_cast<uint32_t>(flat.size() - 1);
-  }
-}
-
-void MapIterator::enter(Term node) {
-  const auto [words, size, widths] = trie::Node::of(node);
-  path_[depth_++] = {words, words + size, widths};
-}
-
-void MapIterator::advance_in_trie() {
-  while (depth_ > 0) {
-    NodeRest& rest = path_[depth_ - 1];
-    if (rest.next == rest.end) {
-      --depth_;
-      continue;
-    }
-    // Each slot in use has one bit set. A node of collisions has none.
-    const bool is_child = (rest.widths & (0 - rest.widths) & trie::kChildBits) != 0;
-    rest.widths &= rest.widths - 1;
-    if (!is_child) {
-      key_ = rest.next;
-      rest.next += trie::kEntryWidth;
-      return;
-    }
-    enter(*rest.next++);
-  }
-  key_ = nullptr;
 }
 
 }  // namespace clause

@@ -9,8 +9,8 @@ namespace clause {
 
 class PortableHasher {
 public:
-  // Either start() comes next, or `saved` is from save().
-  explicit PortableHasher(Term saved = Term::nil());
+  PortableHasher() = default;           // start() comes next
+  explicit PortableHasher(Term saved);  // from save()
 
   void start(Term term) { pending_.push(term); }
   // Takes about one from the budget for each word. Gives false if that ran out first.
@@ -21,14 +21,17 @@ public:
 
 private:
   void mix(uint64_t first, uint64_t second, uint32_t salt);
-  void push_mark(int64_t mark);
+  void visit(Term term, int depth);
+  void visit_all(std::span<const Term> terms, int depth);
+  void defer_mark(int64_t mark);
   void end_of(int64_t mark);
-  void add(Term term);
+  void end_map(uint32_t outer_hash, uint32_t outer_entries_hash);
+  void add(Term term, int depth);
   void add_integer(Term integer);
-  void add_list(Term list);
-  void add_map(Term map);
-  void add_bits(BitView bits);
-  void add_fun(Fun& fun);
+  void add_list(Term list, int depth);
+  void add_map(Term map, int depth);
+  void add_bits(Term bitstring);
+  void add_fun(Fun& fun, int depth);
   void add_identity(Term term);
 
   // Terms to hash. A none() means that a mark lies under it.

@@ -61,9 +61,17 @@ public:
 
   bool empty() const { return recent_.empty() && saved_.is_nil(); }
   void push(Term term) { recent_.push(term); }
-  // So that the first comes off first.
-  void push_reversed(std::span<const Term> terms) {
-    for (size_t index = terms.size(); index-- > 0;) push(terms[index]);
+
+  // For a walk that recurses while it may, which is quicker. When it must stop, each level defers what it has left, in
+  // the order in which that is to be done, and returns. Then end_deferring() makes it all come off in that order.
+  void defer(Term term) {
+    push(term);
+    ++deferred_;
+  }
+  bool is_deferring() const { return deferred_ != 0; }
+  void end_deferring() {
+    if (deferred_ != 0) std::reverse(&recent_.top() + 1 - deferred_, &recent_.top() + 1);
+    deferred_ = 0;
   }
 
   Term pop() {
@@ -96,6 +104,7 @@ private:
 
   WorkStack<Term, 64> recent_;
   Term saved_;
+  size_t deferred_ = 0;
 };
 
 }  // namespace clause

@@ -3,6 +3,7 @@
 // Everything here is initialised as a constant, because "name"_atom interns before main().
 #include "vm/term/atoms.h"
 
+#define XXH_INLINE_ALL  // most names are so short that the calls would cost more than the hashing
 #include <xxhash.h>
 
 #include <algorithm>
@@ -94,9 +95,10 @@ Term intern(std::string_view text) {
 
 // Atoms are never freed, so they must leave room for everything else.
 Term intern_within_limit(std::string_view text) {
+  if (const Term known = find_atom(text); !known.is_none()) return known;
   const size_t bytes = atom_bytes();
   const bool has_room = atom_count() < atom_limit() && (bytes < kAlwaysAffordableBytes || bytes < memory_limit() / 3);
-  return has_room ? intern(text) : find_atom(text);
+  return has_room ? intern(text) : Term::none();
 }
 
 size_t atom_bytes() { return used_bytes.load(std::memory_order_relaxed); }

@@ -20,6 +20,15 @@ constexpr size_t utf8_size(uint32_t code_point) {
   return code_point < 0x10000 ? 3 : 4;
 }
 
+// A character's bytes as one number, the first in its highest place.
+constexpr uint32_t utf8_bytes(uint32_t code_point) {
+  if (code_point < 0x80) return code_point;
+  const uint32_t last_two = (code_point << 2 & 0x3f00) | (code_point & 0x3f);
+  if (code_point < 0x800) return 0xc080 | last_two;
+  const uint32_t last_three = (code_point << 4 & 0x3f0000) | last_two;
+  return code_point < 0x10000 ? 0xe08080 | last_three : 0xf0808080 | (code_point << 6 & 0x7000000) | last_three;
+}
+
 // Gives the number of bytes written.
 inline size_t encode_utf8(uint32_t code_point, uint8_t* out) {
   if (code_point < 0x80) {
@@ -27,11 +36,11 @@ inline size_t encode_utf8(uint32_t code_point, uint8_t* out) {
     return 1;
   }
   const size_t size = utf8_size(code_point);
-  for (size_t index = size - 1; index > 0; --index) {
-    out[index] = static_cast<uint8_t>(0x80 | (code_point & 0x3f));
-    code_point >>= 6;
-  }
-  out[0] = static_cast<uint8_t>(0xff00 >> size | code_point);
+  const uint32_t bytes = utf8_bytes(code_point);
+  if (size > 3) *out++ = static_cast<uint8_t>(bytes >> 24);
+  if (size > 2) *out++ = static_cast<uint8_t>(bytes >> 16);
+  out[0] = static_cast<uint8_t>(bytes >> 8);
+  out[1] = static_cast<uint8_t>(bytes);
   return size;
 }
 
@@ -51,17 +60,19 @@ struct DecodedUtf8 {
 };
 
 // At least one byte must be available.
-inline DecodedUtf8 decode_utf8(const uint8_t* bytes, size_t available) {
-  if (bytes[0] < 0x80) return {bytes[0], 1};
-  const size_t size = utf8_sequence_size(bytes[0]);
-  if (size == 0 || size > available) return {0, 0};
-  uint32_t code_point = bytes[0] & (0x7fU >> size);
-  for (size_t index = 1; index < size; ++index) {
-    if (!is_utf8_continuation(bytes[index])) return {0, 0};
-    code_point = code_point << 6 | (bytes[index] & 0x3fU);
-  }
-  if (utf8_size(code_point) != size || !is_code_point(code_point)) return {0, 0};
-  return {code_point, static_cast<uint32_t>(size)};
+[[gnu::always_inline]] inline DecodedUtf8 decode_utf8(const uint8_t* bytes, size_t available) {
+  const uint32_t first = bytes[0];
+  if (first < 0x80) return {first, 1};
+  if (first < 0xc2 || available < 2 || !is_utf8_continuation(bytes[1])) return {0, 0};
+  uint32_t code_point = (first & 0x1f) << 6 | (bytes[1] & 0x3fU);
+  if (first < 0xe0) return {code_point, 2};
+  if (available < 3 || !is_utf8_continuation(bytes[2])) return {0, 0};
+  code_point = code_point << 6 | (bytes[2] & 0x3fU);
+  if (first < 0xf0)
+    return code_point >= 0x800 && is_code_point(code_point) ? DecodedUtf8{code_point, 3} : DecodedUtf8{};
+  if (available < 4 || !is_utf8_continuation(bytes[3])) return {0, 0};
+  code_point = (code_point & 0xffff) << 6 | (bytes[3] & 0x3fU);
+  return code_point >= 0x10000 && is_code_point(code_point) ? DecodedUtf8{code_point, 4} : DecodedUtf8{};
 }
 
 inline DecodedUtf8 decode_utf8(std::string_view text) {
