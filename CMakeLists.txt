@@ -18,25 +18,19 @@ include_directories(${PROJECT_SOURCE_DIR})
 include(cmake/checked_builds.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/systems.cmake)
 
 find_program(CLAUSE_ERLC erlc REQUIRED DOC "The Erlang compiler, from OTP 25 or later")
-
-# Every source file in a folder belongs to its target, so a new file needs no change here.
-function(clause_sources variable folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  set(${variable} ${sources} PARENT_SCOPE)
-endfunction()
 
 add_subdirectory(bytecode)
 add_subdirectory(ports)
 add_subdirectory(stdlib)
 add_subdirectory(vm)
 
-# A cross build makes only clause-vm: a packed file runs on every processor, wherever it was packed.
+# A cross build makes only clause-vm: a packed file runs on every system, wherever it was packed.
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(tools)
   add_subdirectory(tests)
   include(cmake/commands.cmake)
-  include(cmake/install.cmake)
 endif()
+include(cmake/install.cmake)

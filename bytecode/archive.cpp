@@ -8,6 +8,7 @@
 
 #include "bytecode/archive_layout.h"
 #include "bytecode/compressed_entries.h"
+#include "bytecode/executable_file.h"
 #include "bytecode/foreign_file.h"
 
 namespace clause::bytecode {
@@ -80,8 +81,14 @@ struct Archive::Entry {
 
 bool Archive::has_signature(Bytes bytes) { return as_text(without_shebang(bytes)).starts_with(kSignatureStart); }
 
+bool Archive::is_attached_to(Bytes executable) {
+  executable = without_signature(executable);
+  return executable.size() >= sizeof(layout::Trailer) && as_text(executable).ends_with(layout::kSignature);
+}
+
 std::optional<Bytes> Archive::attached_to(Bytes executable) {
-  if (executable.size() < sizeof(layout::Trailer) || !as_text(executable).ends_with(layout::kSignature)) return {};
+  if (!is_attached_to(executable)) return {};
+  executable = without_signature(executable);
   const size_t end = executable.size() - sizeof(layout::Trailer);
   const uint64_t size = record_at<layout::Trailer>(executable, end).archive_size;
   if (size > end) damaged("the trailer");

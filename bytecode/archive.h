@@ -14,7 +14,6 @@
 #include <vector>
 
 #include "bytecode/bytes.h"
-#include "bytecode/mapped_file.h"
 
 namespace clause::bytecode {
 
@@ -52,6 +51,7 @@ public:
   static bool has_signature(Bytes bytes);
   // The archive at the end of a standalone executable, if there is one.
   static std::optional<Bytes> attached_to(Bytes executable);
+  static bool is_attached_to(Bytes executable);
 
   uint32_t version() const;
   // Each of these is empty if the archive does not say.

@@ -1,32 +1,41 @@
-// bytecode/shared_library.cpp: reads an ELF file's header and dynamic segment.
+// bytecode/shared_library.cpp: reads the header of an ELF, PE or Mach-O file, and ELF's dynamic segment.
 #include "bytecode/shared_library.h"
 
-#include <elf.h>
-
 #include <sstream>
+
+#include "bytecode/elf_layout.h"
+#include "bytecode/executable_file.h"
 
 namespace clause::bytecode {
 namespace {
 
 constexpr const char* kDamaged = "the library is damaged";
 
-std::string processor_name(uint16_t machine) {
+constexpr const char *kX86 = "x86-64", *kArm = "AArch64";
+
+// The three formats happen to use different numbers.
+std::string processor_name(uint32_t machine) {
   switch (machine) {
-    case EM_X86_64: return "x86-64";
-    case EM_AARCH64: return "AArch64";
-    case EM_386: return "32-bit x86";
-    case EM_ARM: return "32-bit Arm";
-    default: return "ELF machine " + std::to_string(machine);
+    case 62:
+    case 0x8664:
+    case 0x1000007: return kX86;
+    case 183:
+    case 0xaa64:
+    case 0x100000c: return kArm;
+    case 3:
+    case 0x14c: return "32-bit x86";
+    case 40: return "32-bit Arm";
+    default: return "machine " + std::to_string(machine);
   }
 }
 
 // The file's bytes from this address on.
-Bytes bytes_at(Bytes file, std::span<const Elf64_Phdr> segments, uint64_t address) {
-  for (const Elf64_Phdr& segment : segments) {
-    if (segment.p_type != PT_LOAD || address - segment.p_vaddr >= segment.p_filesz) continue;
+Bytes bytes_at(Bytes file, std::span<const elf::Segment> segments, uint64_t address) {
+  for (const elf::Segment& segment : segments) {
+    if (segment.type != elf::Segment::kLoaded || address - segment.address >= segment.file_size) continue;
     ByteReader in(file, kDamaged);
-    in.take(segment.p_offset);
-    return in.take(segment.p_filesz).subspan(address - segment.p_vaddr);
+    in.take(segment.offset);
+    return in.take(segment.file_size).subspan(address - segment.address);
   }
   throw FormatError(kDamaged);
 }
@@ -46,38 +55,52 @@ void add_search_path(SharedLibrary& library, const std::string& path) {
   }
 }
 
-void read_dynamic_segment(Bytes file, const Elf64_Ehdr& header, SharedLibrary& library) {
-  std::vector<Elf64_Phdr> segments;
-  std::vector<Elf64_Dyn> entries;
-  for (uint64_t index = 0; index < header.e_phnum; ++index) {
-    const auto segment = read_record<Elf64_Phdr>(file, header.e_phoff + index * header.e_phentsize, kDamaged);
+void read_dynamic_segment(Bytes file, const elf::Header& header, SharedLibrary& library) {
+  std::vector<elf::Segment> segments;
+  std::vector<elf::DynamicEntry> entries;
+  for (uint64_t index = 0; index < header.segment_count; ++index) {
+    const auto segment = read_record<elf::Segment>(file, header.segments_offset + index * header.segment_size);
     segments.push_back(segment);
-    for (uint64_t offset = 0; segment.p_type == PT_DYNAMIC && offset < segment.p_filesz; offset += sizeof(Elf64_Dyn)) {
-      entries.push_back(read_record<Elf64_Dyn>(file, segment.p_offset + offset, kDamaged));
+    for (uint64_t offset = 0; segment.type == elf::Segment::kDynamic && offset < segment.file_size;
+         offset += sizeof(elf::DynamicEntry)) {
+      entries.push_back(read_record<elf::DynamicEntry>(file, segment.offset + offset));
     }
   }
   Bytes strings;
-  for (const Elf64_Dyn& entry : entries) {
-    if (entry.d_tag == DT_STRTAB) strings = bytes_at(file, segments, entry.d_un.d_ptr);
+  for (const elf::DynamicEntry& entry : entries) {
+    if (entry.tag == elf::DynamicEntry::kStrings) strings = bytes_at(file, segments, entry.value);
   }
-  for (const Elf64_Dyn& entry : entries) {
-    const bool is_search_path = entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH;
-    if (entry.d_tag == DT_NEEDED) library.needed.push_back(string_at(strings, entry.d_un.d_val));
-    if (is_search_path) add_search_path(library, string_at(strings, entry.d_un.d_val));
+  for (const elf::DynamicEntry& entry : entries) {
+    const bool is_search_path =
+        entry.tag == elf::DynamicEntry::kSearchPath || entry.tag == elf::DynamicEntry::kOldSearchPath;
+    if (entry.tag == elf::DynamicEntry::kNeeded) library.needed.push_back(string_at(strings, entry.value));
+    if (is_search_path) add_search_path(library, string_at(strings, entry.value));
   }
+}
+
+std::optional<SharedLibrary> read_elf_library(Bytes file) {
+  // The type and the machine lie at the same place in a 32-bit file.
+  const auto header = read_record<elf::Header>(file, 0);
+  if (header.type != elf::Header::kSharedObject) return std::nullopt;
+  SharedLibrary library{"Linux", processor_name(header.machine)};
+  if (header.word_size == elf::Header::k64Bits) read_dynamic_segment(file, header, library);
+  return library;
 }
 
 }  // namespace
 
 std::optional<SharedLibrary> read_shared_library(Bytes file) {
-  if (!as_text(file).starts_with(ELFMAG)) return std::nullopt;
   try {
-    // The type and the machine lie at the same place in a 32-bit file.
-    const auto header = read_record<Elf64_Ehdr>(file, 0, kDamaged);
-    if (header.e_type != ET_DYN) return std::nullopt;
-    SharedLibrary library{processor_name(header.e_machine)};
-    if (header.e_ident[EI_CLASS] == ELFCLASS64) read_dynamic_segment(file, header, library);
-    return library;
+    if (as_text(file).starts_with(elf::kMagic)) return read_elf_library(file);
+    if (const std::optional<uint64_t> offset = pe::header_offset(file)) {
+      const auto header = read_record<pe::Header>(file, *offset);
+      if ((header.characteristics & pe::Header::kLibrary) == 0) return std::nullopt;
+      return SharedLibrary{"Windows", processor_name(header.machine)};
+    }
+    if (!as_text(file).starts_with(mach_o::kMagic)) return std::nullopt;
+    const auto header = read_record<mach_o::Header>(file, 0);
+    if (header.type != mach_o::Header::kLibrary && header.type != mach_o::Header::kBundle) return std::nullopt;
+    return SharedLibrary{"macOS", processor_name(header.processor)};
   } catch (const FormatError&) {
     return std::nullopt;
   }
@@ -85,9 +108,9 @@ std::optional<SharedLibrary> read_shared_library(Bytes file) {
 
 std::string own_processor() {
 #if defined(__aarch64__)
-  return processor_name(EM_AARCH64);
+  return kArm;
 #else
-  return processor_name(EM_X86_64);
+  return kX86;
 #endif
 }
 

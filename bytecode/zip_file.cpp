@@ -1,7 +1,6 @@
 // bytecode/zip_file.cpp: follows a zip archive's central directory. Entries are stored or deflated.
 #include "bytecode/zip_file.h"
 
-#include <sys/stat.h>
 #include <zlib.h>
 
 #include <filesystem>
@@ -40,9 +39,10 @@ void read_entry(ByteReader& in, ZipFile::Entries& entries) {
   const uint64_t extra_size = in.little_endian(2);
   const uint64_t comment_size = in.little_endian(2);
   in.take(6);  // disk, and attributes that are not Unix's
-  entry.executable = (in.little_endian(2) & S_IXUSR) != 0;
+  constexpr unsigned kOwnerMayExecute = 0100;
+  entry.executable = (in.little_endian(2) & kOwnerMayExecute) != 0;
   entry.offset = in.little_endian(4);
-  entries[std::filesystem::path(as_text(in.take(path_size))).lexically_normal()] = entry;
+  entries[std::filesystem::path(as_text(in.take(path_size))).lexically_normal().generic_string()] = entry;
   in.take(extra_size + comment_size);
 }
 

@@ -11,14 +11,13 @@ if(CLAUSE_SANITIZE)
     add_compile_options(-Wno-tsan) # Asio uses fences, which the sanitizer does not model.
     add_link_options(-static-libasan -static-libubsan) # As a shared library, UBSan ignores its option log_path.
   endif()
+elseif(WIN32 OR APPLE)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
 else()
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
   add_compile_options(-fno-pie)
   add_link_options(-no-pie -static-libstdc++ -static-libgcc)
   set(clause_static -static) # for the programs that load no NIF
-  if(CMAKE_CROSSCOMPILING)
-    add_link_options(-static) # so that an emulator needs no libraries
-  endif()
 endif()
 
 find_package(Threads REQUIRED)
@@ -58,3 +57,6 @@ clause_paired_library(libcrypto libopenssl-static 3.6)
 
 # Debian ships no static spdlog or fmt, so both are used as headers.
 add_compile_definitions(FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL ASIO_STANDALONE ASIO_NO_DEPRECATED)
+if(WIN32)
+  add_compile_definitions(PCRE2_STATIC WIN32_LEAN_AND_MEAN NOMINMAX _USE_MATH_DEFINES)
+endif()

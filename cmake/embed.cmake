@@ -2,15 +2,25 @@
 # NAME_begin and NAME_end.
 function(clause_embed name file)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  if(APPLE)
+    set(section __TEXT,__const)
+    set(symbol _${name})
+  elseif(WIN32)
+    set(section ".rdata,\"dr\"")
+    set(symbol ${name})
+  else()
+    set(section .rodata)
+    set(symbol ${name})
+  endif()
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
 asm(R"(
-  .pushsection .rodata
-  .globl @name@_begin, @name@_end
+  .section @section@
+  .globl @symbol@_begin, @symbol@_end
   .balign 16
-@name@_begin:
+@symbol@_begin:
   .incbin "@file@"
-@name@_end:
-  .popsection
+@symbol@_end:
+  .text
 )");
 ]])
   add_library(${name} STATIC ${source})

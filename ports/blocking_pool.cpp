@@ -4,19 +4,17 @@
 // signalled only under it and while on the busy list, so its thread is known to be alive.
 #include "ports/blocking_pool.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <mutex>
 #include <utility>
 #include <vector>
 
 #include "ports/polite_spin.h"
+#include "ports/threads.h"
 
 namespace clause::ports {
 namespace {
@@ -31,8 +29,6 @@ constexpr auto kSpinTime = 60us;
 constexpr auto kIdleLifetime = 2s;
 constexpr Clock::duration kFirstSignalDelay = 50us, kLongestSignalDelay = 500ms;
 constexpr size_t kStackBytes = size_t{256} * 1024;
-// Ignored by default and sent only to processes that ask for it, so it disturbs nobody.
-constexpr int kInterruptSignal = SIGURG;
 
 enum State : uint8_t { kRunning, kBlocked, kSignalled, kCancelled };
 constexpr int kStateBits = 2;
@@ -42,7 +38,7 @@ constexpr State state_of(uint64_t word) { return static_cast<State>(word & ((1U 
 
 struct Worker {
   std::atomic<uint64_t> word{0};
-  pthread_t thread = pthread_self();
+  Interrupter interrupter;
   Clock::time_point job_started;
   Clock::time_point next_signal;
   Clock::duration signal_delay{};
@@ -52,29 +48,8 @@ struct Worker {
 
 thread_local Worker* current_worker = nullptr;
 
-// The new thread blocks every signal.
-bool start_thread(void* (*body)(void*), void* argument) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
-  sigset_t all;
-  sigfillset(&all);
-  pthread_attr_setsigmask_np(&attributes, &all);
-  pthread_t thread{};
-  const int error = pthread_create(&thread, &attributes, body, argument);
-  pthread_attr_destroy(&attributes);
-  return error == 0;
-}
-
 class Pool {
 public:
-  Pool() {
-    struct sigaction action{};
-    action.sa_handler = [](int) {};
-    sigaction(kInterruptSignal, &action, nullptr);
-  }
-
   BlockingJobId submit(std::unique_ptr<BlockingJob> job) {
     Lock lock(mutex_);
     const BlockingJobId id = ++last_id_;
@@ -129,7 +104,7 @@ private:
   }
 
   static void signal(Worker& worker, Clock::time_point now) {
-    pthread_kill(worker.thread, kInterruptSignal);
+    worker.interrupter.interrupt();
     worker.next_signal = now + worker.signal_delay;
     worker.signal_delay = std::min(worker.signal_delay * 2, kLongestSignalDelay);
   }
@@ -161,25 +136,15 @@ private:
       sleeping_.back()->woken = true;
       sleeping_.back()->wake.notify_one();
       sleeping_.pop_back();
-    } else if (!start_thread(run_member<&Pool::work>, this)) {
+    } else if (!start_background_thread([this] { work(); }, kStackBytes)) {
       return false;
     }
     ++seeking_;
     return true;
   }
 
-  template <void (Pool::*Body)()>
-  static void* run_member(void* pool) {
-    (static_cast<Pool*>(pool)->*Body)();
-    return nullptr;
-  }
-
   void work() {
-    pthread_setname_np(pthread_self(), "clause-pool");
-    sigset_t interruption;
-    sigemptyset(&interruption);
-    sigaddset(&interruption, kInterruptSignal);
-    pthread_sigmask(SIG_UNBLOCK, &interruption, nullptr);
+    name_this_thread("clause-pool");
     Worker self;
     Lock lock(mutex_);
     while (await_job(self, lock)) run_next_job(self, lock);
@@ -236,7 +201,7 @@ private:
   }
 
   bool set_timer(Clock::time_point due) {
-    if (!timer_running_) timer_running_ = start_thread(run_member<&Pool::keep_time>, this);
+    if (!timer_running_) timer_running_ = start_background_thread([this] { keep_time(); }, kStackBytes);
     if (due < timer_due_) {
       timer_due_ = due;
       timer_wake_.notify_one();
@@ -245,7 +210,7 @@ private:
   }
 
   void keep_time() {
-    pthread_setname_np(pthread_self(), "clause-cancel");
+    name_this_thread("clause-cancel");
     Lock lock(mutex_);
     const auto is_set = [&] { return timer_due_ != Clock::time_point::max(); };
     while (timer_wake_.wait_for(lock, kIdleLifetime, is_set)) {

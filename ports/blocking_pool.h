@@ -5,8 +5,8 @@
 // The pool grows when no worker is idle and shrinks when idle. Only jobs that started in the last 10 ms count towards
 // its limit, so stuck calls never starve others.
 //
-// A signal alone cannot cancel a call, since it may land just before the call starts. So each worker has one atomic
-// word that holds its job's id and one of these states:
+// A signal (on Windows, CancelSynchronousIo) cannot cancel a call by itself, since it may land just before the call
+// starts. So each worker has one atomic word that holds its job's id and one of these states:
 //
 //   state       left by     for         when
 //   running     worker      blocked     it is about to make a system call

@@ -5,12 +5,15 @@
 
 #include <string_view>
 
+#include "ports/blocking_pool.h"
+
 namespace clause::ports {
 namespace {
 
 std::string last_part(std::string_view path) {
-  path = path.substr(0, path.find_last_not_of('/') + 1);
-  return std::string(path.substr(path.rfind('/') + 1));
+  const std::string_view separators = kHasDrives ? "/\\" : "/";
+  path = path.substr(0, path.find_last_not_of(separators) + 1);
+  return std::string(path.substr(path.find_last_of(separators) + 1));
 }
 
 // No part of a name has a slash.
@@ -28,15 +31,16 @@ CallByName::CallByName(std::vector<Name> names) : names_(std::move(names)) {
 }
 
 bool CallByName::claim_contents() {
+  const Uncancellable uncancellable;
   std::vector<FileTurn::Claim> claims;
   for (const auto& [path, access] : names_) {
-    struct stat status{};
-    if (stat(path.c_str(), &status) != 0 || S_ISDIR(status.st_mode)) continue;
-    if (!S_ISREG(status.st_mode)) {
+    FileInfo info;
+    if (read_status(path, Links::follow, info) != 0 || info.type == FileType::directory) continue;
+    if (info.type != FileType::regular) {
       end();
       return false;
     }
-    claims.push_back({key_of({status.st_dev, status.st_ino}), access});
+    claims.push_back({key_of(info.id()), access});
   }
   if (!claims.empty()) contents_turn_.emplace(std::move(claims)).wait();
   return true;

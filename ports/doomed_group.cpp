@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -70,12 +69,15 @@ std::shared_ptr<DoomedGroup> DoomedGroup::create(std::shared_ptr<Child> leader, 
 std::optional<microseconds> DoomedGroup::advance() {
   const std::lock_guard lock(groups_mutex);
   const Clock::time_point now = Clock::now();
-  const bool has_members = leader_->signal_group(terminated_at_ ? 0 : SIGTERM);
-  if (!terminated_at_) terminated_at_ = now;
+  if (!terminated_at_) {
+    leader_->ask_group_to_end();
+    terminated_at_ = now;
+  }
+  const bool has_members = leader_->group_has_members();
   const auto waited = std::chrono::duration_cast<microseconds>(now - *terminated_at_);
   const microseconds pause = std::clamp(waited, kShortestPause, kLongestPause);
   if (has_members && waited < grace_) return std::min(pause, grace_ - waited);
-  if (has_members) leader_->signal_group(SIGKILL);
+  if (has_members) leader_->signal_group(OsSignal::sigkill);
   groups().erase(shared_from_this());
   return std::nullopt;
 }

@@ -3,10 +3,10 @@
 // Threads: any; one mutex guards the copy.
 #include "ports/environment.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <mutex>
+
+#include "ports/this_program.h"
 
 namespace clause::ports {
 namespace {
@@ -16,16 +16,13 @@ using Entries = std::vector<std::string>;
 std::mutex entries_mutex;
 
 Entries& entries() {
-  static auto* const instance = [] {
-    auto* inherited = new Entries;
-    for (char** entry = environ; *entry != nullptr; ++entry) inherited->emplace_back(*entry);
-    return inherited;
-  }();
+  static auto* const instance = new Entries(system::own_variables());
   return *instance;
 }
 
 bool defines(std::string_view entry, std::string_view name) {
-  return entry.size() > name.size() && entry[name.size()] == '=' && entry.starts_with(name);
+  return entry.size() > name.size() && entry[name.size()] == '=' &&
+         system::is_same_variable_name(entry.substr(0, name.size()), name);
 }
 
 void apply(const EnvironmentEdit& edit, Entries& target) {

@@ -4,14 +4,10 @@
 // Each returns 0 or an errno, which is the one that OTP reports where that differs from the system's.
 #pragma once
 
-#include <sys/stat.h>
-
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "ports/unique_descriptor.h"
 
 namespace clause::ports {
 
@@ -19,12 +15,14 @@ namespace clause::ports {
 enum class Patience : uint8_t { none, wait };
 inline constexpr int kWouldBlock = -1;
 
-enum class FileType : uint8_t { regular, directory, symlink, device, other };
+enum class FileType : uint8_t { regular, directory, symlink, device, other };  // the last is a pipe or a socket
 
 // Which file it is, by whatever name.
 struct FileId {
   uint64_t device = 0;
   uint64_t inode = 0;
+
+  bool operator==(const FileId&) const = default;
 };
 
 struct FileInfo {
@@ -42,15 +40,29 @@ struct FileInfo {
   uint64_t inode = 0;
   uint32_t user = 0;
   uint32_t group = 0;
+  int64_t exactly_modified = 0;  // In nanoseconds, as is the next.
+  int64_t exactly_changed = 0;
+
+  FileId id() const { return {device, inode}; }
 };
 
-FileInfo file_info_from(const struct stat& status);
+// Bits of a mode, as POSIX numbers them.
+inline constexpr uint32_t kRegularMode = 0100000, kDirectoryMode = 0040000;
+inline constexpr uint32_t kAllMayRead = 0444, kAllMayWrite = 0222, kAllMayExecute = 0111;
 
 enum class Links : uint8_t { follow, keep };
+// What can be read and written is the owner's by read_status(), and the caller's by read_file_info().
+int read_status(const std::string& path, Links links, FileInfo& info);
 int read_file_info(const std::string& path, Links links, Patience patience, FileInfo& info);
 
-// Opens a regular file for reading, if that needs only what the kernel has cached of a local disk.
-int open_cached(const std::string& path, UniqueDescriptor& descriptor);
+bool may_execute(const std::string& path);
+
+// One that no other user can change.
+bool is_private_directory(const std::string& path);
+int make_private_directory(const std::string& path);
+
+// Whether names may start with a drive's letter, and have backslashes for slashes.
+extern const bool kHasDrives;
 
 struct FileChanges {
   std::optional<uint32_t> user;

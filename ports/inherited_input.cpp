@@ -2,7 +2,6 @@
 //
 // Threads: the I/O thread waits for readiness and reads if that cannot block; any other read is made by the pool.
 // Invariant: at most one wait or read is under way.
-#include <fcntl.h>
 
 #include <array>
 #include <cerrno>
@@ -10,7 +9,7 @@
 #include "ports/blocking_pool.h"
 #include "ports/input.h"
 #include "ports/reactor.h"
-#include "ports/system.h"
+#include "ports/shortcuts.h"
 
 namespace clause::ports {
 namespace {
@@ -51,7 +50,7 @@ private:
 
     void run() override {
       ReadBuffer buffer;
-      const ssize_t count = blocking_call([&] { return read(input_->descriptor_, buffer.data(), buffer.size()); });
+      const int64_t count = system::read_once(input_->descriptor_, buffer);
       input_->take_result(buffer.data(), count, errno);
     }
     void refuse() override { input_->take_result(nullptr, -1, ENOMEM); }
@@ -64,7 +63,7 @@ private:
     std::unique_lock lock(mutex_);
     if (stopped_) return;
     ReadBuffer buffer;
-    const ssize_t count = system::read_without_waiting(descriptor_, buffer);
+    const int64_t count = system::read_without_waiting(descriptor_, buffer);
     const int error = errno;
     const bool will_be_told = proxy_ != nullptr && error == EAGAIN;
     lock.unlock();
@@ -84,7 +83,7 @@ private:
     if (stopped_meanwhile) cancel_blocking_job(job);
   }
 
-  void take_result(const char* bytes, ssize_t count, int error) {
+  void take_result(const char* bytes, int64_t count, int error) {
     if (count < 0 && error == EAGAIN) {
       resume();
       return;
@@ -106,8 +105,7 @@ private:
 
 std::shared_ptr<Input> open_inherited_input(int descriptor, std::weak_ptr<Waker> waker, int& error) {
   // Asked before anything is opened here, which could otherwise take this very number.
-  const int flags = fcntl(descriptor, F_GETFL);
-  const bool is_readable = flags >= 0 && (flags & O_ACCMODE) != O_WRONLY;
+  const bool is_readable = system::is_open_for_reading(descriptor);
   error = start_reactor();
   if (error != 0) return nullptr;
   // Such a descriptor might never become ready. A read of no descriptor at all fails at once.

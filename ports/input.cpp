@@ -3,8 +3,6 @@
 // Threads: the I/O thread reads, and so may a scheduler, each under the input's mutex.
 #include "ports/input.h"
 
-#include <sys/ioctl.h>
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -77,9 +75,8 @@ void OwnedInput::end_after_available() {
   {
     const std::lock_guard lock(mutex_);
     if (!watch_) return;
-    int available = 0;
-    if (ioctl(watch_->descriptor(), FIONREAD, &available) == 0 && available > 0) {
-      bytes_until_end_ = static_cast<size_t>(available);
+    if (const size_t available = watch_->readable_bytes(); available > 0) {
+      bytes_until_end_ = available;
       return;
     }
     finish(0);
@@ -105,7 +102,7 @@ OwnedInput::Progress OwnedInput::read_once() {
   if (!watch_) return Progress::nothing;
   std::array<char, InputQueue::kStopAbove> buffer;  // NOLINT(*-member-init): filled by the read.
   const size_t wanted = std::min(buffer.size(), bytes_until_end_.value_or(buffer.size()));
-  const ssize_t result = read(watch_->descriptor(), buffer.data(), wanted);
+  const int64_t result = watch_->read_some({buffer.data(), wanted});
   if (result < 0 && (errno == EAGAIN || errno == EINTR)) return Progress::nothing;
   if (result <= 0) {
     finish(result < 0 ? errno : 0);

@@ -5,20 +5,21 @@
 //
 // The mapping is replaced, at its address, by a private copy. Where the system can hold a writer back (it grants that
 // to the file's owner), the copy is made only when one comes. Otherwise it is made in the background, a little later.
+// Windows needs none of this, since it lets nobody overwrite a mapped file.
 #pragma once
-
-#include <sys/stat.h>
 
 #include <chrono>
 #include <cstdint>
 #include <span>
 #include <string>
 
+#include "ports/file_system.h"
+
 namespace clause::ports {
 
 struct GuardedMapping {
   std::string path;
-  struct stat status;  // when it was mapped
+  FileInfo status;  // when it was mapped
   std::span<const uint8_t> bytes;
   std::chrono::milliseconds copy_delay;
   // Called on any thread if the file has been overwritten before a copy could be made.
@@ -28,8 +29,7 @@ struct GuardedMapping {
 // The signal thread must have started.
 void guard_mapping(GuardedMapping mapping);
 
-// The signal that announces a writer, and what the signal thread must then do.
-int writer_signal();
+// What the signal thread must do for SIGIO, which announces a writer.
 void copy_mappings_for_writers();
 
 }  // namespace clause::ports

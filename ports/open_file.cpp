@@ -3,11 +3,6 @@
 // Threads: see the header. The list of files that delay their writes has a mutex of its own.
 #include "ports/open_file.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -18,12 +13,11 @@
 #include "ports/file_change.h"
 #include "ports/output_stream.h"
 #include "ports/reactor.h"
-#include "ports/system.h"
+#include "ports/shortcuts.h"
 
 namespace clause::ports {
 namespace {
 
-constexpr int64_t kAtPosition = -1;
 constexpr size_t kLineChunkBytes = 1024;
 // Copying more than this would hold up a scheduler for longer than a time slice.
 constexpr size_t kMostBytesWithoutPool = size_t{256} * 1024;
@@ -56,27 +50,15 @@ private:
   std::function<void()> work_;
 };
 
-int open_flags(const OpenModes& modes) {
-  int flags = O_CLOEXEC | O_NOCTTY;
-  if (modes.directory) return flags | O_DIRECTORY | (modes.write ? O_RDWR : O_RDONLY);
-  if (modes.write) flags |= O_CREAT | (modes.read ? O_RDWR : O_WRONLY);
-  if (modes.write && !modes.read && !modes.append) flags |= O_TRUNC;
-  if (modes.append) flags |= O_APPEND;
-  if (modes.exclusive) flags |= O_EXCL;
-  if (modes.sync) flags |= O_SYNC;
-  return flags;
-}
-
-bool is_standard_output(const struct stat& file) {
-  static const std::array<struct stat, 2> outputs = [] {
-    std::array<struct stat, 2> found{};
-    fstat(STDOUT_FILENO, found.data());
-    fstat(STDERR_FILENO, &found[1]);
-    return found;
+bool is_standard_output(FileId file) {
+  static const std::array<FileId, 2> outputs = [] {
+    const Uncancellable uncancellable;
+    FileInfo output, errors;
+    system::read_status(kStandardOutput, output);
+    system::read_status(kStandardError, errors);
+    return std::array{output.id(), errors.id()};
   }();
-  return std::any_of(outputs.begin(), outputs.end(), [&](const struct stat& output) {
-    return output.st_dev == file.st_dev && output.st_ino == file.st_ino;
-  });
+  return std::ranges::count(outputs, file) != 0;
 }
 
 // So that a write to /dev/stdout does not overtake what io has printed.
@@ -105,22 +87,21 @@ int OpenFile::open(const std::string& path, const OpenModes& modes, Patience pat
   UniqueDescriptor descriptor;
   if (patience == Patience::none) {
     if (modes.write || modes.directory) return kWouldBlock;
-    if (const int error = open_cached(path, descriptor)) return error;
-  } else {
-    descriptor.reset(blocking_call([&] { return ::open(path.c_str(), open_flags(modes), DEFFILEMODE); }));
-    if (!descriptor) return errno;
+    if (const int error = system::open_cached(path, descriptor)) return error;
+  } else if (const int error = system::open_file(path, modes, descriptor)) {
+    return error;
   }
-  struct stat status{};
-  if (fstat(descriptor.get(), &status) != 0) return errno;
-  if (S_ISDIR(status.st_mode) && !modes.directory) return EISDIR;
+  FileInfo info;
+  if (const int error = system::read_status(descriptor.get(), info)) return error;
+  if (info.type == FileType::directory && !modes.directory) return EISDIR;
 
   file = std::make_shared<OpenFile>(std::move(descriptor), modes);
-  if (S_ISREG(status.st_mode)) {
+  if (info.type == FileType::regular) {
     file->medium_ = Medium::regular;
-    file->id_ = {status.st_dev, status.st_ino};
-    file->initial_size_ = static_cast<size_t>(status.st_size);
+    file->id_ = info.id();
+    file->initial_size_ = info.size;
   }
-  file->shares_standard_output_ = modes.write && is_standard_output(status);
+  file->shares_standard_output_ = modes.write && is_standard_output(info.id());
   if (modes.delay_bytes > 0) {
     const std::lock_guard guard(delaying_files().mutex);
     delaying_files().files.emplace(file.get(), file);
@@ -129,8 +110,8 @@ int OpenFile::open(const std::string& path, const OpenModes& modes, Patience pat
 }
 
 int OpenFile::in_memory(std::string_view contents, const OpenModes& modes, std::shared_ptr<OpenFile>& file) {
-  UniqueDescriptor descriptor(memfd_create("clause", MFD_CLOEXEC));
-  if (!descriptor) return errno;
+  UniqueDescriptor descriptor;
+  if (const int error = system::open_nameless_file(descriptor)) return error;
   file = std::make_shared<OpenFile>(std::move(descriptor), OpenModes{.read = modes.read, .write = modes.write});
   file->medium_ = Medium::memory;
   file->initial_size_ = contents.size();
@@ -139,7 +120,7 @@ int OpenFile::in_memory(std::string_view contents, const OpenModes& modes, std::
 
 std::shared_ptr<OpenFile> OpenFile::standard_input() {
   auto file = std::make_shared<OpenFile>(UniqueDescriptor(), OpenModes{.read = true});
-  file->number_ = STDIN_FILENO;
+  file->number_ = kStandardInput;
   return file;
 }
 
@@ -148,22 +129,10 @@ std::unique_lock<std::mutex> OpenFile::lock(Patience patience) {
 }
 
 int OpenFile::read_once(int64_t offset, std::span<uint8_t> out, size_t& count, Patience patience) {
-  ssize_t result = 0;
-  if (may_block(patience)) {
-    if (out.size() > kMostBytesWithoutPool) return kWouldBlock;
-    result = system::read_without_waiting(number_, {reinterpret_cast<char*>(out.data()), out.size()}, offset);
-    if (result < 0) return kWouldBlock;
-  } else {
-    // Whoever shares standard input may have made it non-blocking.
-    pollfd request{number_, POLLIN, 0};
-    do {
-      result = blocking_call([&] {
-        return offset == kAtPosition ? ::read(number_, out.data(), out.size())
-                                     : pread(number_, out.data(), out.size(), offset);
-      });
-    } while (result < 0 && errno == EAGAIN && blocking_call([&] { return poll(&request, 1, -1); }) >= 0);
-    if (result < 0) return errno;
-  }
+  if (may_block(patience) && out.size() > kMostBytesWithoutPool) return kWouldBlock;
+  const auto read = may_block(patience) ? system::read_without_waiting : system::read_once;
+  const int64_t result = read(number_, {reinterpret_cast<char*>(out.data()), out.size()}, offset);
+  if (result < 0) return may_block(patience) ? kWouldBlock : errno;
   count = static_cast<size_t>(result);
   return 0;
 }
@@ -240,10 +209,7 @@ int OpenFile::write_all(int64_t offset, std::string_view& bytes) {
 
 int OpenFile::write_until_cancelled(int64_t offset, std::string_view& bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = blocking_call([&] {
-      return offset == kAtPosition ? ::write(number_, bytes.data(), bytes.size())
-                                   : pwrite(number_, bytes.data(), bytes.size(), offset);
-    });
+    const int64_t count = system::write_once(number_, bytes, offset);
     if (count < 0) return errno;
     bytes.remove_prefix(static_cast<size_t>(count));
     if (offset != kAtPosition) offset += count;
@@ -284,7 +250,10 @@ void OpenFile::flush_after_delay() {
 }
 
 void OpenFile::give_back_ahead() {
-  if (ahead().empty() || lseek(number_, -static_cast<off_t>(ahead().size()), SEEK_CUR) < 0) return;
+  if (ahead().empty()) return;
+  const Uncancellable uncancellable;
+  int64_t position = 0;
+  if (system::seek_file(number_, Origin::current, -static_cast<int64_t>(ahead().size()), position) != 0) return;
   ahead_used_ = ahead_.size();
 }
 
@@ -317,9 +286,7 @@ int OpenFile::seek(Origin origin, int64_t offset, int64_t& position, Patience pa
   if (may_block(patience) && (origin == Origin::end || medium_ == Medium::stream)) return kWouldBlock;
   if (const int error = flush(patience)) return error;
   if (origin == Origin::current) offset -= static_cast<int64_t>(ahead().size());
-  constexpr std::array kWhence = {SEEK_SET, SEEK_CUR, SEEK_END};
-  position = blocking_call([&] { return lseek(number_, offset, kWhence.at(static_cast<size_t>(origin))); });
-  if (position < 0) return errno;
+  if (const int error = system::seek_file(number_, origin, offset, position)) return error;
   ahead_used_ = ahead_.size();
   return 0;
 }
@@ -327,47 +294,42 @@ int OpenFile::seek(Origin origin, int64_t offset, int64_t& position, Patience pa
 int OpenFile::truncate(Patience patience) {
   if (!modes_.write) return EINVAL;
   if (const int error = settle(patience)) return error;
-  const off_t position = lseek(number_, 0, SEEK_CUR);
-  return position < 0 || blocking_call([&] { return ftruncate(number_, position); }) != 0 ? errno : 0;
+  int64_t position = 0;
+  const int error = system::seek_file(number_, Origin::current, 0, position);
+  return error != 0 ? error : system::truncate_file(number_, position);
 }
 
 int OpenFile::sync(bool data_only, Patience patience) {
   if (const int error = settle(patience)) return error;
-  return blocking_call([&] { return data_only ? fdatasync(number_) : fsync(number_); }) != 0 ? errno : 0;
+  return system::sync_file(number_, data_only);
 }
 
 int OpenFile::advise(int64_t offset, int64_t length, Advice advice, Patience patience) {
   if (const int error = settle(patience)) return error;
-  constexpr std::array kAdvice = {POSIX_FADV_NORMAL,  POSIX_FADV_SEQUENTIAL, POSIX_FADV_RANDOM,
-                                  POSIX_FADV_NOREUSE, POSIX_FADV_WILLNEED,   POSIX_FADV_DONTNEED};
-  return posix_fadvise(number_, offset, length, kAdvice.at(static_cast<size_t>(advice)));
+  return system::advise_file(number_, offset, length, advice);
 }
 
 int OpenFile::allocate(int64_t offset, int64_t length, Patience patience) {
   if (!modes_.write) return EBADF;
   if (const int error = settle(patience)) return error;
-  if (blocking_call([&] { return fallocate(number_, 0, offset, length); }) == 0) return 0;
-  return errno == EOPNOTSUPP ? posix_fallocate(number_, offset, length) : errno;
+  return system::allocate_file(number_, offset, length);
 }
 
 int OpenFile::read_info(FileInfo& info, Patience patience) {
   if (const int error = settle(patience)) return error;
-  struct stat status{};
-  if (blocking_call([&] { return fstat(number_, &status); }) != 0) return errno;
-  info = file_info_from(status);
-  return 0;
+  return system::read_status(number_, info);
 }
 
 int OpenFile::close(Patience patience) {
   // Closing what has been written to may send it to its disk or server.
   if (may_block(patience) && (modes_.write || medium_ == Medium::stream)) return kWouldBlock;
-  int error = flush(patience);
-  if (owned_ && ::close(owned_.release()) != 0 && errno != EINTR && error == 0) error = errno;
+  const int flush_error = flush(patience);
+  const int close_error = owned_ ? system::close_descriptor(owned_.release()) : 0;
   number_ = -1;
   ahead_ = std::string();
   ahead_used_ = 0;
   held_ = std::string();
-  return error;
+  return flush_error != 0 ? flush_error : close_error;
 }
 
 void OpenFile::abandon() {

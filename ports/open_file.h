@@ -8,31 +8,14 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <memory>
 #include <mutex>
 #include <span>
 #include <string_view>
 
-#include "ports/file_system.h"
+#include "ports/file_calls.h"
 
 namespace clause::ports {
-
-struct OpenModes {
-  bool read = false;
-  bool write = false;
-  bool append = false;
-  bool exclusive = false;
-  bool sync = false;
-  bool directory = false;
-  bool read_whole = false;  // The file is read once, from its start, into one buffer.
-  size_t read_ahead = 0;
-  size_t delay_bytes = 0;  // Writes are held back until there are this many bytes, or for `delay`.
-  std::chrono::milliseconds delay{0};
-};
-
-enum class Origin : uint8_t { start, current, end };
-enum class Advice : uint8_t { normal, sequential, random, no_reuse, will_need, dont_need };
 
 class OpenFile : public std::enable_shared_from_this<OpenFile> {
 public:

@@ -3,9 +3,6 @@
 // Threads: any, under the output's mutex. What is queued is written by the I/O thread or the blocking pool.
 #include "ports/output.h"
 
-#include <sys/uio.h>
-
-#include <array>
 #include <cerrno>
 #include <string>
 
@@ -25,7 +22,7 @@ public:
     if (!watch_) return;
     const bool was_idle = queue_.empty();
     if (was_idle && !delayed()) {
-      const ssize_t written = write_some(header, body);
+      const int64_t written = write_some(header, body);
       if (written < 0) return give_up(std::move(lock), errno);
       const size_t of_header = std::min(static_cast<size_t>(written), header.size());
       header.remove_prefix(of_header);
@@ -44,7 +41,7 @@ private:
   void ready() override {
     Lock lock = lock_queue();
     if (!watch_) return;
-    const ssize_t written = write_some({}, queue_.view());
+    const int64_t written = write_some({}, queue_.view());
     if (written < 0) return give_up(std::move(lock), errno);
     queue_.remove(static_cast<size_t>(written));
     queue_.trim();
@@ -53,10 +50,8 @@ private:
   }
 
   // Returns 0 if there is no room.
-  ssize_t write_some(std::string_view header, std::string_view body) const {
-    const std::array<iovec, 2> parts{
-        {{const_cast<char*>(header.data()), header.size()}, {const_cast<char*>(body.data()), body.size()}}};
-    const ssize_t written = writev(watch_->descriptor(), parts.data(), parts.size());
+  int64_t write_some(std::string_view header, std::string_view body) const {
+    const int64_t written = watch_->write_some(header, body);
     return written < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : written;
   }
 

@@ -4,12 +4,12 @@
 #pragma once
 
 #include <algorithm>
-#include <climits>
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "ports/descriptors.h"
 #include "ports/output_stream.h"
 
 namespace clause::ports {
@@ -23,7 +23,7 @@ struct OutputEntry {
   std::function<void()> then;
   bool discarded = false;
 
-  // A pipe keeps a write of up to PIPE_BUF bytes in one piece. The best place for a write to end is where a print
+  // A pipe keeps a write of some kilobytes in one piece. The best place for a write to end is where a print
   // ended a line, since a report of several lines then stays together too.
   std::vector<size_t> piece_ends;
   size_t last_line_end = 0;
@@ -32,7 +32,7 @@ struct OutputEntry {
 
   void append_text(std::string_view text) {
     const size_t piece_start = piece_ends.empty() ? 0 : piece_ends.back();
-    if (bytes.size() + text.size() - piece_start > PIPE_BUF && last_line_end > piece_start) {
+    if (bytes.size() + text.size() - piece_start > system::kAtomicWriteBytes && last_line_end > piece_start) {
       piece_ends.push_back(last_line_end);
     }
     bytes.append(text);
@@ -43,9 +43,10 @@ struct OutputEntry {
   std::string_view next_lines() const {
     const auto end = std::ranges::upper_bound(piece_ends, done);
     const std::string_view piece = end == piece_ends.end() ? rest() : rest().substr(0, *end - done);
-    if (piece.size() <= PIPE_BUF) return piece;
-    size_t newline = piece.rfind('\n', PIPE_BUF - 1);
-    if (newline == std::string_view::npos) newline = piece.substr(0, kLongestSearch).find('\n', PIPE_BUF);
+    if (piece.size() <= system::kAtomicWriteBytes) return piece;
+    size_t newline = piece.rfind('\n', system::kAtomicWriteBytes - 1);
+    if (newline == std::string_view::npos)
+      newline = piece.substr(0, kLongestSearch).find('\n', system::kAtomicWriteBytes);
     return newline == std::string_view::npos ? piece : piece.substr(0, newline + 1);
   }
 

@@ -4,15 +4,9 @@
 // `writing_` is set, one writer owns the bytes of the first entry and reads them without the mutex.
 #include "ports/output_stream.h"
 
-#include <poll.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <list>
 #include <map>
 #include <mutex>
@@ -20,8 +14,10 @@
 #include <vector>
 
 #include "ports/blocking_pool.h"
+#include "ports/file_calls.h"
 #include "ports/os_signals.h"
 #include "ports/output_entry.h"
+#include "ports/shortcuts.h"
 
 namespace clause::ports {
 namespace {
@@ -37,16 +33,6 @@ constexpr auto kStaleAfter = std::chrono::milliseconds(2);
 std::atomic<size_t> unwritten_text{0};      // Printed bytes in all queues.
 std::atomic<Clock::rep> buffered_since{0};  // When the oldest text that nobody has flushed was printed, or 0.
 std::atomic<bool> reader_gone{false};
-
-// Whoever shares the descriptor may have made it non-blocking.
-ssize_t write_and_wait(int descriptor, std::string_view bytes) {
-  for (;;) {
-    const ssize_t count = blocking_call([&] { return write(descriptor, bytes.data(), bytes.size()); });
-    if (count >= 0 || errno != EAGAIN) return count;
-    pollfd request{descriptor, POLLOUT, 0};
-    if (blocking_call([&] { return poll(&request, 1, -1); }) < 0) return -1;
-  }
-}
 
 // Calls that must wait until the mutex is released. Declared before the lock, so that they run after it.
 class Notices {
@@ -65,14 +51,10 @@ private:
 
 class Queue {
 public:
-  Queue(const struct stat& file, Queue* next)
-      : device_(file.st_dev),
-        inode_(file.st_ino),
-        is_pipe_(S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode)),
-        writes_without_waiting_(is_pipe_),
-        next_(next) {}
+  Queue(const FileInfo& file, Queue* next)
+      : file_(file.id()), is_pipe_(file.type == FileType::other), writes_without_waiting_(is_pipe_), next_(next) {}
 
-  bool leads_to(const struct stat& file) const { return file.st_dev == device_ && file.st_ino == inode_; }
+  bool leads_to(const FileInfo& file) const { return file.id() == file_; }
   Queue* next() const { return next_; }
 
   PrintResult print(int descriptor, std::string_view text, bool hears_errors) {
@@ -83,7 +65,7 @@ public:
     if (!can_extend_last(descriptor, nullptr)) entries_.push_back({.descriptor = descriptor});
     entries_.back().append_text(text);
     const size_t queued = unwritten_text.fetch_add(text.size()) + text.size();
-    if (descriptor == STDERR_FILENO || entries_.back().bytes.size() >= kChunkBytes) {
+    if (descriptor == kStandardError || entries_.back().bytes.size() >= kChunkBytes) {
       start_writing(notices);
     } else if (buffered_since.load(std::memory_order_relaxed) == 0) {
       buffered_since.store(Clock::now().time_since_epoch().count(), std::memory_order_relaxed);
@@ -196,7 +178,7 @@ private:
   }
 
   // Records the outcome of one write from the first entry.
-  void account(ssize_t count, int error, Notices& notices) {
+  void account(int64_t count, int error, Notices& notices) {
     Entry& entry = entries_.front();
     const size_t settled = count >= 0 ? static_cast<size_t>(count) : entry.rest().size();
     entry.done += settled;
@@ -204,7 +186,7 @@ private:
     if (!entry.observer) {
       unwritten_text.fetch_sub(settled);
       if (count < 0 && error != EPIPE) text_error_ = error;
-      if (count < 0 && error == EPIPE && !reader_gone.exchange(true)) report_signal(SIGPIPE);
+      if (count < 0 && error == EPIPE && !reader_gone.exchange(true)) report_signal(OsSignal::sigpipe);
     } else if (count >= 0) {
       notices.add([observer = entry.observer, settled] { observer->written(settled); });
     } else {
@@ -234,9 +216,7 @@ private:
   bool write_without_waiting(Notices& notices) {
     if (!writes_without_waiting_) return false;
     const Entry& entry = entries_.front();
-    const std::string_view bytes = next_piece();
-    const iovec piece{const_cast<char*>(bytes.data()), bytes.size()};
-    const ssize_t count = pwritev2(entry.descriptor, &piece, 1, -1, RWF_NOWAIT);
+    const int64_t count = system::write_without_waiting(entry.descriptor, next_piece());
     if (count < 0 && errno == EOPNOTSUPP) writes_without_waiting_ = false;
     if (count > 0) account(count, 0, notices);
     return count > 0;
@@ -260,7 +240,7 @@ private:
     const int descriptor = entries_.front().descriptor;
     const std::string_view bytes = next_piece();
     lock.unlock();
-    const ssize_t count = write_and_wait(descriptor, bytes);
+    const int64_t count = system::write_once(descriptor, bytes);
     const int error = errno;
     if (count < 0 && error == ECANCELED) return false;
     lock.lock();
@@ -275,8 +255,7 @@ private:
     start_writing(notices);
   }
 
-  const dev_t device_;
-  const ino_t inode_;
+  const FileId file_;
   const bool is_pipe_;
   bool writes_without_waiting_;
   Queue* const next_;
@@ -297,8 +276,9 @@ Queue& find_queue(int descriptor) {
   const Lock lock(mutex);
   Queue*& queue = known[descriptor];
   if (queue != nullptr) return *queue;
-  struct stat file{};
-  fstat(descriptor, &file);  // Closed descriptors share a queue, on which every write fails.
+  FileInfo file;
+  const Uncancellable uncancellable;
+  system::read_status(descriptor, file);  // Closed descriptors share a queue, on which every write fails.
   queue = all_queues.load();
   while (queue != nullptr && !queue->leads_to(file)) queue = queue->next();
   if (queue == nullptr) {
@@ -309,20 +289,20 @@ Queue& find_queue(int descriptor) {
 }
 
 Queue& queue_of(int descriptor) {
-  if (descriptor != STDOUT_FILENO) return find_queue(descriptor);
-  static Queue& standard_output = find_queue(STDOUT_FILENO);
+  if (descriptor != kStandardOutput) return find_queue(descriptor);
+  static Queue& standard_output = find_queue(kStandardOutput);
   return standard_output;
 }
 
 }  // namespace
 
 PrintResult print_output(int descriptor, std::string_view text) {
-  if (descriptor != STDOUT_FILENO) flush_output();
+  if (descriptor != kStandardOutput) flush_output();
   return queue_of(descriptor).print(descriptor, text, true);
 }
 
 size_t print_output_regardless(int descriptor, std::string_view text) {
-  if (descriptor != STDOUT_FILENO) flush_output();
+  if (descriptor != kStandardOutput) flush_output();
   return queue_of(descriptor).print(descriptor, text, false).queued;
 }
 
@@ -352,7 +332,7 @@ void flush_stale_output() {
 }
 
 void flush_output_before_child(std::function<void()> then) {
-  when_output_written(STDOUT_FILENO, [then = std::move(then)] { when_output_written(STDERR_FILENO, then); });
+  when_output_written(kStandardOutput, [then = std::move(then)] { when_output_written(kStandardError, then); });
 }
 
 bool has_reader_gone() { return reader_gone.load(); }

@@ -5,10 +5,9 @@
 // Threads: one at a time.
 #pragma once
 
-#include <sched.h>
-
 #include <algorithm>
 #include <chrono>
+#include <thread>
 
 namespace clause::ports {
 
@@ -25,7 +24,7 @@ public:
 
   void yield() {
     const Clock::time_point before = now_;
-    sched_yield();
+    std::this_thread::yield();
     now_ = Clock::now();
     const Clock::duration lost = now_ - before;
     if (lost > kSlowYield) resting_until_ = now_ + std::min(kRestPerLoss * lost, kLongestRest);

@@ -3,41 +3,15 @@
 // Threads: under the port's lock, or before the port is open. The I/O thread tells of a child's end.
 #include "ports/stream_driver.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <cerrno>
+
+#include "ports/descriptors.h"
 
 namespace clause::ports {
 namespace {
 
 using Kind = StreamEvent::Kind;
-
-// A pipe of which we watch one end, and keep the other only until the child has it.
-struct ChildPipe {
-  enum class Direction : uint8_t { to_child, from_child };
-
-  int open(Direction direction) {
-    system::Pipe pipe;
-    int error = system::open_pipe(pipe);
-    if (error != 0) return error;
-    const bool we_write = direction == Direction::to_child;
-    theirs = std::move(we_write ? pipe.read_end : pipe.write_end);
-    if (theirs.get() <= system::Launch::kLastChildStream) {
-      // Here rather than in the child, which could not report a lack of descriptors.
-      UniqueDescriptor moved(fcntl(theirs.get(), F_DUPFD_CLOEXEC, system::Launch::kLastChildStream + 1));
-      if (!moved) return errno;
-      theirs = std::move(moved);
-    }
-    UniqueDescriptor& our_end = we_write ? pipe.write_end : pipe.read_end;
-    system::make_non_blocking(our_end.get());
-    ours = Watch::adopt(std::move(our_end), error);
-    return error;
-  }
-
-  std::shared_ptr<Watch> ours;
-  UniqueDescriptor theirs;
-};
 
 struct ChildPipes {
   int open(const StreamOptions& options, const ChildOptions& child) {
@@ -49,14 +23,14 @@ struct ChildPipes {
     return error;
   }
 
-  std::vector<system::Launch::Stream> streams(const ChildOptions& child) const {
-    std::vector<system::Launch::Stream> result;
+  std::vector<Launch::Stream> streams(const ChildOptions& child) const {
+    std::vector<Launch::Stream> result;
     const auto pass = [&](const ChildPipe& pipe, int number) {
       if (pipe.theirs) result.push_back({pipe.theirs.get(), number});
     };
-    pass(input, child.uses_stdio ? STDIN_FILENO : 3);
-    pass(output, child.uses_stdio ? STDOUT_FILENO : 4);
-    pass(child.standard_error == ChildOptions::Stderr::merged ? output : errors, STDERR_FILENO);
+    pass(input, child.uses_stdio ? kStandardInput : 3);
+    pass(output, child.uses_stdio ? kStandardOutput : 4);
+    pass(child.standard_error == ChildOptions::Stderr::merged ? output : errors, kStandardError);
     return result;
   }
 
@@ -67,22 +41,21 @@ struct ChildPipes {
 
 }  // namespace
 
-int StreamDriver::open_descriptors(int input, int output, const std::weak_ptr<Waker>& waker) {
+int StreamDriver::open_descriptors(int input_number, int output_number, const std::weak_ptr<Waker>& waker) {
   if (options_.reads) {
     int error = 0;
-    auto source = open_inherited_input(input, waker, error);
+    auto source = open_inherited_input(system::inherited_descriptor(input_number), waker, error);
     if (!source) return error;
     add_source(std::move(source), Kind::data);
   }
   if (options_.writes) {
-    set_output(open_inherited_output(output, waker));
-    this->output()->set_limits(options_.busy_limits);
+    set_output(open_inherited_output(system::inherited_descriptor(output_number), waker));
+    output()->set_limits(options_.busy_limits);
   }
   return 0;
 }
 
 int StreamDriver::open_child(ChildOptions child, const std::weak_ptr<Waker>& waker) {
-  if (access(child.file.c_str(), X_OK) != 0) return errno;
   ChildPipes pipes;
   int error = pipes.open(options_, child);
   if (error != 0) return error;
@@ -96,11 +69,13 @@ int StreamDriver::open_child(ChildOptions child, const std::weak_ptr<Waker>& wak
     if (const auto input = cut_short.lock()) input->end_after_available();
     wake(waker);
   };
-  const system::Launch launch{std::move(child.file), std::move(child.arguments), environment_entries(child.environment),
-                              std::move(child.directory), pipes.streams(child)};
+  Launch launch{std::move(child.command),    std::move(child.file),
+                std::move(child.arguments),  environment_entries(child.environment),
+                std::move(child.directory),  pipes.streams(child),
+                child.kill_grace.has_value()};
   std::optional<DoomedGroup::Founding> founding;
   if (child.kill_grace) founding.emplace();
-  child_ = Child::start(launch, when_ended, error);
+  child_ = Child::start(std::move(launch), when_ended, error);
   if (!child_) return error;
 
   if (child.kill_grace) doomed_group_ = DoomedGroup::create(child_, *child.kill_grace);
@@ -163,7 +138,7 @@ std::optional<StreamEvent> StreamDriver::take_rest(Kind kind, bool has_room) {
 StreamEvent StreamDriver::next_final_event(bool has_room) {
   if (const auto event = take_rest(Kind::error_data, has_room)) return *event;
   if (options_.reports_exit_status && !status_reported_) {
-    const std::optional<int> status = child_->status();
+    const std::optional<int64_t> status = child_->status();
     status_reported_ = status.has_value();
     return status ? StreamEvent{Kind::exit_status, *status} : StreamEvent{};
   }

@@ -29,6 +29,7 @@ struct StreamOptions {
 struct ChildOptions {
   enum class Stderr : uint8_t { inherited, merged, separate };
 
+  std::optional<std::string> command;  // In place of the file and its arguments.
   std::string file;
   std::vector<std::string> arguments;
   std::vector<EnvironmentEdit> environment;
@@ -53,8 +54,8 @@ struct StreamEvent {
   };
 
   Kind kind = Kind::none;
-  int number = 0;  // The exit status or errno.
-  Frame frame;     // Valid until the next call to the driver.
+  int64_t number = 0;  // The exit status or errno.
+  Frame frame;         // Valid until the next call to the driver.
 };
 
 class StreamDriver final : public Driver {
@@ -62,7 +63,7 @@ public:
   explicit StreamDriver(const StreamOptions& options) : options_(options) {}
 
   // One of these is called once. Both return 0 or an errno.
-  int open_descriptors(int input, int output, const std::weak_ptr<Waker>& waker);
+  int open_descriptors(int input_number, int output_number, const std::weak_ptr<Waker>& waker);
   int open_child(ChildOptions child, const std::weak_ptr<Waker>& waker);
 
   // The port's task takes events until there is none or its budget is spent, then calls settle().

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 namespace clause::ports {
 
@@ -13,6 +14,14 @@ enum class TerminalMode : uint8_t {
   keys,          // each key as it is pressed, without echo
   raw,           // the same, and a newline in output no longer returns the cursor
 };
+
+bool is_terminal(int descriptor);
+
+struct WindowSize {
+  int columns;
+  int rows;
+};
+std::optional<WindowSize> window_size(int descriptor);
 
 // With `reads_interrupt`, Ctrl-C is a key like any other. Returns 0 or an errno. From the first change on, the
 // terminal is restored when a signal stops the program or ends it, and set again when the program goes on.

@@ -1,13 +1,16 @@
-// ports/unique_descriptor.h: sole ownership of an open descriptor.
+// ports/unique_descriptor.h: sole ownership of an open descriptor. On Windows that is the number of a handle.
 //
 // Threads: as a std::unique_ptr.
 #pragma once
 
-#include <unistd.h>
-
 #include <utility>
 
 namespace clause::ports {
+
+namespace system {
+// Returns 0 or an errno, and leaves errno itself as it was. Either way the descriptor is gone.
+int close_descriptor(int descriptor);
+}  // namespace system
 
 class UniqueDescriptor {
 public:
@@ -24,7 +27,7 @@ public:
   int get() const { return number_; }
   int release() { return std::exchange(number_, -1); }
   void reset(int number = -1) {
-    if (number_ >= 0) ::close(number_);
+    if (number_ >= 0) system::close_descriptor(number_);
     number_ = number;
   }
 

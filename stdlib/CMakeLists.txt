@@ -1,5 +1,14 @@
 # Compiles the Erlang modules, packs them, and makes the result part of the target clause_stdlib.
 
+add_library(clause_stdlib STATIC embedded.cpp)
+target_link_libraries(clause_stdlib PUBLIC clause_bytecode PRIVATE clause_library)
+
+# The result is the same for every system, and the packer has to run on this one.
+if(CMAKE_CROSSCOMPILING)
+  clause_embed(clause_library ${PROJECT_SOURCE_DIR}/build/stdlib/library.cbc)
+  return()
+endif()
+
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS *.erl)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.hrl)
 set(ebin ${CMAKE_CURRENT_BINARY_DIR}/ebin)
@@ -21,7 +30,7 @@ add_custom_command(
   VERBATIM)
 
 add_executable(pack-library pack_library.cpp)
-target_link_libraries(pack-library PRIVATE clause_bytecode)
+target_link_libraries(pack-library PRIVATE clause_bytecode clause_ports)
 set_target_properties(pack-library PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_custom_command(
@@ -32,5 +41,3 @@ add_custom_command(
   VERBATIM)
 
 clause_embed(clause_library ${library})
-add_library(clause_stdlib STATIC embedded.cpp)
-target_link_libraries(clause_stdlib PUBLIC clause_bytecode PRIVATE clause_library)

@@ -5,6 +5,7 @@
 
 #include "bytecode/archive_writer.h"
 #include "bytecode/module_image.h"
+#include "ports/mapped_file.h"
 
 namespace {
 
@@ -27,7 +28,7 @@ int main(int argc, char** argv) {
   std::list<std::vector<uint8_t>> images;
   for (int i = 2; i < argc; ++i) {
     try {
-      const auto& image = images.emplace_back(bytecode::lower_beam(bytecode::MappedFile(argv[i]).bytes()));
+      const auto& image = images.emplace_back(bytecode::lower_beam(clause::ports::MappedFile(argv[i]).bytes()));
       writer.add_module(bytecode::ModuleImage(image).atoms[0], image);
     } catch (const std::exception& error) {
       std::fprintf(stderr, "%s: %s\n", argv[i], error.what());

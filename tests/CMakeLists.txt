@@ -13,6 +13,7 @@ foreach(folder bytecode ports vm)
   endif()
 endforeach()
 
+target_link_libraries(unit-bytecode PRIVATE clause_ports) # to map files
 set_property(SOURCE fuzz/seeds.cpp unit/bytecode/stored_test.cpp
              PROPERTY COMPILE_DEFINITIONS CLAUSE_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 
@@ -22,7 +23,7 @@ add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
 add_library(fuzz_seeds OBJECT EXCLUDE_FROM_ALL fuzz/seeds.cpp)
 target_link_libraries(unit-vm PRIVATE fuzz_targets fuzz_seeds)
 add_executable(fuzz-seeds EXCLUDE_FROM_ALL fuzz/write_seeds.cpp)
-target_link_libraries(fuzz-seeds PRIVATE fuzz_seeds clause_stdlib)
+target_link_libraries(fuzz-seeds PRIVATE fuzz_seeds clause_stdlib clause_ports)
 foreach(target beam cbc external_term packets match_spec)
   add_library(fuzz_entry_${target} OBJECT EXCLUDE_FROM_ALL fuzz/entry.cpp)
   target_compile_definitions(fuzz_entry_${target} PRIVATE CLAUSE_FUZZ_TARGET=${target})

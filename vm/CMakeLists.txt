@@ -1,9 +1,7 @@
 # An object library, so that the linker keeps the files of builtins, which nothing refers to.
 clause_sources(sources vm)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  find_package(asmjit CONFIG REQUIRED)
-  set(assembler asmjit::asmjit)
-else()
+find_package(asmjit CONFIG REQUIRED)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   list(FILTER sources EXCLUDE REGEX "/jit/x86/")
 endif()
 add_library(clause_vm OBJECT ${sources})
@@ -18,7 +16,15 @@ cmake_path(REPLACE_FILENAME CLAUSE_ERLC erl OUTPUT_VARIABLE erl)
 execute_process(COMMAND ${erl} -noshell -eval "io:put_chars(code:root_dir()), halt()."
                 OUTPUT_VARIABLE otp_root COMMAND_ERROR_IS_FATAL ANY)
 clause_sources(nif_sources vm/nif)
-set_property(SOURCE ${nif_sources} PROPERTY COMPILE_OPTIONS -isystem ${otp_root}/usr/include)
+set(nif_headers ${otp_root}/usr/include)
+if(WIN32)
+  # The headers are the same on every system, but for the size of a long.
+  file(GLOB headers ${nif_headers}/erl_*nif*.h)
+  set(nif_headers ${PROJECT_BINARY_DIR}/include)
+  file(COPY ${headers} ${PROJECT_SOURCE_DIR}/vm/support/windows/erl_int_sizes_config.h DESTINATION ${nif_headers})
+  set_property(SOURCE ${nif_sources} PROPERTY COMPILE_DEFINITIONS STATIC_ERLANG_NIF)
+endif()
+set_property(SOURCE ${nif_sources} PROPERTY COMPILE_OPTIONS -isystem ${nif_headers})
 if(CLAUSE_SANITIZE)
   set_property(SOURCE memory/memory_limit.cpp PROPERTY COMPILE_DEFINITIONS CLAUSE_SANITIZED)
 endif()
@@ -27,7 +33,7 @@ target_link_libraries(
   PUBLIC clause_bytecode
          clause_ports
          clause_stdlib
-         ${assembler}
+         asmjit::asmjit
          PkgConfig::gmp
          ${libpcre2-8_link}
          PkgConfig::zlib
@@ -41,13 +47,22 @@ target_link_libraries(clause_main PRIVATE clause_vm CLI11::CLI11)
 
 add_executable(clause-vm)
 target_link_libraries(clause-vm PRIVATE clause_main clause_vm)
-target_link_options(clause-vm PRIVATE -Wl,--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/nif/exported_symbols.txt)
+if(WIN32)
+  enable_language(RC)
+  target_sources(clause-vm PRIVATE support/windows/clause-vm.rc)
+  target_include_directories(clause-vm PRIVATE support/windows)
+  target_link_options(clause-vm PRIVATE -Wl,--stack,8388608)
+elseif(APPLE)
+  target_link_options(clause-vm PRIVATE -rdynamic) # for NIFs
+else()
+  target_link_options(clause-vm PRIVATE -Wl,--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/nif/exported_symbols.txt)
 
-# What `clause pack --standalone` puts in front of a program that has no NIFs.
-add_executable(clause-vm-static)
-target_link_libraries(clause-vm-static PRIVATE clause_main clause_vm)
-target_link_options(clause-vm-static PRIVATE ${clause_static})
-set_target_properties(clause-vm-static PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/clause)
+  # What `clause pack --standalone` puts in front of a program that has no NIFs.
+  add_executable(clause-vm-static)
+  target_link_libraries(clause-vm-static PRIVATE clause_main clause_vm)
+  target_link_options(clause-vm-static PRIVATE ${clause_static})
+  set_target_properties(clause-vm-static PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/clause)
+endif()
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
 # Terms are mostly read just after they were written a word at a time, and a wider load would wait for those stores.
 foreach(folder data ets builtins)

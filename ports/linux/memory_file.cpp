@@ -10,6 +10,8 @@
 
 #include <cerrno>
 
+#include "ports/descriptors.h"
+
 namespace clause::ports {
 
 int make_memory_file(const std::string& name, std::string_view contents, bool executable, MemoryFile& file) {
@@ -17,16 +19,14 @@ int make_memory_file(const std::string& name, std::string_view contents, bool ex
   file.descriptor.reset(memfd_create(name.substr(0, kLongestName).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (!file.descriptor) return errno;
   const int descriptor = file.descriptor.get();
-  while (!contents.empty()) {
-    const ssize_t count = write(descriptor, contents.data(), contents.size());
-    if (count < 0 && errno != EINTR) return errno;
-    if (count > 0) contents.remove_prefix(static_cast<size_t>(count));
-  }
+  if (const int error = write_fully(descriptor, contents)) return error;
   if (fchmod(descriptor, executable ? S_IRUSR | S_IXUSR : S_IRUSR) != 0) return errno;
   if (fcntl(descriptor, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW) != 0) return errno;
   // Not /proc/self: a child does not inherit the descriptor.
   file.path = "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor);
   return 0;
 }
+
+void remove_memory_files() {}
 
 }  // namespace clause::ports

@@ -1,30 +1,17 @@
-// ports/linux/resolver.cpp: lookups of hosts, services and interfaces, through the GNU C library.
+// ports/linux/resolver.cpp: lookups of hosts and services, through the GNU C library.
 //
 // Threads: the blocking pool.
 #include "ports/socket/resolver.h"
 
-#include <ifaddrs.h>
 #include <netdb.h>
-#include <netpacket/packet.h>
 #include <nss.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <memory>
 #include <mutex>
 
 namespace clause::ports {
 namespace {
-
-// Makes lookups use only what a static program has built in.
-void prepare_lookups() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    __nss_configure_lookup("hosts", "files dns");
-    __nss_configure_lookup("services", "files");
-  });
-}
 
 // An entry of one of the C library's databases, with the buffer that it points into.
 template <class Entry>
@@ -67,19 +54,16 @@ std::optional<Service> service_in(const Lookup<servent>& lookup) {
 
 const char* null_if_empty(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 
-size_t size_of(const sockaddr& address) {
-  switch (address.sa_family) {
-    case AF_INET6: return sizeof(sockaddr_in6);
-    case AF_PACKET: return sizeof(sockaddr_ll);
-    default: return sizeof address;
-  }
-}
-
-std::string bytes_of(const sockaddr* address) {
-  return address != nullptr ? std::string(reinterpret_cast<const char*>(address), size_of(*address)) : std::string();
-}
-
 }  // namespace
+
+// Makes lookups use only what a static program has built in.
+void prepare_lookups() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    __nss_configure_lookup("hosts", "files dns");
+    __nss_configure_lookup("services", "files");
+  });
+}
 
 Host find_host(const std::string& name, Family family) {
   int error = 0;
@@ -106,41 +90,6 @@ std::optional<Service> find_service(const std::string& name, const std::string& 
 std::optional<Service> find_service(uint16_t port, const std::string& protocol) {
   const auto query = [&](auto... space) { return getservbyport_r(htons(port), null_if_empty(protocol), space...); };
   return service_in(Lookup<servent>(query));
-}
-
-int find_endpoints(const char* host, const char* service, std::vector<Endpoint>& endpoints) {
-  prepare_lookups();
-  const addrinfo hints{};
-  addrinfo* first = nullptr;
-  if (const int failure = getaddrinfo(host, service, &hints, &first)) return failure;
-  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(first, freeaddrinfo);
-  for (const addrinfo* item = first; item != nullptr; item = item->ai_next) {
-    endpoints.push_back({item->ai_socktype, item->ai_protocol, bytes_of(item->ai_addr)});
-  }
-  return 0;
-}
-
-int find_names(const std::string& address, int flags, std::string& host, std::string& service) {
-  prepare_lookups();
-  NativeAddress native = NativeAddress::from_bytes(address);
-  std::array<char, NI_MAXHOST> host_name{};
-  std::array<char, NI_MAXSERV> service_name{};
-  const int failure = getnameinfo(native.get(), native.size, host_name.data(), host_name.size(), service_name.data(),
-                                  service_name.size(), flags);
-  host = host_name.data();
-  service = service_name.data();
-  return failure;
-}
-
-int list_interfaces(std::vector<InterfaceAddress>& entries) {
-  ifaddrs* first = nullptr;
-  if (getifaddrs(&first) != 0) return errno;
-  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> owner(first, freeifaddrs);
-  for (const ifaddrs* item = first; item != nullptr; item = item->ifa_next) {
-    entries.push_back({item->ifa_name, item->ifa_flags, bytes_of(item->ifa_addr), bytes_of(item->ifa_netmask),
-                       bytes_of(item->ifa_broadaddr)});
-  }
-  return 0;
 }
 
 }  // namespace clause::ports

@@ -3,12 +3,13 @@
 // Threads: plain values.
 #pragma once
 
-#include <sys/socket.h>
-
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+
+struct sockaddr;
 
 namespace clause::ports {
 
@@ -24,17 +25,21 @@ struct SocketAddress {
 };
 
 struct NativeAddress {
-  sockaddr_storage storage{};
-  socklen_t size = sizeof storage;
+  alignas(8) std::array<char, 128> storage{};
+  size_t size = sizeof storage;
 
-  // Bytes past the size of the largest address are left out.
+  static NativeAddress of(const sockaddr* address, size_t size);
+  sockaddr* get() { return reinterpret_cast<sockaddr*>(storage.data()); }
+  const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(storage.data()); }
+
+  // As Erlang code has it: the structure, with the family as its first 16 bits even on macOS. Bytes past the size of
+  // the largest address are left out.
   static NativeAddress from_bytes(std::string_view bytes);
-  std::string_view bytes() const { return {reinterpret_cast<const char*>(&storage), size}; }
-  sockaddr* get() { return reinterpret_cast<sockaddr*>(&storage); }
+  std::string bytes() const;
 };
 
 // Fails for a path that is too long.
 std::optional<NativeAddress> to_native(const SocketAddress& address);
-SocketAddress from_native(const sockaddr* address, size_t size = sizeof(sockaddr_storage));
+SocketAddress from_native(const NativeAddress& native);
 
 }  // namespace clause::ports

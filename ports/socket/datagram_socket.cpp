@@ -5,6 +5,8 @@
 
 #include <cerrno>
 
+#include "ports/socket/socket_calls.h"
+
 namespace clause::ports {
 
 Received DatagramSocket::receive(size_t /*length*/) {
@@ -17,11 +19,11 @@ Received DatagramSocket::receive(size_t /*length*/) {
     return {};
   }
   if (error != 0) return {Received::Status::failure, error};
-  if ((message.flags & MSG_TRUNC) != 0) return {Received::Status::failure, EMSGSIZE};
+  if ((message.flags & system::kTruncatedFlag) != 0) return {Received::Status::failure, EMSGSIZE};
   count_received(message.bytes.size());
   return {.status = Received::Status::packet,
           .bytes = message.bytes,
-          .sender = from_native(message.sender.get(), message.sender.size),
+          .sender = from_native(message.sender),
           .ancillary = ancillary_in(message.controls)};
 }
 
@@ -30,8 +32,9 @@ int DatagramSocket::send(const SocketAddress& destination, std::span<const Ancil
   const std::optional<NativeAddress> native = to_native(destination);
   const std::optional<std::vector<ControlMessage>> controls = controls_for(ancillary);
   if (!native || !controls) return EINVAL;
-  const std::string_view address = destination.family != Family::unspecified ? native->bytes() : std::string_view();
-  if (send_message(descriptor(), bytes, address, *controls, 0) < 0) return errno == EDESTADDRREQ ? EINVAL : errno;
+  const NativeAddress* const address = destination.family != Family::unspecified ? &*native : nullptr;
+  if (system::send_message(descriptor(), bytes, address, *controls, 0) < 0)
+    return errno == EDESTADDRREQ ? EINVAL : errno;
   count_sent(bytes.size());
   return 0;
 }

@@ -1,9 +1,9 @@
 // ports/socket/http.cpp: parsing of start lines, headers and request targets, as lenient as OTP's.
 #include "ports/socket/http.h"
 
-#include <strings.h>
-
+#include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "ports/socket/packet_types.h"
 
@@ -44,7 +44,8 @@ public:
   }
 
   bool skip_in_any_case(std::string_view prefix) {
-    if (rest_.size() < prefix.size() || strncasecmp(rest_.data(), prefix.data(), prefix.size()) != 0) return false;
+    const auto folded = [](unsigned char letter) { return std::tolower(letter); };
+    if (!std::ranges::equal(rest_.substr(0, prefix.size()), prefix, {}, folded, folded)) return false;
     rest_.remove_prefix(prefix.size());
     return true;
   }

@@ -1,5 +1,4 @@
-// ports/socket/messages.h: calls on a socket's descriptor, for ports and for OTP's `socket` alike: messages with their
-// control data, options, and lingering.
+// ports/socket/messages.h: messages with their control data, for ports and for OTP's `socket` alike.
 //
 // Threads: any. Each thread has one buffer for all the messages that it receives.
 #pragma once
@@ -12,7 +11,6 @@
 #include <vector>
 
 #include "ports/socket/address.h"
-#include "ports/unique_descriptor.h"
 
 namespace clause::ports {
 
@@ -22,6 +20,7 @@ struct ControlMessage {
   std::string data;
 };
 
+// From the system's own layout.
 std::vector<ControlMessage> parse_controls(std::string_view bytes);
 
 // A datagram's type of service, time to live or traffic class, under the name of its socket option.
@@ -50,21 +49,16 @@ private:
   std::unique_ptr<char[]> large_buffer_;
 };
 
-// The address is a sockaddr structure, or empty. Gives the number of bytes sent, or -1 with errno set.
-ssize_t send_message(int descriptor, std::string_view bytes, std::string_view address,
+namespace system {
+
+// The address may be null. Gives the number of bytes sent, or -1 with errno set.
+int64_t send_message(int descriptor, std::string_view bytes, const NativeAddress* address,
                      std::span<const ControlMessage> controls, int flags);
 
-// Both return 0 or an errno. A value comes to get_option() with the size to ask for.
-int set_option(int descriptor, int level, int number, std::string_view value);
-int get_option(int descriptor, int level, int number, std::string& value);
+// Fills in the message, whose bytes are then in `buffer`. Returns 0 or an errno.
+int receive_message(int descriptor, std::span<char> buffer, std::span<char> control, int flags,
+                    IncomingMessage& message);
 
-// Another descriptor for the same socket, which no longer blocks. Sets errno if it fails.
-UniqueDescriptor copy_socket(int descriptor);
-
-enum class Closing : uint8_t { orderly, reset };
-
-// Says how the socket will close, and cancels any time to linger but zero: close(2) would wait it out, and the kernel
-// sends what is left all the same.
-Closing settle_lingering(int descriptor);
+}  // namespace system
 
 }  // namespace clause::ports

@@ -1,4 +1,4 @@
-// ports/socket/resolver.h: the names of hosts, services and network interfaces. Each system has its implementation.
+// ports/socket/resolver.h: the names of hosts, services and network interfaces, and the system's certificates.
 //
 // Addresses that are strings hold a whole sockaddr structure, or nothing if there is no address.
 // Threads: these block, and no signal interrupts them: they run on the blocking pool, which abandons them if need be.
@@ -11,6 +11,11 @@
 #include "ports/socket/address.h"
 
 namespace clause::ports {
+
+// Each of the lookups below begins with this.
+void prepare_lookups();
+
+std::string own_host_name();
 
 struct Host {
   std::string name;
@@ -46,9 +51,13 @@ struct InterfaceAddress {
   std::string address;
   std::string netmask;
   std::string other_end;  // The broadcast address, or the destination's on a point-to-point link.
+  std::string hardware;   // On Windows, the bytes of the hardware's address, in an entry of their own.
 };
 
 // Returns 0 or an errno.
 int list_interfaces(std::vector<InterfaceAddress>& entries);
+
+// The certificate authorities, in DER, of a system that keeps them in no file.
+std::vector<std::string> system_certificates();
 
 }  // namespace clause::ports

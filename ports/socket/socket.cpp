@@ -5,24 +5,23 @@
 
 #include <cerrno>
 
+#include "ports/socket/socket_calls.h"
 #include "ports/socket/system_sockets.h"
 
 namespace clause::ports {
 namespace {
 
-template <class Query>
-int query_address(Query query, int descriptor, SocketAddress& address) {
+int query_address(system::End end, int descriptor, SocketAddress& address) {
   NativeAddress native;
-  if (query(descriptor, native.get(), &native.size) != 0) return errno;
-  address = from_native(native.get(), native.size);
-  return 0;
+  const int error = system::read_socket_name(descriptor, end, native);
+  if (error == 0) address = from_native(native);
+  return error;
 }
 
 template <class Call>
 int with_address(Call call, int descriptor, const SocketAddress& address) {
-  std::optional<NativeAddress> native = to_native(address);
-  if (!native) return EINVAL;
-  return call(descriptor, native->get(), native->size) == 0 ? 0 : errno;
+  const std::optional<NativeAddress> native = to_native(address);
+  return native ? call(descriptor, *native) : EINVAL;
 }
 
 }  // namespace
@@ -45,7 +44,7 @@ private:
 
 int Socket::open(Family family, int protocol, std::string name_space, std::weak_ptr<Waker> waker) {
   name_space_ = std::move(name_space);
-  const int type = is_stream() ? SOCK_STREAM : SOCK_DGRAM;
+  const int type = is_stream() ? system::kStreamType : system::kDatagramType;
   UniqueDescriptor descriptor = system::open_socket(native_family(family), type, protocol, name_space_);
   return descriptor ? adopt(family, std::move(descriptor), std::move(waker)) : errno;
 }
@@ -58,12 +57,18 @@ int Socket::adopt(Family family, UniqueDescriptor descriptor, std::weak_ptr<Wake
   return error;
 }
 
-int Socket::bind(const SocketAddress& address) const { return with_address(::bind, descriptor(), address); }
-int Socket::connect(const SocketAddress& address) { return with_address(::connect, descriptor(), address); }
-int Socket::local_address(SocketAddress& address) const { return query_address(getsockname, descriptor(), address); }
+int Socket::bind(const SocketAddress& address) const {
+  return with_address(system::bind_socket, descriptor(), address);
+}
+int Socket::connect(const SocketAddress& address) {
+  return with_address(system::connect_socket, descriptor(), address);
+}
+int Socket::local_address(SocketAddress& address) const {
+  return query_address(system::End::own, descriptor(), address);
+}
 
 int Socket::peer_address(SocketAddress& address) const {
-  return watch_ ? query_address(getpeername, descriptor(), address) : ENOTCONN;
+  return watch_ ? query_address(system::End::peer, descriptor(), address) : ENOTCONN;
 }
 
 void Socket::wake_when_ready(Direction direction) {

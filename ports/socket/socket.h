@@ -34,6 +34,7 @@ struct SocketSettings {
   bool read_ahead = true;
   bool debug = false;
   bool exclusiveaddruse = false;
+  bool reuseaddr = false;  // For Windows, which has nothing to set and so nothing to ask.
   bool non_block_send = false;
   size_t packet_size = 0;
   size_t header = 0;

@@ -7,6 +7,7 @@
 
 #include "ports/framer.h"
 #include "ports/socket/http.h"
+#include "ports/socket/socket_calls.h"
 #include "ports/socket/system_sockets.h"
 
 namespace clause::ports {
@@ -34,7 +35,7 @@ void StreamSocket::configure_output() {
 }
 
 int StreamSocket::listen(int backlog) {
-  if (::listen(descriptor(), backlog) != 0) return errno;
+  if (const int error = system::listen_on_socket(descriptor(), backlog)) return error;
   state_ = State::listening;
   return 0;
 }
@@ -59,11 +60,8 @@ int StreamSocket::connect(const SocketAddress& address) {
 }
 
 int StreamSocket::finish_connecting() {
-  int error = 0;
-  socklen_t size = sizeof error;
-  if (getsockopt(descriptor(), SOL_SOCKET, SO_ERROR, &error, &size) != 0) return errno;
-  if (error != 0) return error;
-  if (SocketAddress peer; peer_address(peer) != 0) {
+  if (const int error = system::take_socket_error(descriptor())) return error;
+  if (!system::is_connected(descriptor())) {
     wake_when_ready(Direction::write);
     return EINPROGRESS;
   }
@@ -174,15 +172,16 @@ int StreamSocket::write_with_header(size_t width, std::string_view command) {
 
 int StreamSocket::shut_down(bool reading, bool writing) {
   if (state_ != State::connected) return ENOTCONN;
-  if (reading && shutdown(descriptor(), SHUT_RD) != 0) return errno;
+  if (const int error = reading ? system::shut_down_socket(descriptor(), true, false) : 0) return error;
   if (writing && !std::exchange(shut_for_writing_, true)) {
-    output()->when_drained([watch = watch()] { shutdown(watch->descriptor(), SHUT_WR); });
+    output()->when_drained([watch = watch()] { system::shut_down_socket(watch->descriptor(), false, true); });
   }
   return 0;
 }
 
 void StreamSocket::close(QueuedOutput queued, std::function<void()> done) {
-  if (state_ == State::connected && settle_lingering(descriptor()) == Closing::reset) queued = QueuedOutput::discard;
+  if (state_ == State::connected && system::settle_lingering(descriptor()) == system::Closing::reset)
+    queued = QueuedOutput::discard;
   state_ = State::disconnected;
   release_descriptor();
   std::vector<std::shared_ptr<Input>> inputs;

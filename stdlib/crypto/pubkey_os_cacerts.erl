@@ -4,8 +4,10 @@
 -module(pubkey_os_cacerts).
 
 -export([get/0, load/0, load/1, clear/0, format_error/2]).
+%% A builtin.
+-export([system_certificates/0]).
 
-%% Debian and Arch; Fedora; SUSE; RHEL; Alpine.
+%% Debian and Arch; Fedora; SUSE; RHEL; Alpine and macOS.
 -define(BUNDLES, ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
                   "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/cert.pem"]).
 
@@ -18,26 +20,31 @@ get() ->
         [] ->
             _ = application:load(public_key),
             case application:get_env(public_key, cacerts_path) of
-                {ok, Path} -> load_or_fail([Path], enoent);
-                undefined -> load_or_fail(?BUNDLES, no_cacerts_found)
+                {ok, Path} -> loaded_or_fail(load([Path]), [Path], enoent);
+                undefined -> loaded_or_fail(load(), ?BUNDLES, no_cacerts_found)
             end,
             persistent_term:get(?MODULE);
         Certificates ->
             Certificates
     end.
 
-load_or_fail(Paths, Reason) ->
-    case load(Paths) of
+loaded_or_fail(Result, Paths, Reason) ->
+    case Result of
         ok -> ok;
         {error, _} -> error({failed_load_cacerts, Reason}, none, [{error_info, #{module => ?MODULE, cause => Paths}}])
     end.
 
 -spec load() -> ok | {error, no_cacerts_found}.
 load() ->
-    case load(?BUNDLES) of
-        ok -> ok;
-        {error, _} -> {error, no_cacerts_found}
+    Stored = [{'Certificate', Der, not_encrypted} || Der <- ?MODULE:system_certificates()],
+    case {lists:flatmap(fun decoded/1, Stored), os:type()} of
+        {[], {unix, _}} -> found(load(?BUNDLES));
+        {[], _} -> {error, no_cacerts_found};
+        {Certificates, _} -> persistent_term:put(?MODULE, Certificates)
     end.
+
+found(ok) -> ok;
+found({error, _}) -> {error, no_cacerts_found}.
 
 %% Takes the first that holds any certificate. A folder stands for its .pem files.
 -spec load([file:filename_all()]) -> ok | {error, enoent}.
@@ -55,7 +62,11 @@ clear() -> persistent_term:erase(?MODULE).
 -spec format_error(term(), erlang:stacktrace()) -> #{general := unicode:chardata()}.
 format_error(_Reason, [{_, _, _, Location} | _]) ->
     #{cause := Paths} = proplists:get_value(error_info, Location),
-    Places = lists:join(", ", [io_lib:format("~ts", [Path]) || Path <- Paths]),
+    Places =
+        case os:type() of
+            {win32, _} when Paths =:= ?BUNDLES -> "the store of root certificates";
+            _ -> lists:join(", ", [io_lib:format("~ts", [Path]) || Path <- Paths])
+        end,
     #{general => ["no certificate authorities were found in ", Places,
                   "; install the system's, or name a PEM file in public_key's parameter cacerts_path"]}.
 
@@ -80,3 +91,7 @@ decoded({'Certificate', Der, not_encrypted}) ->
     try [{cert, Der, public_key:pkix_decode_cert(Der, otp)}] catch _:_ -> [] end;
 decoded(_) ->
     [].
+
+%% Those that Windows keeps in its store. Other systems have files instead.
+-spec system_certificates() -> [binary()].
+system_certificates() -> erlang:nif_error(undefined).

@@ -12,12 +12,17 @@
 -type outcome() :: #{status := non_neg_integer() | unknown, stdout := binary(), stderr := binary()}.
 
 %% With `child`, output from programs that the child leaves running is not waited for. Raises what open_port/2 does.
--spec open({file:name_all(), [unicode:chardata()]}, list(), binary(), child | output) -> port().
+%% A binary is a command line.
+-spec open({file:name_all(), [unicode:chardata()]} | binary(), list(), binary(), child | output) -> port().
 open({File, Arguments}, Options, Input, EndsWith) ->
+    open_named({spawn_executable, File}, [{args, Arguments} | Options], Input, EndsWith);
+open(Command, Options, Input, EndsWith) ->
+    open_named({spawn, Command}, Options, Input, EndsWith).
+
+open_named(Name, Options, Input, EndsWith) ->
     ok = ?MODULE:await_printed_output(),
     %% With `eof` the port never closes by itself, so no exit signal has to be sorted out from the caller's own.
-    AllOptions = [{args, Arguments}, binary, eof, exit_status | Options],
-    ?MODULE:open_with_input({spawn_executable, File}, AllOptions, Input, EndsWith =:= child).
+    ?MODULE:open_with_input(Name, [binary, eof, exit_status | Options], Input, EndsWith =:= child).
 
 %% Ends when the child does, when its standard output has reached MaxSize bytes, or at a monotonic time in milliseconds.
 -spec collect(port(), non_neg_integer() | infinity, integer() | infinity) -> {ok, outcome()} | {error, term()}.
@@ -60,7 +65,7 @@ flush(Port) ->
 -spec await_printed_output() -> ok.
 await_printed_output() -> erlang:nif_error(undefined).
 
--spec open_with_input({spawn_executable, file:name_all()}, list(), binary(), boolean()) -> port().
+-spec open_with_input({spawn | spawn_executable, file:name_all()}, list(), binary(), boolean()) -> port().
 open_with_input(_Name, _Options, _Input, _EndsWithChild) -> erlang:nif_error(undefined).
 
 %% Replaces each path of a packed file by one that another program can open.

@@ -83,7 +83,7 @@ program_name(Program) ->
 
 %% The name is made absolute, so that it means the same in the child's working directory.
 locate(Name) ->
-    case lists:member($/, Name) orelse os:find_executable(Name) of
+    case filename:basename(Name) =/= Name orelse os:find_executable(Name) of
         true -> filename:absname(Name);
         false -> error(enoent);
         File -> filename:absname(File)

@@ -1,9 +1,9 @@
 %% stdlib/ports/os.erl: the operating system: commands, the environment, signals and clocks.
 -module(os).
 
--export([type/0, version/0, cmd/1, cmd/2, find_executable/1, find_executable/2, getenv/0, getenv/2, set_signal/2]).
+-export([version/0, cmd/1, cmd/2, find_executable/1, find_executable/2, getenv/0, getenv/2, set_signal/2]).
 %% Builtins.
--export([env/0, getenv/1, putenv/2, unsetenv/1, getpid/0]).
+-export([type/0, env/0, getenv/1, putenv/2, unsetenv/1, getpid/0]).
 -export([perf_counter/0, perf_counter/1, system_time/0, system_time/1, timestamp/0]).
 -export([set_signal_action/2, system_release/0]).
 
@@ -16,9 +16,6 @@
 -type env_var_name_value() :: nonempty_string().
 -type os_command() :: atom() | io_lib:chars().
 -type os_command_opts() :: #{max_size => non_neg_integer() | infinity, exception_on_failure => boolean()}.
-
--spec type() -> {unix | win32, atom()}.
-type() -> {unix, linux}.
 
 -spec version() -> {non_neg_integer(), non_neg_integer(), non_neg_integer()}.
 version() ->
@@ -73,7 +70,7 @@ script(_) ->
     error.
 
 run_script(Script, MaxSize, MustSucceed) ->
-    try open_shell(Script) of
+    try open_shell(?MODULE:type(), clause_capture:with_real_paths(Script)) of
         Port ->
             Outcome = clause_capture:collect(Port, MaxSize, infinity),
             clause_capture:close(Port),
@@ -82,10 +79,13 @@ run_script(Script, MaxSize, MustSucceed) ->
         error:Reason -> {badarg, #{cause => {open_port, Reason}}}
     end.
 
+open_shell({win32, _}, Script) ->
+    Shell = string:trim(clause_parameters:get(os_cmd_shell, getenv("COMSPEC", "cmd")), both, "\""),
+    clause_capture:open(unicode:characters_to_binary([$", Shell, "\" /c ", Script]), [stderr_to_stdout], <<>>, child);
 %% The script goes to the shell's input, because any user can read a program's arguments. The shell reads all of a
 %% group before it runs any of it.
-open_shell(Script) ->
-    Input = <<"{ :; ", (clause_capture:with_real_paths(Script))/binary, "\n} </dev/null\n">>,
+open_shell({unix, _}, Script) ->
+    Input = <<"{ :; ", Script/binary, "\n} </dev/null\n">>,
     clause_capture:open({shell(), ["-s", "unix:cmd"]}, [stderr_to_stdout], Input, child).
 
 shell() ->
@@ -113,20 +113,42 @@ find_executable(Name) ->
 
 -spec find_executable(string(), string()) -> string() | false.
 find_executable(Name, Path) ->
+    {Family, _} = ?MODULE:type(),
+    Names = program_names(Family, Name),
     case filename:pathtype(Name) of
-        relative -> search(Name, string:split(Path, ":", all));
-        _ -> is_executable(Name) andalso Name
+        relative -> search(Names, string:split(Path, list_separator(Family), all));
+        _ -> first_executable(Names)
+    end.
+
+list_separator(unix) -> ":";
+list_separator(win32) -> ";".
+
+program_names(unix, Name) ->
+    [Name];
+program_names(win32, Name) ->
+    Extensions = [".exe", ".com", ".cmd", ".bat"],
+    case lists:member(string:lowercase(filename:extension(Name)), Extensions) of
+        true -> [Name];
+        false -> [Name ++ Extension || Extension <- Extensions]
     end.
 
 search(_, []) ->
     false;
-search(Name, ["" | Directories]) ->
-    search(Name, ["." | Directories]);
-search(Name, [Directory | Directories]) ->
-    File = filename:join(Directory, Name),
+search(Names, ["" | Directories]) ->
+    %% On Windows a list often ends with its separator, which names no folder.
+    search(Names, ["." || element(1, ?MODULE:type()) =:= unix] ++ Directories);
+search(Names, [Directory | Directories]) ->
+    case first_executable([filename:join(Directory, Name) || Name <- Names]) of
+        false -> search(Names, Directories);
+        File -> File
+    end.
+
+first_executable([]) ->
+    false;
+first_executable([File | Files]) ->
     case is_executable(File) of
         true -> File;
-        false -> search(Name, Directories)
+        false -> first_executable(Files)
     end.
 
 is_executable(File) ->
@@ -151,6 +173,9 @@ set_signal(Signal, Option) ->
     %% Looking the server up starts it, which the thread that takes the signal could not do.
     _ = Option =:= handle andalso whereis(erl_signal_server),
     ?MODULE:set_signal_action(Signal, Option).
+
+-spec type() -> {unix | win32, atom()}.
+type() -> erlang:nif_error(undefined).
 
 -spec env() -> [{env_var_name(), env_var_value()}].
 env() -> erlang:nif_error(undefined).

@@ -26,7 +26,10 @@ entries(Namespace) ->
         Error -> Error
     end.
 
-entry({Name, Bits, Address, Netmask, OtherEnd}) ->
+entry({Name, Bits, _, _, _, Hardware}) when Hardware =/= <<>> ->
+    Flags = clause_socket_system:flag_names(interface_flag, Bits),
+    #{name => Name, flags => Flags, addr => #{family => packet, addr => Hardware}};
+entry({Name, Bits, Address, Netmask, OtherEnd, _}) ->
     Flags = clause_socket_system:flag_names(interface_flag, Bits),
     Given =
         [{addr, Address}, {netmask, Netmask}] ++ [{broadaddr, OtherEnd} || lists:member(broadcast, Flags)] ++

@@ -103,5 +103,6 @@ find_names(_Address, _Flags) -> erlang:nif_error(undefined).
 -spec host_name() -> string().
 host_name() -> erlang:nif_error(undefined).
 
--spec interface_entries(binary()) -> {ok, [{string(), integer(), binary(), binary(), binary()}]} | {error, atom()}.
+-spec interface_entries(binary()) ->
+    {ok, [{string(), integer(), binary(), binary(), binary(), binary()}]} | {error, atom()}.
 interface_entries(_Namespace) -> erlang:nif_error(undefined).

@@ -1,5 +1,5 @@
 %% stdlib/socket/clause_socket_system.erl: the system's numbers for the names that `socket` and `net` use, and ioctl.
-%% ports/linux/socket_constants.cpp has the tables.
+%% ports/portable/socket_tables.cpp has the tables, with each system's own_socket_tables.cpp.
 -module(clause_socket_system).
 
 -export([number/2, flag_bits/2, flag_names/2, protocol_number/1, protocol_name/1, protocols/0]).

@@ -8,6 +8,7 @@
 
 #include "bytecode/archive_writer.h"
 #include "bytecode/module_image.h"
+#include "ports/mapped_file.h"
 #include "stdlib/embedded.h"
 
 namespace clause::fuzz {
@@ -35,7 +36,7 @@ Modules sound_modules() {
   std::ranges::sort(paths);
   Modules modules;
   for (const std::filesystem::path& path : paths) {
-    if (path.extension() == ".cbc") modules.add(Archive(bytecode::MappedFile(path).bytes()), SIZE_MAX);
+    if (path.extension() == ".cbc") modules.add(Archive(ports::MappedFile(path).bytes()), SIZE_MAX);
   }
   modules.add(Archive(embedded_library()), kLargestLibraryImage);
   return modules;

@@ -7,6 +7,7 @@
 #include "bytecode/archive.h"
 #include "bytecode/beam/beam_file.h"
 #include "bytecode/disassembler.h"
+#include "ports/mapped_file.h"
 #include "vm/code/constant_check.h"
 
 namespace clause::inspect {
@@ -99,7 +100,7 @@ void inspect_archive(const Archive& archive, const Options& options) {
 }  // namespace
 
 void inspect(const Options& options) {
-  const bytecode::MappedFile file(options.file);
+  const ports::MappedFile file(options.file);
   try {
     const bool is_named_beam = options.file.ends_with(".beam") && !Archive::has_signature(file.bytes());
     if (is_named_beam || bytecode::BeamFile::has_signature(file.bytes())) return inspect_beam(file.bytes(), options);

@@ -40,7 +40,12 @@ CLI::App* add_pack(CLI::App& app, pack::Options& options) {
   command->add_flag("--keep-beams", options.keep_beams, "Keep the original .beam files of libraries too");
   command->add_flag("--compress", options.compress, "Make the file smaller, and a little slower to start");
   CLI::Option* shebang = command->add_flag("--shebang", options.shebang, "Make the file executable, by a #! line");
-  command->add_flag("--standalone", options.standalone, "Write an executable that includes the VM")->excludes(shebang);
+  CLI::Option* standalone =
+      command->add_flag("--standalone", options.standalone, "Write an executable that includes the VM")
+          ->excludes(shebang);
+  command->add_option("--target", options.target, "For linux-x86_64, linux-aarch64, windows-x86_64 or macos-aarch64")
+      ->type_name("TARGET")
+      ->needs(standalone);
   return command;
 }
 

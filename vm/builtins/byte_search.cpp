@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include "vm/support/c_library.h"
 
 namespace clause {
 namespace {
@@ -68,7 +69,7 @@ ByteMatch find_bytes(std::string_view text, std::string_view needle) {
   } else if (needle.size() <= kLongestFilteredNeedle) {
     found = find_short_needle(text, needle);
   } else {
-    found = memmem(text.data(), text.size(), needle.data(), needle.size());
+    found = find_needle(text, needle);
   }
   if (found == nullptr) return {};
   return {static_cast<size_t>(static_cast<const char*>(found) - text.data()), needle.size()};

@@ -2,10 +2,9 @@
 // Names go in and out as binaries.
 //
 // Threads: any scheduler.
-#include "vm/code/code_path.h"
-
 #include "vm/code/archive_builtin.h"
 #include "vm/code/code_files.h"
+#include "vm/code/code_path.h"
 #include "vm/code/module.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
@@ -17,7 +16,7 @@ struct Name {
   static bool accepts(Term term) {
     return Binary::accepts(term) && Binary(term).text().find('\0') == std::string::npos;
   }
-  explicit Name(Term term) : text(Binary(term).text()) {}
+  explicit Name(Term term) : text(Binary(term).text()) { respell_packed_path(text); }
   std::string text;
 };
 

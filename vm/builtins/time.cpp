@@ -10,6 +10,7 @@
 #include "vm/data/integers.h"
 #include "vm/exec/builtin.h"
 #include "vm/scheduler/clock.h"
+#include "vm/support/c_library.h"
 
 namespace clause {
 namespace {
@@ -75,11 +76,10 @@ Result unique_integer_with(Context& context, Term modifiers) {
   return modifiers.is_nil() ? unique_integer(context) : badarg();
 }
 
-enum class Zone : uint8_t { universal, local };
-
-Result datetime_of(Heap& heap, time_t seconds, Zone zone) {
-  tm parts{};
-  if ((zone == Zone::local ? localtime_r(&seconds, &parts) : gmtime_r(&seconds, &parts)) == nullptr) return badarg();
+Result datetime_of(Heap& heap, int64_t seconds, Zone zone) {
+  const std::optional<tm> split = split_time(seconds, zone);
+  if (!split) return badarg();
+  const tm& parts = *split;
   const Term year = Term::small(int64_t{parts.tm_year} + kFirstYearOfTm);
   return heap.tuple(heap.tuple(year, Term::small(parts.tm_mon + 1), Term::small(parts.tm_mday)),
                     heap.tuple(Term::small(parts.tm_hour), Term::small(parts.tm_min), Term::small(parts.tm_sec)));
@@ -129,21 +129,19 @@ Result posixtime_to_universaltime(Context& context, SmallInt seconds) {
 
 Result universaltime_to_posixtime(Context& /*context*/, Term datetime) {
   auto parts = parse_datetime(datetime);
-  return parts ? Term::small(timegm(&*parts)) : badarg();
+  return parts ? Term::small(join_time(*parts, Zone::universal)) : badarg();
 }
 
 Result universaltime_to_localtime(Context& context, Term datetime) {
   auto parts = parse_datetime(datetime);
-  return parts ? datetime_of(context.heap, timegm(&*parts), Zone::local) : badarg();
+  return parts ? datetime_of(context.heap, join_time(*parts, Zone::universal), Zone::local) : badarg();
 }
 
 Result localtime_to_universaltime_with(Context& context, Term datetime, Term daylight_saving) {
   auto parts = parse_datetime(datetime);
   if (!parts || !(daylight_saving.is_boolean() || daylight_saving.same_word("undefined"_atom))) return badarg();
   parts->tm_isdst = daylight_saving.is_boolean() ? static_cast<int>(daylight_saving.is_true()) : -1;
-  tzset();
-  if (daylight == 0) parts->tm_isdst = 0;  // the C library would invent an hour for a zone that has never had one
-  return datetime_of(context.heap, mktime(&*parts), Zone::universal);
+  return datetime_of(context.heap, join_time(*parts, Zone::local), Zone::universal);
 }
 
 Result localtime_to_universaltime(Context& context, Term datetime) {

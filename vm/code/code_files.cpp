@@ -1,10 +1,6 @@
 // vm/code/code_files.cpp: splits a path at its archive, and keeps each archive open until its file changes.
 #include "vm/code/code_files.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -13,14 +9,16 @@
 #include <mutex>
 
 #include "bytecode/zip_file.h"
-#include "ports/unique_descriptor.h"
+#include "ports/descriptors.h"
+#include "ports/file_calls.h"
 
 namespace clause {
 namespace {
 
 constexpr std::string_view kArchiveSuffix = ".ez";
 
-using FileIdentity = std::array<int64_t, 4>;
+using ports::FileType;
+using FileIdentity = std::array<uint64_t, 3>;
 
 struct OpenArchive {
   OpenArchive(std::vector<uint8_t> contents, std::optional<FileIdentity> read_from)
@@ -42,26 +40,26 @@ Archives& archives() {
 }
 
 std::optional<std::vector<uint8_t>> read_from_disk(const std::string& path) {
-  // Opening a FIFO must not wait for a writer.
-  const ports::UniqueDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status{};
-  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  std::vector<uint8_t> bytes(static_cast<size_t>(status.st_size));
+  ports::UniqueDescriptor file;
+  ports::FileInfo info;
+  if (ports::system::open_file(path, {.read = true, .never_waits = true}, file) != 0) return std::nullopt;
+  if (ports::system::read_status(file.get(), info) != 0 || info.type != FileType::regular) return std::nullopt;
+  std::vector<uint8_t> bytes(info.size);
   for (size_t size = 0; size < bytes.size();) {
-    const ssize_t count = read(file.get(), bytes.data() + size, bytes.size() - size);
-    if (count < 0 && errno != EINTR) return std::nullopt;
+    const std::span rest(reinterpret_cast<char*>(bytes.data()) + size, bytes.size() - size);
+    const int64_t count = ports::system::read_once(file.get(), rest);
+    if (count < 0) return std::nullopt;
     if (count == 0) bytes.resize(size);
-    if (count > 0) size += static_cast<size_t>(count);
+    size += static_cast<size_t>(count);
   }
   return bytes;
 }
 
 // With the lock held. Null if the file is no sound archive.
 std::shared_ptr<const OpenArchive> open_archive(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
-  const FileIdentity identity{static_cast<int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec,
-                              status.st_mtim.tv_nsec};
+  ports::FileInfo info;
+  if (ports::read_status(path, ports::Links::follow, info) != 0 || info.type != FileType::regular) return nullptr;
+  const FileIdentity identity{info.inode, info.size, static_cast<uint64_t>(info.exactly_modified)};
   const auto known = archives().by_path.find(path);
   if (known != archives().by_path.end() && known->second->identity == identity) return known->second;
   try {
@@ -128,9 +126,9 @@ Place place_of(const std::string& path) {
   return {};
 }
 
-bool has_type(const std::string& path, mode_t type) {
-  struct stat status{};
-  return stat(path.c_str(), &status) == 0 && (status.st_mode & S_IFMT) == type;
+bool has_type(const std::string& path, FileType type) {
+  ports::FileInfo info;
+  return ports::read_status(path, ports::Links::follow, info) == 0 && info.type == type;
 }
 
 }  // namespace
@@ -148,23 +146,18 @@ std::optional<std::vector<uint8_t>> read_code_file(const std::string& path) {
 
 bool is_code_file(const std::string& path) {
   const Place place = place_of(path);
-  return place.archive != nullptr ? place.file() != nullptr : has_type(path, S_IFREG);
+  return place.archive != nullptr ? place.file() != nullptr : has_type(path, FileType::regular);
 }
 
 bool is_code_folder(const std::string& path) {
   const Place place = place_of(path);
-  return place.archive != nullptr ? place.list().has_value() : has_type(path, S_IFDIR);
+  return place.archive != nullptr ? place.list().has_value() : has_type(path, FileType::directory);
 }
 
 std::optional<std::vector<std::string>> list_code_folder(const std::string& path) {
   if (const Place place = place_of(path); place.archive != nullptr) return place.list();
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
-  if (folder == nullptr) return std::nullopt;
   std::vector<std::string> names;
-  while (const dirent* entry = readdir(folder.get())) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
-  }
+  if (ports::list_directory(path, names) != 0) return std::nullopt;
   std::ranges::sort(names);
   return names;
 }
@@ -172,7 +165,7 @@ std::optional<std::vector<std::string>> list_code_folder(const std::string& path
 std::string absolute_name(const std::string& path) {
   if (path.starts_with('/')) return path;
   std::error_code no_folder;
-  return std::filesystem::current_path(no_folder) / path.substr(path.starts_with("./") ? 2 : 0);
+  return (std::filesystem::current_path(no_folder) / path.substr(path.starts_with("./") ? 2 : 0)).generic_string();
 }
 
 void mount_archive(const std::string& path, std::vector<uint8_t> zip) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -60,6 +61,15 @@ std::string normal_name(std::string name) {
 
 bool is_version(std::string_view text) { return !text.empty() && text.find_first_not_of("0123456789.") == text.npos; }
 
+// Of NAME-VERSION.
+std::vector<uint64_t> version_of(const std::string& base) {
+  std::vector<uint64_t> numbers;
+  for (size_t mark = base.rfind('-'); mark != std::string::npos; mark = base.find('.', mark + 1)) {
+    numbers.push_back(std::strtoull(base.c_str() + mark + 1, nullptr, 10));
+  }
+  return numbers;
+}
+
 // The newest version of each application in a folder such as OTP's lib. A folder wins over an archive of its version.
 CodePath applications_in(const std::string& library) {
   struct Candidate {
@@ -72,7 +82,7 @@ CodePath applications_in(const std::string& library) {
     const size_t dash = base.rfind('-');
     const std::string name = dash != base.npos && is_version(base.substr(dash + 1)) ? base.substr(0, dash) : base;
     const auto known = newest.find(name);
-    if (known != newest.end() && strverscmp(base.c_str(), known->second.base.c_str()) <= 0) continue;
+    if (known != newest.end() && version_of(base) <= version_of(known->second.base)) continue;
     const std::string folder = normal_name(std::string(library).append("/").append(entry));
     const CodePath places =
         is_archive ? CodePath{(folder + '/').append(name), (folder + '/').append(base)} : CodePath{folder};
@@ -171,7 +181,8 @@ std::optional<std::string> existing_folder(const std::string& folder) {
   const std::string archive = name.string() + ".ez";
   const bool is_archived = home.parent_path().filename() == archive;
   const std::string other =
-      (is_archived ? home.parent_path().parent_path() : home.parent_path() / archive) / name / "ebin";
+      ((is_archived ? home.parent_path().parent_path() : home.parent_path() / archive) / name / "ebin")
+          .generic_string();
   return is_code_folder(other) ? std::optional(other) : std::nullopt;
 }
 

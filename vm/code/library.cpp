@@ -1,10 +1,10 @@
 // vm/code/library.cpp: the program's archives, and the VM's own library.
 #include "vm/code/library.h"
 
-#include <sys/stat.h>
-
+#include <algorithm>
 #include <cstdio>
 
+#include "ports/file_system.h"
 #include "stdlib/embedded.h"
 #include "vm/scheduler/system.h"
 
@@ -18,6 +18,13 @@ Program& the_program() {
 }
 
 }  // namespace
+
+void respell_packed_path(std::string& path) {
+  if (!ports::kHasDrives) return;
+  std::string plain = path.substr(path.size() > 1 && path[1] == ':' ? 2 : 0);
+  std::ranges::replace(plain, '\\', '/');
+  if (plain.starts_with(kPackedRoot)) path = std::move(plain);
+}
 
 std::vector<const bytecode::Archive*> Program::archives() const {
   if (script == nullptr) return {archive};
@@ -34,10 +41,10 @@ std::string_view Program::property(std::string_view name) const {
 }
 
 void set_program(Program program) {
-  if (struct stat status{}; stat(program.path.c_str(), &status) == 0) {
-    program.device = status.st_dev;
-    program.inode = status.st_ino;
-    program.modified = status.st_mtime;
+  if (ports::FileInfo info; ports::read_status(program.path, ports::Links::follow, info) == 0) {
+    program.device = info.device;
+    program.inode = info.inode;
+    program.modified = info.modified;
   }
   the_program() = std::move(program);
 }

@@ -13,6 +13,10 @@ namespace clause {
 // The folder under which the packed files are seen. It is on no disk.
 inline constexpr std::string_view kPackedRoot = "/$clause";
 
+// On Windows, filename:absname/1 puts a drive before a packed path, and nativename/1 turns its slashes round. This
+// undoes both, and leaves any other path alone.
+void respell_packed_path(std::string& path);
+
 struct Program {
   const bytecode::Archive* archive = nullptr;
   std::string path;                    // as the user gave it

@@ -1,11 +1,11 @@
 // vm/code/module_cache.cpp: an entry is a module's image, followed by a checksum of it.
 #include "vm/code/module_cache.h"
 
-#include <sys/stat.h>
 #include <xxhash.h>
 
 #include <cstring>
 
+#include "ports/this_program.h"
 #include "vm/code/code_files.h"
 #include "vm/code/constant_check.h"
 #include "vm/support/user_cache.h"
@@ -17,9 +17,9 @@ constexpr size_t kMostEntries = 20'000;
 
 // Another build of the VM may lower a module in another way. Any new build or installation changes these.
 uint64_t identity_of_vm() {
-  struct stat status{};
-  stat("/proc/self/exe", &status);
-  const int64_t identity[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+  ports::FileInfo info;
+  ports::read_status(ports::system::own_executable_alias(), ports::Links::follow, info);
+  const uint64_t identity[] = {info.size, static_cast<uint64_t>(info.exactly_modified)};
   return XXH3_64bits(identity, sizeof identity);
 }
 

@@ -1,12 +1,12 @@
 // vm/code/otp.cpp: recognises installations of OTP, and packed libraries.
 #include "vm/code/otp.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 
 #include "bytecode/archive.h"
+#include "ports/mapped_file.h"
+#include "ports/this_program.h"
 
 namespace clause {
 
@@ -20,12 +20,12 @@ constexpr int kOldestRelease = 25;
 std::optional<Otp> installation_in(const fs::path& root) {
   const fs::path current = root / "releases/start_erl.data";
   if (!fs::is_regular_file(current) || !fs::is_directory(root / "lib")) return {};
-  const std::string text(bytecode::as_text(bytecode::MappedFile(current).bytes()));
+  const std::string text(bytecode::as_text(ports::MappedFile(current).bytes()));
   const size_t space = text.find(' ');
   if (space == std::string::npos) return {};
   Otp otp{fs::canonical(root), false, std::atoi(text.c_str() + space), text.substr(0, space), {}};
   if (const fs::path version = root / otp.version_file(); fs::is_regular_file(version)) {
-    otp.version_text = bytecode::as_text(bytecode::MappedFile(version).bytes());
+    otp.version_text = bytecode::as_text(ports::MappedFile(version).bytes());
   }
   return otp;
 }
@@ -41,7 +41,7 @@ std::optional<Otp> installation_near(const fs::path& folder) {
 
 std::optional<Otp> packed_library(const fs::path& path) {
   if (!fs::is_regular_file(path)) return {};
-  const bytecode::MappedFile file(path);
+  const ports::MappedFile file(path);
   if (!bytecode::Archive::has_signature(file.bytes())) return {};
   const bytecode::Archive archive(file.bytes());
   const int release = std::atoi(std::string(archive.otp_release()).c_str());
@@ -57,7 +57,7 @@ std::optional<Otp> otp_at(const fs::path& path) {
 
 std::optional<Otp> otp_on_path() {
   for (const fs::path& folder : folders_in_variable("PATH")) {
-    if (access((folder / "erl").c_str(), X_OK) != 0) continue;
+    if (!ports::may_execute((folder / "erl").string())) continue;
     const fs::path erl = fs::canonical(folder / "erl");
     if (erl.filename() != "clause-vm") return installation_near(erl.parent_path());
   }
@@ -86,13 +86,13 @@ Otp choose_otp(const std::string& named, int oldest_release) {
   throw std::runtime_error(need + "; name an installation with --otp");
 }
 
-fs::path installation_prefix() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
+fs::path installation_prefix() { return ports::system::own_executable().parent_path().parent_path(); }
 
 std::vector<fs::path> folders_in_variable(const char* name) {
   const char* value = std::getenv(name);
   std::vector<fs::path> folders;
   for (std::string_view rest = value != nullptr ? value : ""; !rest.empty();) {
-    const std::string_view folder = rest.substr(0, rest.find(':'));
+    const std::string_view folder = rest.substr(0, rest.find(ports::system::kListSeparator));
     rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
     if (!folder.empty()) folders.emplace_back(folder);
   }

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "vm/code/code_files.h"
+#include "vm/code/library.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
@@ -39,6 +40,7 @@ std::optional<std::string> file_name(Term name) {
   std::optional<std::string> bytes =
       is_binary(name) ? std::string(Binary(name).text()) : name_to_bytes(name, AtomsInString::spelled_out);
   if (!bytes || bytes->find('\0') != std::string::npos) return std::nullopt;
+  respell_packed_path(*bytes);
   if (file_name_observer != nullptr) file_name_observer(*bytes);
   return bytes;
 }

@@ -3,8 +3,6 @@
 // Threads: any.
 #include "vm/files/packed_tree.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <set>
@@ -114,7 +112,7 @@ int read_packed_info(const std::string& path, ports::FileInfo& info) {
   const int error = look_up(path, entry);
   if (error != 0 && error != EISDIR) return error;
   const bool is_folder = error == EISDIR;
-  const uint32_t searchable = is_folder || entry.summary.executable ? S_IXUSR | S_IXGRP | S_IXOTH : 0;
+  const uint32_t searchable = is_folder || entry.summary.executable ? ports::kAllMayExecute : 0;
   const int64_t time = modification_time(entry.summary.checksum);
   info = {.size = entry.summary.size,
           .type = is_folder ? ports::FileType::directory : ports::FileType::regular,
@@ -122,7 +120,7 @@ int read_packed_info(const std::string& path, ports::FileInfo& info) {
           .accessed = time,
           .modified = time,
           .changed = time,
-          .mode = (is_folder ? S_IFDIR : S_IFREG) | S_IRUSR | S_IRGRP | S_IROTH | searchable,
+          .mode = (is_folder ? ports::kDirectoryMode : ports::kRegularMode) | ports::kAllMayRead | searchable,
           .links = 1};
   return 0;
 }

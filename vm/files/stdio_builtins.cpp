@@ -1,11 +1,11 @@
 // vm/files/stdio_builtins.cpp: the builtins behind the I/O servers, and the hook that flushes what they print.
 //
 // Threads: schedulers.
-#include <unistd.h>
 
 #include <algorithm>
 #include <future>
 
+#include "ports/descriptors.h"
 #include "ports/output_stream.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
@@ -70,14 +70,16 @@ Result display_text(Context& context, int descriptor, std::string_view text) {
   return await_written_then(context, descriptor, Term::boolean(true));
 }
 
-Result display(Context& context, Term term) { return display_text(context, STDOUT_FILENO, format_term(term) + '\n'); }
+Result display(Context& context, Term term) {
+  return display_text(context, ports::kStandardOutput, format_term(term) + '\n');
+}
 
 Result display_string_on(Context& context, Term device, Term string) {
   const auto text = is_binary(string) ? std::string(Binary(string).text()) : string_to_utf8(string);
   const bool to_output = device.same_word("stdout"_atom);
   if (!to_output && !device.same_word("stderr"_atom)) return context.error_with_cause("badarg"_atom, "device"_atom);
   if (!text) return badarg();
-  return display_text(context, to_output ? STDOUT_FILENO : STDERR_FILENO, *text);
+  return display_text(context, to_output ? ports::kStandardOutput : ports::kStandardError, *text);
 }
 
 Result display_string(Context& context, Term string) { return display_string_on(context, "stderr"_atom, string); }

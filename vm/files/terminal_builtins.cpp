@@ -2,8 +2,6 @@
 // for the functions of user_drv which assume that it runs.
 //
 // Threads: schedulers.
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "ports/terminal.h"
 #include "vm/exec/builtin.h"
@@ -13,16 +11,14 @@ namespace clause {
 namespace {
 
 Result is_terminal(Context& /*context*/, StandardDescriptor descriptor) {
-  return Term::boolean(isatty(descriptor.number) == 1);
+  return Term::boolean(ports::is_terminal(descriptor.number));
 }
 
 Result window_size(Context& context, StandardDescriptor descriptor) {
   Heap& heap = context.heap;
-  winsize size{};
-  if (ioctl(descriptor.number, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0) {
-    return heap.tuple("error"_atom, "enotsup"_atom);
-  }
-  return heap.tuple("ok"_atom, heap.tuple(Term::small(size.ws_col), Term::small(size.ws_row)));
+  const std::optional<ports::WindowSize> size = ports::window_size(descriptor.number);
+  if (!size) return heap.tuple("error"_atom, "enotsup"_atom);
+  return heap.tuple("ok"_atom, heap.tuple(Term::small(size->columns), Term::small(size->rows)));
 }
 
 Result set_terminal_mode(Context& context, Term name, Boolean reads_interrupt) {

@@ -1,15 +1,14 @@
 // vm/jit/code_space.cpp: allocates native code, and keeps each module's code and sites until it is freed.
 #include "vm/jit/code_space.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <cstdio>
 #include <mutex>
+#include <sstream>
 #include <unordered_map>
 #include <utility>
 
+#include "ports/descriptors.h"
+#include "ports/file_calls.h"
+#include "ports/this_program.h"
 #include "vm/support/address_space.h"
 #include "vm/support/log.h"
 #include "vm/support/range_allocator.h"
@@ -17,47 +16,45 @@
 namespace clause::jit {
 namespace {
 
+#if defined(__aarch64__)
+constexpr size_t kMostCodeBytes = size_t{1} << 27;  // as far as a branch reaches
+#else
 constexpr size_t kMostCodeBytes = size_t{1} << 29;
+#endif
 constexpr size_t kAlignment = 32;
 constexpr size_t kShadowPerCodeByte = sizeof(void*) / SiteTable::kGranuleBytes;
 constexpr size_t kAddressesPerCodeByte = 2 + kShadowPerCodeByte;  // with the two mappings
 
 class CodeSpace {
 public:
-  CodeSpace() : is_mapped_(map_twice()) {
-    if (!is_mapped_) {
+  CodeSpace() {
+    if (!memory_) {
       log_debug("the system gives no executable memory, so everything is interpreted");
       return;
     }
-    site_table.code_start = reinterpret_cast<uint64_t>(executable_);
-    site_table.by_granule = static_cast<const Site**>(reserve_address_space(size_ * kShadowPerCodeByte));
+    site_table.code_start = reinterpret_cast<uint64_t>(memory_->executable);
+    site_table.by_granule = static_cast<const Site**>(shadow_.emplace(size_ * kShadowPerCodeByte).start());
   }
 
   CodeBlock allocate(size_t bytes) {
     bytes = (bytes + kAlignment) / kAlignment * kAlignment;
-    const std::optional<size_t> offset = is_mapped_ ? allocator_.allocate(bytes) : std::nullopt;
+    const std::optional<size_t> offset = memory_ ? allocator_.allocate(bytes) : std::nullopt;
     if (!offset) return {};
-    return {static_cast<uint8_t*>(writable_) + *offset, static_cast<const uint8_t*>(executable_) + *offset, bytes};
+    shadow_->use_up_to((*offset + bytes) * kShadowPerCodeByte);
+    if (memory_->commit(*offset, bytes)) return {memory_->writable + *offset, memory_->executable + *offset, bytes};
+    allocator_.free(*offset, bytes);
+    return {};
   }
 
-  void free(const CodeBlock& block) {
-    allocator_.free(static_cast<size_t>(block.writable - static_cast<uint8_t*>(writable_)), block.bytes);
-  }
+  void free(const CodeBlock& block) { allocator_.free(offset_of(block), block.bytes); }
 
 private:
-  // Anonymous memory, unlike the file behind asmjit's dual mapping, needs no descriptor and can be named for perf.
-  bool map_twice() {
-    writable_ = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (writable_ == MAP_FAILED) return false;
-    executable_ = mremap(writable_, 0, size_, MREMAP_MAYMOVE);  // from a size of zero, it maps the same pages again
-    return executable_ != MAP_FAILED && mprotect(executable_, size_, PROT_READ | PROT_EXEC) == 0;
-  }
+  size_t offset_of(const CodeBlock& block) const { return static_cast<size_t>(block.writable - memory_->writable); }
 
   const size_t size_ = affordable_count(kMostCodeBytes, kAddressesPerCodeByte, 8);
   RangeAllocator allocator_{size_};
-  void* writable_ = nullptr;
-  void* executable_ = nullptr;
-  const bool is_mapped_;
+  const std::optional<ExecutableMemory> memory_ = ExecutableMemory::reserve(size_);
+  std::optional<GrowingRange> shadow_;
 };
 
 CodeSpace& code_space() {
@@ -89,6 +86,8 @@ const Origin* copy_origin(const Origin* origin, CompiledFunction& compiled, Orig
 
 CodeBlock allocate_code(size_t bytes) { return code_space().allocate(bytes); }
 
+void free_code(const CodeBlock& block) { code_space().free(block); }
+
 void keep_compiled(const Module& owner, std::unique_ptr<CompiledFunction> compiled) {
   OriginCopies copies;
   for (auto& [return_address, site] : compiled->sites) {
@@ -105,18 +104,21 @@ void free_code_of(const Module& owner) {
   const std::lock_guard lock(owners().mutex);
   const auto owned = owners().functions.extract(&owner);
   if (owned.empty()) return;
-  for (const auto& compiled : owned.mapped()) code_space().free(compiled->block);
+  for (const auto& compiled : owned.mapped()) free_code(compiled->block);
 }
 
 void name_for_perf(const void* start, size_t bytes, const std::string& name) {
   static const int map = [] {
-    const std::string path = "/tmp/perf-" + std::to_string(getpid()) + ".map";
-    unlink(path.c_str());
-    const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
-    if (descriptor < 0) log_warning("cannot create " + path);
-    return descriptor;
+    const std::string path = "/tmp/perf-" + std::to_string(ports::system::process_id()) + ".map";
+    ports::delete_file(path);
+    ports::UniqueDescriptor file;
+    const ports::OpenModes modes{.write = true, .append = true, .exclusive = true, .is_private = true};
+    if (ports::system::open_file(path, modes, file) != 0) log_warning("cannot create " + path);
+    return file.release();
   }();
-  if (map >= 0) dprintf(map, "%lx %zx %s\n", reinterpret_cast<uintptr_t>(start), bytes, name.c_str());
+  std::ostringstream line;
+  line << std::hex << reinterpret_cast<uintptr_t>(start) << ' ' << bytes << ' ' << name << '\n';
+  if (map >= 0) ports::write_fully(map, line.str());
 }
 
 }  // namespace clause::jit

@@ -1,5 +1,5 @@
-// vm/jit/code_space.h: the memory that native code runs from: one range, so that any code reaches any other with a
-// 32-bit jump. It is written through a second mapping, and is never writable where it is executable.
+// vm/jit/code_space.h: the memory that native code runs from: one range, so that any code reaches any other with one
+// jump. It is never writable where it is executable.
 //
 // Threads: any. A function's code stays until its module is freed.
 #pragma once
@@ -8,6 +8,7 @@
 #include <string>
 
 #include "vm/runtime/site.h"
+#include "vm/support/executable_memory.h"
 
 namespace clause {
 class Module;
@@ -21,7 +22,9 @@ struct CodeBlock {
   size_t bytes = 0;
 };
 
+// A block is written within a WritingCode, and then given to flush_code().
 CodeBlock allocate_code(size_t bytes);
+void free_code(const CodeBlock& block);
 
 // A function's native code, and all that its sites point to.
 struct CompiledFunction {

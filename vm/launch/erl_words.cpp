@@ -5,7 +5,8 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "bytecode/mapped_file.h"
+#include "bytecode/bytes.h"
+#include "ports/mapped_file.h"
 
 namespace clause {
 namespace {
@@ -86,7 +87,7 @@ private:
   void add_file(const std::string& path, int depth) {
     if (depth > kDeepestFile) throw FlagError("-args_file " + path + ": the file includes itself");
     try {
-      const bytecode::MappedFile file(path);
+      const ports::MappedFile file(path);
       std::string_view text = bytecode::as_text(file.bytes());
       if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
       if (text.find('\0') != std::string_view::npos) throw FlagError("-args_file " + path + ": not text in UTF-8");

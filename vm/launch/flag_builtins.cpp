@@ -2,7 +2,6 @@
 //
 // Threads: any scheduler.
 #include <algorithm>
-#include <cctype>
 
 #include "vm/code/otp.h"
 #include "vm/data/bitstrings.h"
@@ -28,8 +27,9 @@ Term flag_list(Heap& heap, const std::vector<Flag>& flags) {
 // Printing an atom makes OTP ask for the flags, with their names as atoms. That must work after a program has used up
 // its share of the atoms.
 void intern_names(const std::vector<Flag>& flags) {
+  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
   for (const Flag& flag : flags) {
-    if (flag.name.size() <= kMaxAtomCharacters && std::ranges::all_of(flag.name, isascii)) intern(flag.name);
+    if (flag.name.size() <= kMaxAtomCharacters && std::ranges::all_of(flag.name, is_ascii)) intern(flag.name);
   }
 }
 
@@ -55,7 +55,7 @@ Result emulator(Context& /*context*/, Atom name) {
 // A standalone executable may run where the system cannot say where it lies.
 Result commands(Context& context) {
   try {
-    return make_binary(context.heap, commands_folder().native());
+    return make_binary(context.heap, commands_folder().generic_string());
   } catch (const std::filesystem::filesystem_error&) {
     return make_binary(context.heap, std::string_view("."));
   }

@@ -1,16 +1,14 @@
 // vm/launch/launch.cpp: acts on the flags that concern the process itself: its variables, its session and its limits.
 #include "vm/launch/launch.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
+#include <cctype>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <system_error>
 
 #include "bytecode/archive_writer.h"
+#include "ports/mapped_file.h"
+#include "ports/this_program.h"
 #include "vm/code/code_path.h"
 #include "vm/code/otp.h"
 #include "vm/data/system_names.h"
@@ -23,6 +21,8 @@
 namespace clause {
 namespace {
 
+using ports::system::kListSeparator, ports::system::set_variable;
+
 // Those of every script: -noshell and -boot.
 constexpr size_t kUsualFlags = 2;
 
@@ -31,19 +31,6 @@ Words with_plain_arguments(Words words, const Words& plain_arguments) {
   if (std::ranges::count(words, "-extra") == 0) words.emplace_back("-extra");
   words.insert(words.end(), plain_arguments.begin(), plain_arguments.end());
   return words;
-}
-
-// The second fork leaves a process that leads no session, and so can never gain a terminal.
-void detach() {
-  for (const bool is_first : {true, false}) {
-    const pid_t child = fork();
-    if (child < 0) throw std::system_error(errno, std::generic_category(), "-detached");
-    if (child > 0) _exit(0);
-    if (is_first) setsid();
-  }
-  const int nothing = open("/dev/null", O_RDWR);
-  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing, descriptor);
-  if (nothing > STDERR_FILENO) close(nothing);
 }
 
 void refuse_booting_from_other_node(const ErlCommand& command) {
@@ -56,8 +43,10 @@ void refuse_booting_from_other_node(const ErlCommand& command) {
 bool has_utf8_locale() {
   for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
     const char* locale = std::getenv(name);
-    if (locale != nullptr && *locale != '\0')
-      return strcasestr(locale, ".UTF-8") != nullptr || strcasestr(locale, ".utf8") != nullptr;
+    if (locale == nullptr || *locale == '\0') continue;
+    std::string lower = locale;
+    for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return lower.find(".utf-8") != std::string::npos || lower.find(".utf8") != std::string::npos;
   }
   return false;
 }
@@ -68,16 +57,16 @@ void launch(const Words& words, PathSettings path, bool reads_variables = true) 
   static_cast<void>(command.emulator.schedulers());
   refuse_booting_from_other_node(command);
   for (const auto& [name, value] : command.variables) {
-    if (setenv(name.c_str(), value.c_str(), 1) != 0) throw FlagError("-env: \"" + name + "\" cannot name a variable");
+    if (!set_variable(name, value)) throw FlagError("-env: \"" + name + "\" cannot name a variable");
   }
   const std::string names = command.emulator.text("fn").value_or("u");
   names_are_latin1 = names[0] == 'l' || (names[0] == 'a' && !has_utf8_locale());
   if (command.prints_arguments) std::printf("Executing: clause-vm %s\n\n", quoted(command.words).c_str());
   static_cast<void>(std::fflush(stdout));
   if (const char* folders = std::getenv("PATH"); folders != nullptr && command.has("heart") && !path.is_for_erl) {
-    setenv("PATH", std::string(folders).append(":").append(commands_folder()).c_str(), 1);  // for the program heart
+    set_variable("PATH", folders + (kListSeparator + commands_folder().string()));  // for the program heart
   }
-  if (command.is_detached) detach();
+  if (command.is_detached) ports::system::detach();
   path.first = command.values_of("pa");
   path.last = command.values_of("pz");
   path.is_relaxed = command.values_of("code_path_choice") == Words{"relaxed"};
@@ -87,8 +76,8 @@ void launch(const Words& words, PathSettings path, bool reads_variables = true) 
 
 const bytecode::Archive& archive_for(const Otp& otp) {
   if (otp.is_packed) {
-    const auto* file = new bytecode::MappedFile(otp.path);
-    guard_library_file(otp.path, *file);
+    const auto* file = new ports::MappedFile(otp.path);
+    guard_library_file(otp.path.string(), *file);
     return *new bytecode::Archive(file->bytes());
   }
   bytecode::ArchiveWriter writer;
@@ -101,9 +90,10 @@ const bytecode::Archive& archive_for(const Otp& otp) {
 // As under OTP's erl, the programs that this one starts find the same commands, and the same libraries.
 void pass_commands_on(const Otp& otp) {
   const std::vector<std::filesystem::path> path = folders_in_variable("PATH");
-  const std::string own = commands_folder();
-  if (path.empty() || path[0] != own) setenv("PATH", (path.empty() ? own : own + ':' + std::getenv("PATH")).c_str(), 1);
-  setenv("CLAUSE_OTP", otp.path.c_str(), 1);
+  const std::string own = commands_folder().string();
+  if (path.empty() || path[0] != own)
+    set_variable("PATH", path.empty() ? own : own + kListSeparator + std::getenv("PATH"));
+  set_variable("CLAUSE_OTP", otp.path.string());
 }
 
 }  // namespace
@@ -124,13 +114,13 @@ void launch_release(const Words& plain_arguments, std::string_view erl_args) {
 
 Program launch_command(std::string_view name, const Words& words) {
   if (name == "erl" && !words.empty() && words[0] == "-man") {
-    execlp("man", "man", "-s", "3erl:1:5:7", words.back().c_str(), nullptr);
-    throw std::system_error(errno, std::generic_category(), "man");
+    ports::system::become_program("man", {"man", "-s", "3erl:1:5:7", words.back()});
   }
   const Otp otp = choose_otp("", 0);
   pass_commands_on(otp);
-  const char* root = std::getenv("ERL_ROOTDIR");
-  if (root == nullptr || *root == '\0') root = otp.is_packed ? kPackedRoot.data() : otp.path.c_str();
+  const char* given_root = std::getenv("ERL_ROOTDIR");
+  std::string root = given_root != nullptr ? given_root : "";
+  if (root.empty()) root = otp.is_packed ? kPackedRoot : otp.path.generic_string();
   launch(words, {.root = root, .is_for_erl = true}, name != "heart");
   if (erl_command().emulator.text("V")) {
     std::fprintf(stderr, "Erlang (SMP,ASYNC_THREADS) (BEAM) emulator version %s\n", otp.erts_version.c_str());

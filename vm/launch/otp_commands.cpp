@@ -2,10 +2,11 @@
 #include "vm/launch/otp_commands.h"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "bytecode/bytes.h"
 #include "bytecode/escript.h"
-#include "bytecode/mapped_file.h"
+#include "ports/mapped_file.h"
+#include "ports/this_program.h"
 
 namespace clause {
 namespace {
@@ -39,8 +40,8 @@ Words escript(const Words& arguments) {
   if (script == arguments.end()) throw FlagError("the name of a script is missing");
   Words options;
   for (auto option = arguments.begin(); option != script; ++option) options.push_back(option->substr(1));
-  setenv("ESCRIPT_NAME", script->c_str(), 1);
-  const bytecode::MappedFile file(*script);
+  ports::system::set_variable("ESCRIPT_NAME", *script);
+  const ports::MappedFile file(*script);
   return joined({{"+B", "-noshell", "-boot", "$ROOT/no_dot_erlang"},
                  split_at_blanks(bytecode::Escript(bytecode::as_text(file.bytes())).flags),
                  {"-run", "escript", "start"},

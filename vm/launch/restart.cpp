@@ -1,13 +1,13 @@
 // vm/launch/restart.cpp: hands the command line to the next VM in a variable.
 #include "vm/launch/restart.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <system_error>
 
 #include "ports/environment.h"
+#include "ports/this_program.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
@@ -43,15 +43,16 @@ Result restart(Context& /*context*/, ListElements changes) {
   }
   words.emplace_back("--");
   const ports::EnvironmentEdit edit{kVariable, quoted(with_changes(std::move(words)))};
-  std::vector<std::string> entries = ports::environment_entries({&edit, 1});
-  std::vector<char*> environment;
-  environment.reserve(entries.size() + 1);
-  for (std::string& entry : entries) environment.push_back(entry.data());
-  environment.push_back(nullptr);
+  const std::vector<std::string> environment = ports::environment_entries({&edit, 1});
+  Words arguments;
+  for (char** argument = first_arguments; *argument != nullptr; ++argument) arguments.emplace_back(*argument);
   prepare_to_halt();
-  execve("/proc/self/exe", first_arguments, environment.data());
-  std::perror("clause-vm: cannot restart");
-  _exit(1);
+  try {
+    ports::system::become_program(ports::system::own_executable_alias(), arguments, environment);
+  } catch (const std::system_error& error) {
+    std::fprintf(stderr, "clause-vm: cannot restart: %s\n", error.code().message().c_str());
+    ports::system::exit_at_once(1);
+  }
 }
 
 constexpr Builtin kBuiltins[] = {builtin<restart>("clause_stop", "restart")};
@@ -65,7 +66,7 @@ std::optional<Words> take_restart_words() {
   const char* text = std::getenv(kVariable);
   if (text == nullptr) return std::nullopt;
   Words words = split_quoted(text, Comments::none);
-  unsetenv(kVariable);
+  ports::system::set_variable(kVariable, std::nullopt);
   return words;
 }
 

@@ -1,4 +1,4 @@
-// vm/launch/restart.h: init:restart, by executing the VM anew in the same process.
+// vm/launch/restart.h: init:restart, by executing the VM anew: in the same process, except on Windows.
 //
 // Threads: the main one, before there is any other; the builtin that restarts runs on any scheduler.
 #pragma once

@@ -2,7 +2,6 @@
 //
 // ErlNifBinary::ref_bin is the Buffer of a binary that the library owns and may change, and null in any other.
 // Threads: any, each with its own environment.
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -12,6 +11,7 @@
 #include "vm/memory/memory_limit.h"
 #include "vm/nif/binaries.h"
 #include "vm/nif/resources.h"
+#include "vm/support/pages.h"
 
 namespace clause::nif {
 namespace {
@@ -22,7 +22,7 @@ bool may_be_read_past(NativeResource& resource, const uint8_t* data, size_t size
   constexpr size_t kDearToCopy = size_t{64} << 10;
   const auto offset = reinterpret_cast<uintptr_t>(data) - reinterpret_cast<uintptr_t>(resource.bytes());
   if (offset <= resource.size() && size <= resource.size() - offset) return true;
-  const auto page = static_cast<uintptr_t>(getpagesize());
+  const uintptr_t page = page_bytes();
   return size >= kDearToCopy && (reinterpret_cast<uintptr_t>(data) + size - 1) % page + sizeof(uint64_t) < page;
 }
 

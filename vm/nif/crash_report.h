@@ -5,6 +5,7 @@
 #pragma once
 
 #include "vm/nif/api.h"
+#include "vm/support/faults.h"
 
 namespace clause::nif {
 
@@ -36,11 +37,10 @@ public:
 // Before the first library is opened, so that one which has handlers of its own can chain to these.
 void start_reporting_crashes();
 
-// Gives the thread a stack for the handler, in case the fault is an overflow of its own.
-void add_signal_stack();
+// For schedulers and dirty threads.
 inline constinit thread_local bool thread_has_signal_stack = false;
 inline void prepare_thread_for_crash_reports() {
-  if (!std::exchange(thread_has_signal_stack, true)) add_signal_stack();
+  if (!std::exchange(thread_has_signal_stack, true)) add_fault_stack();
 }
 
 }  // namespace clause::nif

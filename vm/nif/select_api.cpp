@@ -2,13 +2,12 @@
 //
 // The I/O thread watches a duplicate, since the descriptor itself is the library's to close.
 // Threads: any; messages are sent by the I/O thread. One lock guards every selection.
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <climits>
 #include <mutex>
 #include <unordered_map>
 
+#include "ports/descriptors.h"
 #include "ports/watch.h"
 #include "vm/memory/parcel.h"
 #include "vm/nif/resources.h"
@@ -74,9 +73,9 @@ public:
     request.message = Parcel(message);
     if (std::exchange(request.is_waiting, true)) return;
     // The first wait makes the descriptor non-blocking, which is the library's to decide.
-    const int flags = std::exchange(has_waited_, true) ? O_NONBLOCK : fcntl(watch_->descriptor(), F_GETFL);
+    const bool blocks = !std::exchange(has_waited_, true) && ports::system::is_blocking(watch_->descriptor());
     (*watch_.*kDirections[direction].wait)(requests_[direction]);
-    if ((flags & O_NONBLOCK) == 0) fcntl(watch_->descriptor(), F_SETFL, flags);
+    if (blocks) ports::system::set_blocking(watch_->descriptor(), true);
   }
 
   // Gives the flags of the requests that were cancelled.
@@ -113,12 +112,18 @@ int cancel(int descriptor, int mode, bool forgets) {
   return cancelled;
 }
 
-int stop(int descriptor, NativeResource& resource) {
+// On Windows an event is a pointer.
+template <class Event>
+int descriptor_of(Event event) {
+  return static_cast<int>((intptr_t)event);  // NOLINT(*-casting): no one named cast takes both
+}
+
+int stop(ErlNifEvent event, NativeResource& resource) {
   resource.retain();  // the selection may hold the last count
-  const int cancelled = cancel(descriptor, ~0, /*forgets=*/true);
+  const int cancelled = cancel(descriptor_of(event), ~0, /*forgets=*/true);
   if (const auto callbacks = resource.type().callbacks(); callbacks->stop != nullptr) {
     call_back(callbacks->library(), [&](ErlNifEnv* environment) {
-      callbacks->stop(environment, resource.bytes(), descriptor, /*is_direct_call=*/1);
+      callbacks->stop(environment, resource.bytes(), event, /*is_direct_call=*/1);
     });
   }
   resource.release();
@@ -130,7 +135,7 @@ Selection* find_or_add(int descriptor, NativeResource& resource) {
   const auto found = selections().find(descriptor);
   if (found != selections().end() && found->second.is_of(resource)) return &found->second;
   if (found != selections().end()) selections().erase(found);
-  ports::UniqueDescriptor duplicate(fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  ports::UniqueDescriptor duplicate = ports::system::duplicate(descriptor);
   int error = 0;
   auto watch = duplicate ? ports::Watch::adopt(std::move(duplicate), error) : nullptr;
   return watch != nullptr ? &selections().try_emplace(descriptor, resource, std::move(watch)).first->second : nullptr;
@@ -158,11 +163,12 @@ int request(int descriptor, int mode, NativeResource& resource, Term pid, Term r
 
 extern "C" {
 
-int enif_select_x(ErlNifEnv* env, ErlNifEvent descriptor, ErlNifSelectFlags mode, void* object, const ErlNifPid* pid,
+int enif_select_x(ErlNifEnv* env, ErlNifEvent event, ErlNifSelectFlags mode, void* object, const ErlNifPid* pid,
                   ERL_NIF_TERM message, ErlNifEnv* message_env) {
+  const int descriptor = descriptor_of(event);
   if (descriptor < 0) return failure(ERL_NIF_SELECT_INVALID_EVENT);
   NativeResource& resource = NativeResource::holding(object);
-  if ((mode & ERL_NIF_SELECT_STOP) != 0) return stop(descriptor, resource);
+  if ((mode & ERL_NIF_SELECT_STOP) != 0) return stop(event, resource);
   if ((mode & ERL_NIF_SELECT_CANCEL) != 0) return cancel(descriptor, mode, /*forgets=*/false);
   const Term receiver = pid != nullptr ? term_of(pid->pid) : env->pid;
   if (!receiver.is_local_pid()) return failure(ERL_NIF_SELECT_FAILED);
@@ -171,9 +177,9 @@ int enif_select_x(ErlNifEnv* env, ErlNifEvent descriptor, ErlNifSelectFlags mode
   return result;
 }
 
-int enif_select(ErlNifEnv* env, ErlNifEvent descriptor, ErlNifSelectFlags mode, void* object, const ErlNifPid* pid,
+int enif_select(ErlNifEnv* env, ErlNifEvent event, ErlNifSelectFlags mode, void* object, const ErlNifPid* pid,
                 ERL_NIF_TERM reference) {
-  return enif_select_x(env, descriptor, mode, object, pid, reference, nullptr);
+  return enif_select_x(env, event, mode, object, pid, reference, nullptr);
 }
 
 }  // extern "C"

@@ -1,18 +1,16 @@
-// vm/nif/shared_object.cpp: the dynamic linker opens a packed library from a file in memory, so nothing is unpacked.
+// vm/nif/shared_object.cpp: the system's loader opens a packed library from a copy, as vm/code/real_paths.h says.
 //
 // Threads: see the header.
 #include "vm/nif/shared_object.h"
 
-#include <dlfcn.h>
-#include <sys/auxv.h>
-
 #include <set>
 
 #include "bytecode/byte_stream.h"
-#include "bytecode/mapped_file.h"
 #include "bytecode/shared_library.h"
+#include "ports/mapped_file.h"
 #include "vm/code/real_paths.h"
 #include "vm/files/packed_tree.h"
+#include "vm/support/dynamic_library.h"
 
 namespace clause::nif {
 namespace {
@@ -29,7 +27,7 @@ std::string explain_failure(const std::string& path, const std::string& linkers_
   try {
     const std::optional<bytecode::Bytes> packed = packed_contents(path);
     const auto library = packed ? bytecode::read_shared_library(*packed)
-                                : bytecode::read_shared_library(bytecode::MappedFile(path).bytes());
+                                : bytecode::read_shared_library(ports::MappedFile(path).bytes());
     if (!library || library->processor == bytecode::own_processor()) return linkers_words;
     return "it was built for " + library->processor + ", and this VM runs on " + bytecode::own_processor();
   } catch (const std::runtime_error&) {
@@ -49,40 +47,40 @@ void open_packed_dependencies(const std::string& path, std::set<std::string>& se
       const std::string candidate = folder + relative + '/' + name;
       if (!packed_contents(candidate) || !seen.insert(name).second) continue;
       open_packed_dependencies(candidate, seen);
-      dlopen(real_path_of(candidate).value_or(candidate).c_str(), RTLD_NOW);
+      open_library(real_path_of(candidate).value_or(candidate));
     }
   }
 }
 
 // OTP's VM is linked with these, so a library may use them without saying so. They take a millisecond to open.
 void open_libraries_of_otp() {
-  for (const char* name : {"libz.so.1", "libstdc++.so.6"}) dlopen(name, RTLD_NOW | RTLD_GLOBAL);
+  for (const char* name : {"libz.so.1", "libstdc++.so.6"}) open_library(name, SymbolsFor::everyone);
 }
 
 }  // namespace
 
-void SharedObjectCloser::operator()(void* handle) const { dlclose(handle); }
+void SharedObjectCloser::operator()(void* handle) const { close_library(handle); }
 
 SharedObject open_shared_object(const std::string& path, std::string& problem) {
-  if (getauxval(AT_BASE) == 0) {
+  if (!can_open_libraries()) {
     problem = "this is a static executable, which can load no library. Pack the program with its libraries in priv";
     return nullptr;
   }
   std::set<std::string> seen;
   open_packed_dependencies(path, seen);
   const std::string real_path = real_path_of(path).value_or(path);
-  SharedObject object(dlopen(real_path.c_str(), RTLD_NOW));
+  SharedObject object(open_library(real_path));
   if (object == nullptr) {
     open_libraries_of_otp();
-    object.reset(dlopen(real_path.c_str(), RTLD_NOW));
+    object.reset(open_library(real_path));
   }
   if (object != nullptr) return object;
-  std::string words = dlerror();
+  std::string words = library_problem();
   if (words.starts_with(real_path)) words.replace(0, real_path.size(), path);
   problem = explain_failure(path, words);
   return nullptr;
 }
 
-void* find_symbol(const SharedObject& object, const char* name) { return dlsym(object.get(), name); }
+void* find_symbol(const SharedObject& object, const char* name) { return find_in_library(object.get(), name); }
 
 }  // namespace clause::nif

@@ -1,15 +1,14 @@
 // vm/nif/system_api.cpp: time, the environment, facts about the VM, and other shared libraries.
 //
 // Threads: any.
-#include <dlfcn.h>
-
-#include <ctime>
 
 #include "ports/environment.h"
+#include "ports/threads.h"
 #include "vm/builtins/time.h"
 #include "vm/nif/api.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/system.h"
+#include "vm/support/dynamic_library.h"
 
 namespace clause::nif {
 namespace {
@@ -29,8 +28,7 @@ ErlNifTime in_unit(int64_t nanoseconds, ErlNifTimeUnit unit) {
 using ErrorHandler = void (*)(void*, const char*);
 
 void* report_if_null(void* found, ErrorHandler handler, void* argument) {
-  const char* error = found == nullptr ? dlerror() : nullptr;
-  if (error != nullptr && handler != nullptr) handler(argument, error);
+  if (found == nullptr && handler != nullptr) handler(argument, library_problem().c_str());
   return found;
 }
 
@@ -55,9 +53,7 @@ ErlNifTime enif_time_offset(ErlNifTimeUnit unit) { return in_unit(time_offset(),
 ERL_NIF_TERM enif_now_time(ErlNifEnv* env) { return word_of(timestamp_of(env->heap, unique_microseconds())); }
 
 ERL_NIF_TERM enif_cpu_time(ErlNifEnv* env) {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return word_of(timestamp_of(env->heap, (time.tv_sec * kNanosecondsPerSecond + time.tv_nsec) / 1000));
+  return word_of(timestamp_of(env->heap, ports::ProcessorClock::of_this_thread().nanoseconds() / 1000));
 }
 
 ERL_NIF_TERM enif_make_unique_integer(ErlNifEnv* /*env*/, ErlNifUniqueInteger /*properties*/) {
@@ -92,11 +88,11 @@ void enif_system_info(ErlNifSysInfo* information, size_t size) {
 }
 
 void* enif_dlopen(const char* library, ErrorHandler handler, void* argument) {
-  return report_if_null(dlopen((std::string(library) + ".so").c_str(), RTLD_NOW), handler, argument);
+  return report_if_null(open_library(std::string(library).append(kLibrarySuffix)), handler, argument);
 }
 
 void* enif_dlsym(void* library, const char* symbol, ErrorHandler handler, void* argument) {
-  return report_if_null(dlsym(library, symbol), handler, argument);
+  return report_if_null(find_in_library(library, symbol), handler, argument);
 }
 
 }  // extern "C"

@@ -1,7 +1,6 @@
 // vm/nif/thread_api.cpp: a library's own threads, locks and thread-specific data.
 //
 // Threads: any.
-#include <pthread.h>
 
 #include <algorithm>
 #include <condition_variable>
@@ -9,6 +8,7 @@
 #include <shared_mutex>
 #include <vector>
 
+#include "ports/threads.h"
 #include "vm/nif/api.h"
 
 namespace clause::nif {
@@ -38,9 +38,10 @@ struct ErlDrvRWLock_ : clause::nif::Named {
 
 struct ErlDrvTid_ : clause::nif::Named {
   using Named::Named;
-  pthread_t thread{};
+  uintptr_t thread = 0;
   void* (*body)(void*) = nullptr;  // null unless the library started the thread
   void* argument = nullptr;
+  void* result = nullptr;
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -63,9 +64,9 @@ Keys& keys() {
   return *all;
 }
 
-void* run_thread(void* thread) {
+void run_thread(void* thread) {
   started_thread = static_cast<ErlNifTid>(thread);
-  return started_thread->body(started_thread->argument);
+  started_thread->result = started_thread->body(started_thread->argument);
 }
 
 }  // namespace
@@ -131,20 +132,14 @@ ErlNifThreadOpts* enif_thread_opts_create(char* /*name*/) { return new ErlNifThr
 void enif_thread_opts_destroy(ErlNifThreadOpts* options) { delete options; }
 
 int enif_thread_create(char* name, ErlNifTid* id, void* (*body)(void*), void* argument, ErlNifThreadOpts* options) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  size_t stack_bytes = 0;
-  pthread_attr_getstacksize(&attributes, &stack_bytes);
   // The suggestion is in kilowords. Untouched stack costs nothing, so it is only ever taken to ask for more.
-  if (options != nullptr && options->suggested_stack_size > 0) {
-    const size_t suggested = static_cast<size_t>(options->suggested_stack_size) * 1024 * sizeof(Term);
-    pthread_attr_setstacksize(&attributes, std::max(stack_bytes, suggested));
-  }
+  constexpr int kUsualKilowords = 1024;
+  const bool wants_more = options != nullptr && options->suggested_stack_size > kUsualKilowords;
+  const size_t stack_bytes = wants_more ? static_cast<size_t>(options->suggested_stack_size) * 1024 * sizeof(Term) : 0;
   *id = new ErlDrvTid_(name);
   (*id)->body = body;
   (*id)->argument = argument;
-  const int error = pthread_create(&(*id)->thread, &attributes, run_thread, *id);
-  pthread_attr_destroy(&attributes);
+  const int error = ports::start_thread(run_thread, *id, stack_bytes, (*id)->thread);
   if (error != 0) delete std::exchange(*id, nullptr);
   return error;
 }
@@ -157,12 +152,18 @@ ErlNifTid enif_thread_self() {
 
 char* enif_thread_name(ErlNifTid id) { return id != nullptr ? id->name.data() : nullptr; }
 int enif_equal_tids(ErlNifTid left, ErlNifTid right) { return left == right; }
-void enif_thread_exit(void* result) { pthread_exit(result); }
+
+void enif_thread_exit(void* result) {
+  enif_thread_self()->result = result;
+  ports::end_this_thread();
+}
 
 int enif_thread_join(ErlNifTid id, void** result) {
-  const int error = id != nullptr && id->body != nullptr ? pthread_join(id->thread, result) : EINVAL;
-  if (error == 0) delete id;
-  return error;
+  const int error = id != nullptr && id->body != nullptr ? ports::join_thread(id->thread) : EINVAL;
+  if (error != 0) return error;
+  if (result != nullptr) *result = id->result;
+  delete id;
+  return 0;
 }
 
 }  // extern "C"

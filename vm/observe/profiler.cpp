@@ -13,6 +13,7 @@
 #include <random>
 #include <system_error>
 
+#include "ports/file_calls.h"
 #include "vm/observe/frame_text.h"
 #include "vm/process/dispatcher.h"
 #include "vm/process/process.h"
@@ -65,7 +66,7 @@ void write_profile() {
     std::fprintf(profile->file, "%s %" PRId64 "\n", stack.c_str(), microseconds);
   }
   if (std::fflush(profile->file) == 0 && std::ferror(profile->file) == 0) return;
-  std::fprintf(stderr, "clause-vm: the profile was lost: %s\n", strerrordesc_np(errno));
+  std::fprintf(stderr, "clause-vm: the profile was lost: %s\n", std::strerror(errno));
   fail_halt();
 }
 
@@ -98,7 +99,7 @@ Outcome run_and_sample(Process& process) {
 }  // namespace
 
 void start_profiler(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "we");
+  std::FILE* file = ports::system::create_stream(path);
   if (file == nullptr) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
   profile = new Profile{.file = file};
   sampling_run = run_and_sample;

@@ -3,11 +3,10 @@
 // Threads: see the header.
 #include "vm/observe/state_report.h"
 
-#include <unistd.h>
-
 #include <map>
 #include <mutex>
 
+#include "ports/descriptors.h"
 #include "ports/output_stream.h"
 #include "vm/data/print.h"
 #include "vm/observe/frame_text.h"
@@ -82,7 +81,7 @@ public:
     for (const Term id : all_ports()) {
       if (const LockedPort port{id}) text += describe(*port);
     }
-    ports::print_output_regardless(STDERR_FILENO, text);
+    ports::print_output_regardless(ports::kStandardError, text);
     ports::flush_output();
   }
 

@@ -53,6 +53,7 @@ std::optional<ports::BusyLimits> parse_busy_limits(Term value) {
 
 // A child cannot see the packed tree. Its first argument is only its name.
 void use_real_paths(ChildOptions& child) {
+  if (child.command) child.command = with_real_paths(std::move(*child.command));
   child.file = real_path_of(child.file).value_or(child.file);
   for (size_t i = 1; i < child.arguments.size(); ++i)
     child.arguments[i] = with_real_paths(std::move(child.arguments[i]));
@@ -70,9 +71,9 @@ public:
     request_.name = name_text(Tuple(name)[1]).value_or("");
     request_.target = by_shell ? Target::shell_command : Target::executable;
     ChildOptions& child = request_.child;
-    child.file = by_shell ? "/bin/sh" : request_.name;
+    child.file = request_.name;
     child.arguments = {child.file};
-    if (by_shell) child.arguments.insert(child.arguments.end(), {"-c", "exec " + request_.name});
+    if (by_shell) child.command = request_.name;
     return !request_.name.empty();
   }
 

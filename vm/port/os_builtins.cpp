@@ -1,14 +1,14 @@
 // vm/port/os_builtins.cpp: the builtins of module os: the environment, and facts about the system.
 //
 // Threads: the caller's.
-#include <sys/utsname.h>
-#include <unistd.h>
 
 #include "ports/environment.h"
+#include "ports/this_program.h"
 #include "vm/data/lists.h"
 #include "vm/data/system_names.h"
 #include "vm/exec/builtin.h"
 #include "vm/port/open_request.h"
+#include "vm/support/machine_figures.h"
 
 namespace clause {
 namespace {
@@ -43,7 +43,7 @@ Result unset_variable(Context& /*context*/, Term string) {
 Result all_variables(Context& context) {
   ListBuilder pairs(context.heap);
   for (const std::string_view entry : ports::environment_entries()) {
-    const size_t equals = entry.find('=');
+    const size_t equals = entry.find('=', 1);  // Windows has names such as =C:
     if (equals == std::string_view::npos) continue;
     pairs.push(context.heap.tuple(name_from_bytes(context.heap, entry.substr(0, equals)),
                                   name_from_bytes(context.heap, entry.substr(equals + 1))));
@@ -51,18 +51,25 @@ Result all_variables(Context& context) {
   return pairs.finish();
 }
 
-Result own_pid(Context& context) { return string_from_bytes(context.heap, std::to_string(getpid())); }
+Result own_pid(Context& context) {
+  return string_from_bytes(context.heap, std::to_string(ports::system::process_id()));
+}
 
-Result system_release(Context& context) {
-  utsname system{};
-  uname(&system);
-  return string_from_bytes(context.heap, system.release);
+Result release(Context& context) { return string_from_bytes(context.heap, system_release()); }
+
+Result type(Context& context) {
+  static const std::array kNames{intern(kSystemName.family), intern(kSystemName.name)};
+  return context.heap.tuple(kNames[0], kNames[1]);
 }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<get_variable>("os", "getenv"),     builtin<put_variable>("os", "putenv"),
-    builtin<unset_variable>("os", "unsetenv"), builtin<all_variables>("os", "env"),
-    builtin<own_pid>("os", "getpid"),          builtin<system_release>("os", "system_release"),
+    builtin<get_variable>("os", "getenv"),
+    builtin<put_variable>("os", "putenv"),
+    builtin<unset_variable>("os", "unsetenv"),
+    builtin<all_variables>("os", "env"),
+    builtin<own_pid>("os", "getpid"),
+    builtin<release>("os", "system_release"),
+    builtin<type>("os", "type"),
 };
 const BuiltinTable table(kBuiltins);
 

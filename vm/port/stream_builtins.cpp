@@ -97,12 +97,11 @@ Result close_stdin(Context& /*context*/, Term name) {
 }
 
 Result kill_child(Context& /*context*/, Term name, Atom signal) {
-  const std::optional<int> number = ports::signal_number(atom_text(signal));
+  const std::optional<ports::OsSignal> known = ports::signal_named(atom_text(signal));
   const LockedPort port(resolve_port_name(name));
   ports::StreamDriver* const driver = driver_of_child(port);
-  if (driver == nullptr || !number) return badarg();
-  driver->child()->signal_group(*number);
-  return "ok"_atom;
+  if (driver == nullptr || !known) return badarg();
+  return driver->child()->signal_group(*known) ? "ok"_atom : fail("enotsup"_atom);
 }
 
 Result setopts(Context& /*context*/, Term name, ListElements options) {

@@ -65,7 +65,7 @@ void StreamPort::act_on(Heap& scratch, const StreamEvent& event) {
       }
       break;
     case StreamEvent::Kind::finished: close("normal"_atom); break;
-    case StreamEvent::Kind::failure: close(posix_error(event.number)); break;
+    case StreamEvent::Kind::failure: close(posix_error(static_cast<int>(event.number))); break;
     case StreamEvent::Kind::none:
     case StreamEvent::Kind::held_back: break;
   }

@@ -5,8 +5,6 @@
 // Threads: as the header says. The pool has a lock, under which inboxes may be locked. The watchdog releases pages.
 #include "vm/process/slots.h"
 
-#include <unistd.h>
-
 #include <mutex>
 #include <numeric>
 #include <vector>
@@ -36,6 +34,8 @@ struct FreeSlots {
     return std::exchange(first, slots[first].inbox.next_free);
   }
 };
+
+GrowingRange* range = nullptr;
 
 class Pool {
 public:
@@ -91,13 +91,13 @@ private:
   }
 
   static size_t slots_in_whole_pages() {
-    const auto page = static_cast<size_t>(getpagesize());
-    return std::lcm(std::lcm(page, sizeof(Slot)) / sizeof(Slot), size_t{kSlotsPerGroup});
+    return std::lcm(std::lcm(page_bytes(), sizeof(Slot)) / sizeof(Slot), size_t{kSlotsPerGroup});
   }
 
   FreeSlots open_group() {
     uint32_t group = groups_made_.load(std::memory_order_relaxed);
     if (closed_groups_.empty()) {
+      range->use_up_to(size_t{group + 1} * kSlotsPerGroup * sizeof(Slot));
       groups_made_.store(group + 1, std::memory_order_release);
     } else {
       group = closed_groups_.back();
@@ -150,7 +150,9 @@ constinit thread_local FreeSlots own_full_batch;
 void create_slots(size_t most_processes) {
   // Each scheduler may hold two batches, and a process that it has yet to free.
   const size_t most_slots = most_processes + (Scheduler::with_spares().size() + 1) * (2 * kSlotsPerBatch + 1);
-  slots = sparse_array<Slot>(most_slots);
+  range = new GrowingRange(most_slots * sizeof(Slot));
+  advise_huge_pages(range->start(), most_slots * sizeof(Slot), false);
+  slots = static_cast<Slot*>(range->start());
   pool = new Pool(most_slots / kSlotsPerGroup + 1);
   add_spare_memory_hook([] { pool->release_pages(); });
 }

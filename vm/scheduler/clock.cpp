@@ -5,20 +5,19 @@
 
 #include <algorithm>
 #include <atomic>
-#include <ctime>
+#include <chrono>
 
 namespace clause {
 namespace {
 
-int64_t read_clock(clockid_t clock) noexcept {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return time.tv_sec * kNanosecondsPerSecond + time.tv_nsec;
+template <class Clock>
+int64_t read_clock() noexcept {
+  return std::chrono::duration_cast<std::chrono::nanoseconds>(Clock::now().time_since_epoch()).count();
 }
 
-const int64_t kRealStart = read_clock(CLOCK_REALTIME);
+const int64_t kRealStart = read_clock<std::chrono::system_clock>();
 int64_t system_start_time = kRealStart;
-const int64_t kMonotonicStart = read_clock(CLOCK_MONOTONIC);
+const int64_t kMonotonicStart = read_clock<std::chrono::steady_clock>();
 
 constinit bool is_virtual = false;
 constinit int64_t os_clock_lead = 0;
@@ -26,12 +25,14 @@ constinit std::atomic<int64_t> virtual_time{0};
 
 }  // namespace
 
-int64_t monotonic_time() { return is_virtual ? virtual_time.load() : read_clock(CLOCK_MONOTONIC) - kMonotonicStart; }
+int64_t monotonic_time() {
+  return is_virtual ? virtual_time.load() : read_clock<std::chrono::steady_clock>() - kMonotonicStart;
+}
 
 int64_t time_offset() { return system_start_time; }
 
 int64_t os_system_time() {
-  return is_virtual ? system_start_time + os_clock_lead + virtual_time : read_clock(CLOCK_REALTIME);
+  return is_virtual ? system_start_time + os_clock_lead + virtual_time : read_clock<std::chrono::system_clock>();
 }
 
 void use_virtual_clock(int64_t system_start) {
@@ -50,7 +51,7 @@ int64_t time_for_files(int64_t seconds) {
   for (const int64_t start : {system_start_time + os_clock_lead, system_start_time}) {
     const int64_t first = start / kNanosecondsPerSecond, latest = (start + virtual_time) / kNanosecondsPerSecond;
     if (seconds < first || seconds > latest) continue;
-    const int64_t now = read_clock(CLOCK_REALTIME) / kNanosecondsPerSecond;
+    const int64_t now = read_clock<std::chrono::system_clock>() / kNanosecondsPerSecond;
     return seconds == latest ? now : std::min(kRealStart / kNanosecondsPerSecond + seconds - first, now);
   }
   return seconds;

@@ -1,32 +1,32 @@
 // vm/script/elixir.cpp: looks at a script's lines, and along PATH.
 #include "vm/script/elixir.h"
 
-#include <unistd.h>
-
-#include <cstdlib>
-#include <system_error>
-
 #include "bytecode/bytes.h"
 #include "bytecode/escript.h"
+#include "ports/descriptors.h"
+#include "ports/file_system.h"
+#include "ports/helper_process.h"
+#include "ports/this_program.h"
 #include "vm/code/otp.h"
-#include "vm/script/helper_process.h"
 
 namespace clause {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool holds_elixir(const fs::path& folder) { return access((folder / "elixir/ebin/elixir.app").c_str(), R_OK) == 0; }
+bool holds_elixir(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / "elixir/ebin/elixir.app", ignored);
+}
 
 // A version manager puts a program of its own on PATH. Elixir's own script can say what it would start, and with that
 // where it lies, in a few milliseconds.
 fs::path libraries_reported_by(const fs::path& command) {
   constexpr std::string_view kFlag = "-pa ", kEnd = "/elixir/ebin";
-  const std::vector<uint8_t> output = run_in_helper_process([&](int result) {
-    dup2(result, STDOUT_FILENO);
-    setenv("ELIXIR_CLI_DRY_RUN", "1", 1);
-    execl(command.c_str(), command.c_str(), "-e", ":ok", nullptr);
-    throw std::system_error(errno, std::generic_category(), command);
+  const std::vector<uint8_t> output = ports::run_in_helper_process([&](int result) {
+    ports::system::pass_descriptor_as(result, ports::kStandardOutput);
+    ports::system::set_variable("ELIXIR_CLI_DRY_RUN", "1");
+    ports::system::become_program(command.string(), {command.string(), "-e", ":ok"});
   });
   const std::string_view words = bytecode::as_text(output);
   const size_t end = words.find(kEnd);
@@ -58,7 +58,7 @@ fs::path find_elixir_libraries() {
     if (holds_elixir(folder)) return fs::canonical(folder);
   }
   for (const fs::path& folder : folders_in_variable("PATH")) {
-    if (access((folder / "elixir").c_str(), X_OK) != 0) continue;
+    if (!ports::may_execute((folder / "elixir").string())) continue;
     fs::path libraries = fs::canonical(folder / "elixir").parent_path().parent_path() / "lib";
     if (!holds_elixir(libraries)) libraries = libraries_reported_by(folder / "elixir");
     return holds_elixir(libraries) ? fs::canonical(libraries) : fs::path();

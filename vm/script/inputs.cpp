@@ -1,7 +1,6 @@
 // vm/script/inputs.cpp: describes the state of a path, and collects those that the compiler consults.
 #include "vm/script/inputs.h"
 
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <filesystem>
@@ -9,6 +8,8 @@
 #include <set>
 #include <sstream>
 
+#include "ports/mapped_file.h"
+#include "ports/this_program.h"
 #include "vm/code/code_files.h"
 #include "vm/files/packed_tree.h"
 
@@ -29,7 +30,7 @@ constinit Recording* recording = nullptr;
 
 std::string current_folder() {
   std::error_code ignored;
-  return fs::current_path(ignored);
+  return fs::current_path(ignored).generic_string();
 }
 
 std::string state_of(const std::string& path) {
@@ -39,7 +40,7 @@ std::string state_of(const std::string& path) {
   if (fs::is_directory(status)) return "folder";
   if (!fs::is_regular_file(status)) return std::string(kSpecial);
   try {
-    return digest_of(bytecode::as_text(bytecode::MappedFile(path).bytes()));
+    return digest_of(bytecode::as_text(ports::MappedFile(path).bytes()));
   } catch (const std::system_error&) {
     return "unreadable";
   }
@@ -62,8 +63,9 @@ std::string applications_in(const std::string& folders) {
   std::set<std::string> paths;
   std::istringstream list(folders);
   std::error_code ignored;
-  for (std::string folder; std::getline(list, folder, ':');) {
-    for (const auto& entry : fs::directory_iterator(folder, ignored)) paths.insert(fs::absolute(entry, ignored));
+  for (std::string folder; std::getline(list, folder, ports::system::kListSeparator);) {
+    for (const auto& entry : fs::directory_iterator(folder, ignored))
+      paths.insert(fs::absolute(entry, ignored).string());
   }
   std::string text;
   for (const std::string& path : paths) text.append(path).push_back('\0');
@@ -95,10 +97,9 @@ bool has_current_inputs(const bytecode::Archive& compiled) {
 std::string code_path_settings() {
   constexpr std::string_view kLibraries = "ERL_LIBS=";
   std::string text;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
+  for (const std::string& variable : ports::system::own_variables()) {
     if (variable.starts_with("ERL_")) text.append(variable).push_back('\0');
-    if (variable.starts_with(kLibraries)) text += applications_in(*entry + kLibraries.size());
+    if (variable.starts_with(kLibraries)) text += applications_in(variable.substr(kLibraries.size()));
   }
   return text;
 }

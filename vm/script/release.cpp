@@ -1,8 +1,6 @@
 // vm/script/release.cpp: sets variables, fills in templates, and puts the flags together.
 #include "vm/script/release.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
@@ -10,15 +8,18 @@
 #include <system_error>
 
 #include "bytecode/archive_writer.h"
+#include "ports/file_calls.h"
+#include "ports/helper_process.h"
+#include "ports/mapped_file.h"
 #include "ports/memory_file.h"
+#include "ports/this_program.h"
 #include "vm/code/library.h"
-#include "vm/script/helper_process.h"
-#include "vm/support/descriptors.h"
 
 namespace clause {
 namespace {
 
 using bytecode::Archive;
+using ports::system::set_variable;
 
 constexpr std::string_view kTemplateSuffix = ".src";
 
@@ -46,7 +47,7 @@ std::string expanded(std::string_view text) {
 
 // From the packed tree or from a disk.
 std::string contents_of(const Archive& archive, const std::string& path) {
-  if (!path.starts_with(kPackedRoot)) return std::string(bytecode::as_text(bytecode::MappedFile(path).bytes()));
+  if (!path.starts_with(kPackedRoot)) return std::string(bytecode::as_text(ports::MappedFile(path).bytes()));
   const auto file = archive.find_file(std::string_view(path).substr(std::min(path.size(), kPackedRoot.size() + 1)));
   if (!file) throw std::system_error(ENOENT, std::generic_category(), path);
   return std::string(bytecode::as_text(file->contents));
@@ -57,21 +58,21 @@ void set_variables(const std::string& entries, char separator, bool are_template
   for (std::string entry; std::getline(list, entry, separator);) {
     const size_t equals = entry.find('=');
     const std::string value = entry.substr(equals + 1);
-    setenv(entry.substr(0, equals).c_str(), (are_templates ? expanded(value) : value).c_str(), 1);
+    set_variable(entry.substr(0, equals), are_templates ? expanded(value) : value);
   }
 }
 
 // The script is a shell's to read, and what counts is the environment that it leaves.
 void run_environment_script(const std::string& text) {
+  if (!ports::may_execute("/bin/sh")) throw std::runtime_error("env.sh needs /bin/sh");
   ports::MemoryFile script;
   if (const int error = make_memory_file("env.sh", text, false, script)) {
     throw std::system_error(error, std::generic_category(), "env.sh");
   }
-  const std::vector<uint8_t> entries = run_in_helper_process([&](int result) {
+  const std::vector<uint8_t> entries = ports::run_in_helper_process([&](int result) {
     constexpr int kResult = 9;  // A shell need not know higher descriptors.
-    dup2(result, kResult);
-    execl("/bin/sh", "sh", "-aec", R"(. "$1"; env -0 >&9)", "env.sh", script.path.c_str(), nullptr);
-    throw std::system_error(errno, std::generic_category(), "env.sh needs /bin/sh");
+    ports::system::pass_descriptor_as(result, kResult);
+    ports::system::become_program("/bin/sh", {"sh", "-aec", R"(. "$1"; env -0 >&9)", "env.sh", script.path});
   });
   if (entries.empty()) throw std::runtime_error("the release's env.sh has failed");
   set_variables(std::string(bytecode::as_text(entries)), '\0', false);
@@ -84,12 +85,11 @@ void copy_configuration(const Archive& archive) {
   if (original.ends_with(kMark)) return;
   const std::string contents = contents_of(archive, original + std::string(kExtension));
   std::filesystem::create_directories(expanded("${RELEASE_TMP}"));
-  std::string path = expanded("${RELEASE_TMP}/${RELEASE_NAME}-XXXXXX").append(kMark).append(kExtension);
-  const ports::UniqueDescriptor file(mkstemps(path.data(), kMark.size() + kExtension.size()));
-  if (!file || !write_fully(file.get(), bytecode::as_bytes(contents))) {
-    throw std::system_error(errno, std::generic_category(), path);
-  }
-  setenv("RELEASE_SYS_CONFIG", path.substr(0, path.size() - kExtension.size()).c_str(), 1);
+  const std::string stem = expanded("${RELEASE_TMP}/${RELEASE_NAME}-").append(ports::random_name()).append(kMark);
+  const std::string path = stem + std::string(kExtension);
+  if (const int error = ports::write_new_file(path, contents))
+    throw std::system_error(error, std::generic_category(), path);
+  set_variable("RELEASE_SYS_CONFIG", stem);
 }
 
 const Archive* filled_in(const Archive& archive, std::string_view path) {
@@ -124,7 +124,7 @@ ReleaseStart prepare_release(const Archive& archive, std::vector<std::string> ar
   }
 
   if (const std::string_view variables = archive.property("variables"); !variables.empty()) {
-    setenv("RELEASE_COMMAND", evaluates ? "eval" : "start", 1);
+    set_variable("RELEASE_COMMAND", evaluates ? "eval" : "start");
     set_variables(std::string(variables), '\n', true);
   }
   if (const std::string_view script = archive.property("environment_script"); !script.empty()) {

@@ -1,14 +1,14 @@
 // vm/script/script.cpp: finds the library, and keeps translated scripts in the user's cache.
 #include "vm/script/script.h"
 
-#include <sys/stat.h>
-
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
 #include <variant>
 
 #include "bytecode/archive_writer.h"
+#include "ports/mapped_file.h"
+#include "ports/this_program.h"
 #include "vm/script/elixir.h"
 #include "vm/script/inputs.h"
 #include "vm/script/translation.h"
@@ -18,9 +18,7 @@
 namespace clause {
 namespace {
 
-using bytecode::Archive, bytecode::Escript, bytecode::MappedFile;
-
-constexpr const char* kOwnExecutable = "/proc/self/exe";
+using bytecode::Archive, bytecode::Escript, ports::MappedFile;
 
 // An archive with the bytes under it. Those that a program uses are never freed.
 struct OwnedArchive {
@@ -41,9 +39,9 @@ const Archive& keep(Storage storage) {
 // Paths are taken from the executable's, so that an installation can be moved.
 struct Installation {
   Installation() {
-    const std::filesystem::path folder = std::filesystem::read_symlink(kOwnExecutable).parent_path();
-    packer = folder / "clause";
-    library = folder.parent_path() / "lib/clause/otp.cbc";
+    const std::filesystem::path folder = ports::system::own_executable().parent_path();
+    packer = (folder / "clause").string();
+    library = (folder.parent_path() / "lib/clause/otp.cbc").string();
   }
 
   const Archive& open_library() const {
@@ -64,16 +62,16 @@ struct Installation {
 
 // Large files are not hashed at each start. Each is known by its identity, which any new build or installation changes.
 std::string identity_of(const std::string& file) {
-  struct stat status{};
-  stat(file.c_str(), &status);
-  const int64_t identity[] = {static_cast<int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
-                              status.st_ctim.tv_nsec};
+  ports::FileInfo info;
+  ports::read_status(file, ports::Links::follow, info);
+  const uint64_t identity[] = {info.inode, info.size, static_cast<uint64_t>(info.exactly_changed)};
   return {reinterpret_cast<const char*>(identity), sizeof identity};
 }
 
 // The path counts because it is in ?FILE and in stack traces.
 std::string cache_key(const std::string& path, std::string_view contents, const Installation& installation) {
-  std::string input = path + '\0' + identity_of(kOwnExecutable) + identity_of(installation.library);
+  std::string input =
+      path + '\0' + identity_of(ports::system::own_executable_alias()) + identity_of(installation.library);
   return digest_of(input.append(identity_of(installation.packer)).append(contents)) + ".cbc";
 }
 
@@ -101,7 +99,7 @@ const Archive* through_cache(const std::string& key, Translate translate) {
 
 // Compiling an Elixir script runs it, so what is cached is Elixir itself.
 const Archive* open_elixir(const Installation& installation) {
-  const std::string folder = find_elixir_libraries();
+  const std::string folder = find_elixir_libraries().string();
   if (folder.empty()) throw std::runtime_error("an Elixir script needs Elixir; put elixir on PATH");
   const std::string version = identity_of(folder + "/elixir/ebin") + identity_of(folder + "/elixir/ebin/elixir.app");
   return through_cache(cache_key(folder, version, installation),
@@ -146,7 +144,7 @@ std::optional<Program> open_script(const std::string& path, bytecode::Bytes cont
 // Under version 1 of the format these were the VM's own, so even a file without OTP's libraries could call them.
 const Archive* modules_for_older_file(const Archive& archive) {
   if (archive.version() > 1 || archive.has_module("inet")) return nullptr;
-  if (!std::filesystem::exists(kOwnExecutable)) return nullptr;
+  if (!std::filesystem::exists(ports::system::own_executable_alias())) return nullptr;
   const Installation installation;
   if (!std::filesystem::exists(installation.library)) return nullptr;
   const Archive& library = installation.open_library();

@@ -8,7 +8,11 @@
 #include "bytecode/archive_writer.h"
 #include "bytecode/beam/beam_file.h"
 #include "bytecode/module_image.h"
+#include "ports/descriptors.h"
+#include "ports/file_system.h"
+#include "ports/helper_process.h"
 #include "ports/memory_file.h"
+#include "ports/this_program.h"
 #include "vm/code/constant_check.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
@@ -16,9 +20,7 @@
 #include "vm/jit/jit.h"
 #include "vm/process/boot.h"
 #include "vm/scheduler/system.h"
-#include "vm/script/helper_process.h"
 #include "vm/script/inputs.h"
-#include "vm/support/descriptors.h"
 #include "vm/system/lifetime.h"
 
 namespace clause {
@@ -27,8 +29,6 @@ namespace {
 using bytecode::ArchiveWriter, bytecode::FormatError;
 
 constinit int result_descriptor = -1;  // in a helper process only
-
-std::string path_of_descriptor(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
 
 bool exports_main(const bytecode::ModuleImage& image) {
   for (const bytecode::FunctionHead& function : image.functions) {
@@ -59,12 +59,17 @@ ports::MemoryFile file_in_memory(std::string_view text) {
   return file;
 }
 
-std::vector<uint8_t> run_packer(const Packer& packer, const char* command, const char* first, const char* second) {
-  return run_in_helper_process([&](int result) {
-    const std::string output = path_of_descriptor(result);
-    execl(packer.path.c_str(), "clause", command, "--otp", packer.library.c_str(), "-o", output.c_str(), "--", first,
-          second, nullptr);
-    throw std::system_error(errno, std::generic_category(), packer.path);
+// The packer is a program for Linux alone.
+std::vector<uint8_t> run_packer(const Packer& packer, const char* command, const std::vector<std::string>& inputs) {
+  if (!ports::may_execute(packer.path)) {
+    throw std::runtime_error("this kind of script needs " + packer.path +
+                             "; where that is missing, pack the script first");
+  }
+  return ports::run_in_helper_process([&](int result) {
+    const std::string output = "/proc/self/fd/" + std::to_string(result);
+    std::vector<std::string> arguments{"clause", command, "--otp", packer.library, "-o", output, "--"};
+    arguments.insert(arguments.end(), inputs.begin(), inputs.end());
+    ports::system::become_program(packer.path, arguments);
   });
 }
 
@@ -82,7 +87,7 @@ Result deliver(Context& /*context*/, Binary beam, List properties) {
     const std::map<std::string, std::string> inputs = recorded_inputs();
     for (const auto& [name, value] : inputs) writer.set_property(name, value);
     const std::vector<uint8_t> archive = finish_with_module(writer, beam.bytes(), program().property("flags"));
-    halt_system(write_fully(result_descriptor, archive) ? 0 : 1);
+    halt_system(ports::write_fully(result_descriptor, bytecode::as_text(archive)) == 0 ? 0 : 1);
   } catch (const FormatError& error) {
     halt_on_damage(error);
   }
@@ -116,7 +121,7 @@ std::vector<uint8_t> translate_beam(const bytecode::Escript& script, const bytec
 
 std::vector<uint8_t> translate_source(const std::string& path, const bytecode::Escript& script,
                                       const bytecode::Archive& library) {
-  return run_in_helper_process([&](int result) {
+  return ports::run_in_helper_process([&](int result) {
     result_descriptor = result;
     const std::vector<uint8_t> bytes = archive_starting("clause_compile", script.flags);
     const bytecode::Archive compiler(bytes);
@@ -131,11 +136,11 @@ std::vector<uint8_t> translate_source(const std::string& path, const bytecode::E
 }
 
 std::vector<uint8_t> translate_archive(const std::string& path, std::string_view contents, const Packer& packer) {
-  return run_packer(packer, "pack-overlay", path.c_str(), file_in_memory(contents).path.c_str());
+  return run_packer(packer, "pack-overlay", {path, file_in_memory(contents).path});
 }
 
 std::vector<uint8_t> translate_elixir(const std::string& folder, const Packer& packer) {
-  return run_packer(packer, "pack-elixir", folder.c_str(), nullptr);
+  return run_packer(packer, "pack-elixir", {folder});
 }
 
 }  // namespace clause

@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "ports/socket/messages.h"
+#include "ports/socket/socket_calls.h"
 #include "ports/socket/system_sockets.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
@@ -17,6 +18,7 @@
 namespace clause {
 namespace {
 
+namespace calls = ports::system;
 using Operation = SocketHandle::Operation;
 
 // A reference that is no socket's may have been one's, before it was turned into a binary.
@@ -24,7 +26,6 @@ using Socket = Checked<&Term::is_local_reference>;
 
 Term ok_term(Context& context, Term value) { return context.heap.tuple("ok"_atom, value); }
 Term closed(Context& context) { return context.heap.tuple("error"_atom, "closed"_atom); }
-Term call_status(Context& context, int result) { return posix_status(context.heap, result == 0 ? 0 : errno); }
 
 template <class Action>
 Term with_open(Context& context, Socket socket, Action action) {
@@ -78,18 +79,18 @@ Term in_turn(Context& context, Socket socket, Operation operation, Term select_h
 
 Result open_socket(Context& context, Int domain, Int type, Int protocol, Binary name_space) {
   ports::UniqueDescriptor descriptor =
-      ports::system::open_socket(domain.value, type.value, protocol.value, std::string(name_space.text()));
+      calls::open_socket(domain.value, type.value, protocol.value, std::string(name_space.text()));
   if (!descriptor) return posix_status(context.heap, errno);
-  return SocketHandle::open(context, std::move(descriptor), type.value == SOCK_STREAM);
+  return SocketHandle::open(context, std::move(descriptor), type.value == calls::kStreamType);
 }
 
 // The descriptor stays open when the socket closes.
 Result adopt_socket(Context& context, Int descriptor) {
   int type = 0;
-  socklen_t size = sizeof type;
-  if (getsockopt(descriptor.value, SOL_SOCKET, SO_TYPE, &type, &size) != 0) return posix_status(context.heap, errno);
-  ports::UniqueDescriptor copy = ports::copy_socket(descriptor.value);
-  return copy ? SocketHandle::open(context, std::move(copy), type == SOCK_STREAM) : posix_status(context.heap, errno);
+  if (const int error = calls::read_socket_type(descriptor.value, type)) return posix_status(context.heap, error);
+  ports::UniqueDescriptor copy = calls::copy_socket(descriptor.value);
+  return copy ? SocketHandle::open(context, std::move(copy), type == calls::kStreamType)
+              : posix_status(context.heap, errno);
 }
 
 Result close_socket(Context& context, Socket socket) {
@@ -100,26 +101,26 @@ Result close_socket(Context& context, Socket socket) {
 }
 
 Result bind_socket(Context& context, Socket socket, Binary address) {
-  ports::NativeAddress native = ports::NativeAddress::from_bytes(address.text());
+  const auto native = ports::NativeAddress::from_bytes(address.text());
   return with_open(context, socket, [&](SocketHandle& handle) {
-    return call_status(context, bind(handle.descriptor(), native.get(), native.size));
+    return posix_status(context.heap, calls::bind_socket(handle.descriptor(), native));
   });
 }
 
 Result listen_socket(Context& context, Socket socket, Int backlog) {
   return with_open(context, socket, [&](SocketHandle& handle) {
-    return call_status(context, listen(handle.descriptor(), backlog.value));
+    return posix_status(context.heap, calls::listen_on_socket(handle.descriptor(), backlog.value));
   });
 }
 
 Result shut_down(Context& context, Socket socket, Boolean reading, Boolean writing) {
-  const int how = !writing.value ? SHUT_RD : reading.value ? SHUT_RDWR : SHUT_WR;
-  return with_open(context, socket,
-                   [&](SocketHandle& handle) { return call_status(context, shutdown(handle.descriptor(), how)); });
+  return with_open(context, socket, [&](SocketHandle& handle) {
+    return posix_status(context.heap, calls::shut_down_socket(handle.descriptor(), reading.value, writing.value));
+  });
 }
 
 Result start_connect(Context& context, Socket socket, Binary address, Term select_handle) {
-  ports::NativeAddress native = ports::NativeAddress::from_bytes(address.text());
+  const auto native = ports::NativeAddress::from_bytes(address.text());
   context.charge(kSystemCallReductions);
   return with_open(context, socket, [&](SocketHandle& handle) {
     // A caller may finish its own connection by asking for it again.
@@ -128,8 +129,8 @@ Result start_connect(Context& context, Socket socket, Binary address, Term selec
       return context.heap.tuple("error"_atom, "already"_atom);
     }
     if (is_connecting) handle.end_turn(Operation::connect, context.id);
-    if (connect(handle.descriptor(), native.get(), native.size) == 0) return "ok"_atom;
-    if (errno != EINPROGRESS && !(is_connecting && errno == EALREADY)) return posix_status(context.heap, errno);
+    const int error = calls::connect_socket(handle.descriptor(), native);
+    if (error != EINPROGRESS && !(is_connecting && error == EALREADY)) return posix_status(context.heap, error);
     handle.wait(Operation::connect, context.id, select_handle);
     return "select"_atom;
   });
@@ -140,17 +141,14 @@ Result finish_connect(Context& context, Socket socket) {
   return with_open(context, socket, [&](SocketHandle& handle) {
     if (handle.count_waiting(Operation::connect) == 0) return "not_connecting"_atom;
     handle.end_turn(Operation::connect, context.id);
-    int error = 0;
-    socklen_t size = sizeof error;
-    if (getsockopt(handle.descriptor(), SOL_SOCKET, SO_ERROR, &error, &size) != 0) error = errno;
-    return posix_status(context.heap, error);
+    return posix_status(context.heap, calls::take_socket_error(handle.descriptor()));
   });
 }
 
 // Gives {ok, Opened}, where Opened is what open_socket() would give.
 Result accept_socket(Context& context, Socket socket, Term select_handle) {
   return in_turn(context, socket, Operation::accept, select_handle, [&](SocketHandle& handle) -> Attempt {
-    ports::UniqueDescriptor connection = ports::system::accept_connection(handle.descriptor());
+    ports::UniqueDescriptor connection = calls::accept_connection(handle.descriptor());
     if (!connection) return {errno == ECONNABORTED ? EAGAIN : errno};
     return {.value = SocketHandle::open(context, std::move(connection), handle.is_stream())};
   });
@@ -183,7 +181,9 @@ Result send_data(Context& context, Socket socket, Term data, Binary address, Lis
   const std::optional<std::vector<ports::ControlMessage>> controls = parse_controls(control_list);
   if (!bytes.valid() || !controls) return badarg();
   return in_turn(context, socket, Operation::write, select_handle, [&](SocketHandle& handle) -> Attempt {
-    const ssize_t sent = ports::send_message(handle.descriptor(), bytes.view(), address.text(), *controls, flags.value);
+    const auto destination = ports::NativeAddress::from_bytes(address.text());
+    const int64_t sent = calls::send_message(handle.descriptor(), bytes.view(),
+                                             destination.size != 0 ? &destination : nullptr, *controls, flags.value);
     if (sent < 0) return {errno};
     const auto count = static_cast<size_t>(sent);
     return {0, count, count == bytes.view().size(), natural(count)};
@@ -203,7 +203,7 @@ Result receive_data(Context& context, Socket socket, Natural size, Boolean whole
   return in_turn(context, socket, Operation::read, select_handle, [&](SocketHandle& handle) {
     ports::IncomingMessage message;
     Attempt attempt = receive_into(context, message, handle, size.value, 0, flags.value);
-    const bool wants_more = whole.value && handle.is_stream() && (flags.value & MSG_PEEK) == 0;
+    const bool wants_more = whole.value && handle.is_stream() && (flags.value & calls::kPeekFlag) == 0;
     attempt.is_complete = attempt.error != 0 || !wants_more || attempt.bytes == size.value;
     return attempt;
   });
@@ -237,14 +237,15 @@ Result cancel_request(Context& context, Socket socket, Term select_handle) {
 Result socket_name(Context& context, Socket socket, Boolean of_peer) {
   return with_open(context, socket, [&](SocketHandle& handle) {
     ports::NativeAddress name;
-    const int result = (of_peer.value ? getpeername : getsockname)(handle.descriptor(), name.get(), &name.size);
-    return result != 0 ? posix_status(context.heap, errno) : ok_term(context, make_binary(context.heap, name.bytes()));
+    const int error =
+        calls::read_socket_name(handle.descriptor(), of_peer.value ? calls::End::peer : calls::End::own, name);
+    return error != 0 ? posix_status(context.heap, error) : ok_term(context, make_binary(context.heap, name.bytes()));
   });
 }
 
 Result set_option(Context& context, Socket socket, Int level, Int number, Binary value) {
   return with_open(context, socket, [&](SocketHandle& handle) {
-    return posix_status(context.heap, ports::set_option(handle.descriptor(), level.value, number.value, value.text()));
+    return posix_status(context.heap, calls::set_option(handle.descriptor(), level.value, number.value, value.text()));
   });
 }
 
@@ -252,7 +253,7 @@ Result set_option(Context& context, Socket socket, Int level, Int number, Binary
 Result get_option(Context& context, Socket socket, Int level, Int number, Binary space) {
   return with_open(context, socket, [&](SocketHandle& handle) {
     std::string value(space.text());
-    const int error = ports::get_option(handle.descriptor(), level.value, number.value, value);
+    const int error = calls::get_option(handle.descriptor(), level.value, number.value, value);
     return error != 0 ? posix_status(context.heap, error) : ok_term(context, make_binary(context.heap, value));
   });
 }

@@ -1,11 +1,8 @@
 // vm/socket/lookup_builtins.cpp: the builtins of module clause_resolver: names of hosts and services, and interfaces.
 //
 // Threads: a lookup runs on the blocking pool while its caller waits. If the caller exits, the result is dropped.
-#include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <climits>
 
 #include "ports/socket/resolver.h"
 #include "ports/socket/system_sockets.h"
@@ -91,28 +88,33 @@ Result find_names(Context& context, Binary address, Int flags) {
   });
 }
 
-Result host_name(Context& context) {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  gethostname(name.data(), name.size() - 1);
-  return string_from_utf8(context.heap, name.data());
-}
+Result host_name(Context& context) { return string_from_utf8(context.heap, ports::own_host_name()); }
 
-// {ok, [{Name, Flags, Address, Netmask, OtherEnd}]}.
+// {ok, [{Name, Flags, Address, Netmask, OtherEnd, Hardware}]}.
 Result interface_entries(Context& context, Binary name_space) {
   return run_blocking(context, [path = std::string(name_space.text())](Heap& heap) {
     std::vector<ports::InterfaceAddress> entries;
     const int error = ports::system::in_network_namespace(path, [&] { return ports::list_interfaces(entries); });
     if (error != 0) return posix_status(heap, error);
     ListBuilder terms(heap);
-    for (const auto& [name, flags, address, netmask, other_end] : entries) {
+    for (const auto& [name, flags, address, netmask, other_end, hardware] : entries) {
       terms.push(heap.tuple(string_from_bytes(heap, name), Term::small(flags), make_binary(heap, address),
-                            make_binary(heap, netmask), make_binary(heap, other_end)));
+                            make_binary(heap, netmask), make_binary(heap, other_end), make_binary(heap, hardware)));
     }
     return heap.tuple("ok"_atom, terms.finish());
   });
 }
 
+Result system_certificates(Context& context) {
+  return run_blocking(context, [](Heap& heap) {
+    ListBuilder certificates(heap);
+    for (const std::string& bytes : ports::system_certificates()) certificates.push(make_binary(heap, bytes));
+    return certificates.finish();
+  });
+}
+
 constexpr Builtin kBuiltins[] = {
+    builtin<system_certificates>("pubkey_os_cacerts", "system_certificates"),
     builtin<find_host_by_name>("clause_resolver", "find_host"),
     builtin<find_host_by_address>("clause_resolver", "find_host"),
     builtin<find_service>("clause_resolver", "find_service"),

@@ -5,6 +5,8 @@
 #include <cerrno>
 #include <climits>
 
+#include "ports/socket/socket_calls.h"
+#include "ports/socket/system_sockets.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
@@ -77,10 +79,12 @@ Result open_socket(Context& context, Boolean is_stream, Term family_name, Int pr
 // The descriptor stays open when the port closes.
 Result adopt_socket(Context& context, Boolean is_stream, Term family_name, Int descriptor) {
   ports::NativeAddress own;
-  if (getsockname(descriptor.value, own.get(), &own.size) != 0) return posix_status(context.heap, errno);
-  const ports::Family family = ports::from_native(own.get(), own.size).family;
+  if (const int error = ports::system::read_socket_name(descriptor.value, ports::system::End::own, own)) {
+    return posix_status(context.heap, error);
+  }
+  const ports::Family family = ports::from_native(own).family;
   if (parse_family(family_name) != family) return posix_status(context.heap, EINVAL);
-  ports::UniqueDescriptor copy = ports::copy_socket(descriptor.value);
+  ports::UniqueDescriptor copy = ports::system::copy_socket(descriptor.value);
   if (!copy) return posix_status(context.heap, errno);
   const auto socket = Port::create<SocketPort>(is_stream.value);
   return finish_opening(context, *socket, socket->adopt(family, std::move(copy)));

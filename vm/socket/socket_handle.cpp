@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "ports/socket/messages.h"
+#include "ports/socket/socket_calls.h"
 #include "vm/data/compare.h"
 #include "vm/exec/process_hooks.h"
 #include "vm/process/messages.h"
@@ -101,7 +101,7 @@ Term SocketHandle::open(Context& context, ports::UniqueDescriptor descriptor, bo
 void SocketHandle::close() {
   Heap scratch;
   const Term socket = socket_term(scratch);
-  ports::settle_lingering(descriptor());
+  ports::system::settle_lingering(descriptor());
   watch_.reset();
   for (Queue* const queue : {&readers_, &writers_}) {
     remove_requests(*queue, [&](const Request& request) {

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "ports/socket/socket_calls.h"
 #include "ports/socket/system_sockets.h"
 #include "vm/data/lists.h"
 #include "vm/port/port_terms.h"
@@ -16,6 +17,7 @@ namespace clause {
 namespace {
 
 using ports::SocketSettings;
+using ports::system::Lingering;
 using ports::system::SocketOption;
 
 constexpr int64_t kLargestRawOption = int64_t{1} << 16;
@@ -172,7 +174,7 @@ std::optional<std::string> encode_option(SocketOption::Type type, Term value) {
   if (type != Type::linger || !value.is_tuple_of(2)) return std::nullopt;
   const Tuple pair(value);
   if (!pair[0].is_boolean() || !is_int(pair[1])) return std::nullopt;
-  return encode(linger{pair[0].is_true() ? 1 : 0, as_int(pair[1])});
+  return encode(Lingering{pair[0].is_true() ? 1 : 0, as_int(pair[1])});
 }
 
 Term decode_option(Heap& heap, SocketOption::Type type, std::string_view bytes) {
@@ -182,8 +184,8 @@ Term decode_option(Heap& heap, SocketOption::Type type, std::string_view bytes) 
   if (type == Type::text) return make_binary(heap, bytes.substr(0, bytes.find('\0')));
   if (type == Type::ancillary) return ancillary_term(heap, ports::ancillary_in(ports::parse_controls(bytes)));
   if (type != Type::linger) return host_term(heap, {ports::Family::ipv4, std::string(bytes.substr(0, 4))});
-  const auto value = decode<linger>(bytes);
-  return heap.tuple(Term::boolean(value.l_onoff != 0), Term::small(value.l_linger));
+  const auto value = decode<Lingering>(bytes);
+  return heap.tuple(Term::boolean(value.is_on != 0), Term::small(value.seconds));
 }
 
 // {raw, Level, Number, Value}.
@@ -216,7 +218,7 @@ public:
 
   int apply(ports::Socket& socket) const {
     for (const auto& [level, number, value, refusal] : kernel_) {
-      const int error = ports::set_option(socket.descriptor(), level, number, value);
+      const int error = ports::system::set_option(socket.descriptor(), level, number, value);
       if (error != 0 && refusal == SocketOption::Refusal::reported) return EINVAL;
     }
     socket.configure(settings_);
@@ -247,9 +249,11 @@ private:
         settings_.high_watermark = std::max(settings_.high_watermark, settings_.low_watermark);
       if (name == "high_watermark")
         settings_.low_watermark = std::min(settings_.high_watermark, settings_.low_watermark);
-      return true;
+      if (name != "exclusiveaddruse") return true;
     }
     const SocketOption* option = ports::system::find_socket_option(name, family_);
+    if (name == "exclusiveaddruse" && option == nullptr) return true;  // Only Windows has a use for it.
+    if (name == "reuseaddr") settings_.reuseaddr = value.is_true();
     std::optional<std::string> bytes = option != nullptr ? encode_option(option->type, value) : std::nullopt;
     if (!bytes) return false;
     kernel_.push_back({option->level, option->number, std::move(*bytes), option->refusal});
@@ -276,7 +280,8 @@ Term get_raw_option(Heap& heap, const ports::Socket& socket, Tuple request) {
   } else {
     return Term::none();
   }
-  if (ports::get_option(socket.descriptor(), as_int(request[1]), as_int(request[2]), value) != 0) return Term::nil();
+  if (ports::system::get_option(socket.descriptor(), as_int(request[1]), as_int(request[2]), value) != 0)
+    return Term::nil();
   return heap.tuple(request[0], request[1], request[2], make_binary(heap, value));
 }
 
@@ -292,10 +297,13 @@ Term get_option(Heap& heap, const ports::Socket& socket, Term name) {
   }
   const SocketOption* option = ports::system::find_socket_option(atom_text(name), socket.family());
   if (option == nullptr) return Term::none();
+  if (name.same_word("reuseaddr"_atom) && option->number == ports::system::kNoSuchOption) {
+    return heap.tuple(name, Term::boolean(socket.settings().reuseaddr));
+  }
   constexpr size_t kLongestValue = 256;
   const bool is_long = option->type == SocketOption::Type::text || option->type == SocketOption::Type::ancillary;
-  std::string value(is_long ? kLongestValue : sizeof(linger), '\0');
-  if (ports::get_option(socket.descriptor(), option->level, option->number, value) != 0) return Term::nil();
+  std::string value(is_long ? kLongestValue : sizeof(Lingering), '\0');
+  if (ports::system::get_option(socket.descriptor(), option->level, option->number, value) != 0) return Term::nil();
   return heap.tuple(name, decode_option(heap, option->type, value));
 }
 

@@ -1,11 +1,11 @@
 // vm/socket/system_builtins.cpp: the builtins of module clause_socket_system: the system's constants, and ioctl.
 //
 // Threads: the caller's.
-#include <sys/ioctl.h>
 
 #include <array>
 #include <cerrno>
 
+#include "ports/socket/socket_calls.h"
 #include "ports/socket/system_sockets.h"
 #include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
@@ -53,13 +53,14 @@ Result error_name(Context& /*context*/, Int error) { return posix_error(error.va
 Result control(Context& context, Term socket, Atom request_name, Binary argument) {
   constexpr size_t kLargestArgument = 128;
   const Term request = value_in("request", request_name);
-  if (!request.is_small() || request_name.same_word("gifconf"_atom)) return badarg();
+  if (request_name.same_word("gifconf"_atom)) return badarg();
+  if (!request.is_small()) return posix_status(context.heap, ENOTSUP);
   context.charge(kSystemCallReductions);
   alignas(std::max_align_t) std::array<char, kLargestArgument> bytes{};
   argument.text().copy(bytes.data(), bytes.size());
   const auto call = [&](int descriptor) {
-    const bool failed = ioctl(descriptor, static_cast<unsigned long>(request.as_small()), bytes.data()) != 0;
-    if (failed) return posix_status(context.heap, errno);
+    const int error = ports::system::control_socket(descriptor, static_cast<int>(request.as_small()), bytes);
+    if (error != 0) return posix_status(context.heap, error);
     return context.heap.tuple("ok"_atom, make_binary(context.heap, std::string_view(bytes.data(), bytes.size())));
   };
   if (auto* const handle = resource_of<SocketHandle>(socket)) {

@@ -3,19 +3,19 @@
 // Threads: any.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstddef>
 #include <new>
+
+#include "vm/support/pages.h"
 
 namespace clause {
 
 template <class Element>
 Element* sparse_array(size_t count) {
   const size_t bytes = count * sizeof(Element);
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
-  madvise(memory, bytes, MADV_NOHUGEPAGE);
+  void* memory = map_pages(bytes);
+  if (memory == nullptr) throw std::bad_alloc();
+  advise_huge_pages(memory, bytes, false);
   return static_cast<Element*>(memory);
 }
 

@@ -3,7 +3,7 @@
 // Threads: any.
 #include "vm/support/spin_lock.h"
 
-#include <sched.h>
+#include <thread>
 
 namespace clause {
 
@@ -16,7 +16,7 @@ void SpinLock::lock_contended() {
       if (++spins < kSpinsBeforeYielding) {
         relax_processor();
       } else {
-        sched_yield();
+        std::this_thread::yield();
       }
     }
   } while (held_.exchange(true, std::memory_order_acquire));

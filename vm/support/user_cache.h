@@ -1,4 +1,4 @@
-// vm/support/user_cache.h: one folder of entries under $XDG_CACHE_HOME/clause, private to the user and bounded.
+// vm/support/user_cache.h: one folder of entries under the user's caches, private to the user and bounded.
 //
 // Entries are replaced atomically, so any number of programs can share the folder. One that is missing, full or open
 // to other users costs time and nothing else: it holds no entries and takes none.
@@ -8,7 +8,8 @@
 #include <optional>
 #include <string>
 
-#include "bytecode/mapped_file.h"
+#include "bytecode/bytes.h"
+#include "ports/mapped_file.h"
 
 namespace clause {
 
@@ -17,7 +18,7 @@ public:
   explicit UserCache(std::string_view name, size_t most_entries = 1000);
 
   // The contents may be damaged.
-  std::optional<bytecode::MappedFile> find(const std::string& key) const;
+  std::optional<ports::MappedFile> find(const std::string& key) const;
   // Where an entry would lie, for a caller that reads it itself. Empty if the folder cannot be trusted.
   std::string file_of(const std::string& key) const;
   // Makes room by dropping the entries that were used longest ago.

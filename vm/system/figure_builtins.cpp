@@ -2,12 +2,10 @@
 // which the modules of stdlib/system put into OTP's shapes.
 //
 // Threads: any scheduler.
-#include <sys/resource.h>
-#include <sys/utsname.h>
-#include <unistd.h>
 
 #include <algorithm>
 
+#include "ports/descriptors.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
@@ -26,33 +24,14 @@
 namespace clause {
 namespace {
 
-rusage usage() {
-  rusage figures{};
-  getrusage(RUSAGE_SELF, &figures);
-  return figures;
-}
-
-uint64_t cpu_milliseconds() {
-  const rusage figures = usage();
-  return static_cast<uint64_t>((figures.ru_utime.tv_sec + figures.ru_stime.tv_sec) * 1000 +
-                               (figures.ru_utime.tv_usec + figures.ru_stime.tv_usec) / 1000);
-}
-
 // Without /proc, only the peak is known.
 uint64_t resident_bytes() {
   const MemoryUse use = memory_use();
-  return use.resident != 0 ? use.resident : static_cast<uint64_t>(usage().ru_maxrss) * 1024;
+  return use.resident != 0 ? use.resident : peak_resident_bytes();
 }
 
 uint64_t process_bytes() {
   return Usage::total(Usage::Purpose::processes) + process_count() * (sizeof(Process) + sizeof(Inbox));
-}
-
-// Nothing else bounds the number of ports.
-uint64_t descriptor_limit() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  return limit.rlim_max;
 }
 
 struct Figure {
@@ -69,13 +48,13 @@ constexpr Figure kFigures[] = {
     {"scheduler_id", []() -> uint64_t { return current_scheduler(); }},
     {"context_reductions", []() -> uint64_t { return kTimeSlice; }},
     {"wordsize", []() -> uint64_t { return sizeof(Term); }},
-    {"logical_processors", [] { return static_cast<uint64_t>(sysconf(_SC_NPROCESSORS_CONF)); }},
-    {"logical_processors_online", [] { return static_cast<uint64_t>(sysconf(_SC_NPROCESSORS_ONLN)); }},
+    {"logical_processors", []() -> uint64_t { return configured_cpus(); }},
+    {"logical_processors_online", []() -> uint64_t { return online_cpus(); }},
     {"logical_processors_available", []() -> uint64_t { return available_cpus(); }},
     {"collections", [] { return collection_totals().collections; }},
     {"words_reclaimed", [] { return collection_totals().words_reclaimed; }},
     {"largest_small", []() -> uint64_t { return Term::kMaxSmall; }},
-    {"port_limit", descriptor_limit},
+    {"port_limit", ports::system::descriptor_limit},  // nothing else bounds them
     {"atom_bytes", []() -> uint64_t { return atom_bytes(); }},
     {"process_bytes", process_bytes},
     {"binary_bytes", []() -> uint64_t { return Usage::total(Usage::Purpose::binaries); }},
@@ -96,11 +75,8 @@ Result figure(Context& context, Atom name) {
   for (const Figure& candidate : kFigures) {
     if (candidate.name == atom_text(name)) return make_unsigned(context.heap, candidate.read());
   }
-  if (name.same_word("machine"_atom)) {
-    utsname system{};
-    uname(&system);
-    return string_from_bytes(context.heap, system.machine);
-  }
+  if (name.same_word("machine"_atom)) return string_from_bytes(context.heap, machine_name());
+  if (name.same_word("platform"_atom)) return string_from_bytes(context.heap, kSystemName.platform);
   if (name.same_word("flavor"_atom)) return jit::settings.enabled ? "jit"_atom : "emu"_atom;
   if (name.same_word("heap_sizes"_atom)) return heap_sizes(context.heap);
   if (name.same_word("other_nodes"_atom)) return context.heap.list_of(other_nodes_met());

@@ -3,23 +3,20 @@
 // Threads: the steps run on the thread that halts the VM. Where the end has a time limit, another thread keeps it.
 #include "vm/system/lifetime.h"
 
-#include <unistd.h>
-
 #include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <system_error>
 #include <thread>
 
+#include "ports/descriptors.h"
 #include "ports/doomed_group.h"
 #include "ports/exit_delay.h"
 #include "ports/file_change.h"
 #include "ports/open_file.h"
-#include "ports/os_signals.h"
 #include "ports/output_stream.h"
-#include "ports/signals_blocked.h"
+#include "ports/this_program.h"
+#include "ports/threads.h"
 #include "vm/data/bitstrings.h"
 #include "vm/exec/builtin.h"
 #include "vm/nif/halting.h"
@@ -34,6 +31,8 @@
 namespace clause {
 namespace {
 
+using ports::OsSignal;
+
 constexpr std::chrono::seconds kPatienceWithBlockedOutput{1};
 constexpr int kMessageStatus = 1;
 constexpr int kFlushTimeoutStatus = 255;
@@ -41,7 +40,7 @@ constexpr int kFlushTimeoutStatus = 255;
 std::atomic<bool> halting{false};
 std::atomic<bool> hurried{false};
 std::atomic<bool> ending_by_signal{false};
-std::atomic<int> fatal_signal{0};
+std::atomic<OsSignal> fatal_signal{OsSignal::none};
 
 void close_all_ports() {
   halting = true;
@@ -65,22 +64,16 @@ void flush_files_and_output() {
   // The program can no longer be told of a failed write, so the user is.
   for (const int error : {ports::OpenFile::unreported_loss(), output_error}) {
     if (error == 0) continue;
-    dprintf(STDERR_FILENO, "clause-vm: output was lost: %s\n", strerrordesc_np(error));
+    std::fprintf(stderr, "clause-vm: output was lost: %s\n", std::strerror(error));
     fail_halt();
   }
 }
 
 void wait_for_closed_ports() {
   if (!hurried) ports::ExitDelay::wait_out();
-  if (fatal_signal != 0) ports::die_by_signal(fatal_signal);
-  if (ports::has_reader_gone()) ports::die_by_signal(SIGPIPE);
+  if (fatal_signal != OsSignal::none) ports::die_by_signal(fatal_signal);
+  if (ports::has_reader_gone()) ports::die_by_signal(OsSignal::sigpipe);
   ports::prepare_to_exit();
-}
-
-template <class Body>
-void start_thread(Body body) {
-  const ports::SignalsBlocked blocked;
-  std::thread(std::move(body)).detach();
 }
 
 Result halt(Context& /*context*/, Natural status, Boolean flush) {
@@ -91,7 +84,7 @@ Result halt(Context& /*context*/, Natural status, Boolean flush) {
 Result halt_with_message(Context& /*context*/, Binary message) {
   prepare_to_halt();
   static_cast<void>(std::fwrite(message.data(), 1, message.size(), stderr));
-  _exit(kMessageStatus);
+  ports::system::exit_at_once(kMessageStatus);
 }
 
 Result abort(Context& /*context*/) {
@@ -102,11 +95,11 @@ Result abort(Context& /*context*/) {
 
 // The schedulers have stopped while output is flushed, so the limit needs a thread of its own.
 Result limit_halt(Context& /*context*/, Natural milliseconds) {
-  start_thread([limit = std::chrono::milliseconds(milliseconds.value)] {
+  ports::start_background_thread([limit = std::chrono::milliseconds(milliseconds.value)] {
     std::this_thread::sleep_for(limit);
     finish_regular_files();
     ports::prepare_to_exit();
-    _exit(kFlushTimeoutStatus);
+    ports::system::exit_at_once(kFlushTimeoutStatus);
   });
   return "ok"_atom;
 }
@@ -137,26 +130,23 @@ void halt_in_a_hurry(int status) {
 }
 
 // The halt has a thread of its own, since blocked output, or a halt already under way, may hold it up for ever.
-void end_by_signal(int signal) {
+void end_by_signal(OsSignal signal) {
   set_fatal_signal(signal);
   ending_by_signal = true;
-  try {
-    start_thread(prepare_to_halt);
-    start_thread([signal] {
-      finish_regular_files();
-      std::this_thread::sleep_for(kPatienceWithBlockedOutput);
-      ports::die_by_signal(signal);
-    });
-  } catch (const std::system_error&) {
+  const auto keep_time = [signal] {
     finish_regular_files();
-    ports::flush_output_at_exit(kPatienceWithBlockedOutput);
+    std::this_thread::sleep_for(kPatienceWithBlockedOutput);
     ports::die_by_signal(signal);
-  }
+  };
+  if (ports::start_background_thread(prepare_to_halt) && ports::start_background_thread(keep_time)) return;
+  finish_regular_files();
+  ports::flush_output_at_exit(kPatienceWithBlockedOutput);
+  ports::die_by_signal(signal);
 }
 
 bool is_ending_by_signal() { return ending_by_signal; }
 
-void set_fatal_signal(int signal) { fatal_signal = signal; }
+void set_fatal_signal(OsSignal signal) { fatal_signal = signal; }
 
 bool is_halting() { return halting; }
 

@@ -7,6 +7,8 @@
 // and then exits or dies by a signal. The ways differ only in how long they wait for a reader.
 #pragma once
 
+#include "ports/os_signals.h"
+
 namespace clause {
 
 // Called once, before any other thread exists. From then on halt_system() goes through that sequence.
@@ -16,11 +18,11 @@ void start_ports();
 [[noreturn]] void halt_in_a_hurry(int status);
 
 // Returns at once. The VM waits a second at most for readers, and dies by the signal.
-void end_by_signal(int signal);
+void end_by_signal(ports::OsSignal signal);
 bool is_ending_by_signal();
 
 // However the VM comes to halt, it will die by this signal.
-void set_fatal_signal(int signal);
+void set_fatal_signal(ports::OsSignal signal);
 
 bool is_halting();
 

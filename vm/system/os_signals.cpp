@@ -5,7 +5,6 @@
 
 #include <array>
 #include <atomic>
-#include <csignal>
 
 #include "ports/child.h"
 #include "ports/mapping_guard.h"
@@ -23,22 +22,26 @@
 namespace clause {
 namespace {
 
+using ports::OsSignal;
 using ports::SignalAction;
+using enum OsSignal;
 
 // What the program has told os:set_signal/2.
 enum class Wish : uint8_t { none, handle, other };
-std::array<std::atomic<Wish>, NSIG> wishes;
+std::array<std::atomic<Wish>, ports::kOsSignalCount> wishes;
+
+std::atomic<Wish>& wish_for(OsSignal signal) { return wishes[static_cast<size_t>(signal)]; }
 
 std::atomic<bool> runs_as_service{false};
 std::atomic<bool> stopping_for_signal{false};
 
-bool ends_the_vm(int signal) { return signal == SIGINT || signal == SIGTERM || signal == SIGHUP; }
+bool ends_the_vm(OsSignal signal) { return signal == sigint || signal == sigterm || signal == sighup; }
 
 // Until kernel has started there is no application to stop, no logger to flush and no handler to tell.
 bool has_kernel() { return !is_service_name("application_controller"_atom); }
 
 // Calls clause_exit:signalled/1 in a new process, or ends the VM if there can be none.
-void handle_in_process(int signal) {
+void handle_in_process(OsSignal signal) {
   const auto start = [signal](Context* init) {
     const Term name = intern(ports::signal_name(signal));
     Heap scratch;
@@ -52,7 +55,7 @@ void handle_in_process(int signal) {
 }
 
 // Gives false if the server does not run.
-bool notify_server(int signal) {
+bool notify_server(OsSignal signal) {
   if (is_service_name("erl_signal_server"_atom)) return false;
   const Term server = find_name("erl_signal_server"_atom);
   Heap scratch;
@@ -60,17 +63,17 @@ bool notify_server(int signal) {
          send_message(server, scratch.tuple("notify"_atom, intern(ports::signal_name(signal))));
 }
 
-void pass_to_server(int signal) {
+void pass_to_server(OsSignal signal) {
   if (notify_server(signal)) return;
   const bool can_start = is_service_name("erl_signal_server"_atom) && (has_kernel() || runs_as_service);
   can_start ? handle_in_process(signal) : end_by_signal(signal);
 }
 
 // Each further signal skips a step: first the applications' stop, then the wait for files and output.
-void on_ending_signal(int signal) {
+void on_ending_signal(OsSignal signal) {
   if (is_ending_by_signal()) ports::die_by_signal(signal);
-  const Wish wish = wishes[signal];
-  const bool is_for_server = wish == Wish::handle || (wish == Wish::none && signal == SIGTERM);
+  const Wish wish = wish_for(signal);
+  const bool is_for_server = wish == Wish::handle || (wish == Wish::none && signal == sigterm);
   if (is_for_server && !stopping_for_signal && !is_halting() && (has_kernel() || runs_as_service)) {
     ports::merge_repeats(signal);
     is_halting() ? end_by_signal(signal) : pass_to_server(signal);
@@ -82,58 +85,50 @@ void on_ending_signal(int signal) {
 
 void on_closed_pipe() {
   if (is_halting() || is_ending_by_signal() || stopping_for_signal) return;
-  has_kernel() ? handle_in_process(SIGPIPE) : end_by_signal(SIGPIPE);
+  has_kernel() ? handle_in_process(sigpipe) : end_by_signal(sigpipe);
 }
 
-void on_signal(int signal) {
-  const Wish wish = wishes[signal];
-  if (signal == ports::writer_signal()) {
+void on_signal(OsSignal signal) {
+  const Wish wish = wish_for(signal);
+  if (signal == sigio) {
     ports::copy_mappings_for_writers();
-  } else if (signal == SIGPIPE) {
+  } else if (signal == sigpipe) {
     on_closed_pipe();
   } else if (ends_the_vm(signal)) {
     on_ending_signal(signal);
   } else if (wish == Wish::handle) {
     notify_server(signal);
-  } else if (signal == SIGQUIT) {
+  } else if (signal == sigquit) {
     report_state("SIGQUIT: these are the processes and ports");
     if (wish == Wish::none) notify_server(signal);
-  } else if (signal == SIGUSR1) {
+  } else if (signal == sigusr1) {
     wish == Wish::none ? pass_to_server(signal) : end_by_signal(signal);
   }
-}
-
-// The signal may get a handler later, which must not run on the stack of a process.
-void leave_to_signal_thread(int signal) {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, signal);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 // os:set_signal/2, once erl_signal_server runs.
 Result set_signal_action(Context& context, Atom name, Term option) {
   const bool handle = option.same_word("handle"_atom);
   const bool ignore = option.same_word("ignore"_atom);
-  const std::optional<int> signal = ports::signal_number(atom_text(name));
+  const std::optional<OsSignal> signal = ports::signal_named(atom_text(name));
   if (!signal || !ports::program_may_handle(*signal)) return badarg();
   if (!handle && !ignore && !option.same_word("default"_atom)) return context.bad_option();
 
-  wishes[*signal] = handle ? Wish::handle : Wish::other;
-  if (*signal == SIGCHLD) {
-    ports::Child::observe_all([] { on_signal(SIGCHLD); });
+  wish_for(*signal) = handle ? Wish::handle : Wish::other;
+  if (*signal == sigchld) {
+    ports::Child::observe_all([] { on_signal(sigchld); });
   } else if (ignore) {
-    ports::set_signal_action(*signal, SignalAction::ignore);
+    ports::system::set_signal_action(*signal, SignalAction::ignore);
   } else {
-    const bool reported = handle || ends_the_vm(*signal) || *signal == SIGQUIT || *signal == SIGUSR1;
-    ports::set_signal_action(*signal, reported ? SignalAction::report : SignalAction::system);
+    const bool reported = handle || ends_the_vm(*signal) || *signal == sigquit || *signal == sigusr1;
+    ports::system::set_signal_action(*signal, reported ? SignalAction::report : SignalAction::system);
   }
   return "ok"_atom;
 }
 
 Result was_asked_for(Context& /*context*/, Atom name) {
-  const std::optional<int> signal = ports::signal_number(atom_text(name));
-  return Term::boolean(signal && wishes[*signal] == Wish::handle);
+  const std::optional<OsSignal> signal = ports::signal_named(atom_text(name));
+  return Term::boolean(signal && wish_for(*signal) == Wish::handle);
 }
 
 Result list_processes(Context& /*context*/) {
@@ -149,7 +144,7 @@ Result run_as_service(Context& /*context*/) {
 Result is_service(Context& /*context*/) { return Term::boolean(runs_as_service); }
 
 Result begin_stop(Context& /*context*/, Atom name) {
-  if (Term(name).same_word("sigterm"_atom) && !runs_as_service) set_fatal_signal(SIGTERM);
+  if (Term(name).same_word("sigterm"_atom) && !runs_as_service) set_fatal_signal(sigterm);
   stopping_for_signal = true;
   return "ok"_atom;
 }
@@ -171,12 +166,15 @@ const BuiltinTable table(kBuiltins);
 
 void take_os_signals() {
   // A failed write is reported to its port instead.
-  ports::set_signal_action(SIGPIPE, SignalAction::ignore);
-  ports::set_signal_action(SIGXFSZ, SignalAction::ignore);
+  ports::system::set_signal_action(sigpipe, SignalAction::ignore);
+  ports::system::set_signal_action(sigxfsz, SignalAction::ignore);
   ports::start_signal_thread(on_signal);
-  if (ports::has_signal_thread()) leave_to_signal_thread(SIGTSTP);
-  for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1}) ports::set_signal_action(signal, SignalAction::report);
-  if (!ports::is_signal_ignored(SIGHUP)) ports::set_signal_action(SIGHUP, SignalAction::report);  // As under nohup.
+  // It may get a handler later, which must not run on the stack of a process.
+  if (ports::has_signal_thread()) ports::system::block_signal(sigtstp);
+  for (const OsSignal signal : {sigint, sigterm, sigquit, sigusr1})
+    ports::system::set_signal_action(signal, SignalAction::report);
+  if (!ports::system::is_signal_ignored(sighup))
+    ports::system::set_signal_action(sighup, SignalAction::report);  // As under nohup.
 }
 
 }  // namespace clause

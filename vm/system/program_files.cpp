@@ -3,12 +3,11 @@
 // Threads: see the header.
 #include "vm/system/program_files.h"
 
-#include <unistd.h>
-
 #include <cstdio>
 #include <utility>
 #include <vector>
 
+#include "ports/mapped_file.h"
 #include "ports/mapping_guard.h"
 #include "vm/system/lifetime.h"
 
@@ -20,24 +19,24 @@ using std::chrono::milliseconds;
 std::vector<ports::GuardedMapping> unguarded;
 
 void end_after_loss(const std::string& path) {
-  dprintf(STDERR_FILENO, "clause-vm: %s: the file was overwritten while the program ran from it\n", path.c_str());
+  std::fprintf(stderr, "clause-vm: %s: the file was overwritten while the program ran from it\n", path.c_str());
   halt_in_a_hurry(1);
 }
 
-void guard(const std::string& path, const bytecode::MappedFile& file, milliseconds copy_delay) {
+void guard(const std::string& path, const ports::MappedFile& file, milliseconds copy_delay) {
   if (file.is_mapped()) unguarded.push_back({path, file.status(), file.bytes(), copy_delay, end_after_loss});
 }
 
 }  // namespace
 
 // The delay is about what the copy takes, so a short run pays for no more of it than for itself.
-void guard_program_file(const std::string& path, const bytecode::MappedFile& file) {
+void guard_program_file(const std::string& path, const ports::MappedFile& file) {
   constexpr size_t kBytesPerMillisecond = size_t{1} << 20;
   guard(path, file, milliseconds(file.bytes().size() / kBytesPerMillisecond));
 }
 
 // Every script maps the library, which is seldom overwritten, so only those that run for long copy it.
-void guard_library_file(const std::string& path, const bytecode::MappedFile& file) {
+void guard_library_file(const std::string& path, const ports::MappedFile& file) {
   guard(path, file, std::chrono::seconds(2));
 }
 

@@ -5,13 +5,17 @@
 
 #include <string>
 
-#include "bytecode/mapped_file.h"
+#include "ports/mapped_file.h"
 
 namespace clause {
 
+namespace bytecode {
+using ports::MappedFile;
+}
+
 // Each names a file whose bytes stay mapped until the VM ends. Call them before start_ports().
-void guard_program_file(const std::string& path, const bytecode::MappedFile& file);
-void guard_library_file(const std::string& path, const bytecode::MappedFile& file);
+void guard_program_file(const std::string& path, const ports::MappedFile& file);
+void guard_library_file(const std::string& path, const ports::MappedFile& file);
 
 // For start_ports(), once signals are taken.
 void start_guarding_files();

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "ports/file_calls.h"
 #include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
 #include "vm/exec/context.h"
@@ -59,7 +60,7 @@ bool is_driver_command(std::string_view command) {
 Result open_driver(Context& context, std::string_view command) {
   if (!command.starts_with(kPlainFileCommand)) return fail("notsup"_atom);
   if (!has_room_for_port()) return system_limit();
-  std::FILE* file = std::fopen(std::string(command.substr(kPlainFileCommand.size())).c_str(), "we");
+  std::FILE* file = ports::system::create_stream(std::string(command.substr(kPlainFileCommand.size())));
   if (file == nullptr) return fail(posix_error(errno));
   const Term id = Port::create<FilePort>(command, file)->open_for(context.id);
   link_to_port(context, id);

@@ -10,6 +10,7 @@
 #include "bytecode/archive_layout.h"
 #include "bytecode/instruction_info.h"
 #include "bytecode/module_image.h"
+#include "ports/mapped_file.h"
 
 namespace clause::bytecode {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 struct Census {
   Census() {
     for (const auto& entry : std::filesystem::directory_iterator(CLAUSE_STORED_FILES)) {
-      if (entry.path().extension() == ".cbc") add_archive(MappedFile(entry.path()).bytes());
+      if (entry.path().extension() == ".cbc") add_archive(ports::MappedFile(entry.path()).bytes());
     }
   }
 

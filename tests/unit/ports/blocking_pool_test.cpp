@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -15,6 +16,7 @@
 #include <thread>
 
 #include "ports/file_system.h"
+#include "ports/unique_descriptor.h"
 
 namespace clause::ports {
 namespace {

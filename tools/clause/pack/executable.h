@@ -1,4 +1,4 @@
-// tools/clause/pack/executable.h: the part of clause-vm that a standalone executable needs.
+// tools/clause/pack/executable.h: joins a VM and a packed program into one executable.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,7 @@
 
 namespace clause::pack {
 
-// Keeps what the kernel loads, and drops the symbols and debugging information after it. Throws FormatError.
-std::vector<uint8_t> loadable_part(bytecode::Bytes executable);
+// The VM is an ELF, PE or Mach-O file. The name is for macOS, which has it in the signature. Throws FormatError.
+std::vector<uint8_t> standalone_executable(bytecode::Bytes vm, bytecode::Bytes archive, std::string_view name);
 
 }  // namespace clause::pack

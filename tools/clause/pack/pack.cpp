@@ -5,6 +5,7 @@
 
 #include "bytecode/beam/beam_file.h"
 #include "bytecode/module_image.h"
+#include "ports/mapped_file.h"
 #include "tools/clause/pack/entry_point.h"
 #include "tools/clause/pack/executable.h"
 #include "tools/clause/pack/library_beams.h"
@@ -143,9 +144,12 @@ void write_output(bytecode::ArchiveWriter& writer, const Options& options, const
   if (!otp.version_text.empty()) writer.add_file(otp.version_file(), {bytecode::as_bytes(otp.version_text), false});
   const std::vector<uint8_t> archive = writer.finish();
   if (options.standalone) {
-    const bytecode::MappedFile vm(loads_nifs ? own_vm() : own_static_vm());
-    const auto trailer = bytecode::ArchiveWriter::trailer(archive.size());
-    replace_file(options.output, {loadable_part(vm.bytes()), archive, trailer}, /*executable=*/true);
+    const Target& target = target_named(options.target);
+    const ports::MappedFile vm(vm_for(target, loads_nifs));
+    const fs::path name = fs::path(options.output).filename();
+    replace_file(options.output, {standalone_executable(vm.bytes(), archive, name.string())}, /*executable=*/true);
+    if (target.system == "Windows" && name.extension() != ".exe")
+      warn("Windows will run " + options.output + " only under a name that ends in .exe");
   } else {
     replace_file(options.output, {bytecode::as_bytes(options.shebang ? kShebang : ""), archive}, options.shebang);
   }
@@ -173,6 +177,8 @@ void check_age(const std::string& name, int release, const Otp& otp) {
 }  // namespace
 
 void pack_program(const Options& options) {
+  const Target& target = target_named(options.target);
+  if (options.standalone) vm_for(target, false);  // A missing one is reported before any work is done.
   Storage storage;
   const FileFilter filter(options.allowed, options.excluded, permissions_for(options.output));
   Program program(storage, filter);
@@ -216,7 +222,8 @@ void pack_program(const Options& options) {
   }
   for (const auto& [name, value] : program.properties) writer.set_property(name, value);
   if (options.compress || main.empty()) writer.compress();
-  const bool loads_nifs = report_native_libraries(packages) || is_called(calls, {"erlang", "load_nif", 2});
+  if (!options.target.empty()) refuse_foreign_libraries(packages, target);
+  const bool loads_nifs = report_native_libraries(packages, target) || is_called(calls, {"erlang", "load_nif", 2});
   write_output(writer, options, otp, main, loads_nifs);
 }
 

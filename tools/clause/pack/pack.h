@@ -11,6 +11,7 @@ struct Options {
   std::vector<std::string> inputs;
   std::string output;
   std::string main_module;
+  std::string target;                     // of a standalone executable; empty for this machine
   std::string otp;                        // an OTP installation, or a packed library
   std::vector<std::string> libraries;     // further folders of applications
   std::vector<std::string> applications;  // packed whether or not anything refers to them

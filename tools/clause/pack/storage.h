@@ -4,7 +4,7 @@
 #include <list>
 #include <vector>
 
-#include "bytecode/mapped_file.h"
+#include "ports/mapped_file.h"
 #include "tools/clause/support/files.h"
 
 namespace clause::pack {
@@ -15,12 +15,12 @@ using bytecode::Bytes;
 class Storage {
 public:
   // Throws std::system_error.
-  Bytes read(const fs::path& path) { return keep(bytecode::MappedFile(path)); }
-  Bytes keep(bytecode::MappedFile file) { return files_.emplace_back(std::move(file)).bytes(); }
+  Bytes read(const fs::path& path) { return keep(ports::MappedFile(path)); }
+  Bytes keep(ports::MappedFile file) { return files_.emplace_back(std::move(file)).bytes(); }
   Bytes keep(std::vector<uint8_t> bytes) { return buffers_.emplace_back(std::move(bytes)); }
 
 private:
-  std::list<bytecode::MappedFile> files_;
+  std::list<ports::MappedFile> files_;
   std::list<std::vector<uint8_t>> buffers_;
 };
 

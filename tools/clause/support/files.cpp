@@ -9,8 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "vm/support/descriptors.h"
-
+#include "ports/descriptors.h"
 #include "vm/code/otp.h"
 
 namespace clause {
@@ -21,7 +20,8 @@ using bytecode::Bytes;
 
 // Returns zero or an error number.
 int write_and_close(int descriptor, std::initializer_list<Bytes> parts) {
-  const bool written = std::ranges::all_of(parts, [&](Bytes part) { return write_fully(descriptor, part); });
+  const bool written = std::ranges::all_of(
+      parts, [&](Bytes part) { return ports::write_fully(descriptor, bytecode::as_text(part)) == 0; });
   const int error = written ? 0 : errno;
   return close(descriptor) != 0 && error == 0 ? errno : error;
 }
@@ -84,8 +84,6 @@ std::optional<fs::path> find_on_path(std::string_view program) {
 fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
 fs::path own_vm() { return own_executable().parent_path() / "clause-vm"; }
-
-fs::path own_static_vm() { return own_executable().parent_path().parent_path() / "lib/clause/clause-vm-static"; }
 
 fs::perms permissions_for(const fs::path& path) {
   constexpr mode_t kReadAndWrite = 0666;

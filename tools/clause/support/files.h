@@ -37,8 +37,6 @@ std::optional<fs::path> find_on_path(std::string_view program);
 fs::path own_executable();
 // The clause-vm that was built or installed with this program.
 fs::path own_vm();
-// The same without the C library's dynamic linker: it needs no other file, and can load no NIF.
-fs::path own_static_vm();
 
 // Who may read and write the file once it has been replaced: the same users as before, or else as the umask says.
 // Only while there is one thread, since the umask cannot be read without setting it.

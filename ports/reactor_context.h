@@ -1,0 +1,14 @@
+// ports/reactor_context.h: the reactor as the systems' watches see it. Nothing else includes Asio.
+//
+// Threads: any, after start_reactor() has succeeded.
+#pragma once
+
+#include <asio/io_context.hpp>
+
+#include "ports/reactor.h"
+
+namespace clause::ports {
+
+asio::io_context& reactor_context();
+
+}  // namespace clause::ports

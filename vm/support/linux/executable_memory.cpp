@@ -1,0 +1,48 @@
+// vm/support/linux/executable_memory.cpp: two mappings of anonymous memory, which unlike a file's need no descriptor
+// and can be named for perf.
+#include "vm/support/executable_memory.h"
+
+#include <linux/membarrier.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "ports/unique_descriptor.h"
+
+namespace clause {
+
+std::optional<ExecutableMemory> ExecutableMemory::reserve(size_t bytes) {
+  void* writable = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (writable == MAP_FAILED) return std::nullopt;
+  void* executable = mremap(writable, 0, bytes, MREMAP_MAYMOVE);  // from a size of zero, it maps the same pages again
+  if (executable == MAP_FAILED) {
+    // qemu-user has no such mremap().
+    munmap(writable, bytes);
+    const ports::UniqueDescriptor file(memfd_create("clause-code", MFD_CLOEXEC));
+    if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0) return std::nullopt;
+    writable = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+    executable = mmap(nullptr, bytes, PROT_READ, MAP_SHARED, file.get(), 0);
+  }
+  if (writable == MAP_FAILED || executable == MAP_FAILED || mprotect(executable, bytes, PROT_READ | PROT_EXEC) != 0) {
+    return std::nullopt;
+  }
+  return ExecutableMemory{static_cast<uint8_t*>(writable), static_cast<const uint8_t*>(executable)};
+}
+
+bool ExecutableMemory::commit(size_t /*offset*/, size_t /*bytes*/) const { return true; }
+
+WritingCode::WritingCode() = default;
+WritingCode::~WritingCode() = default;
+
+// x86 keeps its caches of instructions in step by itself. On Arm, other processors must also drop what they have
+// fetched ahead.
+void flush_code([[maybe_unused]] const void* executable, [[maybe_unused]] size_t bytes) {
+#if defined(__aarch64__)
+  auto* const start = static_cast<char*>(const_cast<void*>(executable));
+  __builtin___clear_cache(start, start + bytes);
+  static const bool kCanAsk = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0;
+  if (kCanAsk) syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
+#endif
+}
+
+}  // namespace clause

@@ -1,0 +1,11 @@
+// vm/support/portable/system_allocator.cpp: for a malloc that gives freed memory back by itself.
+#include "vm/support/system_allocator.h"
+
+namespace clause {
+
+void tune_allocator() {}
+void fit_allocator_to(size_t /*address_limit*/) {}
+void trim_allocator() {}
+size_t allocator_spare_bytes() { return 0; }
+
+}  // namespace clause
