@@ -11,46 +11,63 @@
 namespace clause {
 
 // Costs nothing to set up, and takes no memory from the allocator until it is deep.
-template <class Item, size_t InlineCapacity = 32>
+template <class Item, size_t InlineCapacity = 32, class Allocator = std::allocator<Item>>
 class WorkStack {
+  static_assert(std::is_trivially_copyable_v<Item>);
+
 public:
   WorkStack() {}  // not defaulted, so that even `WorkStack{}` leaves the items uninitialised
   WorkStack(const WorkStack&) = delete;
   WorkStack& operator=(const WorkStack&) = delete;
+  ~WorkStack() { deallocate(); }
 
   bool empty() const { return top_ == bottom_; }
   size_t size() const { return static_cast<size_t>(top_ - bottom_); }
   Item& top() { return top_[-1]; }
   Item pop() { return *--top_; }
-  void push(Item item) {
+  [[gnu::always_inline]] void push(Item item) {
     if (top_ == limit_) [[unlikely]] {
-      grow();
+      grow(1);
     }
     *top_++ = item;
   }
 
-  // Oldest first. Valid until the next push.
+  // All that follow give the oldest item first, and are valid until the next push.
   std::span<Item> pop(size_t count) {
     top_ -= count;
     return {top_, count};
   }
+  std::span<Item> push_uninitialised(size_t count) {
+    if (static_cast<size_t>(limit_ - top_) < count) grow(count);
+    top_ += count;
+    return {top_ - count, count};
+  }
+  std::span<Item> items() { return {bottom_, top_}; }
+  const Item* begin() const { return bottom_; }
+  const Item* end() const { return top_; }
 
 private:
-  [[gnu::noinline]] void grow() {
+  [[gnu::noinline]] void grow(size_t more) {
     const size_t count = size();
-    auto larger = std::make_unique_for_overwrite<Item[]>(count * 2);
-    std::copy(bottom_, top_, larger.get());
-    allocated_ = std::move(larger);
-    bottom_ = allocated_.get();
-    top_ = bottom_ + count;
-    limit_ = top_ + count;
+    const size_t capacity = std::max(2 * count, count + more);
+    Item* const larger = Allocator().allocate(capacity);
+    std::copy(bottom_, top_, larger);
+    deallocate();
+    bottom_ = larger;
+    top_ = larger + count;
+    limit_ = larger + capacity;
   }
 
-  Item inline_[InlineCapacity];
+  void deallocate() {
+    if (bottom_ != inline_) Allocator().deallocate(bottom_, static_cast<size_t>(limit_ - bottom_));
+  }
+
+  union {
+    Item inline_[InlineCapacity];
+  };
   Item* bottom_ = inline_;
   Item* top_ = inline_;
   Item* limit_ = inline_ + InlineCapacity;
-  std::unique_ptr<Item[]> allocated_;
 };
 
 // A stack of terms that can outlast a collection, for a walk that yields. Saving moves only the terms pushed since the

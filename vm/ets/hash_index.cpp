@@ -15,7 +15,8 @@ namespace {
 
 constexpr uint64_t kEmpty = ~uint64_t{0};
 constexpr int kFewestBits = 2;
-constexpr int kSplitBits = 9;  // a full segment of this size splits rather than doubles
+constexpr int kNeverShrunkBits = 5;  // many a table fills and empties again and again
+constexpr int kSplitBits = 9;        // a full segment of this size splits rather than doubles
 constexpr size_t kMergeCount = (size_t{1} << kSplitBits) / 8;
 constexpr size_t kSpareSlots = 4;
 // Keys that arrive in order of code, as when one table is copied to another, need a deep directory early. Keys with
@@ -62,8 +63,14 @@ struct Segment {
   }
 
   void append_to(std::vector<Slot>& sorted) const {
-    sorted.reserve(sorted.size() + count);
-    std::copy_if(slots.begin(), slots.end(), std::back_inserter(sorted), [](Slot slot) { return slot.code != kEmpty; });
+    // Which slots are empty is hard to predict, so each is written, and the empty ones overwritten.
+    size_t size = sorted.size();
+    sorted.resize(size + count + 1);
+    for (const Slot& slot : slots) {
+      sorted[size] = slot;
+      size += slot.code != kEmpty ? 1 : 0;
+    }
+    sorted.pop_back();
   }
 
   std::vector<Slot> slots;
@@ -97,15 +104,23 @@ public:
   }
 
   Row*& claim(const Key& key) override {
-    if (Row** place = find(key)) return *place;
-    while (segment_of(key.code).full()) make_room(key.code);
     Segment& segment = segment_of(key.code);
-    const size_t position = upper_bound(segment, key);
+    size_t position = segment.lower_bound(key.code);
+    if (segment.slots[position].code == key.code) {
+      if (Slot* slot = find_slot(segment, key)) return slot->ring;
+      position = upper_bound(segment, key);
+    }
+    if (segment.full()) {
+      make_room(key.code);
+      return claim(key);
+    }
     Slot moving{key.code, nullptr};
     for (size_t next = position; moving.code != kEmpty; ++next) std::swap(moving, segment.slots[next]);
-    segment_words_ -= segment.words();
-    segment.keep_last_empty();
-    segment_words_ += segment.words();
+    if (segment.slots.back().code != kEmpty) {
+      segment_words_ -= segment.words();
+      segment.keep_last_empty();
+      segment_words_ += segment.words();
+    }
     ++segment.count;
     ++count_;
     return segment.slots[position].ring;
@@ -125,7 +140,8 @@ public:
     *slot = {};
     --segment.count;
     --count_;
-    if (segment.count * 8 < segment.homes()) shrink(key.code);
+    const bool is_smallest = directory_bits_ == 0 && segment.bits <= kNeverShrunkBits;
+    if (segment.count * 8 < segment.homes() && !is_smallest) shrink(key.code);
     return ring;
   }
 
@@ -162,7 +178,7 @@ private:
   // How many adjacent entries of the directory lead to a segment of this depth.
   size_t span_of(int depth) const { return size_t{1} << (shared_bits_ + directory_bits_ - depth); }
 
-  Slot* find_slot(Segment& segment, const Key& key) const {
+  [[gnu::always_inline]] Slot* find_slot(Segment& segment, const Key& key) const {
     for (Slot* slot = &segment.slots[segment.lower_bound(key.code)]; slot->code == key.code; ++slot) {
       if (same(slot->ring->key(key_index_), key.term)) return slot;
     }
@@ -202,7 +218,7 @@ private:
     directory_bits_ = bits;
   }
 
-  void make_room(uint64_t code) {
+  [[gnu::noinline]] void make_room(uint64_t code) {
     const int depth = segment_of(code).depth;
     const int bits = segment_of(code).bits;
     if (bits >= kSplitBits && span_of(depth) == 1 && directory_.size() < count_ * kDirectoryEntriesPerKey) {
@@ -226,7 +242,7 @@ private:
 
   // Joins the segment with its other half for as long as both are nearly empty, so that a traversal of what is left of
   // a large table stays quick; then fits its size to its keys.
-  void shrink(uint64_t code) {
+  [[gnu::noinline]] void shrink(uint64_t code) {
     while (merge_halves(code)) {
     }
     if (segment_of(code).depth == shared_bits_ && directory_bits_ > 0) resize_directory(0);

@@ -7,17 +7,18 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "vm/data/hash.h"
 #include "vm/ets/row.h"
 
 namespace clause::ets {
 
-// Keys are ordered by their codes first, so that most steps of a search look at no term.
+// A code's leading bits choose the key's shard. A hash index orders keys by their codes first, so that most steps of a
+// search look at no term; an ordered one ignores them.
 struct Key {
   Term term;
   uint64_t code;
-  bool exact = false;  // no unequal key has this code
 };
 
 // The low bit is cleared to leave the greatest code free for empty slots.
@@ -60,5 +61,9 @@ public:
 // Every code that a hash index is given has the same first `shared_bits` bits.
 std::unique_ptr<Index> make_hash_index(size_t key_index, int shared_bits);
 std::unique_ptr<Index> make_ordered_index(size_t key_index);
+
+// Takes ordered indexes whose keys follow one another, and gives each about as many, still in order. Those that get
+// none come last. Gives the number of keys in each.
+std::vector<size_t> deal_evenly(std::span<Index* const> indexes);
 
 }  // namespace clause::ets

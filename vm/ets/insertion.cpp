@@ -16,11 +16,15 @@ namespace {
 constexpr size_t kFewRows = 16;
 constexpr size_t kRowsFetchedAhead = 12;
 
+OwnedRing make_row(Context& context, Term object) {
+  OwnedRing row(Row::create(object));
+  context.charge(2 + row->words() / 16);
+  return row;
+}
+
 struct NewRow {
-  NewRow(Context& context, const Table& table, Term object)
-      : row(Row::create(object)), key(table.key_for(Tuple(object)[table.settings.key_index])) {
-    context.charge(2 + row->words() / 16);
-  }
+  NewRow(Context& context, const Access& access, Term object)
+      : row(make_row(context, object)), key(access.key_for(Tuple(object)[access->settings.key_index])) {}
   OwnedRing row;  // once it is inserted, what is left to free
   Key key;
   bool is_duplicate = false;
@@ -74,11 +78,19 @@ std::vector<Crowd> find_crowds(std::span<NewRow> rows) {
   return crowds;
 }
 
+bool lock_shards_of(Access& access, std::span<NewRow> rows) {
+  for (;;) {
+    ShardSet shards = 0;
+    for (const NewRow& next : rows) shards |= ShardSet{1} << access->shard_number(next.key);
+    if (!access.lock(shards)) return false;
+    if (!access.ranges_have_changed()) return true;
+    for (NewRow& next : rows) next.key = access.key_for(next.key.term);
+  }
+}
+
 Result insert_rows(Access& access, std::span<NewRow> rows, std::span<const Crowd> crowds, Existing existing) {
   const Table& table = access.table();
-  ShardSet shards = 0;
-  for (const NewRow& next : rows) shards |= ShardSet{1} << table.shard_number(next.key);
-  if (!access.lock(shards)) return access.refusal();
+  if (!lock_shards_of(access, rows)) return access.refusal();
   const auto exists = [&](const NewRow& next) { return table.shard_for(next.key).find(next.key) != nullptr; };
   const bool allowed = existing == Existing::replace || std::none_of(rows.begin(), rows.end(), exists);
   if (allowed) {
@@ -102,8 +114,12 @@ Result insert_rows(Access& access, std::span<NewRow> rows, std::span<const Crowd
 }  // namespace
 
 Result insert_object(Context& context, Access& access, Term object, Existing existing) {
-  NewRow row(context, access.table(), object);
-  return insert_rows(access, {&row, 1}, {}, existing);
+  OwnedRing row = make_row(context, object);
+  if (!access.lock_key(Tuple(object)[access->settings.key_index])) return access.refusal();
+  const bool allowed = existing == Existing::replace || access.shard().find(access.key()) == nullptr;
+  if (allowed) row = access.shard().insert(access->settings.type, access.key(), std::move(row));
+  access.unlock();
+  return Term::boolean(allowed);
 }
 
 Result insert_list(Context& context, Access& access, Term list, Existing existing) {
@@ -114,17 +130,12 @@ Result insert_list(Context& context, Access& access, Term list, Existing existin
   size_t unclaimed = 0;
   for (const Term object : ListElements(list)) {
     if (!access->accepts(object)) return badarg();
-    unclaimed += rows.emplace_back(context, access.table(), object).row->words() * sizeof(Term);
+    unclaimed += rows.emplace_back(context, access, object).row->words() * sizeof(Term);
     if (unclaimed >= kLargeAllocationBytes) claim_memory(std::exchange(unclaimed, 0));
   }
 
   const bool may_crowd = access->settings.type == TableType::bag && rows.size() > kFewRows;
-  // Sorting costs more than it saves in a tree, but those who share the table then wait far less for its lock.
-  const bool is_shared = access->protection == Protection::is_public || access->settings.read_concurrency;
-  if (may_crowd || (access->ordered() && is_shared && rows.size() > kFewRows)) {
-    const auto code_of = [](const NewRow& next) { return next.key.code; };
-    if (!std::ranges::is_sorted(rows, {}, code_of)) std::ranges::stable_sort(rows, {}, code_of);
-  }
+  if (may_crowd) std::ranges::stable_sort(rows, {}, [](const NewRow& next) { return next.key.code; });
   return insert_rows(access, rows, may_crowd ? find_crowds(rows) : std::vector<Crowd>(), existing);
 }
 

@@ -7,25 +7,26 @@
 
 #include <optional>
 
-#include "vm/ets/index.h"
+#include "vm/term/atoms.h"
 
 namespace clause::ets {
 
+inline constexpr uint32_t kVariableLimit = 100'000'001, kNoVariable = UINT32_MAX;
+uint32_t number_after_dollar(std::string_view name);  // or kNoVariable
+
 // N for the atom '$N'. A number past any that a match specification may use is given as kVariableLimit.
-inline constexpr uint32_t kVariableLimit = 100'000'001;
-std::optional<uint32_t> variable_number(Term term);
+[[gnu::always_inline]] inline std::optional<uint32_t> variable_number(Term term) {
+  if (!term.is_atom() || atom_entry(term).prefix >> 56 != '$') return std::nullopt;
+  const uint32_t number = number_after_dollar(atom_text(term));
+  return number != kNoVariable ? std::optional(number) : std::nullopt;
+}
+
+inline bool is_open(Term pattern) {
+  return pattern.is_atom() ? pattern.same_word("_"_atom) || variable_number(pattern) : pattern.is_map();
+}
 
 // Whether a pattern has no open part, so that it matches one term only.
 bool is_fully_bound(Term pattern);
-
-// The code abbreviates the key: a smaller key never has a greater code, and keys that are equal (==) have the same.
-Key ordered_key(Term term);
-
-// Includes the code of every key in the pattern's range.
-struct CodeRange {
-  uint64_t low, high;
-};
-CodeRange code_range(Term pattern);
 
 // Negative if the key precedes the pattern's range, zero if it is inside, positive if it follows.
 int compare_with_range(Term key, Term pattern);

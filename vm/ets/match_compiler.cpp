@@ -19,6 +19,14 @@ constexpr uint32_t kMostSearchesForConstants = 8;
 using Test = HeadTest::Type;
 using Code = Operation::Type;
 
+// Zero unless the function is a comparison by order.
+uint32_t outcomes_of(Term name) {
+  if (name.same_word("<"_atom)) return kLess;
+  if (name.same_word("=<"_atom)) return kLess | kEqual;
+  if (name.same_word(">"_atom)) return kGreater;
+  return name.same_word(">="_atom) ? kGreater | kEqual : 0;
+}
+
 class Compiler {
 public:
   Compiler(MatchSpec& spec, ActionFinder find_action) : spec_(spec), find_action_(find_action) {}
@@ -36,18 +44,18 @@ public:
     clause.tests_end = spec_.tests.size();
     for (const Term guard : ListElements(clause.guards)) {
       add_expression(guard, false);
-      spec_.operations.push_back({Code::require});
+      spec_.operations.push({Code::require});
     }
     clause.guards_end = spec_.operations.size();
     in_body_ = true;
     if (clause.body.is_nil()) add_expression(Term::boolean(true), true);
     for (const Term expression : ListElements(clause.body)) {
       // Only actions have effects, so without them all but the last expression need only be valid.
-      if (find_action_ == nullptr) spec_.operations.resize(clause.guards_end);
+      if (find_action_ == nullptr) spec_.operations.pop(spec_.operations.size() - clause.guards_end);
       add_expression(expression, true);
     }
     clause.body_end = spec_.operations.size();
-    spec_.clauses.push_back(clause);
+    spec_.clauses.push(clause);
   }
 
 private:
@@ -75,28 +83,27 @@ private:
   }
 
   const Variable* find_variable(uint32_t number) const {
-    const auto found = std::lower_bound(variables_.begin(), variables_.end(), Variable{number});
-    return found != variables_.end() && found->number == number ? &*found : nullptr;
+    const Variable* found = std::lower_bound(variables_.begin(), variables_.end(), Variable{number});
+    return found != variables_.end() && found->number == number ? found : nullptr;
   }
 
   void add_head(Term head) {
-    variables_.clear();
+    variables_.pop(variables_.size());
     next_register_ = 1;  // register 0 is the parent of the whole object
-    subpatterns_.push_back({head, 0, 0});
+    subpatterns_.push({head, 0, 0});
     for (LongWalk walk({&head, 1}, LongWalk::Purpose::copy); !subpatterns_.empty(); walk.count(kWordsPerStep)) {
-      const Subpattern next = subpatterns_.back();
-      subpatterns_.pop_back();
-      add_subpattern(next);
+      add_subpattern(subpatterns_.pop());
     }
     spec_.registers = std::max(spec_.registers, next_register_);
   }
 
-  uint32_t add_test(Test type, const Subpattern& at, uint32_t target, Term operand = Term::nil()) {
-    spec_.tests.push_back({type, at.parent, at.offset, target, operand});
+  [[gnu::always_inline]] uint32_t add_test(Test type, const Subpattern& at, uint32_t target,
+                                           Term operand = Term::nil()) {
+    spec_.tests.push({type, at.parent, at.offset, target, operand});
     return target;
   }
 
-  void add_subpattern(const Subpattern& at) {
+  [[gnu::always_inline]] void add_subpattern(const Subpattern& at) {
     const Term pattern = at.pattern;
     if (const auto number = variable_number(pattern)) {
       add_variable(at, *number);
@@ -105,17 +112,18 @@ private:
     } else if (pattern.is_tuple()) {
       const Tuple tuple(pattern);
       const uint32_t parent = add_test(Test::tuple, at, next_register_++, pattern.words()[0]);
-      for (uint32_t offset = tuple.arity(); offset > 0; --offset)
-        subpatterns_.push_back({tuple[offset - 1], parent, offset});
+      for (uint32_t offset = tuple.arity(); offset > 0; --offset) {
+        if (!tuple[offset - 1].same_word("_"_atom)) subpatterns_.push({tuple[offset - 1], parent, offset});
+      }
     } else if (pattern.is_cons()) {
       const uint32_t parent = add_test(Test::cons, at, next_register_++);
-      subpatterns_.push_back({pattern.tail(), parent, 1});
-      subpatterns_.push_back({pattern.head(), parent, 0});
+      subpatterns_.push({pattern.tail(), parent, 1});
+      subpatterns_.push({pattern.head(), parent, 0});
     } else if (pattern.is_map()) {
       add_test(Test::map, at, 0);
       for (const auto [key, value] : Map(pattern)) {
         if (key.same_word("_"_atom) || variable_number(key)) refuse("A map in a head has a variable for a key.");
-        subpatterns_.push_back({value, add_test(Test::map_value, at, next_register_, key), 0});
+        subpatterns_.push({value, add_test(Test::map_value, at, next_register_, key), 0});
         next_register_ += 2;  // the second holds the value
       }
     } else if (!pattern.same_word("_"_atom)) {
@@ -129,33 +137,40 @@ private:
       add_test(Test::repeat, at, known->place);
     } else {
       const Variable variable{number, add_test(Test::bind, at, next_register_++)};
-      variables_.insert(std::upper_bound(variables_.begin(), variables_.end(), variable), variable);
+      variables_.push(variable);
+      const std::span<Variable> all = variables_.items();
+      std::rotate(std::upper_bound(all.begin(), all.end() - 1, variable), all.end() - 1, all.end());
     }
   }
 
   void add_expression(Term expression, bool kept) {
+    is_first_task_ = true;
     then_expand(expression, kept);
     for (LongWalk walk({&expression, 1}, LongWalk::Purpose::copy); !tasks_.empty(); walk.count(kWordsPerStep)) {
-      const Task task = tasks_.back();
-      tasks_.pop_back();
+      const Task task = tasks_.pop();
       if (task.type == Task::Type::emit) {
-        spec_.operations.push_back(task.operation);
+        spec_.operations.push(task.operation);
       } else if (task.type == Task::Type::place_label) {
-        spec_.labels[task.operation.number] = spec_.operations.size();
+        spec_.labels.items()[task.operation.number] = spec_.operations.size();
       } else {
         // An expansion lists its tasks in the order in which they are to be done.
-        const auto earlier = static_cast<ptrdiff_t>(tasks_.size());
+        const size_t earlier = tasks_.size();
+        is_first_task_ = true;
         expand(task.operation.operand, task.type == Task::Type::expand_kept);
-        std::reverse(tasks_.begin() + earlier, tasks_.end());
+        std::ranges::reverse(tasks_.items().subspan(earlier));
       }
     }
   }
 
   void then_expand(Term expression, bool kept) {
-    tasks_.push_back({kept ? Task::Type::expand_kept : Task::Type::expand, {.operand = expression}});
+    // A leaf that comes before any other task can be done at once.
+    if (is_first_task_ && expression.is_immediate()) return expand_leaf(expression, kept);
+    is_first_task_ = false;
+    tasks_.push({kept ? Task::Type::expand_kept : Task::Type::expand, {.operand = expression}});
   }
   void then_emit(Code type, size_t number = 0, Term operand = Term::nil(), BuiltinFunction function = nullptr) {
-    tasks_.push_back({Task::Type::emit, {type, static_cast<uint32_t>(number), operand, function}});
+    const Operation operation{type, static_cast<uint32_t>(number), operand, function};
+    is_first_task_ ? spec_.operations.push(operation) : tasks_.push({Task::Type::emit, operation});
   }
   void then_push(Code type, size_t number, Term operand, bool kept) {
     then_emit(type, number, operand);
@@ -177,7 +192,13 @@ private:
         then_expand(value, kept);
       }
       then_emit(Code::map, 2 * map_size(expression));
-    } else if (expression.same_word("$_"_atom)) {
+    } else {
+      expand_leaf(expression, kept);
+    }
+  }
+
+  void expand_leaf(Term expression, bool kept) {
+    if (expression.same_word("$_"_atom)) {
       then_emit(kept ? Code::keep_object : Code::object);
     } else if (expression.same_word("$$"_atom)) {
       for (const Variable& variable : variables_) then_push(Code::variable, variable.place, Term::nil(), kept);
@@ -210,12 +231,13 @@ private:
     const bool is_or_else = name.same_word("orelse"_atom);
     if (!arguments.empty() && (is_or_else || name.same_word("andalso"_atom))) {
       const auto label = static_cast<uint32_t>(spec_.labels.size());
-      spec_.labels.push_back(0);
+      spec_.labels.push(0);
       for (const Term& argument : arguments) {
         then_expand(argument, false);
         if (&argument != &arguments.back()) then_emit(Code::leave_if, label, Term::boolean(is_or_else));
       }
-      tasks_.push_back({Task::Type::place_label, {.number = label}});
+      is_first_task_ = false;
+      tasks_.push({Task::Type::place_label, {.number = label}});
       return;
     }
     // `and` and `or` take any number of arguments, which are folded in from the operation's identity.
@@ -232,16 +254,18 @@ private:
       then_expand(argument, false);
       if (folds) then_emit(Code::call, 2, name, function);
     }
+    if (const uint32_t outcomes = outcomes_of(name); outcomes != 0) return then_emit(Code::compare, outcomes);
     if (!folds) then_emit(Code::call, arguments.size(), name, function);
   }
 
   MatchSpec& spec_;
   const ActionFinder find_action_;
   bool in_body_ = false;
-  std::vector<Variable> variables_;  // of the current clause, by number
+  bool is_first_task_ = false;     // the expansion at hand has listed none yet
+  WorkStack<Variable> variables_;  // of the current clause, by number
   uint32_t next_register_ = 1;
-  std::vector<Subpattern> subpatterns_;
-  std::vector<Task> tasks_;
+  WorkStack<Subpattern> subpatterns_;
+  WorkStack<Task> tasks_;
 };
 
 }  // namespace

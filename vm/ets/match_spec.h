@@ -5,8 +5,8 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
+#include "vm/data/work_stack.h"
 #include "vm/ets/row.h"
 #include "vm/exec/builtin.h"
 #include "vm/memory/references.h"
@@ -32,6 +32,8 @@ struct HeadTest {
   Term operand;
 };
 
+enum Outcomes : uint8_t { kLess = 1, kEqual = 2, kGreater = 4 };
+
 struct Operation {
   enum class Type : uint8_t {
     constant,     // pushes `operand`
@@ -43,6 +45,7 @@ struct Operation {
     list,         //   (the last is the tail)
     map,
     call,
+    compare,   // replaces the top two terms by whether their order is among the Outcomes in `number`
     leave_if,  // if the top term is the boolean `operand`, goes to label `number`; if the other one, drops it
     require,   // pops a guard's value
   };
@@ -66,10 +69,11 @@ struct MatchSpec {
   // empty and are run for their effects.
   explicit MatchSpec(Term source, ActionFinder find_action = nullptr);
 
-  std::vector<MatchClause> clauses;
-  RefusableVector<HeadTest> tests;
-  RefusableVector<Operation> operations;
-  std::vector<uint32_t> labels;
+  // Most specifications are short and compiled for one call, which then allocates nothing.
+  WorkStack<MatchClause, 4> clauses;
+  WorkStack<HeadTest, 16, RefusableAllocator<HeadTest>> tests;
+  WorkStack<Operation, 16, RefusableAllocator<Operation>> operations;
+  WorkStack<uint32_t, 4> labels;
   uint32_t registers = 1;
   std::string error;
 };
@@ -103,7 +107,8 @@ private:
   const MatchSpec& spec_;
   const bool keeps_;
   Term object_ = Term::nil();
-  std::vector<Term> workspace_;  // the registers, then the stack
+  WorkStack<Term, 64> room_;
+  Term* const workspace_;  // the registers, then the stack
 };
 
 }  // namespace clause::ets

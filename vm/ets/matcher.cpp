@@ -4,6 +4,7 @@
 // collector to them: only what an Operation::Type::keep has copied ends up in a kept result.
 // Threads: the one that is running the process.
 #include <algorithm>
+#include <array>
 
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
@@ -31,7 +32,17 @@ constexpr std::string_view kFunctionNames[] = {"*",          "+",        "-",   
                                                "or",         "rem",      "round",       "self",
                                                "size",       "tl",       "trunc",       "tuple_size",
                                                "xor"};
-static_assert(std::is_sorted(std::begin(kFunctionNames), std::end(kFunctionNames)));
+
+bool is_function_name(Term name) {
+  static const auto indexes = [] {
+    std::array<uint32_t, std::size(kFunctionNames)> sorted;
+    std::ranges::transform(kFunctionNames, sorted.begin(),
+                           [](std::string_view text) { return intern(text).atom_index(); });
+    std::ranges::sort(sorted);
+    return sorted;
+  }();
+  return std::ranges::binary_search(indexes, name.atom_index());
+}
 
 // Unlike erlang:length/1 this never yields, which nothing may do while it holds a table's lock.
 Result length_at_once(Context& context, const Term* arguments) {
@@ -44,9 +55,7 @@ Result length_at_once(Context& context, const Term* arguments) {
 }  // namespace
 
 BuiltinFunction find_match_function(Term name, size_t arity) {
-  if (arity > 3 || !std::binary_search(std::begin(kFunctionNames), std::end(kFunctionNames), atom_text(name))) {
-    return nullptr;
-  }
+  if (arity > 3 || !is_function_name(name)) return nullptr;
   if (name.same_word("length"_atom) && arity == 1) return length_at_once;
   if (name.same_word("is_record"_atom) && arity != 3) return nullptr;
   const Builtin* builtin = export_of("erlang"_atom, name, arity).builtin;
@@ -57,27 +66,12 @@ Matcher::Matcher(Context& context, const MatchSpec& spec, Results results)
     : context_(context),
       spec_(spec),
       keeps_(results == Results::kept),
-      workspace_(spec.registers + spec.operations.size()) {
+      workspace_(room_.push_uninitialised(spec.registers + spec.operations.size()).data()) {
   workspace_[0] = Term::from_pointer(&object_);
 }
 
-Term Matcher::run(Term object, const Row* row) {
-  object_ = object;
-  uint32_t first_test = 0;
-  uint32_t first_operation = 0;
-  for (const MatchClause& clause : spec_.clauses) {
-    if (passes({spec_.tests.data() + first_test, clause.tests_end - first_test})) {
-      const Term value = evaluate(first_operation, clause, row);
-      if (!value.is_none()) return value;
-    }
-    first_test = clause.tests_end;
-    first_operation = clause.body_end;
-  }
-  return Term::none();
-}
-
-bool Matcher::passes(std::span<const HeadTest> tests) {
-  Term* registers = workspace_.data();
+[[gnu::always_inline]] inline bool Matcher::passes(std::span<const HeadTest> tests) {
+  Term* const registers = workspace_;
   for (const HeadTest& test : tests) {
     const Term term = registers[test.parent].as_pointer<Term>()[test.offset];
     Term& target = registers[test.target];
@@ -113,17 +107,18 @@ bool Matcher::passes(std::span<const HeadTest> tests) {
 }
 
 // An error makes a guard fail. In the body, the call that failed has the value 'EXIT'.
-Term Matcher::evaluate(uint32_t begin, const MatchClause& clause, const Row* row) {
+[[gnu::always_inline]] inline Term Matcher::evaluate(uint32_t begin, const MatchClause& clause, const Row* row) {
   Heap& heap = context_.heap;
-  Term* top = workspace_.data() + spec_.registers - 1;
+  Term* top = workspace_ + spec_.registers - 1;
   const auto pop = [&top](size_t count) {
     top -= count;
     return std::span<const Term>(top + 1, count);
   };
   const auto push = [&top](Term term) { *++top = term; };
-  for (uint32_t next = begin; next < clause.body_end;) {
+  const Operation* const operations = spec_.operations.begin();
+  for (uint32_t next = begin, end = clause.body_end; next < end;) {
     const bool in_guard = next < clause.guards_end;
-    const Operation& operation = spec_.operations[next++];
+    const Operation& operation = operations[next++];
     switch (operation.type) {
       case Operation::Type::constant: push(operation.operand); break;
       case Operation::Type::variable: push(workspace_[operation.number]); break;
@@ -145,6 +140,11 @@ Term Matcher::evaluate(uint32_t begin, const MatchClause& clause, const Row* row
         push(result.ok() ? result.value() : "EXIT"_atom);
         break;
       }
+      case Operation::Type::compare: {
+        const int order = compare(top[-1], top[0]);
+        *--top = Term::boolean((operation.number & (order < 0 ? kLess : order == 0 ? kEqual : kGreater)) != 0);
+        break;
+      }
       case Operation::Type::leave_if:
         if (!top->is_boolean()) {
           if (in_guard) return Term::none();
@@ -153,7 +153,7 @@ Term Matcher::evaluate(uint32_t begin, const MatchClause& clause, const Row* row
           --top;
           break;
         }
-        next = spec_.labels[operation.number];
+        next = spec_.labels.begin()[operation.number];
         break;
       case Operation::Type::require:
         if (!pop(1)[0].is_true()) return Term::none();
@@ -161,6 +161,21 @@ Term Matcher::evaluate(uint32_t begin, const MatchClause& clause, const Row* row
     }
   }
   return *top;
+}
+
+Term Matcher::run(Term object, const Row* row) {
+  object_ = object;
+  uint32_t first_test = 0;
+  uint32_t first_operation = 0;
+  for (const MatchClause& clause : spec_.clauses) {
+    if (passes({spec_.tests.begin() + first_test, clause.tests_end - first_test})) {
+      const Term value = evaluate(first_operation, clause, row);
+      if (!value.is_none()) return value;
+    }
+    first_test = clause.tests_end;
+    first_operation = clause.body_end;
+  }
+  return Term::none();
 }
 
 }  // namespace clause::ets

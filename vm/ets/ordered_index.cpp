@@ -1,5 +1,4 @@
-// vm/ets/ordered_index.cpp: the index of an ordered_set: a B+ tree that searches abbreviated keys (key_order.h) and
-// compares terms only where those tie.
+// vm/ets/ordered_index.cpp: the index of an ordered_set: a B+ tree of the nodes in ordered_node.h.
 //
 // No leaf is empty unless it is the root. Sparse leaves are merged; a branch goes when its last child does.
 // Threads: any number of readers, or one writer.
@@ -9,43 +8,16 @@
 #include "vm/data/compare.h"
 #include "vm/ets/index.h"
 #include "vm/ets/key_order.h"
+#include "vm/ets/ordered_node.h"
+#include "vm/support/refusal.h"
 
 namespace clause::ets {
 namespace {
 
-constexpr size_t kFanOut = 32;
 // Every level takes over ten times as many insertions to split as the one below, so no table gets this tall.
 constexpr int kMaxHeight = 20;
 
-template <class Entry>
-struct Node {
-  void insert(size_t position, uint64_t code, Entry entry) {
-    std::move_backward(codes + position, codes + size, codes + size + 1);
-    std::move_backward(entries + position, entries + size, entries + size + 1);
-    codes[position] = code;
-    entries[position] = std::move(entry);
-    ++size;
-  }
-
-  void remove(size_t position) {
-    std::move(codes + position + 1, codes + size, codes + position);
-    std::move(entries + position + 1, entries + size, entries + position);
-    entries[--size] = Entry();
-  }
-
-  // Appends the entries from `first` on to the other node.
-  void move_tail(size_t first, Node& other) {
-    std::move(codes + first, codes + size, other.codes + other.size);
-    std::move(entries + first, entries + size, other.entries + other.size);
-    other.size += std::exchange(size, first) - first;
-  }
-
-  size_t size = 0;
-  uint64_t codes[kFanOut];
-  Entry entries[kFanOut];
-};
-
-struct Leaf : Node<Row*> {
+struct Leaf : Node<Row*, 0> {
   Leaf* previous = nullptr;
   Leaf* next = nullptr;
 };
@@ -56,7 +28,9 @@ struct Child {
   void* node = nullptr;
   size_t keys = 0;  // under it
 };
-using Branch = Node<Child>;
+using Branch = Node<Child, 1>;
+
+Term bound_of(const Child& child) { return child.bound.term(); }
 
 size_t keys_under(const Branch& branch) {
   size_t keys = 0;
@@ -64,36 +38,46 @@ size_t keys_under(const Branch& branch) {
   return keys;
 }
 
-// A point in the order of keys. Those whose codes lie in [low, high] are placed by `precedes`.
-template <class Precedes>
-struct Boundary {
-  uint64_t low, high;
-  Precedes precedes;
+// An entry is wanted as soon as the codes have come, so all are fetched at once.
+template <class AnyNode>
+[[gnu::always_inline]] inline void prefetch_entries(const AnyNode& node) {
+  constexpr size_t kCacheLine = 64;
+#pragma GCC unroll 16
+  for (size_t offset = 0; offset < sizeof node.entries; offset += kCacheLine) {
+    __builtin_prefetch(reinterpret_cast<const char*>(node.entries) + offset);
+  }
+}
 
-  // The first position from `first` on whose key does not precede the boundary.
-  template <class Entry, class KeyOf>
-  size_t search(const Node<Entry>& node, size_t first, KeyOf key_of) const {
-    // Counting beats a binary search at this size: there is no branch to mispredict, and the loads overlap.
-    size_t begin = first;
-    for (size_t position = first; position < node.size; ++position) begin += node.codes[position] < low;
-    size_t end = begin;
-    while (end < node.size && node.codes[end] <= high) ++end;
-    const auto entry_precedes = [&](const Entry& entry) { return precedes([&] { return key_of(entry); }); };
-    return std::partition_point(node.entries + begin, node.entries + end, entry_precedes) - node.entries;
+// A point in the order of keys: just before a key or the range of a pattern, or just after it.
+template <bool kIsPattern>
+struct Boundary {
+  Term term;
+  const SortKey& low;
+  const SortKey& high;
+  bool after;
+  bool met_equal = false;  // in the latest search
+
+  // The first position whose key does not precede the boundary.
+  template <class Entry, size_t kFirstKeyed, class KeyOf>
+  [[gnu::always_inline]] size_t search(const Node<Entry, kFirstKeyed>& node, KeyOf key_of) {
+    auto [begin, end] = node.candidates(low, high);
+    met_equal = begin < end && !kIsPattern && node.settles(low);
+    if (met_equal) return after ? end : begin;
+    // Keys often come in ascending order, so the last is tried first.
+    for (size_t middle = end - 1; begin < end; middle = (begin + end) / 2) {
+      const Term key = key_of(node.entries[middle]);
+      const int order = kIsPattern ? compare_with_range(key, term) : compare(key, term);
+      if (order == 0 && !kIsPattern) {
+        met_equal = true;
+        return after ? middle + 1 : middle;
+      }
+      const bool precedes = order < 0 || (order == 0 && after);
+      begin = precedes ? middle + 1 : begin;
+      end = precedes ? end : middle;
+    }
+    return begin;
   }
 };
-
-// Just before the key, or just after it.
-auto boundary_at(const Key& key, bool after) {
-  const auto precedes = [&key, after](auto other) { return key.exact ? after : compare(other(), key.term) < after; };
-  return Boundary<decltype(precedes)>{key.code, key.code, precedes};
-}
-
-auto boundary_at_pattern(Term pattern, bool after) {
-  const auto precedes = [=](auto other) { return compare_with_range(other(), pattern) < after; };
-  const CodeRange range = code_range(pattern);
-  return Boundary<decltype(precedes)>{range.low, range.high, precedes};
-}
 
 struct Path {
   struct Step {
@@ -110,15 +94,7 @@ public:
   explicit OrderedIndex(size_t key_index) : key_index_(key_index), first_(new Leaf), last_(first_), root_(first_) {}
 
   ~OrderedIndex() override {
-    std::vector<void*> level = {root_};
-    for (int depth = 0; depth < height_; ++depth) {
-      std::vector<void*> below;
-      for (void* node : level) {
-        const std::unique_ptr<Branch> branch(static_cast<Branch*>(node));
-        for (const Child& child : std::span(branch->entries, branch->size)) below.push_back(child.node);
-      }
-      level = std::move(below);
-    }
+    free_branches();
     while (first_) {
       const std::unique_ptr<Leaf> leaf(std::exchange(first_, first_->next));
       std::for_each_n(leaf->entries, leaf->size, Row::destroy_ring);
@@ -127,24 +103,25 @@ public:
 
   Row** find(const Key& key) override {
     Path path;
-    return locate(key, path);
+    return locate(key.term, SortKey(key.term), path);
   }
 
   Row*& claim(const Key& key) override {
+    const SortKey bytes(key.term);
     Path path;
-    if (Row** place = locate(key, path)) return *place;
+    if (Row** place = locate(key.term, bytes, path)) return *place;
     if (path.leaf->size == kFanOut) {
       split_leaf(path);
-      locate(key, path);
+      locate(key.term, bytes, path);
     }
-    path.leaf->insert(path.position, key.code, nullptr);
+    path.leaf->insert(path.position, bytes, nullptr);
     count_along(path, 1);
     return path.leaf->entries[path.position];
   }
 
   Row* erase(const Key& key) override {
     Path path;
-    Row** place = locate(key, path);
+    Row** place = locate(key.term, SortKey(key.term), path);
     if (!place) return nullptr;
     Row* ring = *place;
     path.leaf->remove(path.position - 1);
@@ -174,51 +151,101 @@ public:
     return (sizeof(OrderedIndex) + leaves_ * sizeof(Leaf) + branches_ * sizeof(Branch)) / sizeof(Term);
   }
 
+  size_t keys() const { return keys_; }
+
+  // Leaves the index empty.
+  void give_up_leaves(std::vector<Leaf*>& leaves) {
+    if (keys_ == 0) return;
+    free_branches();
+    for (Leaf* leaf = first_; leaf != nullptr; leaf = leaf->next) leaves.push_back(leaf);
+    root_ = first_ = last_ = new Leaf;
+    height_ = 0;
+    keys_ = 0;
+    leaves_ = 1;
+    branches_ = 0;
+  }
+
+  // Its keys follow all that the index has.
+  void append_leaf(Leaf* leaf) {
+    leaf->previous = leaf->next = nullptr;
+    if (keys_ == 0) {
+      delete first_;
+      root_ = first_ = last_ = leaf;
+      keys_ = leaf->size;
+      return;
+    }
+    Path path;
+    descend_to_rank(keys_, path);
+    count_along(path, static_cast<ptrdiff_t>(leaf->size));
+    add_leaf(path, leaf);
+  }
+
 private:
-  template <class Precedes>
-  void descend(const Boundary<Precedes>& boundary, Path& path) const {
+  auto key_of_row() const {
+    return [this](const Row* row) { return row->key(key_index_); };
+  }
+
+  void free_branches() {
+    std::vector<void*> level;
+    if (height_ > 0) level.push_back(root_);
+    for (int depth = 0; depth < height_; ++depth) {
+      std::vector<void*> below;
+      for (void* node : level) {
+        const std::unique_ptr<Branch> branch(static_cast<Branch*>(node));
+        for (const Child& child : std::span(branch->entries, branch->size)) below.push_back(child.node);
+      }
+      level = std::move(below);
+    }
+  }
+
+  // Gives true if the leaf has the boundary's key.
+  template <bool kIsPattern>
+  [[gnu::always_inline]] bool descend(Boundary<kIsPattern> boundary, Path& path) const {
     void* node = root_;
     for (int depth = 0; depth < height_; ++depth) {
       auto* branch = static_cast<Branch*>(node);
-      const size_t position = boundary.search(*branch, 1, [](const Child& child) { return child.bound.term(); }) - 1;
+      if (depth > 1) prefetch_entries(*branch);  // the first levels stay in the cache
+      const size_t position = boundary.search(*branch, bound_of) - 1;
       path.steps[depth] = {branch, position};
       node = branch->entries[position].node;
     }
     path.leaf = static_cast<Leaf*>(node);
-    path.position = boundary.search(*path.leaf, 0, [this](const Row* row) { return row->key(key_index_); });
+    prefetch_entries(*path.leaf);
+    path.position = boundary.search(*path.leaf, key_of_row());
+    return boundary.met_equal;
   }
 
-  void count_along(const Path& path, int change) {
+  void count_along(const Path& path, ptrdiff_t change) {
     keys_ += change;
     for (const auto [branch, position] : std::span(path.steps, height_)) branch->entries[position].keys += change;
   }
 
-  // Leaves only the path's leaf and position set.
   void descend_to_rank(size_t rank, Path& path) const {
     void* node = root_;
     for (int depth = 0; depth < height_; ++depth) {
-      const auto* branch = static_cast<Branch*>(node);
-      const Child* child = branch->entries;
-      for (; rank >= child->keys && child != &branch->entries[branch->size - 1]; ++child) rank -= child->keys;
-      node = child->node;
+      auto* branch = static_cast<Branch*>(node);
+      size_t position = 0;
+      for (; rank >= branch->entries[position].keys && position + 1 < branch->size; ++position) {
+        rank -= branch->entries[position].keys;
+      }
+      path.steps[depth] = {branch, position};
+      node = branch->entries[position].node;
     }
     path.leaf = static_cast<Leaf*>(node);
     path.position = rank;
   }
 
   // Leaves the path just after the key, or where the key would go.
-  Row** locate(const Key& key, Path& path) const {
-    descend(boundary_at(key, true), path);
-    if (path.position == 0 || path.leaf->codes[path.position - 1] != key.code) return nullptr;
-    Row** place = &path.leaf->entries[path.position - 1];
-    return key.exact || equal((*place)->key(key_index_), key.term) ? place : nullptr;
+  Row** locate(Term key, const SortKey& bytes, Path& path) const {
+    return descend<false>({key, bytes, bytes, true}, path) ? &path.leaf->entries[path.position - 1] : nullptr;
   }
 
   void seek(const Start& start, Path& path) const {
+    const Term term = start.key.term;
     if (start.at == Start::At::after_key) {
-      descend(boundary_at(start.key, !start.reverse), path);
+      if (locate(term, SortKey(term), path) && start.reverse) --path.position;
     } else if (start.at == Start::At::pattern) {
-      descend(boundary_at_pattern(start.key.term, start.reverse), path);
+      descend<true>({term, SortKey::lowest_for(term), SortKey::highest_for(term), start.reverse}, path);
     } else if (start.at == Start::At::rank) {
       descend_to_rank(start.key.code, path);
     } else {
@@ -228,39 +255,50 @@ private:
   }
 
   void split_leaf(const Path& path) {
+    const RefusalScope scope(Refusals::forbidden);  // stopping halfway would lose rows
     Leaf* left = path.leaf;
     auto* right = new Leaf;
-    ++leaves_;
     // Keys often come in ascending order, and would otherwise leave every leaf half empty.
     const bool appending = left == last_ && path.position == kFanOut;
     left->move_tail(appending ? kFanOut - 1 : kFanOut / 2, *right);
-    right->previous = left;
-    right->next = std::exchange(left->next, right);
-    (right->next ? right->next->previous : last_) = right;
-    add_child(path, right->codes[0], {Parcel(right->entries[0]->key(key_index_)), right, right->size});
+    left->sharpen(key_of_row());
+    right->sharpen(key_of_row());
+    add_leaf(path, right);
   }
 
-  // Puts the child after the one that the path leads to, whose keys it has taken. Splits full branches on the way up.
-  void add_child(const Path& path, uint64_t code, Child child) {
+  // Puts the leaf after the one that the path leads to. Its keys have been counted as that one's.
+  void add_leaf(const Path& path, Leaf* leaf) {
+    ++leaves_;
+    leaf->previous = path.leaf;
+    leaf->next = std::exchange(path.leaf->next, leaf);
+    (leaf->next ? leaf->next->previous : last_) = leaf;
+    add_child(path, {Parcel(leaf->entries[0]->key(key_index_)), leaf, leaf->size});
+  }
+
+  static void insert_child(Branch& branch, size_t position, Child child) {
+    const SortKey bytes(bound_of(child));
+    branch.insert(position, bytes, std::move(child));
+    branch.sharpen(bound_of);
+  }
+
+  // Splits full branches on the way up.
+  void add_child(const Path& path, Child child) {
     for (int depth = height_ - 1; depth >= 0; --depth) {
       const auto [branch, position] = path.steps[depth];
       branch->entries[position].keys -= child.keys;
-      if (branch->size < kFanOut) {
-        branch->insert(position + 1, code, std::move(child));
-        return;
-      }
+      if (branch->size < kFanOut) return insert_child(*branch, position + 1, std::move(child));
       constexpr size_t kHalf = kFanOut / 2;
       auto* right = new Branch;
       ++branches_;
       branch->move_tail(kHalf, *right);
-      (position < kHalf ? branch : right)->insert(position % kHalf + 1, code, std::move(child));
-      code = right->codes[0];
+      insert_child(position < kHalf ? *branch : *right, position % kHalf + 1, std::move(child));
+      (position < kHalf ? right : branch)->sharpen(bound_of);
       child = {std::move(right->entries[0].bound), right, keys_under(*right)};
     }
     auto* root = new Branch;
     ++branches_;
-    root->insert(0, 0, {Parcel(), root_, keys_ - child.keys});
-    root->insert(1, code, std::move(child));
+    root->insert(0, SortKey(Term::nil()), {Parcel(), root_, keys_ - child.keys});
+    insert_child(*root, 1, std::move(child));
     root_ = root;
     ++height_;
   }
@@ -306,5 +344,18 @@ private:
 }  // namespace
 
 std::unique_ptr<Index> make_ordered_index(size_t key_index) { return std::make_unique<OrderedIndex>(key_index); }
+
+std::vector<size_t> deal_evenly(std::span<Index* const> indexes) {
+  std::vector<Leaf*> leaves;
+  for (Index* index : indexes) static_cast<OrderedIndex*>(index)->give_up_leaves(leaves);
+  const size_t takers = std::min(indexes.size(), leaves.size());
+  for (size_t number = 0; number < leaves.size(); ++number) {
+    static_cast<OrderedIndex*>(indexes[number * takers / leaves.size()])->append_leaf(leaves[number]);
+  }
+  std::vector<size_t> sizes(indexes.size());
+  std::ranges::transform(indexes, sizes.begin(),
+                         [](Index* index) { return static_cast<OrderedIndex*>(index)->keys(); });
+  return sizes;
+}
 
 }  // namespace clause::ets

@@ -7,6 +7,7 @@
 
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
+#include "vm/data/work_stack.h"
 #include "vm/ets/insertion.h"
 #include "vm/ets/table.h"
 #include "vm/exec/builtin.h"
@@ -37,7 +38,8 @@ Result member(Context& context, Term table, Term key) {
 }
 
 // The fallback is none() if there is none.
-Result lookup_element_or(Context& context, Term table, Term key, Term position, Term fallback) {
+[[gnu::always_inline]] inline Result lookup_element_or(Context& context, Term table, Term key, Term position,
+                                                       Term fallback) {
   Access access(context, table, Mode::read);
   if (!access.lock_key(key)) return access.refusal();
   if (!position.is_small() || position.as_small() < 1) return badarg();
@@ -48,7 +50,7 @@ Result lookup_element_or(Context& context, Term table, Term key, Term position, 
   for (const Row* row : Ring(ring)) {
     const Tuple object(row->term());
     if (index >= object.arity()) return badarg();
-    const Term element = copy_term(context.heap, object[index]);
+    const Term element = object[index].is_immediate() ? object[index] : copy_term(context.heap, object[index]);
     if (access->has_unique_keys()) return element;
     elements.push(element);
     context.charge(1);
@@ -76,11 +78,11 @@ Result delete_object(Context& context, Term table, Term object) {
   if (!access) return access.refusal();
   if (!access->accepts(object)) return badarg();
   if (!access.lock_key(Tuple(object)[access->settings.key_index])) return access.refusal();
-  std::vector<Row*> successors;
+  WorkStack<Row*> successors;
   for (Row* row : Ring(access.shard().find(access.key()))) {
-    successors.push_back(same(row->term(), object) ? nullptr : row);
+    successors.push(same(row->term(), object) ? nullptr : row);
   }
-  if (!successors.empty()) access.shard().rewrite(access.key(), successors);
+  if (!successors.empty()) access.shard().rewrite(access.key(), successors.items());
   context.charge(successors.size());
   return Term::boolean(true);
 }
@@ -98,15 +100,16 @@ Result step(Context& context, Term table, Term key) {
   if (!key.is_none()) {
     if (access->ordered() && key.same_word("$end_of_table"_atom)) return badarg();
     start.at = Start::At::after_key;
-    start.key = access->key_for(key);
+    start.key = access.key_for(key);
     if (!access->ordered() && access->fixed_at == 0) {
-      if (!access.lock(ShardSet{1} << access->shard_number(start.key))) return access.refusal();
-      if (!access->shard_for(start.key).find(start.key)) return badarg();
+      if (!access.lock_key(key)) return access.refusal();
+      if (!access.shard().find(access.key())) return badarg();
     }
   }
   Row* ring = nullptr;
   if (access.collect(start, {&ring, 1}) == 0) return access ? "$end_of_table"_atom : access.refusal();
-  const Term found = copy_term(context.heap, access->key_of(*ring));
+  Term found = access->key_of(*ring);
+  if (!found.is_immediate()) found = copy_term(context.heap, found);
   return What == Gives::key ? found : context.heap.tuple(found, copy_ring(context, ring));
 }
 
@@ -119,7 +122,9 @@ Result ordered_slot(Context& context, Access& access, size_t number) {
   if (!access.lock_all()) return access.refusal();
   if (number >= access->size()) return number == access->size() ? "$end_of_table"_atom : badarg();
   Row* ring = nullptr;
-  access->shards()[0].index->collect({Start::At::rank, {Term::none(), number}}, {&ring, 1});
+  const Shard* shard = access->shards().data();
+  for (; number >= shard->rows(); ++shard) number -= shard->rows();
+  shard->index->collect({Start::At::rank, {Term::none(), number}}, {&ring, 1});
   return copy_ring(context, ring);
 }
 

@@ -86,7 +86,7 @@ private:
   }
 
   bool visit_keys() {
-    if (backwards_) std::reverse(plan_.keys.begin(), plan_.keys.end());
+    if (backwards_) std::ranges::reverse(plan_.keys.items());
     for (const Term key : plan_.keys) {
       if (!access_.lock_key(key)) return false;
       if (Row* ring = access_.shard().find(access_.key())) visit(ring);
@@ -96,7 +96,7 @@ private:
   }
 
   Start start() const {
-    if (!state_.last_key.is_none()) return {Start::At::after_key, table_.key_for(state_.last_key), backwards_};
+    if (!state_.last_key.is_none()) return {Start::At::after_key, access_.key_for(state_.last_key), backwards_};
     const Term bound = backwards_ ? plan_.highest : plan_.lowest;
     return {bound.is_none() ? Start::At::edge : Start::At::pattern, {bound}, backwards_};
   }
@@ -112,33 +112,37 @@ private:
   bool visit_batch(size_t batch) {
     Row* rings[kLargestBatch];
     const size_t count = access_.collect(start(), {rings, batch});
+    const bool is_last = count < batch && access_.is_at_last_shard();
     for (size_t index = 0; index < count; ++index) __builtin_prefetch(rings[index]);
     for (size_t index = 0; index < count; ++index) {
       const Term key = table_.key_of(*rings[index]);
       if (is_past_the_end(key)) return false;
       // The key is copied first, because a visit may free it. Only a selection, which frees nothing, fills a chunk.
-      if (index + 1 == count) state_.last_key = copy_term(context_.heap, key);
+      if (index + 1 == count && !is_last) state_.last_key = copy_term(context_.heap, key);
       visit(rings[index]);
       if (chunk_is_full()) {
         state_.last_key = copy_term(context_.heap, key);
-        break;
+        return true;
       }
     }
-    return count > 0;
+    return count > 0 && !is_last;
   }
 
-  void visit(Row* ring) {
-    if (state_.action == ScanAction::select) return select(ring);
-    successors_.clear();
+  [[gnu::always_inline]] void visit(Row* ring) {
+    state_.action == ScanAction::select ? select(ring) : count_or_change(ring);
+  }
+
+  void count_or_change(Row* ring) {
+    successors_.pop(successors_.size());
     const size_t count_before = state_.count;
     for (Row* row : Ring(ring)) {
-      successors_.push_back(successor_of(row));
-      state_.count += successors_.back() != row;
+      successors_.push(successor_of(row));
+      state_.count += successors_.top() != row;
     }
     context_.charge(successors_.size());
     if (state_.action == ScanAction::count || state_.count == count_before) return;
-    const Key key = table_.key_for(table_.key_of(*ring));
-    table_.shard_for(key).rewrite(key, successors_);
+    const Key key = access_.key_for(table_.key_of(*ring));
+    table_.shard_for(key).rewrite(key, successors_.items());
   }
 
   Row* successor_of(Row* row) {
@@ -150,7 +154,7 @@ private:
   }
 
   // A key's objects come out in the order of their insertion. Chunks take the newest first: Elixir relies on that.
-  void select(Row* ring) {
+  [[gnu::always_inline]] void select(Row* ring) {
     ListBuilder in_order(context_.heap);
     for (const Row* row : Ring(ring)) {
       const Term value = matcher_.run(*row);
@@ -185,7 +189,7 @@ private:
   ScanPlan plan_;
   Matcher matcher_;
   const bool backwards_;
-  std::vector<Row*> successors_;
+  WorkStack<Row*, 8> successors_;
 };
 
 Result resume_scan(Context& context, Term table, Term source, Natural action_number, Boolean reverse, Natural limit,

@@ -4,6 +4,7 @@
 #include "vm/ets/scan_plan.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
@@ -95,7 +96,7 @@ ScanPlan::ScanPlan(const MatchSpec& spec, size_t key_index, bool ordered) {
     const Term pattern = pattern_of(clause);
     if (pattern.is_none()) continue;  // no object of this table matches
     if (const Term key = only_key(clause, pattern); !key.is_none()) {
-      keys.push_back(key);
+      keys.push(key);
     } else {
       by_keys = false;
     }
@@ -106,9 +107,10 @@ ScanPlan::ScanPlan(const MatchSpec& spec, size_t key_index, bool ordered) {
   for (Term* bound : {&lowest, &highest}) {
     if (bound->is_atom() && !is_fully_bound(*bound)) *bound = Term::none();
   }
+  if (keys.size() < 2) return;
   const auto order = ordered ? compare : compare_keys;
-  std::sort(keys.begin(), keys.end(), [order](Term left, Term right) { return order(left, right) < 0; });
-  keys.erase(std::unique(keys.begin(), keys.end(), ordered ? equal : same), keys.end());
+  std::ranges::sort(keys.items(), [order](Term left, Term right) { return order(left, right) < 0; });
+  keys.pop(std::ranges::unique(keys.items(), ordered ? equal : same).size());
 }
 
 bool keeps_keys(const MatchSpec& spec, size_t key_index) {

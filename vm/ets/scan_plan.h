@@ -11,8 +11,8 @@ namespace clause::ets {
 struct ScanPlan {
   ScanPlan(const MatchSpec& spec, size_t key_index, bool ordered);
 
-  bool by_keys = true;     // only `keys` can
-  std::vector<Term> keys;  // ascending, each once
+  bool by_keys = true;      // only `keys` can
+  WorkStack<Term, 8> keys;  // ascending, each once
   // Otherwise, in an ordered_set, the patterns whose ranges (key_order.h) begin first and end last; none() for no
   // bound.
   Term lowest = Term::none();

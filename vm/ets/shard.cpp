@@ -16,7 +16,7 @@ void append(Row*& last, Row* row) {
 }  // namespace
 
 // There is one writer, so a plain load and store will do.
-void Shard::count(const Row& row, int sign) {
+inline void Shard::count(const Row& row, int sign) {
   rows_.store(rows() + sign, std::memory_order_relaxed);
   row_words_.store(row_words() + sign * row.words(), std::memory_order_relaxed);
 }

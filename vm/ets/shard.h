@@ -27,10 +27,13 @@ public:
   std::unique_ptr<Index> clear(std::unique_ptr<Index> empty);
 
   size_t rows() const { return rows_.load(std::memory_order_relaxed); }
+  // Rows may move between shards without their words, so only the sum over a table means anything.
   size_t row_words() const { return row_words_.load(std::memory_order_relaxed); }
+  void set_rows(size_t rows) { rows_.store(rows, std::memory_order_relaxed); }
 
   ShardLock lock;
   std::unique_ptr<Index> index;  // null once the table is deleted
+  size_t waits = 0;              // of writers, since an ordered_set's keys were last dealt out
 
 private:
   void count(const Row& row, int sign);

@@ -19,9 +19,12 @@ public:
   // To be called before any use.
   void spread_readers();
 
-  void lock() {
-    if (writing_.exchange(true)) wait_to_write();
+  // Gives true if another writer held the lock.
+  bool lock() {
+    const bool was_held = writing_.exchange(true);
+    if (was_held) wait_to_write();
     if (stripes_ || readers_.load() != 0) wait_for_readers();
+    return was_held;
   }
   void unlock() { writing_.store(false, std::memory_order_release); }
 
