@@ -1,8 +1,12 @@
 # An object library, so that the linker keeps the files of builtins, which nothing refers to.
 clause_sources(sources vm)
 find_package(asmjit CONFIG REQUIRED)
-if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  list(FILTER sources EXCLUDE REGEX "/jit/aarch64/")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   list(FILTER sources EXCLUDE REGEX "/jit/x86/")
+else()
+  list(FILTER sources EXCLUDE REGEX "/jit/(aarch64|emit|x86)/")
 endif()
 add_library(clause_vm OBJECT ${sources})
 clause_precompile(clause_vm)

@@ -55,6 +55,10 @@ void describe(CLI::App& app, CommandLine& line) {
   app.add_flag("--jit-all", line.jit_all, "Compile each function before its first call")
       ->excludes(no_jit, seed)
       ->group(group);
+  app.add_option("--jit-after", line.jit_after, "Compile a function once it has been called this often (default: 100)")
+      ->check(CLI::Range(1, 1000000))
+      ->excludes(no_jit, seed)
+      ->group(group);
   app.add_flag("--dump-ir", line.dump_ir, "Print the JIT's IR on standard error")->group(group);
   app.add_flag("--dump-asm", line.dump_assembly, "Print the JIT's assembly on standard error")->group(group);
   app.add_flag("--perf-map", line.perf_map, "Name native code for perf, in /tmp/perf-PID.map")->group(group);

@@ -14,6 +14,7 @@ struct CommandLine {
   std::optional<uint64_t> seed;
   std::string profile;
   bool no_jit = false;
+  std::optional<uint32_t> jit_after;
   bool jit_all = false;
   bool dump_ir = false;
   bool dump_assembly = false;

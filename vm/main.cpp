@@ -53,6 +53,7 @@ void apply_settings(const CommandLine& line) {
   if (line.seed && line.is_otp_command) start_virtual_os_clock_today();
   // Native code counts reductions in its own way, so it would be preempted at other points.
   jit::settings.enabled = !line.no_jit && !line.seed && jit::is_supported();
+  if (line.jit_after) jit::settings.threshold = *line.jit_after;
   if (line.jit_all) jit::settings.threshold = 0;
   jit::settings.dump_ir = line.dump_ir;
   jit::settings.dump_assembly = line.dump_assembly;

@@ -14,8 +14,6 @@ PR_SET_MDWE = 65  # from Linux 6.3: no mapping may become executable
 
 HOT_LOOP = "sum(0, Sum) -> Sum; sum(N, Sum) -> sum(N - 1, Sum + N)."
 
-needs_jit = unittest.skipUnless("avx2" in Path("/proc/cpuinfo").read_text(), "this processor has no JIT")
-
 
 class SliceTest(PackingCase):
     def test_builtins_answer_as_otp_does(self) -> None:
@@ -69,7 +67,6 @@ class ExhaustionTest(PackingCase):
         self.assert_prints(done, "whole enospc", "raw enospc", "delayed enospc", "compressed enospc", "copy enospc",
                            "limit efbig")
 
-    @needs_jit
     def test_executable_memory(self) -> None:
         def forbid() -> None:
             if ctypes.CDLL(None).prctl(PR_SET_MDWE, 1, 0, 0, 0) != 0:
@@ -84,7 +81,6 @@ class ExhaustionTest(PackingCase):
         self.assertEqual((done.returncode, done.stdout), (0, "5000050000\n"))
         self.assertIn("no executable memory", done.stderr)
 
-    @needs_jit
     def test_room_for_native_code(self) -> None:
         # The limit leaves less room than the compiler's native code takes.
         done = self.run_limited("code_space", "ulimit -v 120000", "--jit-all", "--schedulers=1", "--log-level=debug")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from programs import generate
 
-MODES: list[list[str]] = [["--no-jit"], [], ["--jit-all"], ["--jit-all", "--gc-stress"]]
+MODES: list[list[str]] = [["--no-jit"], [], ["--jit-all"], ["--jit-all", "--gc-stress"], ["--jit-after=1"],
+                          ["--jit-after=3", "--gc-stress"]]
 FIRST_COMPARABLE_RELEASE = 29  # earlier ones differ from Clause on purpose, as in 0.0 =:= -0.0
 TIME_LIMIT = 600
 SUCCESS = "status 0"

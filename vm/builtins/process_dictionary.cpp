@@ -41,12 +41,9 @@ Result keys_of_value(Process& process, Term value) {
 Result keys(Process& process) { return keys_of_value(process, Term::none()); }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<get>("erlang", "get"),
-    builtin<get_all>("erlang", "get"),
-    builtin<put>("erlang", "put"),
-    builtin<erase>("erlang", "erase"),
-    builtin<erase_all>("erlang", "erase"),
-    builtin<keys>("erlang", "get_keys"),
+    builtin<get>("erlang", "get", Effects::local), builtin<get_all>("erlang", "get"),
+    builtin<put>("erlang", "put", Effects::local), builtin<erase>("erlang", "erase", Effects::local),
+    builtin<erase_all>("erlang", "erase"),         builtin<keys>("erlang", "get_keys"),
     builtin<keys_of_value>("erlang", "get_keys"),
 };
 const BuiltinTable table(kBuiltins);

@@ -55,6 +55,7 @@ void Module::unbind_lambdas() {
   for (Lambda* lambda : lambdas) {
     lambda->function.store(nullptr);
     lambda->entry.store(clause_call_gate);
+    lambda->loop.store(&kNoFunLoop);
   }
 }
 

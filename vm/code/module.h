@@ -104,6 +104,9 @@ Module* load_directly(Term name);
 // routine has been replaced meanwhile.
 void install_native_code(const Routine& compiled, const void* entry, const void* fun_entry);
 
+// Has the loop called for that lambda, unless its code is no longer `body`.
+void install_fun_loop(const Lambda& lambda, const Function& body, const FunLoop& loop);
+
 // Gives the functions of these routines their new code, for every later call.
 void bind_native_library(Module& module, std::unique_ptr<NativeBinding> binding,
                          std::vector<std::unique_ptr<Routine>> routines);

@@ -244,6 +244,11 @@ void install_native_code(const Routine& compiled, const void* entry, const void*
   if (compiled.function->routine.load() == &compiled) point_callers(*compiled.function, entry, fun_entry);
 }
 
+void install_fun_loop(const Lambda& lambda, const Function& body, const FunLoop& loop) {
+  const std::lock_guard lock(registry_mutex);
+  if (lambda.function.load() == &body) lambda.loop.store(&loop, std::memory_order_release);
+}
+
 void bind_native_library(Module& module, std::unique_ptr<NativeBinding> binding,
                          std::vector<std::unique_ptr<Routine>> routines) {
   const std::lock_guard lock(registry_mutex);

@@ -44,8 +44,18 @@ constexpr size_t segment_operand(size_t segment, SegmentPart part) {
 }
 
 struct Step {
-  // About the first two operands of a guard or comparison, and the targets of a fun call.
-  enum Seen : uint8_t { kLeftNotFloat = 1, kRightNotFloat = 2, kManyTargets = 4 };
+  // What has happened at this step, and so what the JIT must not guess.
+  enum Seen : uint8_t {
+    kLeftNotFloat = 1,   // the first operand of a guard or comparison
+    kRightNotFloat = 2,  // the second
+    kNotSmall = 4,       // one of those, or the result of arithmetic
+    kVaries = 8,         // the target of a call, or the shape of a map
+    kMultibyte = 16,     // a UTF-8 character
+    kUnaligned = 32,     // a match that starts within a byte
+    kWrongGuess = 64,    // native code guessed something else here, and was wrong
+  };
+
+  bool has_seen(uint8_t what) const { return (seen.load(std::memory_order_relaxed) & what) != 0; }
 
   void count_visit() const {
     const uint8_t count = visits.load(std::memory_order_relaxed);
@@ -68,7 +78,7 @@ struct Step {
     return {static_cast<const Segment*>(detail.load(std::memory_order_relaxed)), segment_count()};
   }
 
-  static constexpr size_t kKeysNoted = 8;
+  static constexpr size_t kKeysNoted = 7;
 
   bytecode::Opcode opcode;
   Shortcut shortcut = Shortcut::none;
@@ -78,9 +88,10 @@ struct Step {
   uint32_t location = 0;
   uint32_t handler = bytecode::kNoLabel;
   const StepOperand* operands = nullptr;
-  // A fun call's first target; for BuildBits, its segments.
+  // The first target of a call through a fun or by name; for BuildBits, its segments.
   mutable std::atomic<const void*> detail{nullptr};
   mutable std::atomic<uint8_t> key_positions[kKeysNoted] = {};  // each plus one
+  mutable std::atomic<uint8_t> map_size{0};                     // of the first flat map seen, plus one
 };
 
 struct Routine {

@@ -18,11 +18,18 @@ namespace clause {
 
 using BuiltinFunction = Result (*)(Context& context, const Term* arguments);
 
+// What a builtin may do, besides reading its arguments, allocating, and giving a value or an error.
+enum class Effects : uint8_t {
+  any,    // such as yield, call another function, collect garbage, or look at the stack
+  local,  // none of those, so native code calls it in line and keeps its registers
+};
+
 struct Builtin {
   const char* module;
   const char* name;
   uint32_t arity;
   BuiltinFunction function;
+  Effects effects = Effects::any;
 };
 
 // Makes its rows known to the VM. One at namespace scope in each file of builtins.
@@ -97,8 +104,8 @@ struct Adapter<Function> {
 }  // namespace detail
 
 template <auto Function>
-constexpr Builtin builtin(const char* module, const char* name) {
-  return {module, name, detail::Adapter<Function>::kArity, &detail::Adapter<Function>::call};
+constexpr Builtin builtin(const char* module, const char* name, Effects effects = Effects::any) {
+  return {module, name, detail::Adapter<Function>::kArity, &detail::Adapter<Function>::call, effects};
 }
 
 }  // namespace clause

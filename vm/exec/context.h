@@ -1,5 +1,5 @@
-// vm/exec/context.h: the part of a process that running code needs: heap, stack and reductions. Process derives from
-// it; most builtins need no more than this.
+// vm/exec/context.h: the part of a process that running code needs: heap, stack, reductions and dictionary. Process
+// derives from it; most builtins need no more than this.
 //
 // Threads: a context belongs to the thread that is running its process.
 #pragma once
@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <span>
 
+#include "vm/exec/dictionary.h"
 #include "vm/memory/heap.h"
 #include "vm/scheduler/runnable.h"
 #include "vm/term/result.h"
@@ -89,6 +90,7 @@ public:
   int64_t reductions = 0;      // left in this time slice; may fall below zero
   Term id = Term::nil();       // the pid
   Machine* machine = nullptr;  // while it runs
+  Dictionary dictionary;
 
 protected:
   ~Context() = default;

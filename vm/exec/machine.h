@@ -13,12 +13,13 @@ struct Export;
 
 // What a tier asks the dispatcher to do when it cannot go on by itself.
 enum class Next : uint32_t {
-  call,     // machine.target, with its arguments in the X registers
-  resume,   // the frame on top of the stack, with x0 as the result of its call
-  act,      // on machine.result, which a builtin or slow path gave to the frame on top of the stack
-  wait,     // for a message, then resume
-  preempt,  // then resume
-  kill,     // the process runs no more code
+  call,       // machine.target, with its arguments in the X registers
+  resume,     // the frame on top of the stack, with x0 as the result of its call
+  interpret,  // the frame on top of the stack, from its own step: native code has handed it over
+  act,        // on machine.result, which a builtin or slow path gave to the frame on top of the stack
+  wait,       // for a message, then resume
+  preempt,    // then resume
+  kill,       // the process runs no more code
 };
 
 // An exception on its way from where it is raised to the start of unwinding.
@@ -34,22 +35,17 @@ struct Exception {
 };
 
 struct Machine {
-  static constexpr size_t kSavedRegisters = 16;
+  static constexpr size_t kSavedRegisters = 13, kSavedFloats = 14;
 
   // Native code reaches the fields near the start with the shortest instructions.
-  Term* heap_limit = nullptr;   // copies of the context's, while native code runs
-  Term* stack_limit = nullptr;  //
-  Context* context = nullptr;
-  void* native_stack = nullptr;
-  uint64_t float_bias = Term::kFloatBias;
+  void* native_stack = nullptr;  // the scheduler's stack pointer, while native code runs on the process's stack
+  Term saved[kSavedRegisters];   // the registers of native code that has called C++
+  Term x[bytecode::kRegisterCount];
+  double saved_floats[kSavedFloats];
+
   const Callable* target = nullptr;
   Term fun = Term::nil();  // when the target is a lambda
   Result result = Term::nil();
-  Term x[bytecode::kRegisterCount];
-
-  // The machine registers of native code that is in a slow path.
-  Term saved[kSavedRegisters];
-  double saved_floats[kSavedRegisters];
 
   // With Next::act: the builtin that gave the result, if one did; its arguments; and whether it was called last.
   const Export* builtin = nullptr;

@@ -32,6 +32,7 @@ CLAUSE_STEP match_sized(Interpreter& state, const Step* step, Match match) {
 
 CLAUSE_STEP execute(StartMatch, Interpreter& state, const Step* step, Operands operands) {
   const Term source = state[operands[1]];
+  if (source.is_bitstring() && BitView::of(source).start % 8 != 0) step->note(Step::kUnaligned);
   return state.store(step, source.is_bitstring() ? start_match(state.heap, source) : badarg(), operands[0].label,
                      operands[2]);
 }
@@ -78,6 +79,7 @@ CLAUSE_STEP execute(SkipBits, Interpreter& state, const Step* step, Operands ope
 
 CLAUSE_STEP execute(MatchUtf, Interpreter& state, const Step* step, Operands operands) {
   const Term character = match_utf(state[operands[1]], count(operands[2]), count(operands[3]));
+  if (character.is_small() && character.as_small() > INT8_MAX) step->note(Step::kMultibyte);
   return state.store(step, character, operands[0].label, operands[4]);
 }
 

@@ -79,7 +79,7 @@ CLAUSE_STEP finish_call(Interpreter& state, const Step* step, Result prepared, b
   if (earlier == nullptr) {
     step->detail.store(target, std::memory_order_release);
   } else if (earlier != target) {
-    step->note(Step::kManyTargets);
+    step->note(Step::kVaries);
   }
   leave_for_call(state, step, is_tail_call);
   return state.leave(Next::call);
@@ -120,6 +120,7 @@ inline const Step* call_guard(Interpreter& state, const Step* step, Operands ope
   const Result result =
       guard.builtin != nullptr ? guard.builtin->function(state.context, arguments.data()) : fail("undef"_atom);
   if (result.ok()) {
+    if (result.value().is_object()) step->note(Step::kNotSmall);
     state[operands[2]] = result.value();
     return step + 1;
   }

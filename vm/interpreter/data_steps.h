@@ -42,10 +42,12 @@ CLAUSE_STEP execute(IsNotLess, Interpreter& state, const Step* step, Operands) {
 }
 
 CLAUSE_STEP execute(IsEqual, Interpreter& state, const Step* step, Operands operands) {
+  note_operands(step, state[operands[1]], state[operands[2]]);
   return continue_if(equal(state[operands[1]], state[operands[2]]), step);
 }
 
 CLAUSE_STEP execute(IsNotEqual, Interpreter& state, const Step* step, Operands operands) {
+  note_operands(step, state[operands[1]], state[operands[2]]);
   return continue_if(!equal(state[operands[1]], state[operands[2]]), step);
 }
 
@@ -131,15 +133,28 @@ CLAUSE_STEP execute(MakeFun, Interpreter& state, const Step* step, Operands oper
   return step + 1;
 }
 
-// For the JIT, whose code tries these positions before it searches.
+// Notes a byte of the profile, and whether it was another before.
+inline void note_shape(const Step* step, std::atomic<uint8_t>& noted, size_t number) {
+  const uint8_t earlier = noted.load(std::memory_order_relaxed);
+  if (earlier == number + 1) return;
+  if (earlier != 0) step->note(Step::kVaries);
+  noted.store(static_cast<uint8_t>(number + 1), std::memory_order_relaxed);
+}
+
+// For the JIT, which expects each key where it was found before.
 inline void note_key_positions(const Interpreter& state, const Step* step, Term map, size_t first_key) {
-  if (!jit::settings.enabled || map.kind() != Kind::flat_map) return;
+  if (!jit::settings.enabled) return;
+  if (map.kind() != Kind::flat_map) return step->note(Step::kVaries);
   const std::span<const Term> keys = Tuple(map.as<FlatMap>().keys).elements();
+  note_shape(step, step->map_size, keys.size());
   for (size_t nth = 0; nth < Step::kKeysNoted && first_key + 2 * nth < step->operand_count; ++nth) {
     const Term key = state[step->operands[first_key + 2 * nth]];
     const auto found = std::find_if(keys.begin(), keys.end(), [&](Term other) { return other.same_word(key); });
-    if (found == keys.end()) continue;
-    step->key_positions[nth].store(static_cast<uint8_t>(found - keys.begin() + 1), std::memory_order_relaxed);
+    if (found == keys.end()) {
+      step->note(Step::kVaries);
+    } else {
+      note_shape(step, step->key_positions[nth], static_cast<size_t>(found - keys.begin()));
+    }
   }
 }
 

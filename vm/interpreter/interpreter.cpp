@@ -36,6 +36,10 @@ Next interpret_call(Context& context, const Routine& routine, bool traced) {
   return dispatch(context, &routine, nullptr, traced);
 }
 
+Next interpret_step(Context& context, bool traced) {
+  return dispatch(context, nullptr, Frame(context.stack.pointer).interpreted().step, traced);
+}
+
 Next interpret_resume(Context& context, bool traced) {
   return dispatch(context, nullptr, step_after(Frame(context.stack.pointer).interpreted().step), traced);
 }

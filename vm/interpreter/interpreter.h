@@ -13,7 +13,8 @@ namespace clause {
 // Calls a routine whose arguments are in the X registers.
 Next interpret_call(Context& context, const Routine& routine, bool traced);
 
-// Both go on with the interpreted frame on top of the stack: after its step, or at that step's handler.
+// These go on with the interpreted frame on top of the stack: at its step, after it, or at that step's handler.
+Next interpret_step(Context& context, bool traced);
 Next interpret_resume(Context& context, bool traced);
 Next interpret_handler(Context& context, bool traced);
 

@@ -70,10 +70,7 @@ public:
     --context.reductions;
     std::atomic<uint32_t>& calls = routine.function->calls;
     if (jit::settings.enabled) calls.store(calls.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-    context.stack.reserve(InterpretedFrame::kWords + routine.slot_count);
-    context.stack.pointer -= InterpretedFrame::kWords + routine.slot_count;
-    frame() = {clause_resume_gate, &routine, routine.steps.data()};
-    std::fill_n(frame().slots(), routine.slot_count, Term::nil());
+    push_interpreted_frame(context.stack, routine, routine.steps.data());
     load_frame();
     return routine.steps.data();
   }
@@ -139,9 +136,10 @@ private:
 // For a test, whose first operand is where to go if it does not hold.
 inline const Step* continue_if(bool holds, const Step* step) { return holds ? step + 1 : step->operands[0].label; }
 
-// The JIT guesses that an operand is a float until it has been seen to be something else.
+// The JIT guesses that operands are smalls, or floats, until they have been seen to be something else.
 inline void note_operands(const Step* step, Term left, Term right) {
   if (left.is_small() && right.is_small()) return step->note(Step::kLeftNotFloat | Step::kRightNotFloat);
+  step->note(Step::kNotSmall);
   if (!left.is_float()) step->note(Step::kLeftNotFloat);
   if (!right.is_float()) step->note(Step::kRightNotFloat);
 }

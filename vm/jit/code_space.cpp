@@ -1,14 +1,13 @@
-// vm/jit/code_space.cpp: allocates native code, and keeps each module's code and sites until it is freed.
+// vm/jit/code_space.cpp: allocates native code, with the table of sites that shadows it.
 #include "vm/jit/code_space.h"
 
-#include <mutex>
 #include <sstream>
-#include <unordered_map>
 #include <utility>
 
 #include "ports/descriptors.h"
 #include "ports/file_calls.h"
 #include "ports/this_program.h"
+#include "vm/runtime/site.h"
 #include "vm/support/address_space.h"
 #include "vm/support/log.h"
 #include "vm/support/range_allocator.h"
@@ -46,6 +45,7 @@ public:
     return {};
   }
 
+  std::span<const uint8_t> range() const { return {memory_->executable, size_}; }
   void free(const CodeBlock& block) { allocator_.free(offset_of(block), block.bytes); }
 
 private:
@@ -62,50 +62,13 @@ CodeSpace& code_space() {
   return *space;
 }
 
-struct Owners {
-  std::mutex mutex;
-  std::unordered_map<const Module*, std::vector<std::unique_ptr<CompiledFunction>>> functions;
-};
-
-Owners& owners() {
-  static auto* const all = new Owners;
-  return *all;
-}
-
-using OriginCopies = std::unordered_map<const Origin*, const Origin*>;
-
-// Recurses only as deep as inlining goes.
-const Origin* copy_origin(const Origin* origin, CompiledFunction& compiled, OriginCopies& copies) {
-  if (origin == nullptr) return nullptr;
-  if (const auto found = copies.find(origin); found != copies.end()) return found->second;
-  const Origin* caller = copy_origin(origin->caller, compiled, copies);
-  return copies[origin] = &compiled.origins.emplace_front(Origin{origin->function, origin->step, caller});
-}
-
 }  // namespace
 
 CodeBlock allocate_code(size_t bytes) { return code_space().allocate(bytes); }
 
 void free_code(const CodeBlock& block) { code_space().free(block); }
 
-void keep_compiled(const Module& owner, std::unique_ptr<CompiledFunction> compiled) {
-  OriginCopies copies;
-  for (auto& [return_address, site] : compiled->sites) {
-    site.origin = copy_origin(site.origin, *compiled, copies);
-    site.modules = &compiled->modules;
-    const uint64_t offset = reinterpret_cast<uint64_t>(return_address) - site_table.code_start;
-    site_table.by_granule[offset / SiteTable::kGranuleBytes] = &site;
-  }
-  const std::lock_guard lock(owners().mutex);
-  owners().functions[&owner].push_back(std::move(compiled));
-}
-
-void free_code_of(const Module& owner) {
-  const std::lock_guard lock(owners().mutex);
-  const auto owned = owners().functions.extract(&owner);
-  if (owned.empty()) return;
-  for (const auto& compiled : owned.mapped()) free_code(compiled->block);
-}
+std::span<const uint8_t> code_range() { return code_space().range(); }
 
 void name_for_perf(const void* start, size_t bytes, const std::string& name) {
   static const int map = [] {

@@ -1,18 +1,13 @@
 // vm/jit/code_space.h: the memory that native code runs from: one range, so that any code reaches any other with one
 // jump. It is never writable where it is executable.
 //
-// Threads: any. A function's code stays until its module is freed.
+// Threads: any.
 #pragma once
 
-#include <forward_list>
+#include <span>
 #include <string>
 
-#include "vm/runtime/site.h"
 #include "vm/support/executable_memory.h"
-
-namespace clause {
-class Module;
-}
 
 namespace clause::jit {
 
@@ -26,23 +21,7 @@ struct CodeBlock {
 CodeBlock allocate_code(size_t bytes);
 void free_code(const CodeBlock& block);
 
-// A function's native code, and all that its sites point to.
-struct CompiledFunction {
-  struct PlacedSite {
-    const void* return_address;
-    Site site;
-  };
-
-  CodeBlock block;
-  std::vector<PlacedSite> sites;
-  std::forward_list<Origin> origins;
-  std::forward_list<std::vector<uint64_t>> slot_masks;
-  UsedModules modules;
-};
-
-// Makes the sites known, with their own copies of the origins, and keeps it all until free_code_of() the owner.
-void keep_compiled(const Module& owner, std::unique_ptr<CompiledFunction> compiled);
-void free_code_of(const Module& owner);
+std::span<const uint8_t> code_range();  // once a block has been allocated
 
 // Lists the code in /tmp/perf-PID.map, where perf looks for it.
 void name_for_perf(const void* start, size_t bytes, const std::string& name);

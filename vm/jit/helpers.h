@@ -1,54 +1,53 @@
-// vm/jit/helpers.h: the C++ that native code calls for what it does not do inline. Each has a builtin's signature;
-// the comment lists its arguments, among which a count, a flag or an address travels as a small.
+// vm/jit/helpers.h: the C++ that native code calls where no other function has a signature that suits it.
 //
+// Those with a builtin's signature have their arguments listed; a count or an address among them travels as a small.
 // Threads: the one that is running the process.
 #pragma once
 
 #include "vm/exec/context.h"
 
+namespace clause {
+struct Export;
+}
+
 namespace clause::jit::helpers {
 
-Result function_clause(Context& context, const Term* arguments);   // count, arguments...
-Result failure(Context& context, const Term* arguments);           // FailureKind, value
-Result bad_arithmetic(Context& context, const Term* arguments);    //
-Result reraise(Context& context, const Term* arguments);           // raw trace, reason
-Result raise_with_class(Context& context, const Term* arguments);  // class, reason, raw trace
-Result stacktrace(Context& context, const Term* arguments);        // raw trace
-Result catch_value(Context& context, const Term* arguments);       // class, reason, raw trace
-Result bad_fun(Context& context, const Term* arguments);           // count, fun, arguments...
-Result find_export(Context& context, const Term* arguments);       // module, name, arity; gives an address or none()
+Result function_clause(Context& context, Term arguments);
+Result bad_arithmetic(Context& context);
+Result bad_fun(Context& context, Term fun, Term arguments);
 
-Result box(Context& context, const Term* arguments);       // a double's bits
-Result to_float(Context& context, const Term* arguments);  // any term
-Result clone(Context& context, const Term* arguments);     // an object of terms
+Term box(Heap& heap, uint64_t bits);
+Result to_float(Heap& heap, Term number);
+Term clone(Heap& heap, Term object);
 
 Result put_map(Context& context, const Term* arguments);     // count, map, keys and values...
-Result put_one(Context& context, const Term* arguments);     // map, key, value
-Result update_map(Context& context, const Term* arguments);  // count, map, keys and values...
+Result update_map(Context& context, const Term* arguments);  // the same
 
-Result peek_message(Context& context, const Term* arguments);
-Result skip_message(Context& context, const Term* arguments);
-Result remove_message(Context& context, const Term* arguments);
-Result timed_out(Context& context, const Term* arguments);  // timeout
-Result reserve_marker(Context& context, const Term* arguments);
-Result bind_marker(Context& context, const Term* arguments);   // marker, reference
-Result use_marker(Context& context, const Term* arguments);    // reference
-Result clear_marker(Context& context, const Term* arguments);  // reference
-
-// A match that fails gives none().
-Result match_integer(Context& context, const Term* arguments);  // context, size, unit, flags
-Result match_float(Context& context, const Term* arguments);    // context, size, unit, flags
-Result match_utf(Context& context, const Term* arguments);      // context, width, flags
-Result match_string(Context& context, const Term* arguments);   // context, bitstring
-Result part_of(Context& context, const Term* arguments);        // context, start, end
-Result make_writable(Context& context, const Term* arguments);  // size hint
-Result build_bits(Context& context, const Term* arguments);     // count, address of the segments, values and sizes...
+// The bits are known to be there.
+Result match_integer(Heap& heap, Term context, Term bits, uint32_t flags);
+Term match_float(Heap& heap, Term context, Term bits, uint32_t flags);
+Term part_of(Heap& heap, Term context, Term start, Term end);
+Result build_bits(Context& context, const Term* arguments);  // count, address of the segments, values and sizes...
 
 // Each test gives true or none().
-Result is_record(Context& context, const Term* arguments);             // term, module, name
-Result is_record_accessible(Context& context, const Term* arguments);  // record, scope, module
-Result record_field(Context& context, const Term* arguments);          // record, field; gives none() if it is absent
-Result get_record_field(Context& context, const Term* arguments);      // Module's address, source, identity, field
+Term match_string(Term context, Term bitstring);
+Term is_record(Term term, Term module, Term name);
+Term is_record_accessible(Term record, Term scope, Term module);
+
+Result get_record_field(Context& context, const Term* arguments);  // Module's address, source, identity, field
 Result put_record(Context& context, const Term* arguments);  // count, Module's address, identity, source, fields...
+
+// The exports that have lately been called by name. Native code looks in one slot, and calls find_export() if another
+// is there, which gives the export's address or none().
+struct ExportCache {
+  static constexpr uint64_t kSlots = 2048;
+  static constexpr int64_t kNameFactor = 31;
+  // The slot's offset in bytes is (module + name * kNameFactor + arity_term(arity)) & kMask, taken as words.
+  static constexpr uint64_t kMask = (kSlots - 1) * sizeof(Export*);
+  static constexpr uint64_t arity_term(uint32_t arity) { return uint64_t{arity} * 521 * sizeof(Export*); }
+
+  static inline constinit std::atomic<const Export*> slots[kSlots] = {};
+};
+Term find_export(Term module, Term name, uint32_t arity);
 
 }  // namespace clause::jit::helpers

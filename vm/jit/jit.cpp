@@ -1,4 +1,4 @@
-// vm/jit/jit.cpp: when and where a function is compiled, entering native code, and its slow paths that collect.
+// vm/jit/jit.cpp: when and where a function is compiled, and compiled again; and entering native code.
 #include "vm/jit/jit.h"
 
 #include <algorithm>
@@ -6,69 +6,111 @@
 #include <deque>
 #include <mutex>
 
-#include "vm/jit/backend.h"
-#include "vm/jit/build/builder.h"
-#include "vm/runtime/collector.h"
+#include "vm/jit/emit/emit.h"
+#include "vm/jit/emit/gates.h"
+#include "vm/jit/fun_loops.h"
+#include "vm/jit/ir/analysis.h"
+#include "vm/jit/translate/translations.h"
 #include "vm/runtime/frames.h"
 #include "vm/scheduler/port_task.h"
 #include "vm/support/log.h"
 
 namespace clause::jit {
-
 namespace {
 
-const void* compile_now(const Function& function) {
-  if (function.claimed.exchange(true)) return nullptr;
-  const Routine& routine = routine_of(function);
-  Graph graph(function);
-  NativeCode code;
-  if (build_graph(graph)) {
-    analyse(graph);
-    if (settings.dump_ir) std::fputs(print(graph).c_str(), stderr);
-    code = emit(graph);
+struct Request {
+  bool operator==(const Request&) const = default;
+
+  Unit unit;
+  const CompiledCode* replaced = nullptr;
+};
+
+// Exits may cost about as much as compiling again would, and twice that for each version that there has been.
+uint32_t most_exits(const Graph& graph, const CompiledCode* earlier) {
+  constexpr uint32_t kNodesWorthThreshold = 300;
+  uint64_t most = uint64_t{std::max(settings.threshold, 1U)} * (1 + graph.node_count / kNodesWorthThreshold);
+  for (; earlier != nullptr && most < INT32_MAX / 2; earlier = earlier->earlier) most *= 2;
+  return static_cast<uint32_t>(std::min<uint64_t>(most, INT32_MAX));
+}
+
+std::unique_ptr<CompiledCode> translate_and_emit(const Request& request) {
+  std::optional<Graph> graph(std::in_place, request.unit);
+  if (!build_graph(*graph)) return nullptr;
+  if (note_fun_loop(*graph) && !build_graph(graph.emplace(request.unit))) return nullptr;
+  analyse(*graph);
+  if (settings.dump_ir) std::fputs(print(*graph).c_str(), stderr);
+  std::unique_ptr<CompiledCode> compiled = emit(*graph);
+  if (compiled == nullptr) return nullptr;
+  compiled->most_exits = most_exits(*graph, request.replaced);
+  compiled->earlier = request.replaced;
+  compiled->loop = {compiled->entry, request.unit.function->loop_number};
+  return compiled;
+}
+
+// Gives false if another thread has the request in hand, or has dealt with it.
+bool claim(const Request& request) {
+  if (request.replaced != nullptr) return !request.replaced->is_being_replaced.exchange(true);
+  return request.unit.lambda != nullptr || !request.unit.function->claimed.exchange(true);
+}
+
+void compile_now(const Request& request) {
+  if (!claim(request)) return;
+  const auto& [function, lambda, body] = request.unit;
+  const Routine& routine = routine_of(*function);
+  std::unique_ptr<CompiledCode> made = translate_and_emit(request);
+  if (logs_debug()) {
+    const char* outcome = made == nullptr               ? "could not compile "
+                          : request.replaced != nullptr ? "recompiled "
+                                                        : "compiled ";
+    log_debug(outcome + name_of(request.unit));
   }
-  if (logs_debug()) log_debug((code.entry != nullptr ? "compiled " : "could not compile ") + name_of(function));
+  if (made == nullptr) return;
+  const CompiledCode& compiled = keep(std::move(made));
   publications.fetch_add(1, std::memory_order_release);
-  if (code.entry != nullptr) install_native_code(routine, code.entry, code.fun_entry);
-  return function.native.load(std::memory_order_acquire);
+  // Before the new code can be reached in any other way, and so be replaced in its turn.
+  for (const CompiledCode* old = request.replaced; old != nullptr; old = old->earlier) redirect(*old, compiled);
+  if (lambda != nullptr) return install_fun_loop(*lambda, *body, compiled.loop);
+  install_native_code(routine, compiled.entry, compiled.block.executable);
 }
 
 // Compiles on a scheduler that has nothing else to do, one function at each turn.
 class Backlog final : public PortTask {
 public:
-  // Gives false if every scheduler is busy, or the function is waiting here already.
-  bool add(const Function& function) {
+  // Gives false if every scheduler is busy, or the request is waiting here already.
+  bool add(const Request& request) {
     const std::lock_guard lock(mutex_);
-    if (std::find(functions_.begin(), functions_.end(), &function) != functions_.end()) return false;
+    if (std::ranges::find(requests_, request) != requests_.end()) return false;
     if (!is_scheduled_ && !schedule_on_idle_scheduler()) return false;
     is_scheduled_ = true;
-    functions_.push_back(&function);
+    requests_.push_back(request);
     return true;
   }
 
   void remove(const Module& module) {
     const std::lock_guard lock(mutex_);
-    std::erase_if(functions_, [&](const Function* function) { return &function->module == &module; });
+    std::erase_if(requests_, [&](const Request& request) {
+      return &request.unit.function->module == &module || &request.unit.owner() == &module;
+    });
   }
 
 private:
   bool run() override {
-    if (const Function* function = take()) compile_now(*function);
+    if (const std::optional<Request> request = take()) compile_now(*request);
     const std::lock_guard lock(mutex_);
-    is_scheduled_ = !functions_.empty();
+    is_scheduled_ = !requests_.empty();
     return is_scheduled_;
   }
 
-  const Function* take() {
+  std::optional<Request> take() {
     const std::lock_guard lock(mutex_);
-    if (functions_.empty()) return nullptr;
-    const Function* function = functions_.front();
-    functions_.pop_front();
-    return function;
+    if (requests_.empty()) return std::nullopt;
+    const Request request = requests_.front();
+    requests_.pop_front();
+    return request;
   }
 
   std::mutex mutex_;
-  std::deque<const Function*> functions_;
+  std::deque<Request> requests_;
   bool is_scheduled_ = false;
 };
 
@@ -77,56 +119,57 @@ Backlog& backlog() {
   return *the_backlog;
 }
 
+// A request comes here again if it is still waiting when it is due a second time, and is then worth waiting for.
+void submit(const Request& request) {
+  if (settings.threshold == 0 || !backlog().add(request)) compile_now(request);
+}
+
+Next leave_by_side_exit(Context& context) {
+  const Machine& machine = *context.machine;
+  const auto& compiled = *reinterpret_cast<const CompiledCode*>(machine.target);
+  take_side_exit(context, compiled.exits, machine.result.value().bits());
+  const bool is_current = !compiled.is_being_replaced.load(std::memory_order_relaxed);
+  if (is_current && ++compiled.exits_taken % compiled.most_exits == 0) submit({compiled.unit, &compiled});
+  return Next::interpret;
+}
+
+Next act_for(Machine& machine, const Export* builtin, bool was_tail_call) {
+  machine.builtin = builtin;
+  machine.builtin_arguments = machine.x;
+  machine.builtin_was_tail_call = was_tail_call;
+  return Next::act;
+}
+
 }  // namespace
 
 const void* compile(const Function& function) {
-  // It comes here again if it gets hot a second time, and is then worth waiting for.
   function.calls.store(0, std::memory_order_relaxed);
-  if (function.claimed.load(std::memory_order_relaxed)) return nullptr;
-  if (settings.threshold != 0 && backlog().add(function)) return nullptr;
-  return compile_now(function);
+  if (!function.claimed.load(std::memory_order_relaxed)) submit({{&function}});
+  return function.native.load(std::memory_order_acquire);
 }
+
+void compile_soon(const Unit& unit) { submit({unit}); }
 
 void cancel_compiling(const Module& module) { backlog().remove(module); }
 
-Next enter(Machine& machine, const void* address) {
-  Stack& stack = machine.context->stack;
-  stack.reserve(0);  // the red zone must be free
-  const Next next = enter_native_code(machine, address);
-  if (next == Next::act && Frame(stack.pointer).is_native()) {
-    const Site& site = Frame(stack.pointer).site();
-    machine.builtin = site.builtin;
-    machine.builtin_arguments = machine.x;
-    machine.builtin_was_tail_call = site.is_tail_call;
+Next enter(Context& context, const void* address) {
+  Machine& machine = *context.machine;
+  context.stack.reserve(0);  // the red zone must be free
+  const Leaving why = gates()->enter(context, address);
+  publications.load(std::memory_order_acquire);
+  switch (why) {
+    case Leaving::call: return Next::call;
+    case Leaving::resume: return Next::resume;
+    case Leaving::wait: return Next::wait;
+    case Leaving::preempt: return Next::preempt;
+    case Leaving::side_exit: return leave_by_side_exit(context);
+    case Leaving::act_for_builtin: return act_for(machine, machine.builtin, /*was_tail_call=*/false);
+    case Leaving::act_at_site: break;
   }
-  return next;
-}
-
-Result collect_in_slow_path(Machine& machine, Result result) {
-  Context& context = *machine.context;
-  const uint16_t live = Frame(context.stack.pointer).site().registers;
-  for (size_t index = 0; index < Machine::kSavedRegisters; ++index) {
-    if ((live >> index & 1) == 0) machine.saved[index] = Term::nil();
-  }
-  // The result rides in the place of a register that holds no value.
-  Term& carried = machine.saved[std::countr_one(live)];
-  carried = result.value();
-  collect_garbage(context, Collection::needed, machine.saved);
-  return context.survives_collection() ? carried : Context::stop();
-}
-
-Result reserve_in_slow_path(Machine& machine, size_t words) {
-  Heap& heap = machine.context->heap;
-  heap.retract(heap.allocate(words));
-  if (!heap.wants_collection) return Term::nil();
-  const Result result = collect_in_slow_path(machine, Term::nil());
-  heap.retract(heap.allocate(words));
-  return result;
-}
-
-void grow_stack(Machine& machine) {
-  Stack& stack = machine.context->stack;
-  stack.reserve(stack.capacity() - std::min(stack.used(), stack.capacity()) + 1);  // native code checks again
+  const Frame frame(context.stack.pointer);
+  if (!frame.is_native())
+    return act_for(machine, nullptr, /*was_tail_call=*/false);  // the builtin has replaced the stack
+  return act_for(machine, frame.site().builtin, frame.site().is_tail_call);
 }
 
 }  // namespace clause::jit

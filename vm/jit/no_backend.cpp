@@ -1,10 +1,15 @@
-// vm/jit/no_backend.cpp: for processors that have no emitter, on which everything is interpreted.
-#if !defined(__x86_64__)
-
-#include <cstdlib>
-
-#include "vm/jit/backend.h"
+// vm/jit/no_backend.cpp: takes the place of vm/jit/emit on processors that have no assembler, where everything is
+// interpreted.
 #include "vm/jit/jit.h"
+
+#if defined(__x86_64__) || defined(__aarch64__)
+
+bool clause::jit::is_supported() { return true; }
+
+#else
+
+#include "vm/jit/emit/emit.h"
+#include "vm/jit/emit/gates.h"
 
 // Only their addresses are used.
 extern "C" const char clause_resume_gate[] = "resume", clause_call_gate[] = "call";
@@ -12,8 +17,9 @@ extern "C" const char clause_resume_gate[] = "resume", clause_call_gate[] = "cal
 namespace clause::jit {
 
 bool is_supported() { return false; }
-NativeCode emit(const Graph& /*graph*/) { return {}; }
-Next enter_native_code(Machine& /*machine*/, const void* /*address*/) { std::abort(); }
+const Gates* gates() { return nullptr; }
+std::unique_ptr<CompiledCode> emit(Graph& /*graph*/) { return nullptr; }
+void redirect(const CompiledCode& /*replaced*/, const CompiledCode& /*replacement*/) {}
 
 }  // namespace clause::jit
 

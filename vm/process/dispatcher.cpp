@@ -9,6 +9,7 @@
 #include "vm/exec/builtin.h"
 #include "vm/exec/trace_hooks.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/jit/fun_loops.h"
 #include "vm/jit/jit.h"
 #include "vm/memory/literals.h"
 #include "vm/process/process.h"
@@ -31,7 +32,6 @@ class Dispatcher {
 public:
   Dispatcher(Context& context, bool traced) : context_(context), machine_(this_threads_machine()), traced_(traced) {
     context.machine = &machine_;
-    machine_.context = &context;
     machine_.x[0] = Term::nil();
   }
 
@@ -40,6 +40,7 @@ public:
       switch (next) {
         case Next::call: next = call(); break;
         case Next::resume: next = resume(); break;
+        case Next::interpret: next = interpret_step(context_, traced_); break;
         case Next::act: next = act(); break;
         case Next::wait: next = wait(); break;
         case Next::preempt: next = stop(Stop::preempted); break;
@@ -73,7 +74,10 @@ private:
   }
 
   Next call() {
-    if (context_.reductions <= 0) return postpone_call(Stop::preempted);
+    if (context_.reductions <= 0) {
+      jit::sample_fun_loop(context_);
+      return postpone_call(Stop::preempted);
+    }
     switch (machine_.target->type) {
       case Callable::Type::function: return call_function(static_cast<const Function&>(*machine_.target));
       case Callable::Type::exported: return call_export(static_cast<const Export&>(*machine_.target));
@@ -87,7 +91,7 @@ private:
     Process& process = Process::of(context_);
     const int64_t held_back = std::exchange(process.reductions, 0);
     process.reductions_granted -= held_back;
-    const Next next = jit::enter(machine_, address);
+    const Next next = jit::enter(context_, address);
     process.reductions += held_back;
     process.reductions_granted += held_back;
     if (next != Next::preempt || process.reductions <= 0) return next;
@@ -97,7 +101,7 @@ private:
 
   Next return_to_native(const void* address) {
     ++context_.stack.pointer;
-    return traced_ ? enter_until_next_call(address) : jit::enter(machine_, address);
+    return traced_ ? enter_until_next_call(address) : jit::enter(context_, address);
   }
 
   Next call_function(const Function& function, bool is_remote = false) {
@@ -108,7 +112,7 @@ private:
     }
     const void* native = function.native.load(std::memory_order_acquire);
     if (native == nullptr && jit::is_hot(function)) native = jit::compile(function);
-    if (native != nullptr) return jit::enter(machine_, native);
+    if (native != nullptr) return jit::enter(context_, native);
     return interpret_call(context_, routine_of(function), traced_);
   }
 
@@ -188,9 +192,13 @@ private:
 
   Next unwind() {
     const Exception& exception = machine_.exception;
-    const Term raw_trace = exception.raw_trace.is_none() ? capture_raw_trace(context_) : exception.raw_trace;
     Frame frame(context_.stack.pointer);
     while (!frame.is_bottom() && !frame.has_handler()) frame = frame.caller();
+    Term raw_trace = exception.raw_trace;
+    if (raw_trace.is_none()) {
+      const bool is_unread = frame.is_native() && (frame.site().untraced & class_bit(exception.exception_class)) != 0;
+      raw_trace = is_unread ? Term::nil() : capture_raw_trace(context_);
+    }
     if (trace::watches(context_.id, trace::kSlices)) trace::unwinding(context_, frame.start());
     context_.stack.pointer = frame.start();
     if (frame.is_bottom()) {

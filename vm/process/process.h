@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "vm/exec/process_hooks.h"
-#include "vm/process/dictionary.h"
 #include "vm/process/mailbox.h"
 #include "vm/process/relations.h"
 #include "vm/process/settings.h"
@@ -88,7 +87,6 @@ public:
   Inbox& inbox;
   Mailbox mailbox;
   Relations relations;
-  Dictionary dictionary;
   Signal* held = nullptr;  // the reply that it awaits, or the reason for which it has been killed
   Alarm* alarm = nullptr;  // made by its first receive with a timeout
   std::unique_ptr<RareState> rare;

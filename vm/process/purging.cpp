@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "vm/exec/process_hooks.h"
-#include "vm/jit/code_space.h"
+#include "vm/jit/compiled_code.h"
 #include "vm/jit/jit.h"
 #include "vm/runtime/collector.h"
 #include "vm/runtime/frames.h"

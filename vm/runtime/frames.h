@@ -10,6 +10,8 @@
 // Threads: the one that is running the process.
 #pragma once
 
+#include <algorithm>
+
 #include "vm/code/routine.h"
 #include "vm/exec/context.h"
 #include "vm/runtime/site.h"
@@ -65,6 +67,15 @@ public:
 private:
   Term* start_;
 };
+
+// Its slots all hold [].
+inline void push_interpreted_frame(Stack& stack, const Routine& routine, const Step* step) {
+  stack.reserve(InterpretedFrame::kWords + routine.slot_count);
+  stack.pointer -= InterpretedFrame::kWords + routine.slot_count;
+  InterpretedFrame& frame = Frame(stack.pointer).interpreted();
+  frame = {clause_resume_gate, &routine, step};
+  std::fill_n(frame.slots(), routine.slot_count, Term::nil());
+}
 
 // Leaves only a bottom frame.
 void reset_stack(Stack& stack);

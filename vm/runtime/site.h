@@ -8,6 +8,8 @@
 #include <memory>
 #include <vector>
 
+#include "vm/term/atoms.h"
+
 namespace clause {
 
 struct Export;
@@ -35,6 +37,7 @@ struct Site {
   uint32_t frame_words;  // above the return address
   uint16_t registers;    // in a slow path: which of Machine::saved hold terms
   bool is_tail_call;     // of a builtin
+  uint8_t untraced;      // the classes of exception whose stack trace the handler never reads, as bits by class_bit()
   union {
     uint64_t slots;  // which words of the frame hold terms
     const uint64_t* many_slots;
@@ -44,6 +47,11 @@ struct Site {
   const Origin* origin;
   const UsedModules* modules;
 };
+
+inline uint8_t class_bit(Term exception_class) {
+  if (exception_class.same_word("throw"_atom)) return 1;
+  return exception_class.same_word("error"_atom) ? 2 : 4;
+}
 
 // Sites are found through a table that shadows the code: no two return addresses share a granule.
 struct SiteTable {

@@ -10,7 +10,7 @@ namespace clause::jit {
 // Set before any process runs.
 struct Settings {
   bool enabled = false;
-  uint32_t threshold = 100;  // calls in the interpreter before a function is compiled
+  uint32_t threshold = 100;  // calls in the interpreter before a function is compiled; 0 compiles without a profile
   bool dump_ir = false;
   bool dump_assembly = false;
   bool perf_map = false;

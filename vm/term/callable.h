@@ -16,8 +16,16 @@ namespace clause {
 
 class Module;
 struct Builtin;
+struct Function;
 struct Lambda;
 struct Routine;
+
+// A copy of a function such as the loop of lists:foldl/3, compiled for one lambda as its fun (jit/fun_loops.h).
+struct FunLoop {
+  const void* entry = nullptr;
+  uint64_t number = 0;  // the function's loop_number
+};
+inline constexpr FunLoop kNoFunLoop;
 
 struct Callable {
   enum class Type : uint8_t { function, exported, lambda };
@@ -26,6 +34,7 @@ struct Callable {
 
   // Where native code jumps: to more native code, or to a gate that leads to the interpreter.
   mutable std::atomic<const void*> entry;
+  mutable std::atomic<const FunLoop*> loop{&kNoFunLoop};  // only a lambda gets one, but any fun's target is asked
   Term module_name;
   Term name;
   uint32_t arity;  // of a lambda: without its free variables
@@ -38,6 +47,9 @@ struct Function : Callable {
   Module& module;
   uint32_t index;
   mutable std::atomic<bool> claimed{false};          // by a thread that will compile it, or has found that it cannot
+  mutable std::atomic<uint8_t> fun_argument{0};      // if it loops over a fun: which argument that is, plus one
+  mutable std::atomic<uint8_t> samples{0};           // preemptions of it, as the fun of such a loop
+  mutable std::atomic<uint32_t> loop_number{0};      // if it loops over a fun: one that no other function ever has
   mutable std::atomic<uint32_t> calls{0};            // in the interpreter; a racy count is good enough
   mutable std::atomic<Routine*> routine{nullptr};    // decoded at its first call
   mutable std::atomic<const void*> native{nullptr};  // once it is hot

@@ -60,8 +60,13 @@ Kinds kinds_of(bytecode::TypeTest test) {
 Type Type::of(Kinds kinds) { return normalised({kinds}); }
 
 Type Type::of(Term constant) {
-  if (constant.is_small()) return integer(constant.as_small(), constant.as_small());
-  if (constant.is_fun()) return shaped(kFun, constant.as<Fun>().arity());
+  if (constant.is_small()) {
+    const int64_t number = constant.as_small();
+    const Type type{.kinds = kSmall, .minimum = number, .maximum = number};
+    return type.with_zero_bits(static_cast<uint32_t>(std::countr_zero(static_cast<uint64_t>(number))));
+  }
+  if (constant.is_fun()) return shaped(kFun, constant.as<Fun>().arity(), Term::from_pointer(constant.as<Fun>().target));
+  if (constant.is(Kind::flat_map)) return shaped(kMap, constant.as<FlatMap>().size());
   if (!constant.is_tuple()) return of(kind_of(constant));
   const Tuple tuple(constant);
   return shaped(kTuple, tuple.arity(), tuple.arity() > 0 && tuple[0].is_atom() ? tuple[0] : Term::none());
@@ -77,13 +82,14 @@ Type Type::of(const bytecode::TypeHint& hint) {
       {Hint::kPort, kPort}};
   Kinds kinds = 0;
   for (const auto& [hinted, ours] : table) kinds |= (hint.kinds & hinted) != 0 ? ours : 0;
-  return normalised({kinds, -1, hint.minimum, hint.maximum});
+  return normalised({.kinds = kinds, .minimum = hint.minimum, .maximum = hint.maximum});
 }
 
 Type Type::integer(__int128 minimum, __int128 maximum) { return of(kInteger).limited(minimum, maximum); }
 
-Type Type::shaped(Kinds tuple_or_fun, size_t arity, Term tag) {
-  return {.kinds = tuple_or_fun, .arity = static_cast<int32_t>(arity), .tag = tag};
+Type Type::shaped(Kinds kind, size_t arity, Term tag) {
+  // No term has a larger arity, so it makes no difference how much larger.
+  return {.kinds = kind, .arity = static_cast<int32_t>(std::min(arity, kMaxTupleArity + 1)), .tag = tag};
 }
 
 std::optional<bool> Type::decide(Kinds wanted) const {
@@ -98,14 +104,25 @@ Type Type::either(const Type& other) const {
   if (tag.same_word(other.tag)) result.tag = tag;
   const Type& first = may_be(kInteger) ? *this : other;
   const Type& second = other.may_be(kInteger) ? other : *this;
+  result.zero_bits = std::min<uint32_t>(first.zero_bits, second.zero_bits);
   result.minimum = std::min(first.minimum, second.minimum);
   result.maximum = std::max(first.maximum, second.maximum);
   return result;
 }
 
 Type Type::both(const Type& other) const {
-  return normalised({kinds & other.kinds, std::max(arity, other.arity), std::max(minimum, other.minimum),
-                     std::min(maximum, other.maximum), tag.is_none() ? other.tag : tag});
+  return normalised({.kinds = kinds & other.kinds,
+                     .arity = std::max<int32_t>(arity, other.arity),
+                     .zero_bits = std::max<uint32_t>(zero_bits, other.zero_bits),
+                     .minimum = std::max(minimum, other.minimum),
+                     .maximum = std::min(maximum, other.maximum),
+                     .tag = tag.is_none() ? other.tag : tag});
+}
+
+Type Type::with_zero_bits(uint32_t count) const {
+  Type result = *this;
+  result.zero_bits = std::min(count, kMostZeroBits);
+  return result;
 }
 
 Type Type::limited(__int128 low, __int128 high) const {

@@ -33,15 +33,17 @@ Kinds kinds_of(bytecode::TypeTest test);
 
 struct Type {
   static constexpr int64_t kNoMinimum = INT64_MIN, kNoMaximum = INT64_MAX;
+  static constexpr uint32_t kMostZeroBits = 3;  // enough to tell a position that lies between bytes
 
   static Type of(Kinds kinds);
   static Type of(Term constant);
   static Type of(const bytecode::TypeHint& hint);
   static Type integer(__int128 minimum, __int128 maximum);
-  static Type shaped(Kinds tuple_or_fun, size_t arity, Term tag = Term::none());
+  static Type shaped(Kinds kind, size_t arity, Term tag = Term::none());  // a tuple, a fun or a flat map
 
   bool is(Kinds allowed) const { return within(kinds, allowed); }
   bool may_be(Kinds wanted) const { return (kinds & wanted) != 0; }
+  bool is_whole_bytes() const { return zero_bits == kMostZeroBits; }
   bool is_one_small() const { return is(kSmall) && minimum == maximum; }
   // Whether the term is of these kinds, if that is certain either way.
   std::optional<bool> decide(Kinds wanted) const;
@@ -50,12 +52,14 @@ struct Type {
   Type both(const Type& other) const;    // the intersection, after a test
   // If the term is an integer, it is in this range too.
   Type limited(__int128 low, __int128 high) const;
+  Type with_zero_bits(uint32_t count) const;
 
   Kinds kinds = kAnything;
-  int32_t arity = -1;            // of what is certainly a tuple, or certainly a fun
+  int32_t arity : 28 = -1;       // of what is certainly a tuple or a fun; the size of what is certainly a flat map
+  uint32_t zero_bits : 4 = 0;    // at the low end, if the term is an integer; at most kMostZeroBits
   int64_t minimum = kNoMinimum;  // if the term is an integer
   int64_t maximum = kNoMaximum;
-  Term tag = Term::none();  // the atom that a tuple starts with
+  Term tag = Term::none();  // the atom that a tuple starts with, or the address of a fun's target
 };
 
 }  // namespace clause::jit

@@ -1,0 +1,152 @@
+// vm/jit/emit/calls.cpp: passing control to other Erlang code, to a builtin, or to the scheduler.
+#include "vm/code/module.h"
+#include "vm/jit/emit/emitter.h"
+#include "vm/jit/helpers.h"
+
+namespace clause::jit {
+namespace {
+
+using Destination = Assembler::Destination;
+
+// Leaves the Machine in the second scratch register.
+void pass_in_memory(Emitter& emitter, std::span<Node* const> arguments, size_t first) {
+  emitter.code.load(emitter.other_scratch, CLAUSE_IN_CONTEXT(machine));
+  for (size_t index = first; index < arguments.size(); ++index) {
+    emitter.store(x_register(emitter.other_scratch, index), arguments[index], emitter.scratch);
+  }
+}
+
+// A callee that is a value goes to the second scratch register.
+void pass_arguments(Emitter& emitter, std::span<Node* const> arguments, const Node* callee = nullptr) {
+  if (arguments.size() > kArgumentRegisters) pass_in_memory(emitter, arguments, kArgumentRegisters);
+  Vector<Move> moves(&emitter.graph.arena);
+  moves.reserve(kArgumentRegisters + 1);
+  const auto pass = [&](Register to, const Input& from) {
+    moves.push_back({location_of(to), from.location, from.bits});
+  };
+  for (size_t index = 0; index < std::min<size_t>(arguments.size(), kArgumentRegisters); ++index) {
+    pass(kConvention.general[index], arguments[index]);
+  }
+  if (callee != nullptr) pass(emitter.other_scratch, callee);
+  emitter.allocator.perform(std::move(moves));
+}
+
+// Directly if the callee's code is known; otherwise through its entry.
+Destination destination_of(Emitter& emitter, const Callee& callee) {
+  static_assert(offsetof(Callable, entry) == 0 && offsetof(FunLoop, entry) == 0);
+  switch (callee.kind) {
+    case Callee::Kind::self: return emitter.entry();
+    case Callee::Kind::fun: emitter.code.load(emitter.scratch, word_of(emitter.other_scratch, kFunTarget)); break;
+    case Callee::Kind::through: emitter.code.move(emitter.scratch, emitter.other_scratch); break;
+    case Callee::Kind::known:
+      if (callee.callable->type == Callable::Type::function) {
+        const auto& function = static_cast<const Function&>(*callee.callable);
+        const void* native = function.module.awaits_library ? nullptr : function.native.load(std::memory_order_acquire);
+        if (native != nullptr) return native;
+      }
+      emitter.code.move(emitter.scratch, static_cast<const void*>(callee.callable));
+  }
+  return Destination::through(emitter.scratch);
+}
+
+void leave_frame(Emitter& emitter) {
+  if (std::exchange(emitter.allocator.now.has_frame, false)) emitter.code.pop_frame();
+  emitter.allocator.now.homes.clear();
+}
+
+const void* function_of(const Export& builtin) { return reinterpret_cast<const void*>(builtin.builtin->function); }
+
+}  // namespace
+
+void emit(Emitter& emitter, const op::Call& call) {
+  pass_arguments(emitter, call.arguments, call.callee.value);
+  emitter.code.call(destination_of(emitter, call.callee));
+  emitter.add_site();
+}
+
+void emit(Emitter& emitter, const op::TailCall& call) {
+  pass_arguments(emitter, call.arguments, call.callee.value);
+  leave_frame(emitter);
+  emitter.code.jump(destination_of(emitter, call.callee));
+}
+
+void emit(Emitter& emitter, const op::CallBuiltin& call) {
+  pass_in_memory(emitter, call.arguments, 0);
+  emitter.code.move(emitter.scratch, function_of(*call.builtin));
+  emitter.code.call(emitter.gates.builtin);
+  emitter.add_site(call.builtin);
+}
+
+// A call, not a jump, so that this function has a site to show in the trace of an error.
+void emit(Emitter& emitter, const op::TailBuiltin& call) {
+  Assembler& code = emitter.code;
+  pass_in_memory(emitter, call.arguments, 0);
+  leave_frame(emitter);
+  code.move(emitter.scratch, function_of(*call.builtin));
+  code.call(emitter.gates.last_builtin);
+  emitter.add_site(call.builtin, /*is_tail_call=*/true);
+  const Label calls_on = code.make_label();
+  code.branch(Condition::equal, kConvention.general[0], Term::none(), calls_on);
+  code.ret();
+  code.bind(calls_on);
+  code.jump(emitter.gates.forward);
+}
+
+// Not a call, which would never return and so upset the prediction of the scheduler's own returns.
+void emit(Emitter& emitter, const op::Suspend& suspension) {
+  Assembler& code = emitter.code;
+  const Label resume = code.make_label();
+  code.push_address(resume);
+  code.move(emitter.scratch, static_cast<uint8_t>(suspension.waits ? Leaving::wait : Leaving::preempt));
+  code.jump(emitter.gates.leave);
+  code.bind(resume);
+  emitter.add_site();
+}
+
+void emit(Emitter& emitter, const op::Return& /*operation*/) {
+  pass_arguments(emitter, emitter.node().inputs);
+  leave_frame(emitter);
+  emitter.code.ret();
+}
+
+void emit(Emitter& emitter, const op::Goto& /*operation*/) { emitter.go_to(*emitter.node().edge); }
+
+void emit(Emitter& emitter, const op::Unreachable& /*operation*/) { emitter.code.trap(); }
+
+void emit(Emitter& emitter, const op::Argument& argument) {
+  emitter.code.load(emitter.result(), CLAUSE_IN_CONTEXT(machine));
+  emitter.code.load(emitter.result(), x_register(emitter.result(), argument.index));
+}
+
+void emit(Emitter& emitter, const op::FindExport& search) {
+  using Cache = helpers::ExportCache;
+  Assembler& code = emitter.code;
+  const Register found = emitter.scratch;
+  const Register module = Emitter::in(search.module);
+  const Operand name = Emitter::operand(search.name);
+  if (name.in_register) {
+    code.operate(Alu::multiply, found, *name.in_register, Cache::kNameFactor);
+    code.operate(Alu::add, found, found, module);
+  }
+  const uint64_t fixed = static_cast<uint64_t>(name.value) * Cache::kNameFactor + Cache::arity_term(search.arity);
+  code.operate(Alu::add, found, name.in_register ? found : module, fixed % sizeof Cache::slots);
+  code.operate(Alu::bit_and, found, found, Cache::kMask);
+  code.move(emitter.other_scratch, static_cast<const void*>(Cache::slots));
+  code.load(found, {emitter.other_scratch, 0, found});
+
+  const Label missed = code.make_label();
+  const Label done = code.make_label();
+  code.branch(Condition::equal, found, 0, missed);
+  code.branch(Condition::not_equal, {found, offsetof(Callable, module_name)}, Width::bits64, module, missed);
+  code.branch(Condition::not_equal, {found, offsetof(Callable, name)}, Width::bits64, name, missed);
+  code.branch(Condition::not_equal, {found, offsetof(Callable, arity)}, Width::bits32, search.arity, missed);
+  code.bind(done);
+  code.move(emitter.result(), found);
+  emitter.out_of_line(missed, [&] {
+    emitter.call_plain(helpers::find_export, {search.module, search.name, Input(search.arity)});
+    code.branch(Condition::not_equal, found, Term::none(), done);
+    code.jump(emitter.failure());
+  });
+}
+
+}  // namespace clause::jit

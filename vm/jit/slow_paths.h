@@ -1,0 +1,17 @@
+// vm/jit/slow_paths.h: the C++ that the gates call when native code needs more memory.
+//
+// The return address is on top of the process's stack, and the registers are in Machine::saved. Each gives
+// Context::stop() if the process did not survive.
+// Threads: the one that is running the process.
+#pragma once
+
+#include "vm/exec/context.h"
+
+namespace clause::jit {
+
+// Gives the result back, wherever it has moved.
+Result collect_in_slow_path(Context& context, Result result);
+Result reserve_in_slow_path(Context& context, size_t words);
+Result grow_stack(Context& context);
+
+}  // namespace clause::jit
