@@ -17,10 +17,15 @@ namespace {
 constexpr uint32_t kFirstCapacity = 4;
 
 Term hash_of(Term key) { return Term::small(Dictionary::first_slot_hash(key)); }
+size_t first_slot(Term hash, uint32_t capacity) { return static_cast<uint64_t>(hash.as_small()) * capacity >> 32; }
 
 }  // namespace
 
-uint32_t Dictionary::first_slot_hash(Term key) { return static_cast<uint32_t>(hash_term(key)); }
+// Programs use small integers as the indexes of an array. Fibonacci hashing gives those hardly any collisions.
+uint32_t Dictionary::first_slot_hash(Term key) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  return static_cast<uint32_t>((key.is_small() ? static_cast<uint64_t>(key.as_small()) * kGoldenRatio : hash_term(key)) >> 32);
+}
 
 void Dictionary::clear() {
   delete[] std::exchange(entries_, nullptr);
@@ -28,21 +33,22 @@ void Dictionary::clear() {
 }
 
 Dictionary::Entry& Dictionary::probe(Term key, Term hash) const {
-  for (size_t index = home(hash);; index = (index + 1) & (capacity_ - 1)) {
+  for (size_t index = first_slot(hash, capacity_);; index = (index + 1) & (capacity_ - 1)) {
     Entry& entry = entries_[index];
-    if (entry.key.is_none() || (entry.hash.same_word(hash) && same(entry.key, key))) return entry;
+    if (entry.key.same_word(key) || entry.key.is_none()) return entry;
+    if (entry.hash.same_word(hash) && same(entry.key, key)) return entry;
   }
 }
 
-Term Dictionary::get(Term key) const { return size_ == 0 ? Term::none() : probe(key, hash_of(key)).value; }
+[[gnu::flatten]] Term Dictionary::get(Term key) const { return size_ == 0 ? Term::none() : probe(key, hash_of(key)).value; }
 
-Term Dictionary::put(Term key, Term value) {
+[[gnu::flatten]] Term Dictionary::put(Term key, Term value) {
   if (capacity_ == 0) resize(kFirstCapacity);
   const Term hash = hash_of(key);
   Entry& entry = probe(key, hash);
   if (!entry.key.is_none()) return std::exchange(entry.value, value);
   entry = {key, value, hash};
-  if (++size_ > capacity_ / 4 * 3) resize(capacity_ * 2);
+  if (++size_ > capacity_ / 2) resize(capacity_ * 2);
   return Term::none();
 }
 
@@ -54,7 +60,7 @@ Term Dictionary::erase(Term key) {
   const size_t mask = capacity_ - 1;
   auto hole = static_cast<size_t>(&entry - entries_);
   for (size_t next = (hole + 1) & mask; !entries_[next].key.is_none(); next = (next + 1) & mask) {
-    if (((next - home(entries_[next].hash)) & mask) < ((next - hole) & mask)) continue;
+    if (((next - first_slot(entries_[next].hash, capacity_)) & mask) < ((next - hole) & mask)) continue;
     entries_[std::exchange(hole, next)] = entries_[next];
   }
   entries_[hole] = {};
@@ -62,7 +68,7 @@ Term Dictionary::erase(Term key) {
   return value;
 }
 
-void Dictionary::resize(uint32_t capacity) {
+[[gnu::noinline]] void Dictionary::resize(uint32_t capacity) {
   const std::unique_ptr<Entry[]> old(std::exchange(entries_, new Entry[capacity]));
   for (const Entry& entry : std::span(old.get(), std::exchange(capacity_, capacity))) {
     if (!entry.key.is_none()) probe(entry.key, entry.hash) = entry;

@@ -166,6 +166,11 @@ void Assembler::push_address(Label label) {
   code(buffer_).str(x30, ptr_pre(native(kConvention.stack), -static_cast<int32_t>(sizeof(Term))));
 }
 
+void Assembler::branch_if_pushed(Label address, Label to) {
+  code(buffer_).adr(native(kConvention.spare), jit::native(address));
+  branch(Condition::equal, Address{kConvention.stack}, Width::bits64, kConvention.spare, to);
+}
+
 void Assembler::trap() { code(buffer_).brk(0); }
 void Assembler::push_frame() { adjust_stack(*this, buffer_, Inst::kIdSub); }
 void Assembler::pop_frame() { adjust_stack(*this, buffer_, Inst::kIdAdd); }

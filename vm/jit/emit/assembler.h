@@ -179,6 +179,7 @@ public:
   void call(const Destination& to);
   void ret();
   void push_address(Label label);
+  void branch_if_pushed(Label address, Label to);  // that address is on top of the stack
   void trap();
   void push_frame();
   void pop_frame();

@@ -31,27 +31,56 @@ void pass_arguments(Emitter& emitter, std::span<Node* const> arguments, const No
   emitter.allocator.perform(std::move(moves));
 }
 
-// Directly if the callee's code is known; otherwise through its entry.
-Destination destination_of(Emitter& emitter, const Callee& callee) {
+// Puts in the first scratch register what holds the entry of a callee other than this code itself.
+Destination entry_of(Emitter& emitter, const Callee& callee) {
   static_assert(offsetof(Callable, entry) == 0 && offsetof(FunLoop, entry) == 0);
-  switch (callee.kind) {
-    case Callee::Kind::self: return emitter.entry();
-    case Callee::Kind::fun: emitter.code.load(emitter.scratch, word_of(emitter.other_scratch, kFunTarget)); break;
-    case Callee::Kind::through: emitter.code.move(emitter.scratch, emitter.other_scratch); break;
-    case Callee::Kind::known:
-      if (callee.callable->type == Callable::Type::function) {
-        const auto& function = static_cast<const Function&>(*callee.callable);
-        const void* native = function.module.awaits_library ? nullptr : function.native.load(std::memory_order_acquire);
-        if (native != nullptr) return native;
-      }
-      emitter.code.move(emitter.scratch, static_cast<const void*>(callee.callable));
+  if (callee.kind == Callee::Kind::fun) {
+    emitter.code.load(emitter.scratch, word_of(emitter.other_scratch, kFunTarget));
+  } else if (callee.kind == Callee::Kind::through) {
+    emitter.code.move(emitter.scratch, emitter.other_scratch);
+  } else {
+    emitter.code.move(emitter.scratch, static_cast<const void*>(callee.callable));
   }
   return Destination::through(emitter.scratch);
+}
+
+// Directly if the callee's code is known; otherwise through its entry.
+Destination destination_of(Emitter& emitter, const Callee& callee) {
+  if (callee.kind == Callee::Kind::self) return emitter.entry();
+  if (callee.kind == Callee::Kind::known && callee.callable->type == Callable::Type::function) {
+    const auto& function = static_cast<const Function&>(*callee.callable);
+    const void* native = function.module.awaits_library ? nullptr : function.native.load(std::memory_order_acquire);
+    if (native != nullptr) return native;
+  }
+  return entry_of(emitter, callee);
 }
 
 void leave_frame(Emitter& emitter) {
   if (std::exchange(emitter.allocator.now.has_frame, false)) emitter.code.pop_frame();
   emitter.allocator.now.homes.clear();
+}
+
+void return_to_caller(Emitter& emitter) {
+  for (const auto& linear : emitter.linear_calls) emitter.code.branch_if_pushed(linear.return_address, linear.on_return);
+  emitter.code.ret();
+}
+
+// The frame is as after any call, but the processor has not seen one, and must not see a return either. So if the
+// recursion ends in a tail call of another function, that is made from here as a real call.
+void recurse_by_jump(Emitter& emitter, const Emitter::LinearCall& linear) {
+  Assembler& code = emitter.code;
+  const auto drop_return_address = [&] { code.operate(Alu::add, kConvention.stack, kConvention.stack, sizeof(Term)); };
+  code.push_address(linear.return_address);
+  code.jump(emitter.entry());
+  emitter.out_of_line(linear.on_tail_call, [&] {
+    drop_return_address();
+    code.call(Destination::through(emitter.scratch));
+    emitter.add_site();
+    code.jump(linear.return_address);
+  });
+  code.bind(linear.on_return);
+  drop_return_address();
+  code.bind(linear.return_address);
 }
 
 const void* function_of(const Export& builtin) { return reinterpret_cast<const void*>(builtin.builtin->function); }
@@ -60,14 +89,24 @@ const void* function_of(const Export& builtin) { return reinterpret_cast<const v
 
 void emit(Emitter& emitter, const op::Call& call) {
   pass_arguments(emitter, call.arguments, call.callee.value);
-  emitter.code.call(destination_of(emitter, call.callee));
+  const auto linear = std::ranges::find(emitter.linear_calls, &emitter.node(), &Emitter::LinearCall::call);
+  if (linear != emitter.linear_calls.end()) {
+    recurse_by_jump(emitter, *linear);
+  } else {
+    emitter.code.call(destination_of(emitter, call.callee));
+  }
   emitter.add_site();
 }
 
 void emit(Emitter& emitter, const op::TailCall& call) {
   pass_arguments(emitter, call.arguments, call.callee.value);
   leave_frame(emitter);
-  emitter.code.jump(destination_of(emitter, call.callee));
+  if (emitter.linear_calls.empty() || call.callee.kind == Callee::Kind::self) {
+    return emitter.code.jump(destination_of(emitter, call.callee));
+  }
+  const Destination destination = entry_of(emitter, call.callee);
+  for (const auto& linear : emitter.linear_calls) emitter.code.branch_if_pushed(linear.return_address, linear.on_tail_call);
+  emitter.code.jump(destination);
 }
 
 void emit(Emitter& emitter, const op::CallBuiltin& call) {
@@ -87,7 +126,7 @@ void emit(Emitter& emitter, const op::TailBuiltin& call) {
   emitter.add_site(call.builtin, /*is_tail_call=*/true);
   const Label calls_on = code.make_label();
   code.branch(Condition::equal, kConvention.general[0], Term::none(), calls_on);
-  code.ret();
+  return_to_caller(emitter);
   code.bind(calls_on);
   code.jump(emitter.gates.forward);
 }
@@ -106,7 +145,7 @@ void emit(Emitter& emitter, const op::Suspend& suspension) {
 void emit(Emitter& emitter, const op::Return& /*operation*/) {
   pass_arguments(emitter, emitter.node().inputs);
   leave_frame(emitter);
-  emitter.code.ret();
+  return_to_caller(emitter);
 }
 
 void emit(Emitter& emitter, const op::Goto& /*operation*/) { emitter.go_to(*emitter.node().edge); }

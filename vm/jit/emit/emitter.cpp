@@ -14,10 +14,14 @@ Emitter::Emitter(Graph& compiled, const Gates& all_gates)
       gates(all_gates),
       code(graph.most_live),
       allocator(graph, code),
+      linear_calls(&graph.arena),
       plans_(&graph.arena),
       sites_(&graph.arena),
       exits_(graph),
       exit_stubs_(&graph.arena) {
+  for (const Node* call : graph.linear_calls) {
+    linear_calls.push_back({call, code.make_label(), code.make_label(), code.make_label()});
+  }
   plans_.reserve(graph.blocks.size());
   while (plans_.size() < graph.blocks.size()) plans_.push_back({code.make_label(), {}, Vector<Jump>(&graph.arena)});
 }

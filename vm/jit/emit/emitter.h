@@ -69,10 +69,19 @@ public:
   void call_helper(NativeFunction function, std::span<const Input> inputs, const Export* builtin = nullptr,
                    bool reads_stack = false);
 
+  // For each of Graph::linear_calls. The last two are jumped to with the first on top of the stack.
+  struct LinearCall {
+    const Node* call;
+    Label return_address;
+    Label on_return;
+    Label on_tail_call;  // with the callee in the first scratch register
+  };
+
   Graph& graph;
   const Gates& gates;
   Assembler code;
   Allocator allocator;
+  Vector<LinearCall> linear_calls;
   const Register scratch = kConvention.scratch[0];
   const Register other_scratch = kConvention.scratch[1];
 

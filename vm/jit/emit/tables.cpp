@@ -66,8 +66,9 @@ void emit(Emitter& emitter, const op::DictionaryEntry& lookup) {
   const Register index = emitter.scratch;
   const Register entry = emitter.result();
   code.load(index, CLAUSE_IN_CONTEXT(dictionary) + Dictionary::capacity_offset(), Width::bits32);
-  code.count_down(true, index, 1, emitter.failure());
-  code.operate(Alu::bit_and, index, index, Dictionary::first_slot_hash(lookup.key) & INT32_MAX);
+  code.branch(Condition::equal, index, 0, emitter.failure());
+  code.operate(Alu::multiply, index, index, Dictionary::first_slot_hash(lookup.key));
+  code.operate(Alu::right_unsigned, index, index, 32);
   code.address_of(index, {index, 0, index, 1});
   code.load(emitter.other_scratch, CLAUSE_IN_CONTEXT(dictionary) + Dictionary::entries_offset());
   code.address_of(entry, {emitter.other_scratch, 0, index, 3});

@@ -20,11 +20,15 @@ void reserve_heap(Graph& graph);
 // Works out where each value dies.
 void find_liveness(Graph& graph);
 
+// Fills in Graph::linear_calls.
+void find_linear_recursion(Graph& graph);
+
 inline void analyse(Graph& graph) {
   drop_unneeded(graph);
   sink_movable_nodes(graph);
   reserve_heap(graph);
   find_liveness(graph);
+  find_linear_recursion(graph);
 }
 
 }  // namespace clause::jit

@@ -192,7 +192,10 @@ public:
   Vector<Block*> blocks{&arena};
   uint32_t node_count = 0;
   uint32_t latest_mark = 0;
-  size_t most_live = 0;  // values at any one time; filled in by analyse()
+
+  // Filled in by analyse().
+  size_t most_live = 0;                      // values at any one time
+  Vector<const Node*> linear_calls{&arena};  // that are made by a jump (recursion.cpp), the commonest first
 
 private:
   static std::span<Node* const> as_span(Node* const& input) { return {&input, 1}; }

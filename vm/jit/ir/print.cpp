@@ -111,6 +111,8 @@ bool is_test(const Node& node) { return node.op >= Op::HasKinds && node.op <= Op
 
 class Printer {
 public:
+  explicit Printer(const Graph& graph) : graph_(graph) {}
+
   std::string print(const Block& block) {
     std::string text = "b" + std::to_string(block.id) + "(" + list(block.parameters, block.parameters) + "):";
     text += block.cold ? " cold\n" : "\n";
@@ -147,6 +149,7 @@ private:
     std::string text = "  ";
     if (node.has(kYields) && !node.unused) text += name(&node) + " = ";
     if (is_test(node)) text += node.leaves_if ? "If " : "Unless ";
+    if (std::ranges::count(graph_.linear_calls, &node) != 0) text += "Linear";
     text += title_of(node);
     if (node.is<op::Rebuild>()) {
       text += " " + name(node.as<op::Rebuild>().original);
@@ -166,6 +169,7 @@ private:
     return text + "\n";
   }
 
+  const Graph& graph_;
   std::map<const Node*, size_t> numbers_;
 };
 
@@ -182,7 +186,7 @@ std::string name_of(const Unit& unit) {
 
 std::string print(const Graph& graph) {
   std::string text = "function " + name_of(graph.unit) + "\n";
-  Printer printer;
+  Printer printer(graph);
   for (const Block* block : graph.blocks) text += printer.print(*block);
   return text + "\n";
 }

@@ -159,6 +159,11 @@ void Assembler::push_address(Label label) {
   code(buffer_).push(rcx);
 }
 
+void Assembler::branch_if_pushed(Label address, Label to) {
+  code(buffer_).lea(rcx, ptr(jit::native(address)));
+  branch(Condition::equal, Address{kConvention.stack}, Width::bits64, x86::kRcx, to);
+}
+
 // The decrement, and enough of the branch to hold a jump, lie in one aligned word.
 void Assembler::enter_function(Label entry, Label if_exhausted) {
   code(buffer_).align(asmjit::AlignMode::kCode, sizeof(uint64_t));
