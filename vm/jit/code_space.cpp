@@ -45,7 +45,9 @@ public:
     return {};
   }
 
-  std::span<const uint8_t> range() const { return {memory_->executable, size_}; }
+  std::span<const uint8_t> range() const {
+    return memory_ ? std::span(memory_->executable, size_) : std::span<const uint8_t>();
+  }
   void free(const CodeBlock& block) { allocator_.free(offset_of(block), block.bytes); }
 
 private:

@@ -21,7 +21,7 @@ struct CodeBlock {
 CodeBlock allocate_code(size_t bytes);
 void free_code(const CodeBlock& block);
 
-std::span<const uint8_t> code_range();  // once a block has been allocated
+std::span<const uint8_t> code_range();  // empty if the system refuses executable memory
 
 // Lists the code in /tmp/perf-PID.map, where perf looks for it.
 void name_for_perf(const void* start, size_t bytes, const std::string& name);

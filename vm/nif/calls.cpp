@@ -10,6 +10,7 @@
 #include "vm/nif/calls.h"
 
 #include <mutex>
+#include <optional>
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/machine.h"
@@ -161,12 +162,8 @@ std::span<const Term> arguments_in(const Term* nif_and_arguments) {
   return {nif_and_arguments + 1, nif_in(nif_and_arguments).function.arity};
 }
 
-[[gnu::always_inline]] inline Result conclude(const ErlNifEnv& environment, Term result,
-                                              const Term* nif_and_arguments) {
-  if (!result.is_none() && environment.exception.is_none()) [[likely]] {
-    return result;
-  }
-  return go_on(environment, arguments_in(nif_and_arguments));
+bool is_plain_result(const ErlNifEnv& environment, Term result) {
+  return !result.is_none() && environment.exception.is_none();
 }
 
 [[gnu::noinline]] Result call(Context& context, const Term* nif_and_arguments) {
@@ -187,22 +184,40 @@ std::span<const Term> arguments_in(const Term* nif_and_arguments) {
   } else {
     result = invoke(environment, nif.body, arguments);
   }
-  return conclude(environment, result, nif_and_arguments);
+  return is_plain_result(environment, result) ? result : go_on(environment, arguments);
+}
+
+// Setting up an environment would be a third of a short call, so a thread keeps that of its latest process.
+constinit thread_local std::optional<ErlNifEnv> kept_environment;
+constinit thread_local Term kept_for = Term::none();
+
+[[gnu::noinline]] Result call_and_keep(Context& context, const Term* nif_and_arguments) {
+  prepare_thread_for_crash_reports();
+  kept_environment.emplace(context.heap, nullptr, context.id, &Process::of(context));
+  kept_for = context.id;
+  return call(context, nif_and_arguments);
+}
+
+[[gnu::noinline, gnu::cold]] Result go_on_from_kept() {
+  kept_for = Term::none();
+  const ErlNifEnv& environment = *kept_environment;
+  return go_on(environment, arguments_in(environment.process->machine->x));
 }
 
 // Most calls have few arguments, and need nothing but their body to be run.
 template <size_t... Indexes>
 Result call_with_few(Context& context, const Term* nif_and_arguments) {
-  Process& process = Process::of(context);
   const Nif& nif = nif_in(nif_and_arguments);
   Library* library = nif.library.load(std::memory_order_acquire);
-  if (library == nullptr || library->delays_halt || process.is_in_nif || nif.flags != 0 || !thread_has_signal_stack)
-      [[unlikely]] {
-    return call(context, nif_and_arguments);
+  if (!kept_for.same_word(context.id) || library == nullptr || Process::of(context).is_in_nif) [[unlikely]] {
+    return call_and_keep(context, nif_and_arguments);
   }
   const std::array<ERL_NIF_TERM, sizeof...(Indexes)> words{word_of(nif_and_arguments[1 + Indexes])...};
-  ErlNifEnv environment{process.heap, library, process.id, &process, &nif};
-  return conclude(environment, run_body(environment, nif.body, words.size(), words.data()), nif_and_arguments);
+  ErlNifEnv& environment = *kept_environment;
+  environment.library = library;
+  environment.nif = &nif;
+  const Term result = run_body(environment, nif.body, words.size(), words.data());
+  return is_plain_result(environment, result) ? result : go_on_from_kept();
 }
 
 // By arity. The last is for all others.
@@ -213,12 +228,14 @@ constexpr Builtin kRows[] = {
 
 }  // namespace
 
-const Export& builtin_for_nifs_of(uint32_t arity) {
-  const Builtin& row = kRows[std::min<size_t>(arity, std::size(kRows) - 1)];
+const Export& builtin_for(const Nif& nif) {
+  const uint32_t arity = nif.function.arity;
+  const bool is_plain = nif.flags == 0 && !nif.library.load()->delays_halt;
+  const Builtin& row = kRows[std::min<size_t>(is_plain ? arity : SIZE_MAX, std::size(kRows) - 1)];
   static constinit std::mutex mutex;
-  static constinit std::array<Export*, 256> by_arity{};
+  static constinit std::array<Export*, 256> by_arity[2]{};
   const std::lock_guard lock(mutex);
-  Export*& builtin = by_arity.at(arity);
+  Export*& builtin = by_arity[is_plain ? 1 : 0].at(arity);
   if (builtin == nullptr) {
     builtin = new Export(intern(row.module), intern(row.name), arity + 1);
     builtin->builtin = &row;

@@ -17,8 +17,8 @@ struct Nif {
   const std::atomic<Library*>& library;  // null once the module has been purged
 };
 
-// Takes the address of a Nif, and then that many arguments.
-const Export& builtin_for_nifs_of(uint32_t arity);
+// The builtin that calls it, once its library is loaded. That takes the Nif's address, and then its arguments.
+const Export& builtin_for(const Nif& nif);
 
 // Zero, or the flag of a kind of dirty thread.
 inline bool is_valid_flags(int flags) {

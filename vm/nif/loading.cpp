@@ -185,7 +185,7 @@ void load(Process& process, Module* module, const std::string& path, Term inform
   binding->library = library.release();
   std::vector<std::unique_ptr<Routine>> routines;
   for (const Nif& nif : binding->nifs) {
-    const Export& builtin = builtin_for_nifs_of(nif.function.arity);
+    const Export& builtin = builtin_for(nif);
     routines.push_back(std::make_unique<Routine>(nif.function, builtin, Term::from_pointer(&nif)));
   }
   bind_native_library(*module, std::move(binding), std::move(routines));

@@ -24,7 +24,8 @@ size_t first_slot(Term hash, uint32_t capacity) { return static_cast<uint64_t>(h
 // Programs use small integers as the indexes of an array. Fibonacci hashing gives those hardly any collisions.
 uint32_t Dictionary::first_slot_hash(Term key) {
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  return static_cast<uint32_t>((key.is_small() ? static_cast<uint64_t>(key.as_small()) * kGoldenRatio : hash_term(key)) >> 32);
+  return static_cast<uint32_t>(
+      (key.is_small() ? static_cast<uint64_t>(key.as_small()) * kGoldenRatio : hash_term(key)) >> 32);
 }
 
 void Dictionary::clear() {
@@ -40,7 +41,9 @@ Dictionary::Entry& Dictionary::probe(Term key, Term hash) const {
   }
 }
 
-[[gnu::flatten]] Term Dictionary::get(Term key) const { return size_ == 0 ? Term::none() : probe(key, hash_of(key)).value; }
+[[gnu::flatten]] Term Dictionary::get(Term key) const {
+  return size_ == 0 ? Term::none() : probe(key, hash_of(key)).value;
+}
 
 [[gnu::flatten]] Term Dictionary::put(Term key, Term value) {
   if (capacity_ == 0) resize(kFirstCapacity);

@@ -171,6 +171,11 @@ void Assembler::branch_if_pushed(Label address, Label to) {
   branch(Condition::equal, Address{kConvention.stack}, Width::bits64, kConvention.spare, to);
 }
 
+void Assembler::call_cpp(const void* function) {
+  move(kConvention.scratch[0], function);
+  call_cpp();
+}
+
 void Assembler::trap() { code(buffer_).brk(0); }
 void Assembler::push_frame() { adjust_stack(*this, buffer_, Inst::kIdSub); }
 void Assembler::pop_frame() { adjust_stack(*this, buffer_, Inst::kIdAdd); }

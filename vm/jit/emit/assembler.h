@@ -194,6 +194,7 @@ public:
   void enter_from_cpp();
   void return_to_cpp();  // with the first scratch register
   void call_cpp();  // the function in the first scratch register, with the stack pointer as enter_from_cpp() left it
+  void call_cpp(const void* function);  // likewise, and may change that register
 
 private:
   std::unique_ptr<CodeBuffer> buffer_;

@@ -8,6 +8,9 @@ namespace {
 
 using Destination = Assembler::Destination;
 
+// In a function this small, the branches to and from the gate are much of the work.
+constexpr uint32_t kMostNodesForGateInLine = 60;
+
 // Leaves the Machine in the second scratch register.
 void pass_in_memory(Emitter& emitter, std::span<Node* const> arguments, size_t first) {
   emitter.code.load(emitter.other_scratch, CLAUSE_IN_CONTEXT(machine));
@@ -60,8 +63,13 @@ void leave_frame(Emitter& emitter) {
   emitter.allocator.now.homes.clear();
 }
 
+void drop_return_address(Assembler& code) {
+  code.operate(Alu::add, kConvention.stack, kConvention.stack, sizeof(Term));
+}
+
 void return_to_caller(Emitter& emitter) {
-  for (const auto& linear : emitter.linear_calls) emitter.code.branch_if_pushed(linear.return_address, linear.on_return);
+  for (const auto& linear : emitter.linear_calls)
+    emitter.code.branch_if_pushed(linear.return_address, linear.on_return);
   emitter.code.ret();
 }
 
@@ -69,21 +77,33 @@ void return_to_caller(Emitter& emitter) {
 // recursion ends in a tail call of another function, that is made from here as a real call.
 void recurse_by_jump(Emitter& emitter, const Emitter::LinearCall& linear) {
   Assembler& code = emitter.code;
-  const auto drop_return_address = [&] { code.operate(Alu::add, kConvention.stack, kConvention.stack, sizeof(Term)); };
   code.push_address(linear.return_address);
   code.jump(emitter.entry());
   emitter.out_of_line(linear.on_tail_call, [&] {
-    drop_return_address();
+    drop_return_address(code);
     code.call(Destination::through(emitter.scratch));
     emitter.add_site();
     code.jump(linear.return_address);
   });
   code.bind(linear.on_return);
-  drop_return_address();
+  drop_return_address(code);
   code.bind(linear.return_address);
 }
 
 const void* function_of(const Export& builtin) { return reinterpret_cast<const void*>(builtin.builtin->function); }
+
+void call_builtin_in_line(Emitter& emitter, const Export& builtin) {
+  Assembler& code = emitter.code;
+  const Label after = code.make_label();
+  const Label no_value = code.make_label();
+  const Label wants_collection = code.make_label();
+  code.push_address(after);
+  write_builtin_call(code, function_of(builtin), no_value, wants_collection);
+  emitter.out_of_line(no_value, [&] { code.jump(emitter.gates.builtin_gave_no_value); });
+  emitter.out_of_line(wants_collection, [&] { code.jump(emitter.gates.builtin_wants_collection); });
+  drop_return_address(code);
+  code.bind(after);
+}
 
 }  // namespace
 
@@ -105,14 +125,20 @@ void emit(Emitter& emitter, const op::TailCall& call) {
     return emitter.code.jump(destination_of(emitter, call.callee));
   }
   const Destination destination = entry_of(emitter, call.callee);
-  for (const auto& linear : emitter.linear_calls) emitter.code.branch_if_pushed(linear.return_address, linear.on_tail_call);
+  for (const auto& linear : emitter.linear_calls)
+    emitter.code.branch_if_pushed(linear.return_address, linear.on_tail_call);
   emitter.code.jump(destination);
 }
 
 void emit(Emitter& emitter, const op::CallBuiltin& call) {
   pass_in_memory(emitter, call.arguments, 0);
-  emitter.code.move(emitter.scratch, function_of(*call.builtin));
-  emitter.code.call(emitter.gates.builtin);
+  // erlang:apply hands over to another function, whose return the processor expects only after a real call.
+  if (emitter.graph.node_count <= kMostNodesForGateInLine && !call.builtin->name.same_word("apply"_atom)) {
+    call_builtin_in_line(emitter, *call.builtin);
+  } else {
+    emitter.code.move(emitter.scratch, function_of(*call.builtin));
+    emitter.code.call(emitter.gates.builtin);
+  }
   emitter.add_site(call.builtin);
 }
 

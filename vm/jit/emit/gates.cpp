@@ -9,6 +9,19 @@
 namespace clause::jit {
 namespace {
 
+void switch_to_scheduler(Assembler& code, Register machine) {
+  code.store(CLAUSE_IN_CONTEXT(stack.pointer), kConvention.stack);
+  code.store(CLAUSE_IN_CONTEXT(heap.top), kConvention.heap_top);
+  code.store(CLAUSE_IN_CONTEXT(reductions), kConvention.reductions);
+  switch_to_native_stack(code, machine);
+}
+
+void switch_to_process(Assembler& code) {
+  code.load(kConvention.stack, CLAUSE_IN_CONTEXT(stack.pointer));
+  code.load(kConvention.heap_top, CLAUSE_IN_CONTEXT(heap.top));
+  code.load(kConvention.reductions, CLAUSE_IN_CONTEXT(reductions));
+}
+
 class GateWriter {
 public:
   const Gates* write() {
@@ -18,8 +31,9 @@ public:
     const Label call = write_call();
     const Label side_exit = write_side_exit();
     write_forward();
-    const Label builtin = write_builtin(/*is_last=*/false);
-    const Label last_builtin = write_builtin(/*is_last=*/true);
+    const Label no_value = code_.make_label();
+    const Label builtin = write_builtin(/*is_last=*/false, no_value);
+    const Label last_builtin = write_builtin(/*is_last=*/true, code_.make_label());
     const Label raise_or_collect = write_raise();
     const Label collect = write_slow_path(reinterpret_cast<const void*>(&collect_in_slow_path));
     const Label reserve = write_slow_path(reinterpret_cast<const void*>(&reserve_in_slow_path));
@@ -38,6 +52,8 @@ public:
                      .forward = at(forward_),
                      .builtin = at(builtin),
                      .last_builtin = at(last_builtin),
+                     .builtin_gave_no_value = at(no_value),
+                     .builtin_wants_collection = at(leave_with_value_),
                      .collect = at(collect),
                      .raise_or_collect = at(raise_or_collect),
                      .reserve = at(reserve),
@@ -52,20 +68,6 @@ private:
   }
 
   void load_machine() { code_.load(machine_, CLAUSE_IN_CONTEXT(machine)); }
-
-  // With the Machine loaded.
-  void switch_to_scheduler() {
-    code_.store(CLAUSE_IN_CONTEXT(stack.pointer), kConvention.stack);
-    code_.store(CLAUSE_IN_CONTEXT(heap.top), kConvention.heap_top);
-    code_.store(CLAUSE_IN_CONTEXT(reductions), kConvention.reductions);
-    switch_to_native_stack(code_, machine_);
-  }
-
-  void switch_to_process() {
-    code_.load(kConvention.stack, CLAUSE_IN_CONTEXT(stack.pointer));
-    code_.load(kConvention.heap_top, CLAUSE_IN_CONTEXT(heap.top));
-    code_.load(kConvention.reductions, CLAUSE_IN_CONTEXT(reductions));
-  }
 
   void load_arguments() {
     for (size_t index = 0; index < kArgumentRegisters; ++index)
@@ -104,7 +106,7 @@ private:
     code_.enter_from_cpp();
     load_machine();
     if (kConvention.shares_stack_pointer) code_.store(CLAUSE_IN_MACHINE(machine_, native_stack), kConvention.stack);
-    switch_to_process();
+    switch_to_process(code_);
     load_arguments();
     code_.jump(first_);
     return start;
@@ -113,7 +115,7 @@ private:
   void write_leave() {
     code_.bind(leave_);
     load_machine();
-    switch_to_scheduler();
+    switch_to_scheduler(code_, machine_);
     code_.return_to_cpp();
     code_.bind(act_);
     leave_with_result(Leaving::act_at_site);
@@ -132,15 +134,7 @@ private:
 
   // Calls the first scratch register, with the Machine loaded. Returns its value, if it gives one.
   void call_builtin(Label no_value) {
-    code_.operate(Alu::subtract, kConvention.reductions, kConvention.reductions, 1);
-    switch_to_scheduler();
-    code_.address_of(kConvention.cpp_arguments[1], x_register(machine_, 0));
-    code_.move(kConvention.cpp_arguments[0], kConvention.context);
-    code_.call_cpp();
-    code_.branch_on_low_byte(true, first_, Term::kMarkByte, no_value);
-    code_.move(kConvention.general[0], first_);
-    switch_to_process();
-    branch_if_collection_wanted(code_, leave_with_value_);
+    write_builtin_call(code_, nullptr, no_value, leave_with_value_);
     code_.ret();
   }
 
@@ -192,9 +186,8 @@ private:
     code_.jump(Assembler::Destination::through(first_));
   }
 
-  Label write_builtin(bool is_last) {
+  Label write_builtin(bool is_last, Label no_value) {
     const Label start = begin();
-    const Label no_value = code_.make_label();
     call_builtin(no_value);
     // A call is made from here, unless the dispatcher has something to do first.
     code_.bind(no_value);
@@ -203,7 +196,7 @@ private:
     branch_if_collection_wanted(code_, act_);
     code_.load(machine_, CLAUSE_IN_CONTEXT(stack.pointer));
     code_.branch(Condition::above, CLAUSE_IN_CONTEXT(stack.limit), Width::bits64, machine_, act_);
-    switch_to_process();
+    switch_to_process(code_);
     if (is_last) {
       code_.move(kConvention.general[0], Term::none());
       code_.ret();
@@ -219,7 +212,7 @@ private:
     const Label is_value = code_.make_label();
     code_.branch_on_low_byte(false, first_, Term::kMarkByte, is_value);
     load_machine();
-    switch_to_scheduler();
+    switch_to_scheduler(code_, machine_);
     code_.jump(act_);
     code_.bind(is_value);
     return start;
@@ -229,13 +222,13 @@ private:
     const Label start = begin();
     load_machine();
     save_registers();
-    switch_to_scheduler();
+    switch_to_scheduler(code_, machine_);
     code_.move(kConvention.cpp_arguments[1], first_);
     code_.move(kConvention.cpp_arguments[0], kConvention.context);
     code_.move(first_, function);
     code_.call_cpp();
     code_.branch(Condition::equal, first_, Context::stop().value(), act_);
-    switch_to_process();
+    switch_to_process(code_);
     load_machine();
     restore_registers();
     code_.ret();
@@ -252,6 +245,19 @@ private:
 };
 
 }  // namespace
+
+void write_builtin_call(Assembler& code, const void* function, Label no_value, Label wants_collection) {
+  const auto [first, machine] = kConvention.scratch;
+  code.operate(Alu::subtract, kConvention.reductions, kConvention.reductions, 1);
+  switch_to_scheduler(code, machine);
+  code.address_of(kConvention.cpp_arguments[1], x_register(machine, 0));
+  code.move(kConvention.cpp_arguments[0], kConvention.context);
+  function != nullptr ? code.call_cpp(function) : code.call_cpp();
+  code.branch_on_low_byte(true, first, Term::kMarkByte, no_value);
+  code.move(kConvention.general[0], first);
+  switch_to_process(code);
+  branch_if_collection_wanted(code, wants_collection);
+}
 
 const Gates* gates() {
   static const Gates* const made = GateWriter().write();

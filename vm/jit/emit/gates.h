@@ -33,6 +33,9 @@ struct Gates {
   // makes it, and `last_builtin` gives none(), for the function to jump to `forward`.
   const void* builtin;
   const void* last_builtin;
+  // The rest of `builtin`, for code that has its first part in line.
+  const void* builtin_gave_no_value;
+  const void* builtin_wants_collection;
 
   // These keep every register.
   const void* collect;           // with a value in the first

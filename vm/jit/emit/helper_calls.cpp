@@ -55,8 +55,7 @@ void Emitter::call_cpp(NativeFunction function, std::span<const Input> inputs, b
   if (function.may_allocate()) code.store(CLAUSE_IN_CONTEXT(heap.top), kConvention.heap_top);
   if (function.may_charge()) code.store(CLAUSE_IN_CONTEXT(reductions), kConvention.reductions);
   switch_to_native_stack(code, machine);
-  code.move(scratch, function.address);
-  code.call_cpp();
+  code.call_cpp(function.address);
   if (reads_stack) {
     code.bind(after);
     add_site();

@@ -37,6 +37,9 @@ inline void switch_to_native_stack(Assembler& code, Register machine) {
   if (kConvention.shares_stack_pointer) code.load(kConvention.stack, CLAUSE_IN_MACHINE(machine, native_stack));
 }
 
+// gates.cpp: the first part of Gates::builtin. It calls the function or, if that is null, the first scratch register.
+void write_builtin_call(Assembler& code, const void* function, Label no_value, Label wants_collection);
+
 inline void branch_if_collection_wanted(Assembler& code, Label to) {
   code.branch(Condition::not_equal, CLAUSE_IN_CONTEXT(heap.wants_collection), Width::bits8, 0, to);
 }

@@ -54,6 +54,19 @@ void transfer(Assembler& assembler, const std::unique_ptr<CodeBuffer>& buffer, b
   }
 }
 
+// Of a direct call from anywhere in the code space.
+bool is_within_reach([[maybe_unused]] const void* function) {
+#ifdef __SANITIZE_THREAD__
+  return false;  // every call goes by way of `publications` (jit.h)
+#else
+  const auto distance = [&](const void* from) {
+    return reinterpret_cast<intptr_t>(function) - reinterpret_cast<intptr_t>(from);
+  };
+  const std::span<const uint8_t> range = code_range();
+  return x86::fits_instruction(distance(range.data())) && x86::fits_instruction(distance(range.data() + range.size()));
+#endif
+}
+
 // The stand-in chooses the length of the instruction.
 void adjust_stack(Assembler& assembler, const std::unique_ptr<CodeBuffer>& buffer, asmjit::InstId instruction) {
   code(buffer).emit(instruction, rsp, asmjit::Imm(has_short_frame(*buffer) ? INT8_MAX : INT32_MAX));
@@ -151,6 +164,12 @@ void Assembler::jump(Register address) { code(buffer_).jmp(native(address)); }
 void Assembler::call(const Destination& to) { transfer(*this, buffer_, /*is_call=*/true, to); }
 void Assembler::ret() { code(buffer_).ret(); }
 void Assembler::trap() { code(buffer_).ud2(); }
+void Assembler::call_cpp(const void* function) {
+  if (is_within_reach(function)) return call(function);
+  move(x86::kRax, function);
+  call_cpp();
+}
+
 void Assembler::push_frame() { adjust_stack(*this, buffer_, Inst::kIdSub); }
 void Assembler::pop_frame() { adjust_stack(*this, buffer_, Inst::kIdAdd); }
 

@@ -10,18 +10,29 @@
 #include "ports/unique_descriptor.h"
 
 namespace clause {
+namespace {
+
+// A processor predicts a branch best if its target is near, and native code calls the VM's own all the time.
+void* reserve_near_program(size_t bytes) {
+  constexpr size_t kRoomForMalloc = size_t{1} << 29;
+  return mmap(static_cast<char*>(sbrk(0)) + kRoomForMalloc, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+}  // namespace
 
 std::optional<ExecutableMemory> ExecutableMemory::reserve(size_t bytes) {
   void* writable = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (writable == MAP_FAILED) return std::nullopt;
-  void* executable = mremap(writable, 0, bytes, MREMAP_MAYMOVE);  // from a size of zero, it maps the same pages again
+  void* const place = reserve_near_program(bytes);
+  if (writable == MAP_FAILED || place == MAP_FAILED) return std::nullopt;
+  // From a size of zero, it maps the same pages again.
+  void* executable = mremap(writable, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, place);
   if (executable == MAP_FAILED) {
     // qemu-user has no such mremap().
     munmap(writable, bytes);
     const ports::UniqueDescriptor file(memfd_create("clause-code", MFD_CLOEXEC));
     if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0) return std::nullopt;
     writable = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-    executable = mmap(nullptr, bytes, PROT_READ, MAP_SHARED, file.get(), 0);
+    executable = mmap(place, bytes, PROT_READ, MAP_SHARED | MAP_FIXED, file.get(), 0);
   }
   if (writable == MAP_FAILED || executable == MAP_FAILED || mprotect(executable, bytes, PROT_READ | PROT_EXEC) != 0) {
     return std::nullopt;
