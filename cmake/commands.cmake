@@ -3,7 +3,7 @@
 
 set(clause_commands ${PROJECT_BINARY_DIR}/lib/clause/bin)
 file(MAKE_DIRECTORY ${clause_commands})
-foreach(command erl erlc escript ct_run dialyzer heart)
+foreach(command erl erlc escript ct_run dialyzer heart epmd)
   file(CREATE_LINK ../../../bin/clause-vm ${clause_commands}/${command} SYMBOLIC)
 endforeach()
 install(DIRECTORY ${clause_commands} DESTINATION lib/clause)

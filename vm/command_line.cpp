@@ -32,6 +32,10 @@ std::string check_seed(const std::string& text) {
   return error == std::errc() && end == text.data() + text.size() ? "" : "expected a whole number below 2^64";
 }
 
+std::string check_word(const std::string& text) {
+  return text.empty() || text[0] == '-' || text[0] == '+' ? "must not be empty, or start with - or +" : "";
+}
+
 void describe(CLI::App& app, CommandLine& line) {
   app.footer("Calls main/1 of the program in FILE with the ARGUMENTS, which are all the program's own.");
   app.set_version_flag("--version", "clause-vm " CLAUSE_VERSION);
@@ -50,6 +54,15 @@ void describe(CLI::App& app, CommandLine& line) {
                           ->excludes(schedulers);
   app.add_option("--profile", line.profile, "Write where the time went, as folded stacks")->type_name("FILE");
   app.add_flag("--shell", line.starts_shell, "Start a shell with a packed file's modules, in place of main/1");
+  const auto add_node_option = [&](const char* name, const char* flag, const char* description) {
+    const auto pass_on = [&line, flag](const std::string& value) {
+      line.node_flags.insert(line.node_flags.end(), {flag, value});
+    };
+    return app.add_option_function<std::string>(name, pass_on, description)->check(CLI::Validator(check_word, ""));
+  };
+  add_node_option("--name", "-name", "Be a node with this long name, such as app@10.0.0.1")
+      ->excludes(add_node_option("--sname", "-sname", "Be a node with this short name"));
+  add_node_option("--cookie", "-setcookie", "The node's cookie (default: that in ~/.erlang.cookie)");
   CLI::Option* no_jit = app.add_flag("--no-jit", line.no_jit, "Only interpret");
   const std::string group = "For work on the VM";
   app.add_flag("--jit-all", line.jit_all, "Compile each function before its first call")

@@ -21,9 +21,10 @@ struct CommandLine {
   bool perf_map = false;
   bool collect_always = false;
   std::string log_level = "warning";
-  bool evaluates = false;       // -e: there is no file, and the first argument is the expression
-  bool is_otp_command = false;  // erl or one of its kin, which `file` names
-  bool starts_shell = false;    // in place of main/1
+  bool evaluates = false;               // -e: there is no file, and the first argument is the expression
+  bool is_otp_command = false;          // erl or one of its kin, which `file` names
+  bool starts_shell = false;            // in place of main/1
+  std::vector<std::string> node_flags;  // as erl takes them
   std::string file;
   std::vector<std::string> arguments;
 };

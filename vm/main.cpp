@@ -64,6 +64,8 @@ void apply_settings(const CommandLine& line) {
 [[noreturn]] void boot(Program program, const CommandLine& line) {
   apply_settings(line);
   SystemOptions options{.schedulers = line.seed ? 1 : line.schedulers};
+  // A flag of erl's own says more than the variable that every erl inherits.
+  if (line.is_otp_command && !line.seed && erl_command().emulator.schedulers()) options.schedulers = 0;
   apply_emulator_flags(options);
   program.path = line.file;
   program.arguments = line.arguments;
@@ -87,7 +89,12 @@ Program launch_packed(const bytecode::Archive& archive, const CommandLine& line)
   const std::string shell_flags = line.starts_shell ? "\n+Bc -user clause_repl" : "";
   if (!archive.property("erl_args").empty()) {
     const ReleaseStart start = prepare_release(archive, line.arguments);
-    launch_release(start.plain_arguments, start.erl_args + shell_flags);
+    add_node_flags(start.node_flags);
+    if (start.is_remote_command) {
+      launch_remote_command(start.plain_arguments, start.erl_args, start.is_elixir);
+    } else {
+      launch_release(start.plain_arguments, start.erl_args + shell_flags);
+    }
     return {.archive = &archive, .script = start.settings};
   }
   if (line.starts_shell) {
@@ -102,6 +109,7 @@ Program launch_packed(const bytecode::Archive& archive, const CommandLine& line)
 
 int run_program(const CommandLine& line) {
   try {
+    add_node_flags(line.node_flags);
     if (line.evaluates) {
       if (line.starts_shell) throw std::runtime_error("--shell needs a packed file");
       launch_script(path_and_arguments(line), "");
@@ -134,10 +142,11 @@ std::optional<int> run_command(const std::string& name, const Words& arguments) 
     std::optional<Words> words = words_of_command(name, arguments);
     if (!words) return std::nullopt;
     const char* variable = std::getenv("CLAUSE_FLAGS");
-    Words flags = split_at_blanks(variable != nullptr && name != "heart" ? variable : "");
+    Words flags = split_at_blanks(variable != nullptr && !is_background_command(name) ? variable : "");
     flags.push_back(name);
     CommandLine line = parse_command_line(std::move(flags));
     line.is_otp_command = true;
+    add_node_flags(line.node_flags);
     boot(launch_command(name, *words), line);
   } catch (const std::runtime_error& error) {
     std::fprintf(stderr, "%s: %s\n", name.c_str(), error.what());

@@ -79,8 +79,7 @@ raw_actions() -> erlang:nif_error(undefined).
 -spec raw_plain_arguments() -> [binary()].
 raw_plain_arguments() -> erlang:nif_error(undefined).
 
-%% The value of a flag such as +hms, by its name without the sign, or `undefined`. `schedulers` gives how many
-%% +S and +SP have asked for, online or not.
+%% The value of a flag such as +hms, by its name without the sign, or `undefined`.
 -spec emulator(atom()) -> atom() | integer().
 emulator(_Name) -> erlang:nif_error(undefined).
 

@@ -64,7 +64,8 @@ leads_kernel(Leader) ->
 
 %% The controller takes `user` for its group leader as soon as kernel runs, and then spawns a process to start stdlib.
 is_controller(Pid) ->
-    is_pid(Pid) andalso process_info(Pid, registered_name) =:= {registered_name, application_controller}.
+    is_pid(Pid) andalso node(Pid) =:= node() andalso
+        process_info(Pid, registered_name) =:= {registered_name, application_controller}.
 
 -spec stop_applications(state()) -> ok.
 stop_applications(#{kernel := {Keeper, _}}) ->

@@ -27,26 +27,30 @@ statistic(garbage_collection) -> {figure(collections), figure(words_reclaimed), 
 statistic(io) ->
     {Input, Output} = clause_system:port_traffic(),
     {{input, Input}, {output, Output}};
-%% The dirty CPU schedulers come last, and with `_all` the dirty I/O schedulers. Their work is not measured.
-statistic(run_queue_lengths) -> column(?QUEUED) ++ [0];
-statistic(run_queue_lengths_all) -> column(?QUEUED) ++ [0, 0];
-statistic(active_tasks) -> active_tasks() ++ [0];
-statistic(active_tasks_all) -> active_tasks() ++ [0, 0];
-statistic(Item) when Item =:= run_queue; Item =:= total_run_queue_lengths; Item =:= total_run_queue_lengths_all ->
-    lists:sum(column(?QUEUED));
-statistic(Item) when Item =:= total_active_tasks; Item =:= total_active_tasks_all ->
-    lists:sum(active_tasks());
-statistic(scheduler_wall_time) ->
-    wall_times(clause_system:setting(scheduler_wall_time), [dirty_cpu_schedulers]);
-statistic(scheduler_wall_time_all) ->
-    wall_times(clause_system:setting(scheduler_wall_time), [dirty_cpu_schedulers, dirty_io_schedulers]);
-statistic(microstate_accounting) -> undefined;
+%% The dirty CPU schedulers come last, and with `_all` the dirty I/O schedulers.
+statistic(run_queue_lengths) -> column(?QUEUED) ++ [dirty_queue(cpu)];
+statistic(run_queue_lengths_all) -> statistic(run_queue_lengths) ++ [dirty_queue(io)];
+statistic(active_tasks) -> active_tasks() ++ [dirty_tasks(cpu)];
+statistic(active_tasks_all) -> statistic(active_tasks) ++ [dirty_tasks(io)];
+statistic(Item) when Item =:= run_queue; Item =:= total_run_queue_lengths -> lists:sum(statistic(run_queue_lengths));
+statistic(total_run_queue_lengths_all) -> lists:sum(statistic(run_queue_lengths_all));
+statistic(total_active_tasks) -> lists:sum(statistic(active_tasks));
+statistic(total_active_tasks_all) -> lists:sum(statistic(active_tasks_all));
+statistic(scheduler_wall_time) -> wall_times(clause_system:setting(scheduler_wall_time), [cpu]);
+statistic(scheduler_wall_time_all) -> wall_times(clause_system:setting(scheduler_wall_time), [cpu, io]);
+statistic(microstate_accounting) -> microstates(clause_trace:microstates());
 statistic(_) -> unknown_item.
 
 column(Position) -> [element(Position, Figures) || Figures <- clause_system:schedulers()].
 
 active_tasks() ->
     [Queued + map_get(Active, #{false => 0, true => 1}) || {_, _, Queued, Active, _} <- clause_system:schedulers()].
+
+dirty_queue(Kind) -> element(1, clause_system:dirty_figures(Kind)).
+
+dirty_tasks(Kind) ->
+    {Queued, Threads} = clause_system:dirty_figures(Kind),
+    Queued + length([active || {true, _} <- Threads]).
 
 with_increase(Name, Total) -> {Total, max(Total - clause_system:swap_setting(Name, Total), 0)}.
 
@@ -55,8 +59,17 @@ wall_times(0, _) ->
 wall_times(1, DirtyKinds) ->
     IdleTimes = column(?IDLE),
     Now = erlang:monotonic_time(),
-    Dirty = lists:duplicate(lists:sum([erlang:system_info(Kind) || Kind <- DirtyKinds]), Now),
-    [{Id, max(Now - Idle, 0), Now} || {Id, Idle} <- lists:enumerate(IdleTimes ++ Dirty)].
+    Dirty = [Busy || Kind <- DirtyKinds, {_, Busy} <- element(2, clause_system:dirty_figures(Kind))],
+    [{Id, max(Busy, 0), Now} || {Id, Busy} <- lists:enumerate([Now - Idle || Idle <- IdleTimes] ++ Dirty)].
+
+microstates([]) ->
+    undefined;
+microstates(Threads) ->
+    Kinds = [
+        {scheduler, schedulers}, {dirty_cpu_scheduler, dirty_cpu_schedulers}, {dirty_io_scheduler, dirty_io_schedulers}
+    ],
+    Names = [#{type => Type, id => Id} || {Type, Item} <- Kinds, Id <- lists:seq(1, erlang:system_info(Item))],
+    [Name#{counters => Counters} || {Name, Counters} <- lists:zip(Names, Threads)].
 
 %%% memory
 

@@ -3,7 +3,7 @@
 
 -export([main_module/0, program_path/0, arguments/0, property/1, root/0, builtins/0, taints/0]).
 -export([halt/2, halt_with_message/1, abort/0, limit_halt/1]).
--export([table_count/0, port_traffic/0]).
+-export([table_count/0, port_traffic/0, dirty_figures/1, online/1, swap_online/2]).
 -export([figure/1, schedulers/0, swap_setting/2, setting/1, system_logger/0, swap_system_logger/1]).
 
 -spec main_module() -> module().
@@ -58,6 +58,15 @@ port_traffic() -> erlang:nif_error(undefined).
 -spec schedulers() ->
     [{Reductions :: integer(), Switches :: integer(), Queued :: integer(), Active :: boolean(), Idle :: integer()}].
 schedulers() -> erlang:nif_error(undefined).
+
+-spec dirty_figures(cpu | io) -> {Queued :: integer(), [{Active :: boolean(), Busy :: integer()}]}.
+dirty_figures(_Kind) -> erlang:nif_error(undefined).
+
+-spec online(normal | dirty_cpu) -> pos_integer().
+online(_Kind) -> erlang:nif_error(undefined).
+
+-spec swap_online(normal | dirty_cpu, pos_integer()) -> Old :: pos_integer() | error.
+swap_online(_Kind, _Count) -> erlang:nif_error(undefined).
 
 %% Integers that the whole VM shares. Gives the old value.
 -spec swap_setting(atom(), integer()) -> integer().

@@ -24,18 +24,20 @@ set(multi_scheduling, How) when How =:= block; How =:= unblock; How =:= block_no
     {ok, erlang:system_info(multi_scheduling)};
 set(time_offset, finalize) ->
     {ok, final};
-set(schedulers_online, Count) when is_integer(Count), Count > 0 ->
-    case clause_system:figure(schedulers) of
-        Count -> {ok, Count};
-        Schedulers when Count < Schedulers -> notsup;
-        _ -> error
-    end;
+set(schedulers_online, Count) when is_integer(Count), Count > 0, Count < 1 bsl 16 ->
+    set_online(normal, Count);
+set(dirty_cpu_schedulers_online, Count) when is_integer(Count), Count > 0, Count < 1 bsl 16 ->
+    set_online(dirty_cpu, Count);
+set(microstate_accounting, How) when is_boolean(How); How =:= reset ->
+    {ok, clause_trace:switch_accounting(How)};
 set(Flag, Value) when
     Flag =:= fullsweep_after; Flag =:= max_heap_size; Flag =:= min_bin_vheap_size; Flag =:= min_heap_size
 ->
     clause_process:set_default(Flag, Value);
 set(Flag, _Value) when
     Flag =:= backtrace_depth;
+    Flag =:= dirty_cpu_schedulers_online;
+    Flag =:= microstate_accounting;
     Flag =:= multi_scheduling;
     Flag =:= scheduler_wall_time;
     Flag =:= schedulers_online;
@@ -50,12 +52,16 @@ set(Flag, Value) ->
         #{} -> unknown_flag
     end.
 
+set_online(Kind, Count) ->
+    case clause_system:swap_online(Kind, Count) of
+        error -> error;
+        Old -> {ok, Old}
+    end.
+
 %% These flags can only be set to what they are.
 fixed_values() ->
     #{
         cpu_topology => undefined,
-        dirty_cpu_schedulers_online => erlang:system_info(dirty_cpu_schedulers_online),
-        microstate_accounting => false,
         outstanding_system_requests_limit => erlang:system_info(outstanding_system_requests_limit),
         scheduler_bind_type => unbound
     }.

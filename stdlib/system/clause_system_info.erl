@@ -35,12 +35,12 @@ info(os_type) -> os:type();
 info(os_version) -> os:version();
 info({wordsize, Kind}) when Kind =:= internal; Kind =:= external -> figure(wordsize);
 info(Item) when Item =:= smp_support; Item =:= threads; Item =:= kernel_poll -> true;
-info(schedulers) -> max(flag(schedulers, 1), figure(schedulers));
-info(schedulers_online) -> figure(schedulers);
-info(schedulers_state) -> {info(schedulers), figure(schedulers), figure(schedulers)};
-%% As many as vm/nif/dirty_threads.cpp starts at most.
-info(Item) when Item =:= dirty_cpu_schedulers; Item =:= dirty_cpu_schedulers_online -> figure(schedulers);
-info(dirty_io_schedulers) -> 10;
+info(schedulers) -> figure(schedulers);
+info(schedulers_online) -> clause_system:online(normal);
+info(schedulers_state) -> {info(schedulers), info(schedulers_online), info(schedulers_online)};
+info(dirty_cpu_schedulers) -> length(element(2, clause_system:dirty_figures(cpu)));
+info(dirty_cpu_schedulers_online) -> clause_system:online(dirty_cpu);
+info(dirty_io_schedulers) -> length(element(2, clause_system:dirty_figures(io)));
 info(thread_pool_size) -> 0;
 info(multi_scheduling) -> multi_scheduling(figure(schedulers));
 info(multi_scheduling_blockers) -> lists:usort(clause_trace:blockers(false));

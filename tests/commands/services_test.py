@@ -1,13 +1,16 @@
 """Packed releases, and projects without a main/1: they boot with their settings, stay up, and stop in order."""
 
+import contextlib
 import shutil
 import signal
+import socket
 import subprocess
 import threading
 import unittest
+from collections.abc import Iterator
 from pathlib import Path
 
-from packing import VM, PackingCase
+from packing import CLAUSE, VM, PackingCase
 
 # It prints its settings when it has started, and takes a moment to stop.
 SHOP = """-module(shop).
@@ -22,6 +25,7 @@ stop(_) -> ok.
 APP = """{application, shop, [{description, ""}, {vsn, "1"}, {registered, []}, {modules, [shop]}, {mod, {shop, []}},
                               {applications, [kernel, stdlib]}, {env, [{colour, grey}]}]}."""
 QUIET = "{kernel, [{logger_level, error}]}"
+ON_LOOPBACK = "-kernel inet_dist_use_interface {127,0,0,1} logger_level error"
 PAGE = '{ok,<<"page">>}'
 
 
@@ -38,6 +42,26 @@ class ServiceCase(PackingCase):
             watchdog.cancel()
         self.assertEqual((service.returncode, rest.splitlines()[-1:]), (0, ["drained"]), line + rest + errors)
         return line.rstrip()
+
+    @contextlib.contextmanager
+    def running_node(self) -> Iterator[subprocess.Popen[str]]:
+        """Start out.cbc with a port mapper of its own. The block must have it stop."""
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.environment.update(ERL_EPMD_PORT=str(probe.getsockname()[1]), ERL_EPMD_ADDRESS="127.0.0.1")
+        with contextlib.ExitStack() as stack:
+            def start(*command: str | Path) -> subprocess.Popen[str]:
+                process = stack.enter_context(subprocess.Popen(
+                    command, cwd="/", env=self.environment, text=True,
+                    stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT))
+                stack.callback(process.kill)
+                self.assertNotEqual(process.stdout.readline(), "")
+                return process
+
+            start(CLAUSE, "exec", "epmd", "-d")
+            service = start(VM, self.folder / "out.cbc")
+            yield service
+            self.assertIn("drained", service.communicate(timeout=120)[0])
+            self.assertEqual(service.returncode, 0)
 
     def use_tool(self, tool: str) -> None:
         self.environment["PATH"] = f"{Path(shutil.which(tool)).parent}:{self.environment['PATH']}"
@@ -72,9 +96,28 @@ class ErlangTest(ServiceCase):
         self.assertEqual(self.pack("shop.tar.gz"), "")
         self.assertEqual(self.first_line(), f"{{[{{colour,blue}}],error,{PAGE}}}")
 
-        self.assertIn("has no command stop", self.execute(VM, "out.cbc", "stop").stderr)
+        self.assertIn("has no command daemon", self.execute(VM, "out.cbc", "daemon").stderr)
+        self.assertIn("needs a service that is a node", self.execute(VM, "out.cbc", "stop").stderr)
         (self.folder / "shop.boot").unlink()
         self.assert_refused("there is no boot script", "shop.rel")
+
+    def test_commands_reach_the_running_node(self) -> None:
+        self.write("ebin/shop.app", APP)
+        self.output("erlc", "-o", "ebin", "src/shop.erl")
+        self.pack("ebin")
+        self.environment["ERL_FLAGS"] = f"-sname shop@localhost -setcookie biscuit {ON_LOOPBACK}"
+        with self.running_node() as service:
+            for words, expected in [(["ping"], "pong"), (["pid"], str(service.pid)),
+                                    (["rpc", "application", "get_env", "[shop, colour]"], "{ok,grey}"),
+                                    (["eval", "node()."], "shop@localhost")]:
+                self.assertEqual(self.output(VM, "out.cbc", *words), expected + "\n")
+            for words, expected in [(["out.cbc", "eval", "1 / 0."], "arithmetic"),
+                                    (["--cookie", "crumb", "out.cbc", "ping"], "another cookie")]:
+                result = self.execute(VM, *words)
+                self.assertEqual(result.returncode, 1)
+                self.assertIn(expected, result.stderr)
+            self.output(VM, "out.cbc", "stop")
+        self.assertIn("is not running", self.execute(VM, "out.cbc", "ping").stderr)
 
     def test_an_application_that_cannot_start_ends_the_service(self) -> None:
         self.write("ebin/shop.app", APP.replace("{shop, []}", "{absent, []}"))
@@ -135,3 +178,9 @@ class MixTest(ServiceCase):
                 self.assertEqual(self.first_line(), expected)
         expression = "IO.inspect({Application.get_env(:shop, :till)[:provided], System.argv()})"
         self.assertEqual(self.output(VM, "out.cbc", "eval", expression, "a"), '{2, ["a"]}\n')
+
+        self.assertIn("needs a service that is a node", self.execute(VM, "out.cbc", "stop").stderr)
+        self.environment.update(RELEASE_COOKIE="biscuit", RELEASE_NODE="plain@localhost", ERL_FLAGS=ON_LOOPBACK)
+        with self.running_node():
+            self.assertEqual(self.output(VM, "out.cbc", "rpc", "IO.puts(node())"), "plain@localhost\n")
+            self.output(VM, "out.cbc", "stop")

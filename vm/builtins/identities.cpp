@@ -20,33 +20,32 @@ Result identity_to_list(Context& context, Checked<Test> identity) {
   return string_from_bytes(context.heap, format_term(identity));
 }
 
-// Reads the prefix, which names this node; then numbers, each after a dot; then '>'.
-bool parse_words(Term list, std::string_view prefix, Identity& identity) {
+// Reads the prefix and the node's number; then numbers, each after a dot; then '>'.
+std::optional<Identity> parse_identity(Term list, std::string_view prefix, Identity::Type type) {
   const auto text = string_to_bytes(list);
-  if (!text || !text->starts_with(prefix) || !text->ends_with('>')) return false;
+  if (!text || !text->starts_with(prefix) || !text->ends_with('>')) return std::nullopt;
   const char* const end = &text->back();
-  for (const char* next = text->data() + prefix.size(); next != end;) {
-    if (*next != '.' || identity.size == Identity::kMaxWords) return false;
-    const auto [rest, error] = std::from_chars(next + 1, end, identity.words[identity.size++]);
-    if (error != std::errc()) return false;
-    next = rest;
+  uint32_t node_number = 0;
+  std::from_chars_result read = std::from_chars(text->data() + prefix.size(), end, node_number);
+  std::optional<Identity> identity = identity_on_node(type, node_number);
+  while (identity && read.ec == std::errc() && *read.ptr == '.' && identity->size < Identity::kMaxWords) {
+    read = std::from_chars(read.ptr + 1, end, identity->words[identity->size++]);
   }
-  return true;
+  return read.ec == std::errc() && read.ptr == end ? identity : std::nullopt;
 }
 
 Result list_to_pid(Context& context, Term list) {
-  Identity identity{Identity::Type::pid, local_node()};
-  if (!parse_words(list, "<0", identity) || identity.size != 2) return badarg();
-  const Term pid = make_identity(context.heap, identity);
-  return pid.is_local_pid() ? pid : badarg();
+  const std::optional<Identity> identity = parse_identity(list, "<", Identity::Type::pid);
+  if (!identity || identity->size != 2) return badarg();
+  const Term pid = make_identity(context.heap, *identity);
+  return is_of_earlier_run(pid) ? badarg() : pid;
 }
 
 Result list_to_ref(Context& context, Term list) {
-  Identity identity{Identity::Type::reference, local_node()};
-  if (!parse_words(list, "#Ref<0", identity) || identity.size == 0) return badarg();
-  std::reverse(identity.words.begin(), identity.words.begin() + identity.size);
-  const Term reference = make_identity(context.heap, identity);
-  return reference.is_reference() ? reference : badarg();
+  std::optional<Identity> identity = parse_identity(list, "#Ref<", Identity::Type::reference);
+  if (!identity || identity->size == 0) return badarg();
+  std::reverse(identity->words.begin(), identity->words.begin() + identity->size);
+  return make_identity(context.heap, *identity);
 }
 
 constexpr Builtin kBuiltins[] = {

@@ -25,6 +25,10 @@ Result tell_self(Process& process, Term message, Term result) {
 
 bool is_reachable_pid(Term term) { return other_nodes() != nullptr && is_pid_of_other_node(term); }
 
+bool is_reachable_alias(Term term) {
+  return other_nodes() != nullptr && term.is(Kind::external_reference) && !is_of_earlier_run(term);
+}
+
 Result link_with_options(Process& process, Term peer, Term options) {
   if (!peer.is_pid() && !peer.is_port()) return badarg();
   bool priority = false;
@@ -169,17 +173,17 @@ Result exit_signal_with_options(Process& process, Term destination, Term reason,
   bool priority = false;
   if (!parse_priority_option(options, priority)) return process.bad_option();
   if (destination.is_local_pid()) {
-    post(destination, Signal::create(Signal::Kind::exit, process.id, Term::nil(), reason));
+    Signal* signal = Signal::create(Signal::Kind::exit, process.id, Term::nil(), reason);
+    if (trace::watches(process.id)) trace::attach_exit_token(destination, signal);
+    post(destination, signal);
   } else if (destination.is_local_port()) {
     port_signal_target().exit(destination, process.id, reason);
   } else if (destination.is(Kind::reference) && destination.as<Reference>().owner.is_local_pid()) {
     Signal* signal = Signal::create(Signal::Kind::exit, process.id, reference_number(destination), reason);
     signal->priority = priority;
     post(destination.as<Reference>().owner, signal);
-  } else if (is_reachable_pid(destination)) {
-    other_nodes()->exit(process.id, destination, reason);
-  } else if (destination.is(Kind::external_reference) && local_creation() != 0 && !is_of_earlier_run(destination)) {
-    return fail("notsup"_atom);
+  } else if (is_reachable_pid(destination) || is_reachable_alias(destination)) {
+    other_nodes()->exit(process.id, destination, reason, priority);
   } else if (!destination.is_between(Kind::external_pid, Kind::resource)) {
     return badarg();
   }
@@ -219,7 +223,7 @@ Result register_name(Context& context, Term name, Term holder) {
     if (holder.is_local_pid()) cause = register_process(name, holder);
     if (holder.is_local_port() && port_signal_target().register_name(holder, name)) cause = Term::none();
   }
-  if (cause.is_none()) trace::process_event(holder, "register"_atom, name);
+  if (cause.is_none() && holder.is_local_pid()) trace::process_event(holder, "register"_atom, name);
   return cause.is_none() ? Term::boolean(true) : context.error_with_cause("badarg"_atom, cause);
 }
 

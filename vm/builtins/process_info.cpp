@@ -221,6 +221,11 @@ struct Item {
   Term (*read)(Subject);  // null for one of the Settings
 };
 
+Term parent_of(Subject subject) {
+  const bool may_be_remote = !subject.process.parent.is_pid() && other_nodes() != nullptr;
+  return may_be_remote ? other_nodes()->parent_of(subject.heap, subject.process) : subject.process.parent;
+}
+
 constexpr Item kItems[] = {
     {"async_dist", nullptr},
     {"backtrace", backtrace},
@@ -252,7 +257,7 @@ constexpr Item kItems[] = {
     {"min_heap_size", nullptr},
     {"monitored_by", monitored_by},
     {"monitors", monitors},
-    {"parent", [](Subject subject) { return subject.process.parent; }},
+    {"parent", parent_of},
     {"priority", [](Subject subject) { return priority_name(subject.process.priority); }},
     {"priority_messages", takes_priority_messages},
     {"reductions", [](Subject subject) { return number(reductions_of(subject.process)); }},

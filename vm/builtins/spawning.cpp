@@ -30,6 +30,7 @@ struct SpawnOptions {
   MonitorOptions monitor_options;
   Priority priority = Priority::normal;
   std::optional<Settings> settings;
+  Term list = Term::nil();  // that all this was read from
   // For spawn_request alone.
   Term reply_tag = Term::none();
   bool reply_on_success = true;
@@ -97,6 +98,7 @@ bool parse_option(Term option, SpawnOptions& options, bool is_request) {
 // Reads on past a bad option, since a later one may say how to report it.
 bool parse_options(Term list, SpawnOptions& options, bool is_request) {
   bool valid = true;
+  options.list = list;
   for (; list.is_cons(); list = list.tail()) valid = parse_option(list.head(), options, is_request) && valid;
   return valid && list.is_nil();
 }
@@ -119,7 +121,10 @@ Spawned prepare_child(Process& parent, const Call& call, const SpawnOptions& opt
   child->priority = options.priority;
   if (options.settings) child->rare_state().settings = *options.settings;
   if (trace::watches(parent.id, trace::kSpawns)) {
-    trace::spawned(parent, child->id, std::array{call.module, call.function, call.arguments}, options.link);
+    const Term number = monitor_number.is_nil() ? next_reference_number() : monitor_number;
+    trace::spawned(parent, child->id,
+                   {call.module, call.function, call.arguments, options.list,
+                    reference_with_number(parent.heap, number), options.reply_tag, options.link});
   }
   if (options.link) {
     record_link(parent, child->id).priority = options.priority_link;
@@ -245,7 +250,11 @@ Result request5(Process& parent, Term node, Term module, Term function, Term arg
   if (spawned.child != nullptr) {
     // The reply goes first, so that it precedes whatever the child sends.
     const Term reply = parent.heap.tuple(options.reply_tag, request, "ok"_atom, spawned.child->id);
-    if (options.reply_on_success) send_message(parent.id, reply);
+    if (options.reply_on_success) {
+      Signal* signal = Signal::message(reply);
+      if (trace::watches(parent.id)) trace::attach_token(spawned.child->id, parent.id, signal);
+      post(parent.id, signal);
+    }
   } else if (options.reply_on_error) {
     const Term refusal = local ? "system_limit"_atom : "noconnection"_atom;
     send_message(parent.id,

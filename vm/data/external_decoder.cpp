@@ -111,6 +111,7 @@ Term ExternalDecoder::read_term() {
     case Tag::large_big: return read_big(4);
     case Tag::new_float:
     case Tag::float_text: return read_float(tag);
+    case Tag::cached_atom:
     case Tag::atom:
     case Tag::small_atom:
     case Tag::atom_utf8:
@@ -128,7 +129,7 @@ Term ExternalDecoder::read_term() {
       const size_t size = read_number(4);
       return size == 0 ? empty_map(heap_) : open(tag, 2 * size);
     }
-    case Tag::binary: return make_binary(heap_, read_bytes(read_number(4)));
+    case Tag::binary: return read_binary();
     case Tag::bit_binary: return read_bit_binary();
     case Tag::export_fun: return read_export();
     case Tag::new_fun: return open_fun();
@@ -138,6 +139,10 @@ Term ExternalDecoder::read_term() {
 }
 
 Term ExternalDecoder::read_atom(Tag tag) {
+  if (tag == Tag::cached_atom) {
+    const size_t place = read_number(1);
+    return place < cached_atoms_.size() ? cached_atoms_[place] : refuse();
+  }
   const bool is_latin1 = tag == Tag::atom || tag == Tag::small_atom;
   if (!is_latin1 && tag != Tag::atom_utf8 && tag != Tag::small_atom_utf8) return refuse();
   const bool is_small = tag == Tag::small_atom || tag == Tag::small_atom_utf8;
@@ -178,6 +183,12 @@ Term ExternalDecoder::read_big(size_t length_bytes) {
   const bool negative = read_number(1) != 0;
   const Term integer = integer_from_bytes(heap_, read_bytes(length), ByteOrder::little, negative);
   return integer.is_none() ? refuse() : integer;
+}
+
+Term ExternalDecoder::read_binary() {
+  const std::span<const uint8_t> bytes = read_bytes(read_number(4));
+  if (source_.is_none() || 2 * bytes.size() <= BitView::of(source_).size / 8) return make_binary(heap_, bytes);
+  return sub_binary(heap_, source_, static_cast<size_t>(bytes.data() - Binary(source_).data()), bytes.size());
 }
 
 Term ExternalDecoder::read_bit_binary() {

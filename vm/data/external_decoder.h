@@ -28,6 +28,11 @@ public:
   // The bytes follow the version byte, and are not compressed. `saved` is [], or from save() on the same bytes.
   ExternalDecoder(Heap& heap, std::span<const uint8_t> bytes, bool safe, Term saved = Term::nil());
 
+  // For a signal from another node: the atoms that its header lists.
+  void refer_to(std::span<const Term> atoms) { cached_atoms_ = atoms; }
+  // The bytes lie in this slice, which a binary that fills most of it then shares.
+  void share(Term slice) { source_ = slice; }
+
   // Stops soon after reading that many bytes.
   Status run(size_t byte_budget);
   Term save();
@@ -55,6 +60,7 @@ private:
   Term read_atom(ExternalTag tag);
   Term read_float(ExternalTag tag);
   Term read_big(size_t length_bytes);
+  Term read_binary();
   Term read_bit_binary();
   Term read_identity(ExternalTag tag);
   Term read_export();
@@ -71,6 +77,8 @@ private:
   const uint8_t* start_;
   const uint8_t* next_;
   const uint8_t* end_;
+  std::span<const Term> cached_atoms_;
+  Term source_ = Term::none();
   bool safe_;
   bool malformed_ = false;
   Open open_{ExternalTag::nil, 1, 1};  // the innermost; the outermost stands for the whole input

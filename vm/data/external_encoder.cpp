@@ -100,6 +100,9 @@ ExternalEncoder::Status ExternalEncoder::run(size_t budget) {
 }
 
 [[gnu::always_inline]] inline void ExternalEncoder::write_atom(Term atom) {
+  if (atoms_ != nullptr) {
+    if (const std::optional<uint8_t> place = atoms_->add(atom)) return write_head(Tag::cached_atom, *place, 1);
+  }
   if (options_.minor_version < 2 && write_latin1_atom(atom)) return;
   const std::string_view text = atom_text(atom);
   const size_t size = text.size();

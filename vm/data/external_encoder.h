@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "vm/data/atom_references.h"
 #include "vm/data/external_format.h"
 #include "vm/data/external_tags.h"
 #include "vm/data/work_stack.h"
@@ -26,6 +27,9 @@ public:
   ExternalEncoder(Heap& heap, EncodeOptions options, Term saved = Term::nil());
 
   void start(Term term);
+  // For a signal to another node, whose terms have no version byte, and may name atoms by their place in its header.
+  void start_bare(Term term) { pending_.push(term); }
+  void refer_to(AtomReferences* atoms) { atoms_ = atoms; }
   // Stops soon after that much work.
   Status run(size_t budget);
   Term save() { return pending_.save(heap_); }
@@ -73,6 +77,7 @@ private:
 
   Heap& heap_;
   EncodeOptions options_;
+  AtomReferences* atoms_ = nullptr;
   // Terms to encode. A none() is a mark: under it lies the rest of a list, a tuple for the rest of a large map, or []
   // for the end of a fun.
   TermStack pending_;

@@ -1,8 +1,8 @@
 // vm/data/external_identities.cpp: pids, ports and references, to and from the fields of the external format.
 #include "vm/data/external_identities.h"
 
+#include <map>
 #include <mutex>
-#include <set>
 
 #include "vm/memory/references.h"
 #include "vm/term/atoms.h"
@@ -11,7 +11,7 @@ namespace clause {
 namespace {
 
 std::mutex nodes_mutex;
-std::set<uint32_t> nodes_met;  // as indexes of atoms
+std::map<uint32_t, uint32_t> nodes_met;  // the latest creation, by the index of the name
 
 // The creation above the index of the name, so that the two change together; zero for nonode@nohost.
 constinit std::atomic<uint64_t> incarnation{0};
@@ -22,11 +22,12 @@ Identity identity_of_this_node(Identity::Type type) {
   return {type, name, static_cast<uint32_t>(both >> 32)};
 }
 
-void note_node(Term node) {
-  static constinit thread_local Term last_noted = Term::none();
-  if (node.same_word(local_node()) || std::exchange(last_noted, node).same_word(node)) return;
+void note_node(Term node, uint32_t creation) {
+  static constinit thread_local std::array<uint64_t, 16> noted{};  // saves the lock for the nodes met lately
+  const uint64_t both = uint64_t{creation} << 32 | node.atom_index();
+  if (std::exchange(noted[node.atom_index() % noted.size()], both) == both || node.same_word(local_node())) return;
   const std::lock_guard lock(nodes_mutex);
-  nodes_met.insert(node.atom_index());
+  nodes_met[node.atom_index()] = creation;
 }
 
 // The format gives a reference's first word only 18 bits. Three words hold the number, and an alias has two more, for
@@ -115,7 +116,7 @@ Term make_identity(Heap& heap, const Identity& identity) {
     const Term local = local_identity(heap, identity);
     if (!local.is_none()) return local;
   }
-  note_node(identity.node);
+  note_node(identity.node, identity.creation);
   Kind kind = Kind::external_reference;
   if (identity.type == Identity::Type::pid) kind = Kind::external_pid;
   if (identity.type == Identity::Type::port) kind = Kind::external_port;
@@ -131,8 +132,16 @@ std::vector<Term> other_nodes_met() {
   const std::lock_guard lock(nodes_mutex);
   std::vector<Term> nodes;
   nodes.reserve(nodes_met.size());
-  for (const uint32_t index : nodes_met) nodes.push_back(Term::atom(index));
+  for (const auto& [index, creation] : nodes_met) nodes.push_back(Term::atom(index));
   return nodes;
+}
+
+std::optional<Identity> identity_on_node(Identity::Type type, uint32_t node_number) {
+  if (node_number == 0) return identity_of_this_node(type);
+  const std::lock_guard lock(nodes_mutex);
+  const auto found = nodes_met.find(node_number);
+  if (found == nodes_met.end()) return std::nullopt;
+  return Identity{type, Term::atom(node_number), found->second};
 }
 
 }  // namespace clause

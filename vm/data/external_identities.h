@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "vm/memory/heap.h"
@@ -60,5 +61,7 @@ Term make_identity(Heap& heap, const Identity& identity);
 
 // The other nodes that any such term has ever named. Like all atoms, their names are kept for good.
 std::vector<Term> other_nodes_met();
+// An identity without words, on the node that this number stands for in a printed pid; nothing if there is none.
+std::optional<Identity> identity_on_node(Identity::Type type, uint32_t node_number);
 
 }  // namespace clause

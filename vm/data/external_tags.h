@@ -14,6 +14,7 @@ enum class ExternalTag : uint8_t {
   new_float = 70,
   bit_binary = 77,
   compressed = 80,
+  cached_atom = 82,  // only between nodes
   new_pid = 88,
   new_port = 89,
   newer_reference = 90,

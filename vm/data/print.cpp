@@ -2,7 +2,6 @@
 #include "vm/data/print.h"
 
 #include <cstdio>
-#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -43,18 +42,8 @@ std::u32string characters_of(std::string_view text) {
   return characters;
 }
 
-// Other nodes are numbered in the order in which they are first printed.
-size_t node_number(Term node) {
-  if (node.same_word(local_node())) return 0;
-  static std::mutex mutex;
-  static auto& nodes = *new std::vector<Term>;
-  const std::scoped_lock lock(mutex);
-  for (size_t index = 0; index < nodes.size(); ++index) {
-    if (nodes[index].same_word(node)) return index + 1;
-  }
-  nodes.push_back(node);
-  return nodes.size();
-}
+// identity_on_node() is the reverse.
+size_t node_number(Term node) { return node.same_word(local_node()) ? 0 : node.atom_index(); }
 
 class Printer {
 public:

@@ -1,203 +1,175 @@
-// vm/distribution/arrivals.cpp: checks each signal from another node, and acts on it.
+// vm/distribution/arrivals.cpp: acts on each signal from another node.
 //
 // A pid or a reference that has this node's name, but is of an earlier run, is valid and names nothing.
-// Threads: a scheduler, under the connection's lock.
+// Threads: a scheduler, under the connection's lock, but for a message.
 #include "vm/builtins/requested_child.h"
 #include "vm/distribution/ties.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/process/process.h"
 #include "vm/process/spawn.h"
+#include "vm/support/refusal.h"
 
 namespace clause::distribution {
 namespace {
 
-struct Form {
-  Operation plain;  // what it does
-  size_t arity;     // zero for an operation that does not exist
-  bool has_payload = false;
+struct RemoteParent final : Attachment {
+  static constexpr char kKey = 0;
+  explicit RemoteParent(Term parent) : pid(parent) {}
+  const Parcel pid;
 };
 
-// The elements that matter are in the same places in each form of an operation. Tokens of seq_trace are dropped.
-Form form_of(int64_t code) {
-  using enum Operation;
-  switch (const auto operation = static_cast<Operation>(code >= 0 && code <= UINT8_MAX ? code : 0)) {
-    case node_link: return {operation, 1};
-    case link:
-    case old_unlink:
-    case group_leader: return {operation, 3};
-    case exit:
-    case exit2:
-    case monitor:
-    case demonitor:
-    case unlink:
-    case unlink_acknowledged: return {operation, 4};
-    case down:
-    case spawn_reply: return {operation, 5};
-    case send:
-    case send_with_sender: return {send, 3, true};
-    case traced_send:
-    case traced_send_with_sender: return {send, 4, true};
-    case send_to_name: return {send_to_name, 4, true};
-    case traced_send_to_name: return {send_to_name, 5, true};
-    case send_to_alias: return {send_to_alias, 3, true};
-    case traced_send_to_alias: return {send_to_alias, 4, true};
-    case traced_exit: return {exit, 5};
-    case payload_exit: return {exit, 3, true};
-    case traced_payload_exit: return {exit, 4, true};
-    case traced_exit2: return {exit2, 5};
-    case payload_exit2: return {exit2, 3, true};
-    case traced_payload_exit2: return {exit2, 4, true};
-    case payload_down: return {down, 4, true};
-    case spawn_request: return {spawn_request, 6, true};
-    case traced_spawn_request: return {spawn_request, 7, true};
-    case traced_spawn_reply: return {spawn_reply, 6};
-    default: return {operation, 0};
-  }
+// The process that a pid, a name or an alias stands for, which may be none of this node's.
+Term receiver_of(Term destination) {
+  if (destination.is_atom()) return find_name(destination);
+  return destination.is(Kind::reference) ? destination.as<Reference>().owner : destination;
 }
 
-bool is_remote_pid(Term term) { return term.is(Kind::external_pid); }
-
-bool receive_message(Term to, Term message) {
-  if (to.is_local_pid()) send_message(to, message);
-  return to.is_pid();
+void post_arrival(Term pid, Signal* signal, Term from, Term token) {
+  if (!token.is_nil() || trace::watches(pid)) trace::arriving_from_node(pid, signal, from, token);
+  post(pid, signal);
 }
 
-bool receive_message_by_name(Term name, Term message) {
-  if (name.is_atom()) receive_message(find_name(name), message);
-  return name.is_atom();
+// Tracing's lock may not be taken here, so the process reports the event itself.
+void report_event(Term pid, Term tag, Term peer, Term call = Term::none()) {
+  if (!trace::watches(pid)) return;
+  run_on_process(pid, [tag, terms = std::make_shared<std::pair<Parcel, Parcel>>(peer, call)](Context* process) {
+    if (process != nullptr) trace::process_event(process->id, tag, terms->first.term(), terms->second.term());
+  });
 }
 
-bool receive_message_by_alias(Term alias, Term message) {
-  if (alias.is(Kind::reference) && alias.as<Reference>().owner.is_local_pid()) {
-    post(alias.as<Reference>().owner,
-         Signal::create(Signal::Kind::alias_message, Term::nil(), reference_number(alias), message));
-  }
-  return alias.is_reference();
-}
-
-bool receive_group_leader(Term leader, Term to) {
-  if (!leader.is_pid() || !to.is_pid()) return false;
-  if (!to.is_local_pid()) return true;
+void receive_group_leader(Term leader, Term to) {
+  if (!to.is_local_pid()) return;
   Parcel copy(leader);
   const LockedInbox inbox(to);
   if (inbox.alive()) std::swap(inbox->group_leader, copy);
-  return true;
+}
+
+void receive_exit(Heap& heap, const Arrival& signal) {
+  const Term pid = receiver_of(signal.to);
+  if (!pid.is_local_pid()) return;
+  Signal* exit = exit_signal(heap, Signal::Kind::exit, signal.from, signal.content);
+  if (signal.to.is_reference()) {
+    exit->number = reference_number(signal.to);
+    exit->priority = (signal.flags & kHasPriority) != 0;
+  }
+  post_arrival(pid, exit, signal.from, signal.token);
 }
 
 }  // namespace
 
-bool Ties::receive(Heap& heap, Term control, Term payload) {
-  if (!control.is_tuple() || Tuple(control).arity() == 0 || !Tuple(control)[0].is_small()) return false;
-  const Tuple fields(control);
-  const Form form = form_of(fields[0].as_small());
-  if (fields.arity() != form.arity || payload.is_none() == form.has_payload) return false;
-  const Term reason = form.has_payload ? payload : fields[form.arity - 1];
-  switch (form.plain) {
-    case Operation::send: return receive_message(fields[2], payload);
-    case Operation::send_to_name: return receive_message_by_name(fields[3], payload);
-    case Operation::send_to_alias: return receive_message_by_alias(fields[2], payload);
-    case Operation::link: return receive_link(heap, fields[1], fields[2]);
-    case Operation::old_unlink: return receive_unlink(heap, Term::none(), fields[1], fields[2]);
-    case Operation::unlink: return receive_unlink(heap, fields[1], fields[2], fields[3]);
-    case Operation::unlink_acknowledged: return receive_unlink_acknowledgement(fields[1], fields[2], fields[3]);
-    case Operation::exit: return receive_link_exit(heap, fields[1], fields[2], reason);
-    case Operation::exit2:
-      if (!fields[1].is_pid() || !fields[2].is_pid()) return false;
-      if (fields[2].is_local_pid()) post_exit(heap, Signal::Kind::exit, fields[2], fields[1], reason);
-      return true;
-    case Operation::monitor: return receive_monitor(heap, fields[1], fields[2], fields[3]);
-    case Operation::demonitor: return receive_demonitor(fields[2], fields[3]);
-    case Operation::down: return receive_down(heap, fields[2], fields[3], reason);
-    case Operation::group_leader: return receive_group_leader(fields[1], fields[2]);
-    case Operation::spawn_request: return receive_spawn_request(heap, fields, payload);
-    case Operation::spawn_reply: return receive_spawn_reply(heap, fields[1], fields[2], fields[3], fields[4]);
-    default: return true;
+Term remote_parent_of(Heap& heap, Process& process) {
+  const auto* parent = static_cast<const RemoteParent*>(attachment(process, &RemoteParent::kKey).get());
+  return parent != nullptr ? parent->pid.copy_to(heap) : "undefined"_atom;
+}
+
+void receive_message(const Arrival& signal) {
+  const Term pid = receiver_of(signal.to);
+  if (!pid.is_local_pid()) return;
+  Signal* message = Signal::message(signal.content);
+  if (signal.to.is_reference()) {
+    message->kind = Signal::Kind::alias_message;
+    message->number = reference_number(signal.to);
+    message->priority = (signal.flags & kHasPriority) != 0;
+  }
+  post_arrival(pid, message, signal.from, signal.token);
+}
+
+void Ties::receive(Heap& heap, const Arrival& signal) {
+  switch (signal.operation) {
+    case Operation::link: return receive_link(heap, signal);
+    case Operation::old_unlink:
+    case Operation::unlink: return receive_unlink(heap, signal);
+    case Operation::unlink_acknowledged: return receive_unlink_acknowledgement(signal);
+    case Operation::exit: return receive_link_exit(heap, signal);
+    case Operation::exit2: return receive_exit(heap, signal);
+    case Operation::monitor: return receive_monitor(heap, signal);
+    case Operation::demonitor: return receive_demonitor(signal);
+    case Operation::down: return receive_down(heap, signal);
+    case Operation::group_leader: return receive_group_leader(signal.from, signal.to);
+    case Operation::spawn_request: return receive_spawn_request(heap, signal);
+    case Operation::spawn_reply: return receive_spawn_reply(heap, signal);
+    default: return;
   }
 }
 
-bool Ties::receive_link(Heap& heap, Term from, Term to) {
-  if (!is_remote_pid(from) || !to.is_pid()) return false;
-  if (OfProcess* own = find_or_add(to)) {
-    own->links.try_emplace(identity_of(from));
-  } else {
-    // The outbox keeps its senders for longer than the heap lasts.
-    outbox_.push(to.is_local_pid() ? to : Term::nil(), heap.tuple(code_of(Operation::exit), to, from, "noproc"_atom));
+void Ties::receive_link(Heap& heap, const Arrival& signal) {
+  OfProcess* own = find_or_add(signal.to);
+  if (own == nullptr) {
+    outbox_.push(as_sender(signal.to), heap.tuple(code_of(Operation::exit), signal.to, signal.from, "noproc"_atom));
+  } else if (own->links.try_emplace(identity_of(signal.from)).second) {
+    report_event(signal.to, "getting_linked"_atom, signal.from);
   }
-  return true;
 }
 
-bool Ties::receive_unlink(Heap& heap, Term number, Term from, Term to) {
-  if (!is_remote_pid(from) || !to.is_pid() || !(number.is_none() || number.is_integer())) return false;
-  if (OfProcess* own = find(to)) {
-    const auto link = own->links.find(identity_of(from));
-    if (link != own->links.end() && link->second.holds()) own->links.erase(link);
+void Ties::receive_unlink(Heap& heap, const Arrival& signal) {
+  if (OfProcess* own = find(signal.to)) {
+    const auto link = own->links.find(identity_of(signal.from));
+    if (link != own->links.end() && link->second.holds()) {
+      own->links.erase(link);
+      report_event(signal.to, "getting_unlinked"_atom, signal.from);
+    }
   }
-  if (number.is_none()) return true;
-  return outbox_.push(to.is_local_pid() ? to : Term::nil(),
-                      heap.tuple(code_of(Operation::unlink_acknowledged), number, to, from));
+  if (signal.identifier.is_none()) return;
+  outbox_.push(as_sender(signal.to),
+               heap.tuple(code_of(Operation::unlink_acknowledged), signal.identifier, signal.to, signal.from));
 }
 
-bool Ties::receive_unlink_acknowledgement(Term number, Term from, Term to) {
-  if (!is_remote_pid(from) || !to.is_pid() || !number.is_integer()) return false;
-  OfProcess* own = find(to);
-  if (own == nullptr) return true;
-  const auto link = own->links.find(identity_of(from));
-  if (link != own->links.end() && !link->second.holds() && number.same_word(Term::small(link->second.unlink_number))) {
-    own->links.erase(link);
-  }
-  return true;
+void Ties::receive_unlink_acknowledgement(const Arrival& signal) {
+  OfProcess* own = find(signal.to);
+  if (own == nullptr) return;
+  const auto link = own->links.find(identity_of(signal.from));
+  if (link == own->links.end() || link->second.holds()) return;
+  if (signal.identifier.same_word(Term::small(link->second.unlink_number))) own->links.erase(link);
 }
 
-bool Ties::receive_link_exit(Heap& heap, Term from, Term to, Term reason) {
-  if (!is_remote_pid(from) || !to.is_pid()) return false;
-  OfProcess* own = find(to);
-  if (own == nullptr) return true;
-  const auto link = own->links.find(identity_of(from));
-  if (link == own->links.end() || !link->second.holds()) return true;
-  post_exit(heap, Signal::Kind::link_exit, to, from, reason, link->second.priority);
+void Ties::receive_link_exit(Heap& heap, const Arrival& signal) {
+  OfProcess* own = find(signal.to);
+  if (own == nullptr) return;
+  const auto link = own->links.find(identity_of(signal.from));
+  if (link == own->links.end() || !link->second.holds()) return;
+  Signal* exit = exit_signal(heap, Signal::Kind::link_exit, signal.from, signal.content);
+  exit->priority = link->second.priority;
+  post_arrival(signal.to, exit, signal.from, signal.token);
   own->links.erase(link);
-  return true;
 }
 
-bool Ties::receive_monitor(Heap& heap, Term from, Term target, Term reference) {
-  if (!is_remote_pid(from) || !(target.is_pid() || target.is_atom()) || !reference.is_reference()) return false;
-  const Term pid = target.is_atom() ? find_name(target) : target;
+void Ties::receive_monitor(Heap& heap, const Arrival& signal) {
+  const Term pid = receiver_of(signal.to);
   OfProcess* own = find_or_add(pid);
   if (own == nullptr) {
-    send_down(heap, pid.is_local_pid() ? pid : Term::nil(), target, from, reference, "noproc"_atom);
-    return true;
+    outbox_.push(as_sender(pid),
+                 heap.tuple(code_of(Operation::down), signal.to, signal.from, signal.identifier, "noproc"_atom));
+    return;
   }
-  own->watchers.emplace(identity_of(reference), Watcher{identity_of(from), target.is_atom() ? target : Term::none()});
-  if (target.is_atom()) watched_by_name_.emplace(identity_of(reference), pid);
-  return true;
+  const Identity reference = identity_of(signal.identifier);
+  own->watchers.emplace(reference, Watcher{identity_of(signal.from), signal.to.is_atom() ? signal.to : Term::none()});
+  if (signal.to.is_atom()) watched_by_name_.emplace(reference, pid);
 }
 
-bool Ties::receive_demonitor(Term target, Term reference) {
-  if (!reference.is_reference()) return false;
-  const auto by_name = watched_by_name_.extract(identity_of(reference));
-  if (OfProcess* own = find(by_name ? by_name.mapped() : target)) own->watchers.erase(identity_of(reference));
-  return true;
+void Ties::receive_demonitor(const Arrival& signal) {
+  const Identity reference = identity_of(signal.identifier);
+  const auto by_name = watched_by_name_.extract(reference);
+  if (OfProcess* own = find(by_name ? by_name.mapped() : signal.to)) own->watchers.erase(reference);
 }
 
-bool Ties::receive_down(Heap& heap, Term to, Term reference, Term reason) {
-  if (!to.is_pid() || !reference.is_reference()) return false;
-  OfProcess* own = find(to);
-  if (own == nullptr || !reference.is_local_reference()) return true;
-  const auto monitor = own->monitors.find(reference_number(reference).as_small());
-  if (monitor == own->monitors.end()) return true;
-  post_down(heap, to, monitor->first, monitor->second.term(), reason);
+void Ties::receive_down(Heap& heap, const Arrival& signal) {
+  OfProcess* own = find(signal.to);
+  if (own == nullptr || !signal.identifier.is_local_reference()) return;
+  const auto monitor = own->monitors.find(reference_number(signal.identifier).as_small());
+  if (monitor == own->monitors.end()) return;
+  post_down(heap, signal.to, monitor->first, monitor->second.term(), signal.content);
   own->monitors.erase(monitor);
-  return true;
 }
 
-bool Ties::receive_spawn_request(Heap& heap, Tuple control, Term arguments) {
-  const Term reference = control[1], parent = control[2], group_leader = control[3], call = control[4];
-  if (!reference.is_reference() || !is_remote_pid(parent) || !group_leader.is_pid() || !call.is_tuple_of(3)) {
-    return false;
-  }
-  const RequestedChild child =
-      create_requested_child(Tuple(call)[0], Tuple(call)[1], arguments, control[5], group_leader);
+// The control message is {Operation, Reference, Parent, GroupLeader, {Module, Function, Arity}, Options}.
+void Ties::receive_spawn_request(Heap& heap, const Arrival& signal) {
+  const Tuple control(signal.control);
+  const Tuple call(control[4]);
+  const Term reference = signal.identifier, parent = signal.from, arguments = signal.content;
+  const RequestedChild child = create_requested_child(call[0], call[1], arguments, control[5], control[3]);
+  const RefusalScope scope(Refusals::forbidden);  // or the child would never start
   const Term pid = child.process != nullptr ? child.process->id : Term::nil();
   if (child.link || child.monitor) {
     OfProcess& own = *find_or_add(pid);  // it has not run yet, so it is not exiting
@@ -205,39 +177,58 @@ bool Ties::receive_spawn_request(Heap& heap, Tuple control, Term arguments) {
     if (child.monitor) own.watchers.emplace(identity_of(reference), Watcher{identity_of(parent), Term::none()});
   }
   const Term made = Term::small((child.link ? kSpawnedWithLink : 0) | (child.monitor ? kSpawnedWithMonitor : 0));
-  outbox_.push(pid,
-               heap.tuple(code_of(Operation::spawn_reply), reference, parent, made, pid.is_nil() ? child.error : pid));
-  if (child.process != nullptr) start_process(*child.process);
-  return true;
+  const Term result = pid.is_nil() ? child.error : pid;
+  Term token = Term::nil();
+  if (!signal.token.is_nil()) {
+    const Term request = heap.tuple("spawn_request"_atom, reference, parent, control[3], control[4], control[5]);
+    const Term reply = heap.tuple("spawn_reply"_atom, reference, pid.is_nil() ? "error"_atom : "ok"_atom, result);
+    token = trace::token_for_spawn_reply(heap, signal.token, request, pid, reply, arguments);
+  }
+  outbox_.push(pid, control_message(heap, Operation::spawn_reply, token, reference, parent, made, result));
+  if (child.process == nullptr) return;
+  attachment(*child.process, &RemoteParent::kKey) = std::make_unique<RemoteParent>(parent);
+  if (trace::watches(pid, trace::kSpawns)) {
+    const auto facts = std::make_shared<const Parcel>(heap.tuple(parent, heap.tuple(call[0], call[1], arguments)));
+    run_on_process(pid, [facts, is_linked = child.link](Context* process) {
+      if (process != nullptr)
+        trace::spawned_by_node(*process, Tuple(facts->term())[0], Tuple(facts->term())[1], is_linked);
+    });
+  }
+  start_process(*child.process);
 }
 
-bool Ties::receive_spawn_reply(Heap& heap, Term reference, Term to, Term flags, Term result) {
-  if (!reference.is_reference() || !to.is_pid() || !flags.is_small() || !(is_remote_pid(result) || result.is_atom())) {
-    return false;
-  }
-  if (!reference.is_local_reference() || !to.is_local_pid()) return true;
-  const int64_t number = reference_number(reference).as_small();
+void Ties::receive_spawn_reply(Heap& heap, const Arrival& signal) {
+  const Term to = signal.to, result = signal.content;
+  if (!signal.identifier.is_local_reference() || !to.is_local_pid()) return;
+  const int64_t number = reference_number(signal.identifier).as_small();
   OfProcess* own = find(to);
   const auto entry = own != nullptr ? own->requests.extract(number) : decltype(own->requests)::node_type();
+  const Request* request = entry ? &entry.mapped() : nullptr;
   const auto orphan = orphaned_requests_.extract(number);
+  const auto reply = [&](Term outcome) {
+    const Term message = heap.tuple(request->reply_tag.term(), request->reference.term(), outcome, result);
+    post_arrival(to, Signal::message(message), result, signal.token);
+  };
   if (result.is_atom()) {
-    if (entry) fail_request(heap, to, number, entry.mapped(), result);
-    return true;
+    if (request != nullptr && request->monitor) drop_monitor_of_request(to, number);
+    if (request != nullptr && request->reply_on_error) reply("error"_atom);
+    return;
   }
-  if (entry && entry.mapped().link) {
-    own->links.try_emplace(identity_of(result), Link{.priority = entry.mapped().priority_link});
-  } else if ((flags.as_small() & kSpawnedWithLink) != 0) {
-    send_exit(heap, Operation::exit, to, result, orphan ? orphan.mapped().term() : "abandoned"_atom);
+  if (request != nullptr && !request->call.term().is_none())
+    report_event(to, "spawn"_atom, result, request->call.term());
+  if (request != nullptr && request->link) {
+    own->links.try_emplace(identity_of(result), Link{.priority = request->priority_link});
+    report_event(to, "link"_atom, result);
+  } else if ((signal.flags & kSpawnedWithLink) != 0) {
+    Reason reason(heap, orphan ? orphan.mapped().term() : "abandoned"_atom);
+    send_exit(Operation::exit, to, result, reason);
   }
-  if (entry && entry.mapped().monitor) {
+  if (request != nullptr && request->monitor) {
     own->monitors.emplace(number, result);
-  } else if ((flags.as_small() & kSpawnedWithMonitor) != 0) {
+  } else if ((signal.flags & kSpawnedWithMonitor) != 0) {
     send_monitoring(Operation::demonitor, to, number, result);
   }
-  if (entry && entry.mapped().reply_on_success) {
-    send_message(to, heap.tuple(entry.mapped().reply_tag.term(), entry.mapped().reference.term(), "ok"_atom, result));
-  }
-  return true;
+  if (request != nullptr && request->reply_on_success) reply("ok"_atom);
 }
 
 }  // namespace clause::distribution

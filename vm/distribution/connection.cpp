@@ -24,57 +24,68 @@ void report_bad_packet(Term node) {
 
 }  // namespace
 
-bool Connection::State::take_packet(std::string& output) {
-  if (phase != Phase::up || !outbox.take(output)) return false;
-  ++packets_out;
-  return true;
-}
-
-bool Connection::receive(std::string_view packet) {
-  const bool is_valid = read(packet);
-  if (!is_valid) report_bad_packet(node);
-  return is_valid;
-}
-
-bool Connection::read(std::string_view packet) {
+template <class Read>
+PacketChannel::Progress Connection::take_in(Heap& scratch, Read read) {
   try {
     const RefusalScope scope(Refusals::allowed);
     const std::lock_guard lock(reader_mutex_);
-    Heap scratch;
-    const Incoming signal = reader_.read(scratch, packet);
-    if (signal.status == Incoming::Status::malformed) return false;
-    const LockedConnection state(*this);
-    ++state->packets_in;
-    if (signal.status == Incoming::Status::incomplete || state->phase != Phase::up) return true;
-    return state->ties.receive(scratch, signal.control, signal.payload);
+    if (is_closed()) return Progress::done;
+    const Incoming signal = read();
+    if (signal.status == Incoming::Status::nothing) return Progress::done;
+    if (signal.status == Incoming::Status::decoding) return Progress::unfinished;
+    if (signal.status == Incoming::Status::complete && deliver(scratch, signal)) return Progress::done;
   } catch (const Refusal&) {
-    return false;
+    // Whatever the reason, the signal is lost, and so the connection must end.
   }
+  report_bad_packet(node);
+  return Progress::invalid;
 }
 
-// Many small packets go in one write.
-bool Connection::take_output(std::string& packets) {
-  constexpr size_t kEnoughBytes = size_t{64} * 1024, kLengthBytes = 4;
-  const LockedConnection state(*this);
-  while (packets.size() < kEnoughBytes && state->outbox.size() > 0) {
-    const size_t start = packets.size();
-    packets.append(kLengthBytes, '\0');
-    if (!state->take_packet(packets)) {
-      packets.resize(start);
-      break;
-    }
-    size_t length = packets.size() - start - kLengthBytes;
-    for (size_t index = kLengthBytes; index-- > 0; length >>= 8) packets[start + index] = static_cast<char>(length);
+bool Connection::deliver(Heap& scratch, const Incoming& signal) {
+  const std::optional<Arrival> arrival = parse_signal(signal.control, signal.payload);
+  if (!arrival) return false;
+  if (arrival->operation == Operation::send) {
+    receive_message(*arrival);
+  } else {
+    LockedConnection(*this)->ties.receive(scratch, *arrival);
   }
-  state->outbox.resume_senders();
+  return true;
+}
+
+PacketChannel::Progress Connection::receive(Heap& scratch, std::string_view packet) {
+  return take_in(scratch, [&] {
+    packets_in_.store(packets_in() + 1, std::memory_order_relaxed);
+    return reader_.read(scratch, packet);
+  });
+}
+
+PacketChannel::Progress Connection::resume(Heap& scratch) {
+  return take_in(scratch, [&] { return reader_.resume(); });
+}
+
+std::string_view Connection::take_output() {
+  const LockedConnection state(*this);
+  const std::string_view packets = state->outbox.take_all();
   state->awaits_output = packets.empty();
-  return !packets.empty();
+  return packets;
 }
 
 void Connection::port_closed(Term reason) { close_connection(*this, reason); }
 
+void Connection::open(State& state, uint64_t flags) {
+  state.phase = Phase::up;
+  state.outbox.set_flags(flags);
+  uses_atom_cache_.store(state.outbox.has_flag(flags::kAtomCache), std::memory_order_relaxed);
+}
+
+void Connection::stop_receiving() {
+  const std::lock_guard lock(reader_mutex_);
+  is_closed_.store(true, std::memory_order_release);
+  reader_.clear();
+}
+
 LockedConnection::~LockedConnection() {
-  if (!state_.awaits_output || state_.outbox.size() == 0) return;
+  if (!state_.awaits_output || state_.outbox.bytes() == 0) return;
   state_.awaits_output = false;
   if (state_.controller.is_local_pid()) {
     send_message(state_.controller, "dist_data"_atom);

@@ -2,7 +2,8 @@
 //
 // It is pending while OTP's net_kernel makes the handshake, and signals wait in its outbox. Then it gets a controller,
 // which carries the packets: a socket's port, or a process that calls erlang:dist_ctrl_get_data/1 and its kin.
-// Threads: any. Locks are taken in this order: a port's, the table of nodes', a connection's, an inbox's.
+// Threads: any. Locks are taken in this order: a port's, the table of nodes', a connection's reader's, a connection's,
+// an inbox's.
 #pragma once
 
 #include <mutex>
@@ -21,7 +22,6 @@ public:
   struct State {
     explicit State(Term node) : ties(node, outbox) {}
     bool is_visible() const { return outbox.has_flag(flags::kPublished); }
-    bool take_packet(std::string& output);
 
     Phase phase = Phase::pending;
     Outbox outbox;
@@ -31,8 +31,7 @@ public:
     std::weak_ptr<ports::Waker> port;
     bool awaits_output = false;  // the controller is to be told when there is some
     bool gives_sizes = false;    // the option get_size
-    size_t packets_in = 0;
-    size_t packets_out = 0;
+    size_t packets_out = 0;      // by a controller that is a process
   };
 
   Connection(Term other_node, int64_t number) : node(other_node), id(number), state_(other_node) {}
@@ -41,9 +40,19 @@ public:
   Term handle(Heap& heap) const { return heap.tuple(node, Term::small(id)); }
 
   // These need no lock, and take the connection's. A packet that is not valid is reported to the logger.
-  bool receive(std::string_view packet) override;
-  bool take_output(std::string& packets) override;
+  Progress receive(Heap& scratch, std::string_view packet) override;
+  Progress resume(Heap& scratch) override;
+  std::string_view take_output() override;
   void port_closed(Term reason) override;
+
+  // Once this returns, no more signals arrive. It comes before the change of phase.
+  void stop_receiving();
+  void open(State& state, uint64_t flags);
+
+  // These take no lock.
+  bool is_closed() const { return is_closed_.load(std::memory_order_acquire); }
+  bool uses_atom_cache() const { return uses_atom_cache_.load(std::memory_order_relaxed); }
+  size_t packets_in() const { return packets_in_.load(std::memory_order_relaxed); }
 
   const Term node;
   const int64_t id;
@@ -51,12 +60,17 @@ public:
 private:
   friend class LockedConnection;
 
-  bool read(std::string_view packet);
+  template <class Read>
+  Progress take_in(Heap& scratch, Read read);
+  bool deliver(Heap& scratch, const Incoming& signal);
 
+  std::atomic<bool> is_closed_{false};
+  std::atomic<bool> uses_atom_cache_{false};
   std::mutex mutex_;
   State state_;
   std::mutex reader_mutex_;  // taken first, so that decoding holds up no sender
-  PacketReader reader_;
+  PacketReader reader_{input_limit()};
+  std::atomic<size_t> packets_in_{0};
 };
 
 // Holds a connection's lock. As it lets go, it tells the controller of any new output.

@@ -4,7 +4,7 @@
 // Threads: any scheduler.
 #include "vm/data/bitstrings.h"
 #include "vm/distribution/nodes.h"
-#include "vm/exec/builtin.h"
+#include "vm/exec/yielding.h"
 #include "vm/port/port_terms.h"
 #include "vm/process/inbox.h"
 #include "vm/process/port_signals.h"
@@ -34,10 +34,9 @@ Result as_controller(Context& context, const ConnectionHandle& handle, Action ac
 
 Result get_data(Context& context, ConnectionHandle handle) {
   return as_controller(context, handle, [&](State& state) -> Result {
-    std::string packet;
-    const bool has_packet = state.take_packet(packet);
-    state.outbox.resume_senders();
-    if (!has_packet) return "none"_atom;
+    const std::string_view packet = state.outbox.take_one();
+    if (packet.empty()) return "none"_atom;
+    ++state.packets_out;
     context.charge(packet.size() / ports::TaskBudget::kBytesPerReduction);
     const Term data = context.heap.list(make_binary(context.heap, packet));
     return state.gives_sizes ? context.heap.tuple(natural(packet.size()), data) : data;
@@ -70,6 +69,26 @@ Result set_option(Context& context, ConnectionHandle handle, Term option, Boolea
   });
 }
 
+Result decode_further(Context& context, ConnectionHandle handle);
+
+Result go_on(Context& context, Connection& connection, PacketChannel::Progress progress) {
+  if (progress == PacketChannel::Progress::done) return "ok"_atom;
+  if (progress == PacketChannel::Progress::unfinished) {
+    charge_steps(context, kStretch);
+    return continue_with<decode_further, "erlang", "dist_ctrl_put_data">(context, {connection.handle(context.heap)});
+  }
+  close_connection(connection, "bad_packet"_atom);
+  const Term controller = LockedConnection(connection)->controller;
+  post(controller, Signal::create(Signal::Kind::exit, context.id, Term::nil(), "kill"_atom));
+  return handle_own_signals(context) ? "ok"_atom : Context::stop();
+}
+
+Result decode_further(Context& context, ConnectionHandle handle) {
+  if (handle.connection == nullptr) return "ok"_atom;
+  Heap scratch;
+  return go_on(context, *handle.connection, handle.connection->resume(scratch));
+}
+
 Result put_data(Context& context, ConnectionHandle handle, Term data) {
   Connection* connection = handle.connection.get();
   if (connection == nullptr || !LockedConnection(*connection)->input_handler.same_word(context.id)) {
@@ -78,18 +97,15 @@ Result put_data(Context& context, ConnectionHandle handle, Term data) {
   const CommandBytes packet(data);
   if (!packet.valid()) return badarg();
   context.charge(packet.reductions());
-  if (connection->receive(packet.view())) return "ok"_atom;
-  close_connection(*connection, "bad_packet"_atom);
-  const Term controller = LockedConnection(*connection)->controller;
-  post(controller, Signal::create(Signal::Kind::exit, context.id, Term::nil(), "kill"_atom));
-  return handle_own_signals(context) ? "ok"_atom : Context::stop();
+  Heap scratch;
+  return go_on(context, *connection, connection->receive(scratch, packet.view()));
 }
 
 Result get_statistics(Context& context, ConnectionHandle handle) {
   if (handle.connection == nullptr) return badarg();
   const LockedConnection state(*handle.connection);
-  return context.heap.tuple("ok"_atom, natural(state->packets_in), natural(state->packets_out),
-                            natural(state->outbox.size()));
+  return context.heap.tuple("ok"_atom, natural(handle.connection->packets_in()), natural(state->packets_out),
+                            natural(state->outbox.bytes()));
 }
 
 constexpr Builtin kBuiltins[] = {

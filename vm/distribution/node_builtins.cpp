@@ -19,9 +19,9 @@ Term flags_term(uint64_t set) { return Term::small(static_cast<int64_t>(set)); }
 
 // The flags that are offered and mandatory, that a carrier may add and reject, and that need packets to stay in order.
 Result get_flags(Context& context) {
-  return context.heap.tuple("erts_dflags"_atom, flags_term(flags::kOffered), flags_term(flags::kMandatory),
-                            flags_term(flags::kOffered), flags_term(flags::kFragments | flags::kAtomCaches),
-                            flags_term(0));
+  return context.heap.tuple(
+      "erts_dflags"_atom, flags_term(flags::kOffered), flags_term(flags::kMandatory), flags_term(flags::kOffered),
+      flags_term(flags::kFragments | flags::kAtomCache | flags::kOldAtomCaches), flags_term(flags::kAtomCache));
 }
 
 Result creation(Context& /*context*/) { return Term::small(local_creation()); }

@@ -83,6 +83,7 @@ std::shared_ptr<Connection> look_up(Term node) {
 
 // The caller holds a count on the connection.
 void remove(Connection& connection, Term reason) {
+  connection.stop_receiving();
   const LockedConnection state(connection);
   const Phase phase = std::exchange(state->phase, Phase::closed);
   if (phase == Phase::closed) return;
@@ -124,18 +125,33 @@ class Departure final : public Attachment {
 public:
   void process_exited(Context& context, Term reason) override {
     const Term pid = context.id;
-    for (const std::shared_ptr<Connection>& connection : all_connections()) {
-      if (LockedConnection(*connection)->controller.same_word(pid)) close_connection(*connection, reason);
-      LockedConnection(*connection)->ties.process_exited(pid, reason);
-    }
+    Heap scratch;
+    Reason told(scratch, reason);
+    for (const std::shared_ptr<Connection>& connection : all_connections()) leave(*connection, pid, told);
     if (forget(pid)) stop_being_alive(reason);
   }
 
 private:
-  // Gives whether it was net_kernel.
+  static void leave(Connection& connection, Term pid, Reason& reason) {
+    bool is_controller = false;
+    {
+      const LockedConnection state(connection);
+      is_controller = state->controller.same_word(pid);
+      if (!is_controller && !state->ties.involve(pid)) return;
+    }
+    if (is_controller) return close_connection(connection, reason.term());
+    reason.encode();
+    LockedConnection(connection)->ties.process_exited(pid, reason);
+  }
+
+  // Gives whether it was net_kernel. Most processes are neither that nor subscribers, and need not stop the senders.
   static bool forget(Term pid) {
+    const auto is_own = [pid](const Subscriber& subscriber) { return subscriber.pid.same_word(pid); };
+    if (const std::shared_lock lock(table().mutex); std::ranges::none_of(table().subscribers, is_own)) {
+      return table().net_kernel.same_word(pid);
+    }
     const std::lock_guard lock(table().mutex);
-    std::erase_if(table().subscribers, [pid](const Subscriber& subscriber) { return subscriber.pid.same_word(pid); });
+    std::erase_if(table().subscribers, is_own);
     return table().net_kernel.same_word(pid);
   }
 };
@@ -198,10 +214,9 @@ bool establish(Connection& connection, Term controller, std::weak_ptr<ports::Wak
   const LockedConnection state(connection);
   if (!table().is_alive || state->phase != Phase::pending) return false;
   if (controller.is_local_pid() && !watch_for_exit(controller)) return false;
-  state->phase = Phase::up;
+  connection.open(*state, flags);
   state->controller = state->input_handler = controller;
   state->port = std::move(port);
-  state->outbox.set_flags(flags);
   announce({connection.node, Term::small(connection.id), state->is_visible()});
   if ((flags & flags::kSpawn) == 0) state->ties.fail_requests("notsup"_atom);
   return true;

@@ -1,26 +1,23 @@
-// vm/distribution/outbox.cpp: encoding signals, choosing the next, and cutting it into fragments.
+// vm/distribution/outbox.cpp: choosing the next signal, and cutting it into fragments.
 //
 // Threads: as the header says.
 #include "vm/distribution/outbox.h"
 
 #include <algorithm>
 
-#include "vm/data/external_encoder.h"
+#include "ports/framer.h"
+#include "vm/data/bitstrings.h"
+#include "vm/data/lists.h"
 #include "vm/distribution/protocol.h"
-#include "vm/memory/memory_limit.h"
 #include "vm/process/messages.h"
 
 namespace clause::distribution {
 namespace {
 
-constexpr size_t kFragmentBytes = size_t{64} * 1024;
-// A packet's length has four bytes, and counts its header too.
-constexpr size_t kLargestSignal = UINT32_MAX - 32;
-
-bool encode_whole(ExternalEncoder& encoder, Term term) {
-  encoder.start(term);
-  return encoder.run(SIZE_MAX) == ExternalEncoder::Status::finished;
-}
+constexpr size_t kLengthBytes = 4;
+// Packets are made of queued signals this much at a time, which stays in the processor's cache until it is written.
+constexpr size_t kBatchBytes = 2 * kFragmentBytes;
+constexpr size_t kIdleCapacity = 4096;
 
 void append_byte(std::string& output, uint8_t byte) { output += static_cast<char>(byte); }
 
@@ -28,65 +25,143 @@ void append_long(std::string& output, uint64_t number) {
   for (int shift = 56; shift >= 0; shift -= 8) append_byte(output, static_cast<uint8_t>(number >> shift));
 }
 
+uint8_t* extend(std::string& output, size_t count) {
+  output.resize(output.size() + count);
+  return reinterpret_cast<uint8_t*>(output.data() + output.size() - count);
+}
+
+// Puts the length of what `write` appends in front of that.
+template <class Write>
+void append_packet(std::string& output, Write write) {
+  const size_t start = output.size();
+  output.append(kLengthBytes, '\0');
+  write();
+  size_t length = output.size() - start - kLengthBytes;
+  for (size_t index = kLengthBytes; index-- > 0; length >>= 8) output[start + index] = static_cast<char>(length);
+}
+
+Term reversed_onto(Heap& heap, Term list, Term tail) {
+  for (const Term element : ListElements(list)) tail = heap.cons(element, tail);
+  return tail;
+}
+
 }  // namespace
 
-std::optional<Outgoing> Outgoing::encode(Term sender, Term control, Term payload) {
+void Outbox::Queued::copy_to(std::string& output, size_t count) {
+  taken += count;
+  while (count > 0) {
+    const BitView part = BitView::of(next_part.head());
+    const size_t length = std::min(count, part.size / 8 - taken_of_part);
+    const BitView piece{part.data, part.start + 8 * taken_of_part, 8 * length};
+    if (piece.start % 8 == 0) {
+      output.append(reinterpret_cast<const char*>(piece.data + piece.start / 8), length);
+    } else {
+      copy_bits(extend(output, length), 0, piece);
+    }
+    count -= length;
+    taken_of_part += length;
+    if (taken_of_part < part.size / 8) continue;
+    taken_of_part = 0;
+    next_part = next_part.tail();
+  }
+}
+
+bool Outbox::has_headers() const { return has_flag(flags::kFragments | flags::kAtomCache); }
+
+bool Outbox::push(Term sender, Term control, Payload* payload, Condition condition) {
+  if (!may_hold(condition)) return true;
   Heap scratch;
-  ExternalEncoder head(scratch, {});
-  ExternalEncoder rest(scratch, {});
-  if (!encode_whole(head, control) || (!payload.is_none() && !encode_whole(rest, payload))) return std::nullopt;
-  const size_t size = head.size() + (payload.is_none() ? 0 : rest.size() - 1);
-  if (size > kLargestSignal) return std::nullopt;
-  claim_memory(size);
-  Outgoing signal{sender, std::make_unique_for_overwrite<char[]>(size), head.size(), size};
-  auto* const target = reinterpret_cast<uint8_t*>(signal.bytes.get());
-  // The end of the control message overwrites the payload's version byte.
-  if (!payload.is_none()) rest.copy_to(target + head.size() - 1);
-  head.copy_to(target);
-  return signal;
-}
-
-void Outbox::push(Outgoing signal) {
-  signal.is_large = signal.size > busy_limit.load(std::memory_order_relaxed);
-  if (signal.is_large) {
-    ++large_counts_[signal.sender.bits()];
-  } else {
-    bytes_ += signal.size;
+  Payload head(scratch, /*uses_atom_cache=*/false);
+  AtomReferences& references = payload != nullptr ? payload->atoms : head.atoms;
+  if (has_flag(flags::kAtomCache)) head.encoder.refer_to(&references);
+  if (!head.encode_whole(control)) return false;
+  const std::span<const Term> atoms =
+      references.atoms().first(has_flag(flags::kAtomCache) ? references.atoms().size() : 0);
+  const size_t size = head.size() + (payload != nullptr ? payload->size() : 0);
+  const bool is_large = size > std::max(busy_limit.load(std::memory_order_relaxed), kFragmentBytes);
+  if (size <= kFragmentBytes && has_headers() && main_.empty() && lane_of(sender) == nullptr &&
+      (payload == nullptr || payload->earlier.is_nil())) {
+    write_at_once(head.encoder, payload, atoms);
+    return true;
   }
-  ++size_;
-  main_.push_back(std::move(signal));
-}
-
-bool Outbox::push(Term sender, Term control, Term payload, uint64_t needed_flags) {
-  std::optional<Outgoing> signal = Outgoing::encode(sender, control, payload);
-  if (!signal) return false;
-  signal->needed_flags = needed_flags;
-  push(std::move(*signal));
+  const Term rest = payload != nullptr ? reversed_onto(scratch, payload->parts(), Term::nil()) : Term::nil();
+  main_.push_back({sender,
+                   condition,
+                   {atoms.begin(), atoms.end()},
+                   Parcel(reversed_onto(scratch, head.parts(), rest)),
+                   head.size(),
+                   size,
+                   is_large});
+  (is_large ? large_bytes_ : queued_bytes_) += size;
+  if (is_large) ++large_counts_[sender.bits()];
   return true;
 }
 
-bool Outbox::take(std::string& output) {
-  while (!main_.empty() && (main_credit_ > 0 || aside_.empty())) {
-    Outgoing& next = main_.front();
-    if ((next.needed_flags & ~flags_) != 0) {
-      drop_first(main_);
-      continue;
-    }
+void Outbox::write_at_once(const ExternalEncoder& control, const Payload* payload, std::span<const Term> atoms) {
+  append_packet(made_, [&] {
+    append_byte(made_, kExternalVersion);
+    append_byte(made_, kWholeHeader);
+    cache_.write_header(atoms, made_);
+    uint8_t* const target = extend(made_, control.size() + (payload != nullptr ? payload->size() : 0));
+    control.copy_to(target);
+    if (payload != nullptr) payload->encoder.copy_to(target + control.size());
+  });
+}
+
+std::string_view Outbox::take_all() {
+  refill();
+  taken_start_ = taken_.size();
+  resume_senders();
+  return taken_;
+}
+
+std::string_view Outbox::take_one() {
+  if (taken_start_ == taken_.size()) refill();
+  if (taken_.empty()) return {};
+  const std::string_view rest = std::string_view(taken_).substr(taken_start_);
+  const size_t length = ports::read_big_endian(rest.substr(0, kLengthBytes));
+  taken_start_ += kLengthBytes + length;
+  resume_senders();
+  return rest.substr(kLengthBytes, length);
+}
+
+// Those that have stepped aside get as many bytes as all the others.
+void Outbox::refill() {
+  if (flags_ != 0) {
+    take_from_main(kBatchBytes);
+    take_from_aside(std::max(kBatchBytes, 2 * made_.size()));
+  }
+  taken_.clear();
+  taken_start_ = 0;
+  taken_.swap(made_);
+  if (!taken_.empty()) return;
+  for (std::string* idle : {&made_, &taken_}) {
+    if (idle->capacity() > kIdleCapacity) idle->shrink_to_fit();
+  }
+}
+
+void Outbox::take_from_main(size_t enough) {
+  while (!main_.empty() && made_.size() < enough) {
+    Queued& next = main_.front();
     Lane* lane = lane_of(next.sender);
-    if (lane == nullptr && !next.is_large) {
-      main_credit_ -= std::min({main_credit_, next.size, kFragmentBytes});
-      take_from(main_, output);
-      return true;
+    if (!next.condition.holds_for(flags_)) {
+      drop_first(main_);
+    } else if (lane == nullptr && !next.is_large) {
+      take_from(main_);
+    } else {
+      (lane != nullptr ? *lane : aside_.emplace_back()).push_back(std::move(next));
+      main_.pop_front();
     }
-    (lane != nullptr ? *lane : aside_.emplace_back()).push_back(std::move(next));
-    main_.pop_front();
   }
-  if (aside_.empty()) return false;
-  take_from(aside_.front(), output);
-  if (!aside_.front().empty()) aside_.push_back(std::move(aside_.front()));
-  aside_.pop_front();
-  main_credit_ = kFragmentBytes;
-  return true;
+}
+
+void Outbox::take_from_aside(size_t enough) {
+  while (!aside_.empty() && made_.size() < enough) {
+    take_from(aside_.front());
+    if (aside_.size() == 1 && !aside_.front().empty()) continue;
+    if (!aside_.front().empty()) aside_.push_back(std::move(aside_.front()));
+    aside_.pop_front();
+  }
 }
 
 Outbox::Lane* Outbox::lane_of(Term sender) {
@@ -96,53 +171,51 @@ Outbox::Lane* Outbox::lane_of(Term sender) {
   return nullptr;
 }
 
-void Outbox::take_from(Lane& lane, std::string& output) {
-  write_packet(lane.front(), output);
-  if (lane.front().taken == lane.front().size) drop_first(lane);
+void Outbox::take_from(Lane& lane) {
+  Queued& signal = lane.front();
+  // In one step, and not by doubling.
+  if (signal.size > kFragmentBytes) made_.reserve(std::max(made_.capacity(), kBatchBytes + 2 * kFragmentBytes));
+  append_packet(made_, [&] { write_packet(signal); });
+  if (signal.taken == signal.size) drop_first(lane);
 }
 
-void Outbox::write_packet(Outgoing& signal, std::string& output) {
-  const std::string_view bytes(signal.bytes.get(), signal.size);
-  if (!has_flag(flags::kFragments)) {
-    append_byte(output, kPassThrough);
-    output += bytes.substr(0, signal.control_end);
-    if (signal.size > signal.control_end) append_byte(output, kExternalVersion);
-    output += bytes.substr(signal.control_end);
-    signal.taken = signal.size;
+void Outbox::write_packet(Queued& signal) {
+  if (!has_headers()) {
+    append_byte(made_, kPassThrough);
+    append_byte(made_, kExternalVersion);
+    signal.copy_to(made_, signal.control_size);
+    if (signal.size > signal.taken) append_byte(made_, kExternalVersion);
+    signal.copy_to(made_, signal.size - signal.taken);
     return;
   }
   // The first fragment holds the whole control message.
   const bool is_first = signal.taken == 0;
-  const size_t end = std::min(signal.size, std::max(signal.taken, signal.control_end) + kFragmentBytes);
-  append_byte(output, kExternalVersion);
+  const size_t most = has_flag(flags::kFragments) ? kFragmentBytes : signal.size;
+  const size_t end = std::min(signal.size, std::max(signal.taken, signal.control_size) + most);
+  append_byte(made_, kExternalVersion);
   if (is_first && end == signal.size) {
-    append_byte(output, kWholeHeader);
+    append_byte(made_, kWholeHeader);
   } else {
     if (is_first) signal.sequence = ++last_sequence_;
-    append_byte(output, is_first ? kFirstFragment : kLaterFragment);
-    append_long(output, signal.sequence);
-    append_long(output, 1 + (signal.size - end + kFragmentBytes - 1) / kFragmentBytes);
+    append_byte(made_, is_first ? kFirstFragment : kLaterFragment);
+    append_long(made_, signal.sequence);
+    append_long(made_, 1 + (signal.size - end + kFragmentBytes - 1) / kFragmentBytes);
   }
-  if (is_first) append_byte(output, 0);  // the number of cached atoms
-  const size_t start = is_first ? 1 : signal.taken;
-  output += bytes.substr(start, end - start);
-  signal.taken = end;
+  if (is_first) cache_.write_header(signal.atoms, made_);
+  signal.copy_to(made_, end - signal.taken);
 }
 
 void Outbox::drop_first(Lane& lane) {
-  const Outgoing& signal = lane.front();
-  if (!signal.is_large) {
-    bytes_ -= signal.size;
-  } else if (--large_counts_[signal.sender.bits()] == 0) {
-    large_counts_.erase(signal.sender.bits());
-  }
-  --size_;
+  const Queued& signal = lane.front();
+  (signal.is_large ? large_bytes_ : queued_bytes_) -= signal.size;
+  if (signal.is_large && --large_counts_[signal.sender.bits()] == 0) large_counts_.erase(signal.sender.bits());
   lane.pop_front();
 }
 
 // The sender of a large signal waits until all of it has gone, so that nothing that it goes on to cause can overtake.
 bool Outbox::is_busy_for(Term sender) const {
-  return bytes_ > busy_limit.load(std::memory_order_relaxed) || large_counts_.contains(sender.bits());
+  return bytes() - large_bytes_ > busy_limit.load(std::memory_order_relaxed) ||
+         (large_bytes_ != 0 && large_counts_.contains(sender.bits()));
 }
 
 void Outbox::resume_senders() {
@@ -153,9 +226,15 @@ void Outbox::resume_senders() {
   });
 }
 
+// What has been taken stays, since the controller may be writing it.
 void Outbox::clear() {
-  for (const Term sender : waiting_) resume_sender(sender);
-  *this = Outbox();
+  for (const Term sender : std::exchange(waiting_, {})) resume_sender(sender);
+  std::string().swap(made_);
+  taken_start_ = taken_.size();
+  main_.clear();
+  aside_.clear();
+  large_counts_.clear();
+  queued_bytes_ = large_bytes_ = 0;
 }
 
 }  // namespace clause::distribution

@@ -1,72 +1,92 @@
 // vm/distribution/outbox.h: the signals that wait to go to one node, and the packets that are made of them.
 //
 // Signals leave in the order in which they came, except that one larger than the busy limit steps aside, with whatever
-// else its sender has sent since, and goes a fragment at a time between the others.
-// Threads: under the connection's lock. Any thread may encode.
+// else its sender has sent since, and goes a fragment at a time between the others. A small signal with nothing queued
+// before it becomes a packet at once.
+// Threads: under the connection's lock.
 #pragma once
 
 #include <atomic>
 #include <deque>
-#include <memory>
-#include <optional>
-#include <string>
 #include <unordered_map>
-#include <vector>
 
-#include "vm/term/term.h"
+#include "vm/distribution/atom_cache.h"
+#include "vm/distribution/payload.h"
+#include "vm/memory/parcel.h"
 
 namespace clause::distribution {
 
 // Senders wait while more than this many bytes do. erl's flag +zdbbl sets it.
 inline constinit std::atomic<size_t> busy_limit{size_t{1} << 20};
 
-struct Outgoing {
-  // Empty if the terms are too large for the protocol. The payload may be none().
-  static std::optional<Outgoing> encode(Term sender, Term control, Term payload);
-
-  Term sender;
-  std::unique_ptr<char[]> bytes;  // a version byte, the control message, the payload
-  size_t control_end;
-  size_t size;
-  uint64_t needed_flags = 0;  // it is dropped if the other node lacks one of them
-  bool is_large = false;
-  size_t taken = 0;
-  uint64_t sequence = 0;
+// Until the handshake has ended nobody knows what the other node understands. A signal is dropped if that node turns
+// out to lack a flag that is needed, or to have one that is unwanted.
+struct Condition {
+  uint64_t needed = 0;
+  uint64_t unwanted = 0;
+  bool holds_for(uint64_t flags) const { return (needed & ~flags) == 0 && (unwanted & flags) == 0; }
 };
 
 class Outbox {
 public:
-  // Nothing may be taken before the handshake has given these.
+  // Nothing can be taken before the handshake has given these.
   void set_flags(uint64_t flags) { flags_ = flags; }
   bool has_flag(uint64_t flag) const { return (flags_ & flag) != 0; }
+  bool may_hold(Condition condition) const { return flags_ == 0 || condition.holds_for(flags_); }
 
-  void push(Outgoing signal);
-  // Gives false if the terms are too large.
-  bool push(Term sender, Term control, Term payload = Term::none(), uint64_t needed_flags = 0);
-  // Appends one packet, or gives false.
-  bool take(std::string& output);
-  size_t size() const { return size_; }
+  // Gives false if the control message is too large.
+  bool push(Term sender, Term control, Payload* payload = nullptr, Condition condition = {});
+
+  // These give nothing if there is nothing, and else what is valid until the next call: some packets, each behind its
+  // length in four bytes; or one packet.
+  std::string_view take_all();
+  std::string_view take_one();
+  size_t bytes() const { return made_.size() + taken_.size() - taken_start_ + queued_bytes_ + large_bytes_; }
 
   bool is_busy_for(Term sender) const;
   // The sender gets resume_sender() when that is no longer so, or when the outbox is cleared.
   void resume_later(Term sender) { waiting_.push_back(sender); }
-  void resume_senders();
   void clear();
 
 private:
-  using Lane = std::deque<Outgoing>;
+  struct Queued {
+    // Appends its next bytes.
+    void copy_to(std::string& output, size_t count);
 
+    Term sender;
+    Condition condition;
+    std::vector<Term> atoms;
+    Parcel parts;  // a list of binaries
+    size_t control_size;
+    size_t size;
+    bool is_large;
+    Term next_part = parts.term();
+    size_t taken_of_part = 0;
+    size_t taken = 0;
+    uint64_t sequence = 0;
+  };
+  using Lane = std::deque<Queued>;
+
+  bool has_headers() const;
+  void write_at_once(const ExternalEncoder& control, const Payload* payload, std::span<const Term> atoms);
+  void refill();
+  void take_from_main(size_t enough);
+  void take_from_aside(size_t enough);
   Lane* lane_of(Term sender);
-  void take_from(Lane& lane, std::string& output);
-  void write_packet(Outgoing& signal, std::string& output);
+  void take_from(Lane& lane);
+  void write_packet(Queued& signal);
   void drop_first(Lane& lane);
+  void resume_senders();
 
   uint64_t flags_ = 0;
+  AtomCache cache_;
+  std::string made_;   // packets, which go before all that is queued
+  std::string taken_;  // the packets that were made before those
+  size_t taken_start_ = 0;
   Lane main_;
-  std::deque<Lane> aside_;  // one for each sender, in the order of their turns
-  size_t main_credit_ = 0;  // the bytes that may go before the next of those turns
-  size_t size_ = 0;
-  size_t bytes_ = 0;                                   // of the signals that are not large
+  std::deque<Lane> aside_;   // one for each sender, in the order of their turns
+  size_t queued_bytes_ = 0;  // of the signals that are not large
+  size_t large_bytes_ = 0;
   std::unordered_map<uint64_t, size_t> large_counts_;  // by sender
   uint64_t last_sequence_ = 0;
   std::vector<Term> waiting_;

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "vm/term/term.h"
+#include "vm/memory/heap.h"
 
 namespace clause::distribution {
 
@@ -40,15 +40,44 @@ enum class Operation : uint8_t {
   traced_send_to_alias = 34,
   unlink = 35,
   unlink_acknowledged = 36,
+  flagged_signal = 37,  // ALTACT_SIG_SEND: a message or an exit, with the flags below
 };
 
 constexpr Term code_of(Operation operation) { return Term::small(static_cast<int64_t>(operation)); }
+
+constexpr Operation traced_form_of(Operation plain) {
+  using enum Operation;
+  switch (plain) {
+    case send:
+    case exit:
+    case send_to_name:
+    case exit2: return static_cast<Operation>(static_cast<uint8_t>(plain) + 10);
+    default: return static_cast<Operation>(static_cast<uint8_t>(plain) + 1);
+  }
+}
+
+// For an operation whose traced form has the token last. No token is [].
+template <class... Terms>
+Term control_message(Heap& heap, Operation plain, Term token, Terms... fields) {
+  if (token.is_nil()) return heap.tuple(code_of(plain), fields...);
+  return heap.tuple(code_of(traced_form_of(plain)), fields..., token);
+}
+
+inline constexpr int64_t kHasPriority = 1, kWithToken = 2, kToAlias = 4, kToName = 8, kIsExit = 16;
+
+// For an alias, which alone gives a signal priority.
+inline Term flagged_signal(Heap& heap, int64_t flags, Term token, Term from, Term alias) {
+  const Term code = code_of(Operation::flagged_signal);
+  if (token.is_nil()) return heap.tuple(code, Term::small(flags | kToAlias), from, alias);
+  return heap.tuple(code, Term::small(flags | kToAlias | kWithToken), from, alias, token);
+}
 
 // What a spawn reply says has been set up.
 inline constexpr int64_t kSpawnedWithLink = 1, kSpawnedWithMonitor = 2;
 
 // The byte that starts a packet without a header, and those that follow the version byte of one with a header.
 inline constexpr uint8_t kPassThrough = 112, kWholeHeader = 68, kFirstFragment = 69, kLaterFragment = 70;
+inline constexpr size_t kFragmentBytes = size_t{64} * 1024;
 
 // The capabilities that nodes agree on in the handshake.
 namespace flags {
@@ -57,6 +86,7 @@ inline constexpr uint64_t kPublished = 0x1;
 inline constexpr uint64_t kMonitor = 0x8;
 inline constexpr uint64_t kMonitorByName = 0x20;
 inline constexpr uint64_t kUnicodeIo = 0x1000;
+inline constexpr uint64_t kAtomCache = 0x2000;
 inline constexpr uint64_t kSmallAtoms = 0x4000;
 inline constexpr uint64_t kSendSender = 0x80000;
 inline constexpr uint64_t kLargeTraceLabels = 0x100000;
@@ -65,15 +95,15 @@ inline constexpr uint64_t kFragments = 0x800000;
 inline constexpr uint64_t kMandatoryDigest = 0x4000000;
 inline constexpr uint64_t kSpawn = uint64_t{0x1} << 32;
 inline constexpr uint64_t kAlias = uint64_t{0x8} << 32;
+inline constexpr uint64_t kFlaggedSignals = uint64_t{0x20} << 32;
 inline constexpr uint64_t kNativeRecords = uint64_t{0x40} << 32;
-// The three kinds of atom cache, none of which Clause offers.
-inline constexpr uint64_t kAtomCaches = 0x2042;
+inline constexpr uint64_t kOldAtomCaches = 0x42;
 
 // Today's forms of terms and of the handshake, and unlinks that are acknowledged: what OTP 26 and later insist on.
 inline constexpr uint64_t kMandatory = 0x403070f94;
 inline constexpr uint64_t kOffered = kMandatory | kMonitor | kMonitorByName | kUnicodeIo | kSmallAtoms | kSendSender |
                                      kLargeTraceLabels | kExitPayload | kFragments | kMandatoryDigest | kSpawn |
-                                     kAlias | kNativeRecords;
+                                     kAlias | kAtomCache | kFlaggedSignals | kNativeRecords;
 
 }  // namespace flags
 }  // namespace clause::distribution

@@ -6,7 +6,8 @@
 
 #include "vm/data/lists.h"
 #include "vm/distribution/nodes.h"
-#include "vm/exec/builtin.h"
+#include "vm/exec/trace_hooks.h"
+#include "vm/exec/yielding.h"
 #include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"
@@ -18,18 +19,41 @@ namespace {
 
 using State = Connection::State;
 
-std::optional<Outgoing> encode_for(Process& sender, Term control, Term payload) {
-  constexpr size_t kSignalCost = 20, kBytesPerReduction = 64;
-  std::optional<Outgoing> signal = Outgoing::encode(sender.id, control, payload);
-  if (signal) sender.charge(kSignalCost + signal->size / kBytesPerReduction);
-  return signal;
+constexpr size_t kSignalReductions = 10;
+
+void charge_for(Process& sender, const Payload& payload) {
+  constexpr size_t kCopiedBytesPerStep = 16;
+  sender.charge(kSignalReductions);
+  charge_steps(sender, payload.encoder.work() + std::min(payload.encoder.size(), kFragmentBytes) / kCopiedBytesPerStep);
 }
 
-Term control_of_message(Heap& heap, Term sender, Term destination) {
-  const Term unused = ""_atom;
-  if (destination.is_atom()) return heap.tuple(code_of(Operation::send_to_name), sender, unused, destination);
-  if (destination.is_pid()) return heap.tuple(code_of(Operation::send), unused, destination);
-  return heap.tuple(code_of(Operation::send_to_alias), sender, destination);
+// A stream of messages to one node then touches no lock or count that other threads use.
+Connection* connection_for_sending(Term node, bool may_connect) {
+  static constinit thread_local std::shared_ptr<Connection> latest;
+  if (latest == nullptr || !latest->node.same_word(node) || latest->is_closed()) {
+    latest = may_connect ? demand_connection(node) : find_connection(node);
+  }
+  return latest.get();
+}
+
+void push_message(Outbox& outbox, Term sender, Term destination, Payload& message, bool priority) {
+  Heap& heap = message.heap;
+  const Term token = trace::watches(sender) ? trace::token_of(heap, sender) : Term::nil();
+  const auto push = [&](Condition condition, Operation operation, auto... fields) {
+    outbox.push(sender, control_message(heap, operation, token, fields...), &message, condition);
+  };
+  if (destination.is_atom()) return push({}, Operation::send_to_name, sender, ""_atom, destination);
+  if (destination.is_pid()) {
+    if (outbox.has_flag(flags::kSendSender)) return push({}, Operation::send_with_sender, sender, destination);
+    return push({}, Operation::send, ""_atom, destination);
+  }
+  // Before the handshake both forms are queued, and one of them is dropped.
+  if (const Condition newer{.needed = flags::kFlaggedSignals}; outbox.may_hold(newer)) {
+    outbox.push(sender, flagged_signal(heap, priority ? kHasPriority : 0, token, sender, destination), &message, newer);
+  }
+  if (const Condition older{.needed = flags::kAlias, .unwanted = flags::kFlaggedSignals}; outbox.may_hold(older)) {
+    push(older, Operation::send_to_alias, sender, destination);
+  }
 }
 
 bool must_wait(const Process& sender, const State& state) {
@@ -45,28 +69,72 @@ Result wait_for_room(Process& sender, Atom node, Term result) {
   return suspend_sender(sender, "clause_node"_atom, "await_room"_atom, {node, result});
 }
 
+Result start_waiting(Process& sender, Term node, Term controller, Term result) {
+  if (!controller.is_none()) trace::connection_is_busy(sender.id, controller);
+  return wait_for_room(sender, Atom(node), result);
+}
+
+// Where a message goes, and what its builtin is to give.
+struct Errand {
+  explicit Errand(Tuple saved)
+      : Errand(saved[0], {.may_suspend = saved[1].is_true(), .priority = saved[2].is_true()}, saved[3]) {}
+  Errand(Term its_destination, SendOptions its_options, Term its_result)
+      : destination(its_destination), options(its_options), result(its_result) {}
+  Term save(Heap& heap) const {
+    return heap.tuple(destination, Term::boolean(options.may_suspend), Term::boolean(options.priority), result);
+  }
+
+  Term destination;
+  SendOptions options;
+  Term result;
+};
+
+Result encode_further(Process& sender, Tuple handle, Tuple errand, Tuple progress);
+
+// A connection that ends meanwhile loses the message, as it would have a moment later.
+Result encode_and_send(Process& sender, Connection& connection, const Errand& errand, Payload& message) {
+  const Payload::Status status = message.run(kStretch);
+  charge_for(sender, message);
+  if (status == Payload::Status::too_large) return system_limit();
+  Heap& heap = sender.heap;
+  if (status == Payload::Status::unfinished) {
+    const Term progress = heap.tuple(message.encoder.save(), heap.tuple_of(message.atoms.atoms()), message.parts(),
+                                     natural(message.size()));
+    return continue_with<encode_further, "erlang", "send">(sender,
+                                                           {connection.handle(heap), errand.save(heap), progress});
+  }
+  Term controller = Term::none();
+  {
+    const LockedConnection state(connection);
+    if (state->phase == Connection::Phase::closed) return errand.result;
+    push_message(state->outbox, sender.id, errand.destination, message, errand.options.priority);
+    if (!errand.options.may_suspend || !must_wait(sender, *state)) return errand.result;
+    controller = state->controller;
+  }
+  return start_waiting(sender, connection.node, controller, errand.result);
+}
+
+Result encode_further(Process& sender, Tuple handle, Tuple errand, Tuple progress) {
+  const std::shared_ptr<Connection> connection = find_connection(handle[0]);
+  if (connection == nullptr || connection->id != handle[1].as_small()) return Errand(errand).result;
+  Payload message(sender.heap, connection->uses_atom_cache(), progress[0]);
+  for (const Term atom : Tuple(progress[1]).elements()) message.atoms.add(atom);
+  message.earlier = progress[2];
+  message.earlier_size = Natural(progress[3]).value;
+  return encode_and_send(sender, *connection, Errand(errand), message);
+}
+
 class RemoteSignals final : public OtherNodes {
 public:
-  Sent send(Process& sender, Term node, Term destination, Term message, bool may_connect, bool may_suspend) override {
-    if (destination.is_port()) return Sent::done;  // as on OTP, a port takes no message from another node
-    if (!may_connect || !may_suspend) {
-      if (const Sent obstacle = check(sender, node, may_connect, may_suspend); obstacle != Sent::done) return obstacle;
-    }
-    std::optional<Outgoing> signal =
-        encode_for(sender, control_of_message(sender.heap, sender.id, destination), message);
-    if (!signal) return Sent::too_large;
-    if (destination.is_reference()) signal->needed_flags = flags::kAlias;
-    Sent outcome = Sent::not_connected;
-    const auto push = [&](State& state) {
-      state.outbox.push(std::move(*signal));
-      outcome = may_suspend && must_wait(sender, state) ? Sent::must_wait : Sent::done;
-    };
-    if (may_connect) {
-      with_connection(node, push);
-    } else {
-      if_connected(node, push);
-    }
-    return outcome;
+  Result send(Process& sender, Term node, Term destination, Term message, SendOptions options,
+              SendResults results) override {
+    if (destination.is_port()) return results.sent;  // as on OTP, a port takes no message from another node
+    Connection* const connection = connection_for_sending(node, options.may_connect);
+    if (connection == nullptr) return options.may_connect ? results.sent : results.not_connected;
+    if (!options.may_suspend && must_wait(sender, *LockedConnection(*connection))) return results.busy;
+    Payload payload(sender.heap, connection->uses_atom_cache());
+    payload.encoder.start_bare(message);
+    return encode_and_send(sender, *connection, {destination, options, results.sent}, payload);
   }
 
   Result await_room(Process& sender, Term node, Term result) override {
@@ -74,11 +142,17 @@ public:
   }
 
   bool link(Term pid, Term peer, bool priority) override {
-    return with_connection(node_of(peer), [&](State& state) { state.ties.link(pid, peer, priority); });
+    bool is_new = false;
+    const bool is_alive =
+        with_connection(node_of(peer), [&](State& state) { is_new = state.ties.link(pid, peer, priority); });
+    if (is_new) trace::process_event(pid, "link"_atom, peer);
+    return is_alive;
   }
 
   void unlink(Term pid, Term peer) override {
-    if_connected(node_of(peer), [&](State& state) { state.ties.unlink(pid, peer); });
+    bool was_linked = false;
+    if_connected(node_of(peer), [&](State& state) { was_linked = state.ties.unlink(pid, peer); });
+    if (was_linked) trace::process_event(pid, "unlink"_atom, peer);
   }
 
   bool monitor(Term pid, Term number, Term node, Term target) override {
@@ -89,8 +163,11 @@ public:
     if_connected(node, [&](State& state) { state.ties.demonitor(pid, number); });
   }
 
-  void exit(Term pid, Term peer, Term reason) override {
-    with_connection(node_of(peer), [&](State& state) { state.ties.exit(pid, peer, reason); });
+  void exit(Term pid, Term destination, Term given, bool priority) override {
+    Heap scratch;
+    Reason reason(scratch, given);
+    reason.encode();
+    with_connection(node_of(destination), [&](State& state) { state.ties.exit(pid, destination, reason, priority); });
   }
 
   void set_group_leader(Term pid, Term leader, Term peer) override {
@@ -103,16 +180,25 @@ public:
     Heap& heap = parent.heap;
     const Term reference = reference_with_number(heap, reference_number(request.reference));
     const Term call = heap.tuple(request.module, request.function, natural(*list_length(request.arguments)));
-    const Term control = heap.tuple(code_of(Operation::spawn_request), reference, parent.id, group_leader_of(parent),
-                                    call, request.options);
-    std::optional<Outgoing> signal = encode_for(parent, control, request.arguments);
-    if (!signal) throw Refusal("it asked another node for a process whose arguments take 4G or more");
-    return with_connection(node, [&](State& state) {
-      state.ties.request_spawn(parent.id, request, std::move(*signal));
-      const bool is_refused = state.phase == Connection::Phase::up && !state.outbox.has_flag(flags::kSpawn);
-      if (is_refused) state.ties.fail_requests("notsup"_atom);
-    });
+    const Term leader = group_leader_of(parent);
+    Term token = Term::nil();
+    if (trace::watches(parent.id)) {
+      token = trace::token_for(heap, parent.id, node,
+                               heap.tuple("spawn_request"_atom, reference, parent.id, leader, call, request.options));
+      trace::token_for(heap, parent.id, node, request.arguments);
+    }
+    const Term control =
+        control_message(heap, Operation::spawn_request, token, reference, parent.id, leader, call, request.options);
+    Payload arguments(heap, /*uses_atom_cache=*/false);
+    if (!arguments.encode_whole(request.arguments)) {
+      throw Refusal("it asked another node for a process whose arguments take 4G or more");
+    }
+    charge_for(parent, arguments);
+    return with_connection(node,
+                           [&](State& state) { state.ties.request_spawn(parent.id, request, control, arguments); });
   }
+
+  Term parent_of(Heap& heap, Process& process) override { return remote_parent_of(heap, process); }
 
   bool abandon_spawn(Term pid, Term number) override {
     for (const std::shared_ptr<Connection>& connection : all_connections()) {
@@ -136,15 +222,6 @@ private:
     if (connection == nullptr) return;
     const LockedConnection state(*connection);
     if (state->phase != Connection::Phase::closed) action(*state);
-  }
-
-  // What the options noconnect and nosuspend have against a send, or `done`.
-  static Sent check(const Process& sender, Term node, bool may_connect, bool may_suspend) {
-    Sent obstacle = may_connect ? Sent::done : Sent::not_connected;
-    if_connected(node, [&](const State& state) {
-      obstacle = !may_suspend && must_wait(sender, state) ? Sent::busy : Sent::done;
-    });
-    return obstacle;
   }
 };
 

@@ -4,11 +4,34 @@
 #include "vm/distribution/ties.h"
 
 #include "vm/distribution/nodes.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/memory/references.h"
 #include "vm/process/inbox.h"
 #include "vm/process/messages.h"
 
 namespace clause::distribution {
+namespace {
+
+Term token_for_exit(Term pid, Term destination, Reason& reason) {
+  return trace::watches(pid) ? trace::token_for_exit(reason.heap, pid, destination, reason.term()) : Term::nil();
+}
+
+}  // namespace
+
+// Without the atom cache, which not every connection has.
+Payload& Reason::encode() {
+  while (!payload_ && !payload_.emplace(heap, /*uses_atom_cache=*/false).encode_whole(term_)) {
+    payload_.reset();
+    term_ = "system_limit"_atom;
+  }
+  return *payload_;
+}
+
+Signal* exit_signal(Heap& heap, Signal::Kind kind, Term from, Term reason) {
+  Signal* signal = Signal::create(kind, Term::nil(), Term::nil(), heap.tuple(from, reason));
+  signal->is_remote = true;
+  return signal;
+}
 
 Ties::OfProcess* Ties::find(Term pid) {
   const auto found = processes_.find(pid.bits());
@@ -20,23 +43,26 @@ Ties::OfProcess* Ties::find_or_add(Term pid) {
   return pid.is_local_pid() && watch_for_exit(pid) ? &processes_[pid.bits()] : nullptr;
 }
 
-void Ties::link(Term pid, Term peer, bool priority) {
+bool Ties::link(Term pid, Term peer, bool priority) {
   OfProcess* own = find_or_add(pid);
-  if (own == nullptr) return;
+  if (own == nullptr) return false;
   const auto [entry, is_new] = own->links.try_emplace(identity_of(peer));
+  const bool is_change = is_new || !entry->second.holds();
   Heap scratch;
-  if (is_new || !entry->second.holds()) outbox_.push(pid, scratch.tuple(code_of(Operation::link), pid, peer));
+  if (is_change) outbox_.push(pid, scratch.tuple(code_of(Operation::link), pid, peer));
   entry->second = {.priority = priority};
+  return is_change;
 }
 
-void Ties::unlink(Term pid, Term peer) {
+bool Ties::unlink(Term pid, Term peer) {
   OfProcess* own = find(pid);
-  if (own == nullptr) return;
+  if (own == nullptr) return false;
   const auto entry = own->links.find(identity_of(peer));
-  if (entry == own->links.end() || !entry->second.holds()) return;
+  if (entry == own->links.end() || !entry->second.holds()) return false;
   entry->second.unlink_number = ++last_unlink_number_;
   Heap scratch;
   outbox_.push(pid, scratch.tuple(code_of(Operation::unlink), Term::small(last_unlink_number_), pid, peer));
+  return true;
 }
 
 void Ties::monitor(Term pid, Term number, Term target) {
@@ -56,9 +82,13 @@ void Ties::demonitor(Term pid, Term number) {
   }
 }
 
-void Ties::exit(Term pid, Term peer, Term reason) {
-  Heap scratch;
-  send_exit(scratch, Operation::exit2, pid, peer, reason);
+// Only OTP 28 and later take an exit signal by an alias.
+void Ties::exit(Term pid, Term destination, Reason& reason, bool priority) {
+  if (destination.is_pid()) return send_exit(Operation::exit2, pid, destination, reason);
+  Payload& payload = reason.encode();
+  const int64_t flags = kIsExit | (priority ? kHasPriority : 0);
+  const Term control = flagged_signal(reason.heap, flags, token_for_exit(pid, destination, reason), pid, destination);
+  outbox_.push(pid, control, &payload, {.needed = flags::kFlaggedSignals});
 }
 
 void Ties::monitor_node(Term pid, bool on) {
@@ -68,15 +98,18 @@ void Ties::monitor_node(Term pid, bool on) {
   if (!on && own->node_monitors > 0) --own->node_monitors;
 }
 
-void Ties::request_spawn(Term pid, const SpawnRequest& request, Outgoing encoded) {
+void Ties::request_spawn(Term pid, const SpawnRequest& request, Term control, Payload& arguments) {
   OfProcess* own = find_or_add(pid);
   if (own == nullptr) return;
+  const Term call =
+      trace::watches(pid) ? arguments.heap.tuple(request.module, request.function, request.arguments) : Term::none();
   own->requests.emplace(
       reference_number(request.reference).as_small(),
-      Request{Parcel(request.reference), Parcel(request.reply_tag), request.link, request.priority_link,
+      Request{Parcel(request.reference), Parcel(request.reply_tag), Parcel(call), request.link, request.priority_link,
               request.monitor, request.reply_on_success, request.reply_on_error});
-  encoded.needed_flags = flags::kSpawn;
-  outbox_.push(std::move(encoded));
+  const Condition condition{.needed = flags::kSpawn};
+  outbox_.push(pid, control, &arguments, condition);
+  if (!outbox_.may_hold(condition)) fail_requests("notsup"_atom);
 }
 
 bool Ties::abandon_spawn(Term pid, Term number) {
@@ -86,22 +119,22 @@ bool Ties::abandon_spawn(Term pid, Term number) {
   return true;
 }
 
-void Ties::process_exited(Term pid, Term reason) {
+void Ties::process_exited(Term pid, Reason& reason) {
   const auto entry = processes_.extract(pid.bits());
   if (!entry) return;
   const OfProcess& own = entry.mapped();
-  Heap scratch;
+  Heap& scratch = reason.heap;
   for (const auto& [peer, link] : own.links) {
-    if (link.holds()) send_exit(scratch, Operation::exit, pid, make_identity(scratch, peer), reason);
+    if (link.holds()) send_exit(Operation::exit, pid, make_identity(scratch, peer), reason);
   }
   for (const auto& [reference, watcher] : own.watchers) {
     watched_by_name_.erase(reference);
-    send_down(scratch, pid, watcher.name.is_none() ? pid : watcher.name, make_identity(scratch, watcher.pid),
+    send_down(pid, watcher.name.is_none() ? pid : watcher.name, make_identity(scratch, watcher.pid),
               make_identity(scratch, reference), reason);
   }
   for (const auto& [number, target] : own.monitors) send_monitoring(Operation::demonitor, pid, number, target.term());
   for (const auto& [number, request] : own.requests) {
-    if (request.link) orphaned_requests_.emplace(number, reason);
+    if (request.link) orphaned_requests_.emplace(number, reason.term());
   }
 }
 
@@ -127,7 +160,10 @@ void Ties::fail_requests(Term error) {
   Heap scratch;
   for (auto& [word, own] : processes_) {
     for (const auto& [number, request] : own.requests) {
-      fail_request(scratch, Term::from_bits(word), number, request, error);
+      const Term pid = Term::from_bits(word);
+      if (request.monitor) drop_monitor_of_request(pid, number);
+      if (!request.reply_on_error) continue;
+      send_message(pid, scratch.tuple(request.reply_tag.term(), request.reference.term(), "error"_atom, error));
     }
     own.requests.clear();
   }
@@ -142,7 +178,9 @@ void Ties::break_all() {
     for (const auto& [number, target] : own.monitors) post_down(scratch, pid, number, target.term(), reason);
     for (const auto& [peer, link] : own.links) {
       if (!link.holds()) continue;
-      post_exit(scratch, Signal::Kind::link_exit, pid, make_identity(scratch, peer), reason, link.priority);
+      Signal* exit = exit_signal(scratch, Signal::Kind::link_exit, make_identity(scratch, peer), reason);
+      exit->priority = link.priority;
+      post(pid, exit);
     }
     for (size_t count = 0; count < own.node_monitors; ++count) send_message(pid, scratch.tuple("nodedown"_atom, node_));
   }
@@ -151,36 +189,36 @@ void Ties::break_all() {
   orphaned_requests_.clear();
 }
 
-// As a payload a reason can go in fragments. The peer must hear of an exit even if its reason cannot be sent.
-void Ties::send_exit(Heap& heap, Operation operation, Term pid, Term peer, Term reason) {
-  const Operation with_payload = operation == Operation::exit ? Operation::payload_exit : Operation::payload_exit2;
-  const bool is_sent = outbox_.has_flag(flags::kExitPayload)
-                           ? outbox_.push(pid, heap.tuple(code_of(with_payload), pid, peer), reason)
-                           : outbox_.push(pid, heap.tuple(code_of(operation), pid, peer, reason));
-  if (!is_sent) send_exit(heap, operation, pid, peer, "system_limit"_atom);
+// As a payload a reason can go in fragments.
+void Ties::send_exit(Operation operation, Term pid, Term peer, Reason& reason) {
+  Heap& heap = reason.heap;
+  Payload& payload = reason.encode();
+  const Term token = token_for_exit(pid, peer, reason);
+  if (outbox_.has_flag(flags::kExitPayload)) {
+    const Operation with_payload = operation == Operation::exit ? Operation::payload_exit : Operation::payload_exit2;
+    outbox_.push(pid, control_message(heap, with_payload, token, pid, peer), &payload);
+  } else if (token.is_nil()) {
+    outbox_.push(pid, heap.tuple(code_of(operation), pid, peer, reason.term()));
+  } else {
+    outbox_.push(pid, heap.tuple(code_of(traced_form_of(operation)), pid, peer, token, reason.term()));
+  }
 }
 
-void Ties::send_down(Heap& heap, Term pid, Term item, Term watcher, Term reference, Term reason) {
-  const bool is_sent =
-      outbox_.has_flag(flags::kExitPayload)
-          ? outbox_.push(pid, heap.tuple(code_of(Operation::payload_down), item, watcher, reference), reason)
-          : outbox_.push(pid, heap.tuple(code_of(Operation::down), item, watcher, reference, reason));
-  if (!is_sent) send_down(heap, pid, item, watcher, reference, "system_limit"_atom);
+void Ties::send_down(Term pid, Term item, Term watcher, Term reference, Reason& reason) {
+  Payload& payload = reason.encode();
+  if (outbox_.has_flag(flags::kExitPayload)) {
+    outbox_.push(pid, reason.heap.tuple(code_of(Operation::payload_down), item, watcher, reference), &payload);
+  } else {
+    outbox_.push(pid, reason.heap.tuple(code_of(Operation::down), item, watcher, reference, reason.term()));
+  }
 }
 
 // The other node knows a monitor by its number alone, even if it is an alias here.
 void Ties::send_monitoring(Operation operation, Term pid, int64_t number, Term target) {
   Heap scratch;
   const Term reference = reference_with_number(scratch, Term::small(number));
-  outbox_.push(pid, scratch.tuple(code_of(operation), pid, target, reference), Term::none(),
-               target.is_atom() ? flags::kMonitorByName : flags::kMonitor);
-}
-
-void Ties::post_exit(Heap& heap, Signal::Kind kind, Term pid, Term from, Term reason, bool priority) {
-  Signal* signal = Signal::create(kind, Term::nil(), Term::nil(), heap.tuple(from, reason));
-  signal->is_remote = true;
-  signal->priority = priority;
-  post(pid, signal);
+  outbox_.push(pid, scratch.tuple(code_of(operation), pid, target, reference), nullptr,
+               {.needed = target.is_atom() ? flags::kMonitorByName : flags::kMonitor});
 }
 
 void Ties::post_down(Heap& heap, Term pid, int64_t number, Term target, Term reason) const {
@@ -194,12 +232,6 @@ void Ties::drop_monitor_of_request(Term pid, int64_t number) {
   Signal* signal = Signal::create(Signal::Kind::down, Term::nil(), Term::small(number), Term::nil());
   signal->is_remote = true;
   post(pid, signal);
-}
-
-void Ties::fail_request(Heap& heap, Term pid, int64_t number, const Request& request, Term error) {
-  if (request.monitor) drop_monitor_of_request(pid, number);
-  if (!request.reply_on_error) return;
-  send_message(pid, heap.tuple(request.reply_tag.term(), request.reference.term(), "error"_atom, error));
 }
 
 }  // namespace clause::distribution

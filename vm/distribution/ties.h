@@ -10,28 +10,50 @@
 #include <tuple>
 
 #include "vm/data/external_identities.h"
+#include "vm/distribution/control_message.h"
 #include "vm/distribution/outbox.h"
-#include "vm/distribution/protocol.h"
 #include "vm/process/other_nodes.h"
 #include "vm/process/signal.h"
 
 namespace clause::distribution {
+
+// An exit reason, which is encoded once however many signals carry it.
+class Reason {
+public:
+  Reason(Heap& its_heap, Term reason) : heap(its_heap), term_(reason) {}
+
+  // Best called before any lock is taken. The peer must hear of an exit, so one that is too large becomes system_limit.
+  Payload& encode();
+  Term term() const { return term_; }
+
+  Heap& heap;
+
+private:
+  Term term_;
+  std::optional<Payload> payload_;
+};
+
+// These three need no lock.
+void receive_message(const Arrival& signal);
+Signal* exit_signal(Heap& heap, Signal::Kind kind, Term from, Term reason);
+Term remote_parent_of(Heap& heap, Process& process);
 
 class Ties {
 public:
   Ties(Term node, Outbox& outbox) : node_(node), outbox_(outbox) {}
 
   // What the processes of this node do (ties.cpp).
-  void link(Term pid, Term peer, bool priority);
-  void unlink(Term pid, Term peer);
+  // The first two give whether anything has changed.
+  bool link(Term pid, Term peer, bool priority);
+  bool unlink(Term pid, Term peer);
   void monitor(Term pid, Term number, Term target);
   void demonitor(Term pid, Term number);
-  void exit(Term pid, Term peer, Term reason);
+  void exit(Term pid, Term destination, Reason& reason, bool priority);
   void monitor_node(Term pid, bool on);
-  // `encoded` is the request as the other node gets it.
-  void request_spawn(Term pid, const SpawnRequest& request, Outgoing encoded);
+  void request_spawn(Term pid, const SpawnRequest& request, Term control, Payload& arguments);
   bool abandon_spawn(Term pid, Term number);
-  void process_exited(Term pid, Term reason);
+  bool involve(Term pid) const { return processes_.contains(pid.bits()); }
+  void process_exited(Term pid, Reason& reason);
   Term list(Heap& heap, Term pid, Relation::Kind kind, Term tail) const;
 
   // Answers each outstanding spawn request with this error.
@@ -39,8 +61,8 @@ public:
   // For the end of the connection.
   void break_all();
 
-  // What the other node does (arrivals.cpp). Gives false if the signal is not valid.
-  bool receive(Heap& heap, Term control, Term payload);
+  // What the other node does (arrivals.cpp), but for sending a message.
+  void receive(Heap& heap, const Arrival& signal);
 
 private:
   struct ByFields {
@@ -64,6 +86,7 @@ private:
   struct Request {
     Parcel reference;
     Parcel reply_tag;
+    Parcel call;  // if the parent may be traced
     bool link, priority_link, monitor, reply_on_success, reply_on_error;
   };
   struct OfProcess {
@@ -78,24 +101,24 @@ private:
   // Null unless the term is a process of this node that has not begun to exit.
   OfProcess* find_or_add(Term pid);
 
-  void send_exit(Heap& heap, Operation operation, Term pid, Term peer, Term reason);
-  void send_down(Heap& heap, Term pid, Term item, Term watcher, Term reference, Term reason);
+  // The outbox keeps its senders for longer than any heap lasts.
+  static Term as_sender(Term pid) { return pid.is_local_pid() ? pid : Term::nil(); }
+  void send_exit(Operation operation, Term pid, Term peer, Reason& reason);
+  void send_down(Term pid, Term item, Term watcher, Term reference, Reason& reason);
   void send_monitoring(Operation operation, Term pid, int64_t number, Term target);
-  static void post_exit(Heap& heap, Signal::Kind kind, Term pid, Term from, Term reason, bool priority = false);
   void post_down(Heap& heap, Term pid, int64_t number, Term target, Term reason) const;
   static void drop_monitor_of_request(Term pid, int64_t number);
-  static void fail_request(Heap& heap, Term pid, int64_t number, const Request& request, Term error);
   Term item_of(Heap& heap, Term target) const { return target.is_atom() ? heap.tuple(target, node_) : target; }
 
-  bool receive_link(Heap& heap, Term from, Term to);
-  bool receive_unlink(Heap& heap, Term number, Term from, Term to);
-  bool receive_unlink_acknowledgement(Term number, Term from, Term to);
-  bool receive_link_exit(Heap& heap, Term from, Term to, Term reason);
-  bool receive_monitor(Heap& heap, Term from, Term target, Term reference);
-  bool receive_demonitor(Term target, Term reference);
-  bool receive_down(Heap& heap, Term to, Term reference, Term reason);
-  bool receive_spawn_request(Heap& heap, Tuple control, Term arguments);
-  bool receive_spawn_reply(Heap& heap, Term reference, Term to, Term flags, Term result);
+  void receive_link(Heap& heap, const Arrival& signal);
+  void receive_unlink(Heap& heap, const Arrival& signal);
+  void receive_unlink_acknowledgement(const Arrival& signal);
+  void receive_link_exit(Heap& heap, const Arrival& signal);
+  void receive_monitor(Heap& heap, const Arrival& signal);
+  void receive_demonitor(const Arrival& signal);
+  void receive_down(Heap& heap, const Arrival& signal);
+  void receive_spawn_request(Heap& heap, const Arrival& signal);
+  void receive_spawn_reply(Heap& heap, const Arrival& signal);
 
   Term node_;
   Outbox& outbox_;

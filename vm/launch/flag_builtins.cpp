@@ -44,9 +44,6 @@ Result plain_arguments(Context& context) { return binaries(context.heap, erl_com
 
 Result emulator(Context& /*context*/, Atom name) {
   const EmulatorFlags& given = erl_command().emulator;
-  if (name.same_word("schedulers"_atom) && given.schedulers()) {
-    return Term::small(static_cast<int64_t>(given.schedulers()->configured));
-  }
   if (const auto number = given.number(atom_text(name))) return Term::small(static_cast<int64_t>(*number));
   const auto text = given.text(atom_text(name));
   return text && text->size() < UINT8_MAX ? intern(*text) : "undefined"_atom;

@@ -13,6 +13,8 @@
 #include "vm/code/otp.h"
 #include "vm/data/system_names.h"
 #include "vm/jit/jit.h"
+#include "vm/launch/otp_commands.h"
+#include "vm/launch/remote_commands.h"
 #include "vm/launch/restart.h"
 #include "vm/port/port_table.h"
 #include "vm/system/program_files.h"
@@ -33,13 +35,6 @@ Words with_plain_arguments(Words words, const Words& plain_arguments) {
   return words;
 }
 
-void refuse_booting_from_other_node(const ErlCommand& command) {
-  for (const char* name : {"master", "hosts"}) {
-    if (command.has(name))
-      throw FlagError(std::string("-") + name + ": Clause cannot take its files from another node");
-  }
-}
-
 bool has_utf8_locale() {
   for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
     const char* locale = std::getenv(name);
@@ -51,11 +46,21 @@ bool has_utf8_locale() {
   return false;
 }
 
+Words& node_flags() {
+  static auto* const flags = new Words;
+  return *flags;
+}
+
+Words all_words(Words words, bool reads_variables) {
+  if (reads_variables) words.insert(words.begin(), node_flags().begin(), node_flags().end());
+  return gather_words(words, reads_variables);
+}
+
 void launch(const Words& words, PathSettings path, bool reads_variables = true) {
   std::optional<Words> gathered = take_restart_words();
-  ErlCommand command(gathered ? std::move(*gathered) : gather_words(words, reads_variables));
+  ErlCommand command(gathered ? std::move(*gathered) : all_words(words, reads_variables));
   static_cast<void>(command.emulator.schedulers());
-  refuse_booting_from_other_node(command);
+  if (command.has("hosts")) throw FlagError("-hosts: Clause cannot take its files from another node");
   for (const auto& [name, value] : command.variables) {
     if (!set_variable(name, value)) throw FlagError("-env: \"" + name + "\" cannot name a variable");
   }
@@ -98,6 +103,12 @@ void pass_commands_on(const Otp& otp) {
 
 }  // namespace
 
+void add_node_flags(const Words& flags) {
+  if (flags.empty()) return;
+  node_flags().insert(node_flags().end(), flags.begin(), flags.end());
+  node_flags().emplace_back("--");
+}
+
 void launch_script(const Words& plain_arguments, std::string_view script_flags) {
   Words words = {"-noshell", "-boot", "$ROOT/no_dot_erlang", "--"};
   std::ranges::move(split_at_blanks(script_flags), std::back_inserter(words));
@@ -112,6 +123,11 @@ void launch_release(const Words& plain_arguments, std::string_view erl_args) {
   launch(with_plain_arguments(std::move(words), plain_arguments), {});
 }
 
+void launch_remote_command(const Words& arguments, std::string_view erl_args, bool is_elixir) {
+  const ErlCommand service(all_words(split_quoted(erl_args, Comments::after_hash), /*reads_variables=*/true));
+  launch(words_of_remote_command(service, arguments, is_elixir), {}, /*reads_variables=*/false);
+}
+
 Program launch_command(std::string_view name, const Words& words) {
   if (name == "erl" && !words.empty() && words[0] == "-man") {
     ports::system::become_program("man", {"man", "-s", "3erl:1:5:7", words.back()});
@@ -121,7 +137,7 @@ Program launch_command(std::string_view name, const Words& words) {
   const char* given_root = std::getenv("ERL_ROOTDIR");
   std::string root = given_root != nullptr ? given_root : "";
   if (root.empty()) root = otp.is_packed ? kPackedRoot : otp.path.generic_string();
-  launch(words, {.root = root, .is_for_erl = true}, name != "heart");
+  launch(words, {.root = root, .is_for_erl = true}, !is_background_command(name));
   if (erl_command().emulator.text("V")) {
     std::fprintf(stderr, "Erlang (SMP,ASYNC_THREADS) (BEAM) emulator version %s\n", otp.erts_version.c_str());
     std::exit(0);
@@ -131,8 +147,10 @@ Program launch_command(std::string_view name, const Words& words) {
 
 void apply_emulator_flags(SystemOptions& options) {
   const EmulatorFlags& flags = erl_command().emulator;
-  // The schedulers that are not online would do no work, so they are not made.
-  if (const auto counts = flags.schedulers(); counts && options.schedulers == 0) options.schedulers = counts->online;
+  if (const auto counts = flags.schedulers(); counts && options.schedulers == 0) {
+    options.schedulers = counts->configured;
+    options.online = counts->online;
+  }
   if (const auto limit = flags.number("P")) options.process_limit = *limit;
   if (const auto limit = flags.number("Q")) most_ports = *limit;
   if (const auto limit = flags.number("t")) lower_atom_limit(*limit);

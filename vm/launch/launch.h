@@ -9,11 +9,16 @@
 
 namespace clause {
 
+// Adds flags such as -sname to those of the launch that follows.
+void add_node_flags(const Words& flags);
+
 // Each of these reads the flags, sets the variables and the code path, and makes the result erl_command().
 // A script is launched before it is compiled, since its compiler needs those too.
 void launch_script(const Words& plain_arguments, std::string_view script_flags);
 // The text is as in vm.args.
 void launch_release(const Words& plain_arguments, std::string_view erl_args);
+// For a command, such as `stop`, to the running service that these flags are for.
+void launch_remote_command(const Words& arguments, std::string_view erl_args, bool is_elixir);
 // Gives OTP's libraries, which may lie on a disk, and then the program's archive only names their release.
 Program launch_command(std::string_view name, const Words& words);
 

@@ -85,9 +85,15 @@ Words heart(const Words& arguments) {
       {{"+Bi", "+S1", "-noinput", "-boot", "$ROOT/no_dot_erlang", "-s", "clause_heart", "-extra"}, arguments});
 }
 
+Words epmd(const Words& arguments) {
+  const char* const input = std::ranges::count(arguments, "-daemon") != 0 ? "-detached" : "-noinput";
+  return joined({{"+S1", input, "-boot", "$ROOT/no_dot_erlang", "-s", "clause_epmd_command", "-extra"}, arguments});
+}
+
 // cmake/commands.cmake makes a link for each.
 constexpr std::pair<std::string_view, Words (*)(const Words&)> kCommands[] = {
-    {"erl", erl}, {"erlc", erlc}, {"escript", escript}, {"ct_run", ct_run}, {"dialyzer", dialyzer}, {"heart", heart},
+    {"erl", erl},           {"erlc", erlc},   {"escript", escript}, {"ct_run", ct_run},
+    {"dialyzer", dialyzer}, {"heart", heart}, {"epmd", epmd},
 };
 
 }  // namespace

@@ -12,26 +12,26 @@
 
 #include "ports/polite_spin.h"
 #include "vm/nif/api.h"
+#include "vm/observe/dirty_work.h"
 #include "vm/scheduler/system.h"
 
 namespace clause::nif {
 namespace {
 
-constexpr size_t kWaitingThreads = 10;
 constexpr std::chrono::microseconds kSpinTime{50};  // a process often makes its next call at once
 
 constinit thread_local int own_thread_type = ERL_NIF_THR_UNDEFINED;
 
 class Pool {
 public:
-  Pool(int thread_type, size_t most_threads) : thread_type_(thread_type), most_threads_(most_threads) {}
+  Pool(int thread_type, DirtyWork::Kind kind) : thread_type_(thread_type), work_(DirtyWork::of(kind)) {}
 
   bool submit(std::function<void()> job) {
     const std::lock_guard lock(mutex_);
-    if (jobs_.size() >= spinning_ + sleeping_ && threads_ < most_threads_) start_thread();
+    if (jobs_.size() >= spinning_ + sleeping_ && threads_ < work_.online) start_thread();
     if (threads_ == 0) return false;
     jobs_.push_back(std::move(job));
-    has_jobs_.store(true, std::memory_order_relaxed);
+    work_.queued.store(jobs_.size(), std::memory_order_relaxed);
     if (jobs_.size() > spinning_) woken_.notify_one();
     return true;
   }
@@ -39,44 +39,51 @@ public:
 private:
   void start_thread() {
     try {
-      std::thread([this] { work(); }).detach();
+      std::thread([this, index = threads_] { work(work_.threads[index]); }).detach();
       ++threads_;
     } catch (const std::system_error&) {
       return;  // those that there are will get to the job
     }
   }
 
-  [[noreturn]] void work() {
+  [[noreturn]] void work(BusyClock& clock) {
     own_thread_type = thread_type_;
     ports::PoliteSpin spin;
-    for (;;) take(spin)();
+    for (bool has_worked = false;; has_worked = true) {
+      const std::function<void()> job = take(spin, has_worked);
+      clock.start();
+      job();
+      clock.stop();
+    }
   }
 
-  std::function<void()> take(ports::PoliteSpin& spin) {
+  std::function<void()> take(ports::PoliteSpin& spin, bool has_worked) {
     std::unique_lock lock(mutex_);
+    if (has_worked) --working_;
     if (jobs_.empty() && spinning_ == 0) {
       ++spinning_;
       lock.unlock();
-      for (spin.start(kSpinTime); spin.goes_on() && !has_jobs_.load(std::memory_order_relaxed);) spin.yield();
+      for (spin.start(kSpinTime); spin.goes_on() && work_.queued.load(std::memory_order_relaxed) == 0;) spin.yield();
       lock.lock();
       --spinning_;
     }
     ++sleeping_;
-    woken_.wait(lock, [this] { return !jobs_.empty(); });
+    woken_.wait(lock, [this] { return !jobs_.empty() && working_ < work_.online; });
     --sleeping_;
+    ++working_;
     std::function<void()> job = std::move(jobs_.front());
     jobs_.pop_front();
-    has_jobs_.store(!jobs_.empty(), std::memory_order_relaxed);
+    work_.queued.store(jobs_.size(), std::memory_order_relaxed);
     return job;
   }
 
   const int thread_type_;
-  const size_t most_threads_;
+  DirtyWork& work_;
   std::mutex mutex_;
   std::condition_variable woken_;
   std::deque<std::function<void()>> jobs_;
-  std::atomic<bool> has_jobs_{false};  // for the thread that spins without the lock
   size_t threads_ = 0;
+  size_t working_ = 0;
   size_t spinning_ = 0;
   size_t sleeping_ = 0;
 };
@@ -85,8 +92,8 @@ private:
 
 bool run_dirty(int kind, std::function<void()> job) {
   // Never destroyed: their threads outlive main().
-  static auto* const computing = new Pool(ERL_NIF_THR_DIRTY_CPU_SCHEDULER, scheduler_count());
-  static auto* const waiting = new Pool(ERL_NIF_THR_DIRTY_IO_SCHEDULER, kWaitingThreads);
+  static auto* const computing = new Pool(ERL_NIF_THR_DIRTY_CPU_SCHEDULER, DirtyWork::Kind::computing);
+  static auto* const waiting = new Pool(ERL_NIF_THR_DIRTY_IO_SCHEDULER, DirtyWork::Kind::waiting);
   return (kind == ERL_NIF_DIRTY_JOB_CPU_BOUND ? computing : waiting)->submit(std::move(job));
 }
 

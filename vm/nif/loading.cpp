@@ -16,6 +16,7 @@
 #include "vm/nif/deferred.h"
 #include "vm/nif/library.h"
 #include "vm/nif/resource_types.h"
+#include "vm/nif/tracer_modules.h"
 #include "vm/process/process.h"
 #include "vm/runtime/frames.h"
 #include "vm/scheduler/epochs.h"
@@ -59,6 +60,7 @@ public:
 
   // A call may be under way on another scheduler until that passes a safe point.
   void unbind(std::function<void()> done) override {
+    as_tracer.reset();
     retire([bound = library.exchange(nullptr), done = std::move(done)] {
       let_go(bound);
       defer(done);  // after the unload callback, if that is due now
@@ -67,6 +69,7 @@ public:
 
   std::atomic<Library*> library;
   std::deque<Nif> nifs;
+  std::shared_ptr<void> as_tracer;
 };
 
 Library* library_of(const Module* module) {
@@ -182,6 +185,7 @@ void load(Process& process, Module* module, const std::string& path, Term inform
   std::unique_ptr<Library, void (*)(Library*)> library(new Library(module->name(), std::move(object), *entry),
                                                        [](Library* unused) { unused->release(); });
   initialise(process, *library, previous_library(*module), information);
+  binding->as_tracer = offer_as_tracer(*module, *library, binding->nifs);
   binding->library = library.release();
   std::vector<std::unique_ptr<Routine>> routines;
   for (const Nif& nif : binding->nifs) {

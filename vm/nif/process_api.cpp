@@ -3,6 +3,7 @@
 // Threads: any.
 #include "vm/data/iolists.h"
 #include "vm/data/posix_error.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/nif/api.h"
 #include "vm/port/port.h"
 #include "vm/port/port_table.h"
@@ -23,6 +24,14 @@ int give_port(Term term, ErlNifPort* port) { return term.is_local_port() && give
 bool has_dead_caller(const ErlNifEnv* environment) {
   return environment != nullptr && environment->process == nullptr && !environment->pid.is_none() &&
          !is_alive(environment->pid);
+}
+
+// A dirty NIF's process is waiting, and reports the event itself.
+void trace_send(const ErlNifEnv& environment, Term receiver, Term message) {
+  if (environment.process != nullptr) return trace::sending(*environment.process, receiver, message);
+  run_on_process(environment.pid, [receiver, copy = std::make_shared<const Parcel>(message)](Context* sender) {
+    if (sender != nullptr) trace::sending(*sender, receiver, copy->term());
+  });
 }
 
 // A message's own environment is spent once the message has gone.
@@ -70,6 +79,11 @@ int enif_send(ErlNifEnv* env, const ErlNifPid* receiver, ErlNifEnv* message_env,
   const Term pid = term_of(receiver->pid);
   if (!pid.is_local_pid() || has_dead_caller(env)) return 0;
   Signal* signal = Signal::message(term_of(message));
+  if (env != nullptr && env->pid.is_local_pid() && trace::watches(env->pid)) {
+    trace_send(*env, pid, term_of(message));
+    trace::attach_token(env->pid, pid, signal);
+  }
+  if (env != nullptr && env->pid.is_local_pid()) signal->from = env->pid;
   if (env != nullptr && env->process != nullptr) env->process->charge(1 + signal->bytes() / kBytesPerReduction);
   return finish_send(post(pid, signal), message_env);
 }

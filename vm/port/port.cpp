@@ -5,19 +5,31 @@
 
 #include <algorithm>
 
+#include "vm/data/bitstrings.h"
+#include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
 #include "vm/exec/process_hooks.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/port/port_table.h"
 #include "vm/port/traffic.h"
+#include "vm/process/inbox.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/process/port_signals.h"
+#include "vm/term/atom_limit.h"
+#include "vm/term/utf8.h"
 
 namespace clause {
 namespace {
 
-void add_once(std::vector<Term>& pids, Term pid) {
-  if (std::none_of(pids.begin(), pids.end(), [pid](Term other) { return other.same_word(pid); })) pids.push_back(pid);
+// The first word of the port's command, as an atom.
+Term traced_name(const Port& port) {
+  Heap scratch;
+  const std::string text = string_to_bytes(port.describe(scratch)).value_or("");
+  const std::string_view start = std::string_view(text).substr(0, kMaxAtomCharacters);
+  const std::string_view word = start.substr(0, start.find(' '));
+  const Term name = is_valid_utf8(word) ? intern_within_limit(word) : Term::none();
+  return name.is_none() ? "undefined"_atom : name;
 }
 
 }  // namespace
@@ -29,6 +41,7 @@ Term Port::open_for(Term owner) {
   links_.push_back(owner);
   open_ = true;
   add_to_port_table(self_.lock());
+  if (trace::watches(id_, trace::kSpawns)) trace::port_opened(id_, owner, traced_name(*this));
   if (woken_before_open_) schedule();
   return id_;
 }
@@ -39,10 +52,16 @@ void Port::set_owner(Term pid) {
   if (waiting_for_owner_.exchange(false)) schedule();
 }
 
-void Port::link(Term pid) { add_once(links_, pid); }
+void Port::link(Term pid) {
+  if (std::ranges::any_of(links_, [pid](Term other) { return other.same_word(pid); })) return;
+  links_.push_back(pid);
+  trace::port_event(id_, "getting_linked"_atom, pid);
+}
 
 bool Port::unlink(Term pid) {
-  return std::erase_if(links_, [pid](Term other) { return other.same_word(pid); }) > 0;
+  if (std::erase_if(links_, [pid](Term other) { return other.same_word(pid); }) == 0) return false;
+  trace::port_event(id_, "getting_unlinked"_atom, pid);
+  return true;
 }
 
 void Port::demonitor(Term number) {
@@ -52,11 +71,14 @@ void Port::demonitor(Term number) {
 bool Port::register_name(Term name) {
   if (!registered_name_.is_none() || !claim_name(name, id_)) return false;
   registered_name_ = name;
+  trace::port_event(id_, "register"_atom, name);
   return true;
 }
 
 void Port::unregister_name() {
-  if (!registered_name_.is_none()) release_name(std::exchange(registered_name_, Term::none()));
+  if (registered_name_.is_none()) return;
+  trace::port_event(id_, "unregister"_atom, registered_name_);
+  release_name(std::exchange(registered_name_, Term::none()));
 }
 
 bool Port::command(std::string_view bytes, Term sender) {
@@ -65,8 +87,20 @@ bool Port::command(std::string_view bytes, Term sender) {
     if (!sender.is_none()) suspended_senders_.push_back(sender);
     return false;
   }
+  if (trace::watches(id_)) {
+    Heap scratch;
+    trace::port_received(id_, sender.is_none() ? owner_ : sender,
+                         scratch.tuple("command"_atom, make_binary(scratch, bytes)));
+  }
   if (const int error = driver().write(bytes)) close(posix_error(error));
   return true;
+}
+
+void Port::tell(Term pid, Term message) const {
+  if (trace::watches(id_)) trace::port_sent(id_, pid, message, is_alive(pid));
+  Signal* signal = Signal::message(message);
+  signal->from = id_;
+  post(pid, signal);
 }
 
 void Port::close(Term reason, std::function<void()> when_written) {
@@ -74,6 +108,7 @@ void Port::close(Term reason, std::function<void()> when_written) {
   if (killed) reason = "killed"_atom;
   about_to_close(reason, is_silent_);
   open_ = false;
+  trace::port_closed(id_, reason, registered_name_);
   unregister_name();
   keep_traffic_of(*this);
   remove_from_port_table(id_);
@@ -107,6 +142,8 @@ bool Port::run() {
     return false;
   }
   if (!driver().busy()) resume_senders();
+  if (!trace::watches(id_, trace::kSlices)) return deliver();
+  const trace::PortTurn turn(id_);
   return deliver();
 }
 

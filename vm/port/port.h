@@ -69,6 +69,9 @@ public:
   // longer is. A command that can never be written closes the port.
   bool command(std::string_view bytes, Term sender);
 
+  // Sends a message from the port.
+  void tell(Term pid, Term message) const;
+
   void close(Term reason, std::function<void()> when_written = nullptr);
   // For the end of the program, when no process should act on the news.
   void close_silently();

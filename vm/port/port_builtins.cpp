@@ -57,6 +57,7 @@ Result port_close(Context& context, Term name) {
   {
     const LockedPort port(resolve_port_name(name));
     if (!port) return badarg();
+    if (trace::watches(port->id())) trace::port_received(port->id(), context.id, "close"_atom);
     port->close("normal"_atom);
   }
   return succeed(context);
@@ -67,6 +68,8 @@ Result port_connect(Context& context, Term name, LocalPid pid) {
     const LockedPort port(resolve_port_name(name));
     if (!port || !send_link_from_port(port->id(), pid)) return badarg();
     port->link(pid);
+    if (trace::watches(port->id()))
+      trace::port_received(port->id(), context.id, context.heap.tuple("connect"_atom, pid.term()));
     port->set_owner(pid);
   }
   return succeed(context);

@@ -3,6 +3,7 @@
 // Threads: the sender's, under the port's lock.
 #include "vm/port/signal_target.h"
 
+#include "vm/exec/trace_hooks.h"
 #include "vm/port/port.h"
 #include "vm/port/port_table.h"
 #include "vm/port/port_terms.h"
@@ -24,6 +25,9 @@ Request serve_request(Port& port, Term sender, Term message) {
   const Term owner = port.owner();
   if (!is_tagged_pair(message, owner)) return Request::malformed;
   const Term request = Tuple(message)[1];
+  if (trace::watches(port.id()) && !is_tagged_pair(request, "command"_atom)) {
+    trace::port_received(port.id(), owner, request);
+  }
 
   if (request.same_word("close"_atom)) {
     port.close("normal"_atom, [id = port.id(), owner] { acknowledge(id, owner, "closed"_atom); });

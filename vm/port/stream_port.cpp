@@ -6,7 +6,6 @@
 #include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
 #include "vm/port/port_terms.h"
-#include "vm/process/messages.h"
 #include "vm/process/port_signals.h"
 
 namespace clause {
@@ -47,7 +46,7 @@ bool StreamPort::deliver() {
 }
 
 void StreamPort::act_on(Heap& scratch, const StreamEvent& event) {
-  const auto tell_owner = [&](Term news) { send_message(owner(), scratch.tuple(id(), news)); };
+  const auto tell_owner = [&](Term news) { tell(owner(), scratch.tuple(id(), news)); };
   switch (event.kind) {
     case StreamEvent::Kind::data: tell_owner(scratch.tuple("data"_atom, data_term(scratch, event.frame))); break;
     case StreamEvent::Kind::error_data:

@@ -19,8 +19,10 @@ void put_back(Inbox& inbox, Signal* first, Signal* last) {
 // A signal that did not become a message has been freed.
 void report_arrival(Process& process, const Signal* signal, Term from, bool is_queued) {
   if (!is_queued) return trace::message_dropped(process, signal);
-  if (signal->kind == Signal::Kind::link_exit) trace::process_event(process.id, "getting_unlinked"_atom, from);
-  trace::message_arrived(process, from, signal->content);
+  if (signal->kind == Signal::Kind::link_exit) {
+    trace::process_event(process.id, "getting_unlinked"_atom, Tuple(signal->content)[1]);
+  }
+  trace::message_arrived(process, from, *signal);
 }
 
 }  // namespace

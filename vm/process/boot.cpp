@@ -41,6 +41,7 @@ void run_system(SystemOptions options, Term module, Term function, const Parcel&
   create_epochs(count + Scheduler::kSpares);
   create_timer_queues(count + Scheduler::kSpares);
   Scheduler::create_all(count);
+  if (options.online != 0) Scheduler::swap_online_count(std::min(options.online, count));
   create_process_table(std::max<size_t>(options.process_limit, 1));
   start_process(*create_process(nullptr, module, function, arguments.term()));
   Scheduler::current()->run();

@@ -9,6 +9,7 @@ namespace clause {
 
 struct SystemOptions {
   size_t schedulers = 0;  // zero: as many as the CPUs that affinity and the cgroup's quota allow
+  size_t online = 0;      // zero: all of them
   size_t process_limit = size_t{1} << 20;
 };
 

@@ -89,10 +89,12 @@ void exit_process(Process& process, Term reason) {
   if (!process.killed && process.inbox.has_news.load(std::memory_order_relaxed)) accept_last_relations(process);
   process.killed = true;
   give_up_possessions(process, begin_exit(process.inbox), reason);
-  if (trace::watches(process.id, trace::kMessages)) trace::exited(process, reason);
+  const bool is_watched = trace::watches(process.id, trace::kMessages | trace::kWakeUps);
+  if (is_watched) trace::exited(process, reason);
   Signal* unhandled = close_inbox(process.inbox);
   release_pid(process.id);
   break_relations(process, reason);
+  if (is_watched) trace::forget_tokens(process.id);
   if (process.rare != nullptr) refuse_signals(process.id, process.rare->callbacks.first, reason);
   refuse_signals(process.id, unhandled, reason);
   free_process(process);

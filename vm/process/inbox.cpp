@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "vm/exec/process_hooks.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/process/process.h"
 #include "vm/process/slots.h"
 #include "vm/scheduler/scheduler.h"
@@ -114,7 +115,9 @@ void LockedInbox::announce(bool urgent) {
   Scheduler::note_signal_to(inbox.last_scheduler);
   inbox.lock.unlock();
   // Whoever ends the sleep has the process to itself until it is queued.
-  if (wakes) Scheduler::wake(*inbox.process, inbox.last_scheduler);
+  if (!wakes) return;
+  if (trace::watches(inbox.owner, trace::kWakeUps)) trace::woken(*inbox.process);
+  Scheduler::wake(*inbox.process, inbox.last_scheduler);
 }
 
 bool try_post(Term pid, Signal* signal) {

@@ -16,12 +16,7 @@
 namespace clause {
 namespace {
 
-struct SendOptions {
-  bool may_suspend = true;
-  bool may_connect = true;
-  bool priority = false;
-};
-
+// For `remote`, the caller has yet to send it.
 enum class Delivery : uint8_t {
   done,
   bad_destination,
@@ -29,8 +24,7 @@ enum class Delivery : uint8_t {
   not_connected,
   service_not_started,
   sender_killed,
-  must_wait,
-  too_large
+  remote
 };
 
 // No copy is needed, but the message must not overtake what is in the inbox.
@@ -39,8 +33,8 @@ Delivery deliver_to_self(Process& process, Term message) {
   Signal* signal = Signal::create(Signal::Kind::message);
   signal->content = message;
   process.mailbox.append(signal);
-  if (trace::watches(process.id)) trace::attach_token(process, process.id, signal);
-  if (trace::watches(process.id, trace::kMessages)) trace::message_arrived(process, process.id, message);
+  if (trace::watches(process.id)) trace::attach_token(process.id, process.id, signal);
+  if (trace::watches(process.id, trace::kMessages)) trace::message_arrived(process, process.id, *signal);
   return Delivery::done;
 }
 
@@ -49,7 +43,7 @@ void post_from(Process& sender, Term pid, Signal* signal) {
   constexpr size_t kBytesPerReduction = 64;
   sender.charge(signal->bytes() / kBytesPerReduction);
   signal->from = sender.id;
-  if (trace::watches(sender.id)) trace::attach_token(sender, pid, signal);
+  if (trace::watches(sender.id)) trace::attach_token(sender.id, pid, signal);
   post(pid, signal);
 }
 
@@ -69,26 +63,15 @@ Delivery deliver_by_name(Process& sender, Term name, Term message, SendOptions o
   return is_service_name(name) ? Delivery::service_not_started : if_absent;
 }
 
-Term node_of_destination(Term destination) {
-  return destination.is_tuple() ? Tuple(destination)[1] : node_of(destination);
-}
-
-Delivery deliver_remotely(Process& sender, Term destination, Term message, SendOptions options) {
-  using Sent = OtherNodes::Sent;
+Delivery deliver_remotely(SendOptions options) {
   if (other_nodes() == nullptr) return options.may_connect ? Delivery::done : Delivery::not_connected;
-  const Term receiver = destination.is_tuple() ? Tuple(destination)[0] : destination;
-  switch (other_nodes()->send(sender, node_of_destination(destination), receiver, message, options.may_connect,
-                              options.may_suspend)) {
-    case Sent::done: return Delivery::done;
-    case Sent::must_wait: return Delivery::must_wait;
-    case Sent::busy: return Delivery::busy;
-    case Sent::too_large: return Delivery::too_large;
-    default: return options.may_connect ? Delivery::done : Delivery::not_connected;
-  }
+  return Delivery::remote;
 }
 
-Result await_room(Process& sender, Term destination, Term result) {
-  return other_nodes()->await_room(sender, node_of_destination(destination), result);
+Result send_remotely(Process& sender, Term destination, Term message, SendOptions options, SendResults results) {
+  const bool by_name = destination.is_tuple();
+  return other_nodes()->send(sender, by_name ? Tuple(destination)[1] : node_of(destination),
+                             by_name ? Tuple(destination)[0] : destination, message, options, results);
 }
 
 Delivery deliver(Process& sender, Term destination, Term message, SendOptions options) {
@@ -117,14 +100,13 @@ Delivery deliver(Process& sender, Term destination, Term message, SendOptions op
   } else if (!destination.is_between(Kind::external_pid, Kind::external_reference)) {
     return Delivery::bad_destination;
   }
-  return is_of_earlier_run(destination) ? Delivery::done : deliver_remotely(sender, destination, message, options);
+  return is_of_earlier_run(destination) ? Delivery::done : deliver_remotely(options);
 }
 
 // For a send that did not happen. The function of module erlang and its arguments are for another try.
 Result retry_or_fail(Process& sender, Delivery delivery, Term function, std::initializer_list<Term> arguments) {
   if (delivery == Delivery::sender_killed) return Context::stop();
   if (delivery == Delivery::busy) return suspend_sender(sender, "erlang"_atom, function, arguments);
-  if (delivery == Delivery::too_large) return system_limit();
   if (delivery != Delivery::service_not_started) return badarg();
   const Term destination = *arguments.begin();
   const Term name = destination.is_atom() ? destination : Tuple(destination)[0];
@@ -151,7 +133,9 @@ Result send_with_options(Process& sender, Term destination, Term message, Term o
   if (!parse_send_options(option_list, options)) return sender.bad_option();
   const Delivery delivery = deliver(sender, destination, message, options);
   if (delivery == Delivery::done) return "ok"_atom;
-  if (delivery == Delivery::must_wait) return await_room(sender, destination, "ok"_atom);
+  if (delivery == Delivery::remote) {
+    return send_remotely(sender, destination, message, options, {"ok"_atom, "nosuspend"_atom, "noconnect"_atom});
+  }
   if (delivery == Delivery::not_connected) return "noconnect"_atom;
   if (delivery == Delivery::busy && !options.may_suspend) return "nosuspend"_atom;
   return retry_or_fail(sender, delivery, "send"_atom, {destination, message, option_list});
@@ -162,6 +146,7 @@ Result send_nosuspend_with_options(Process& sender, Term destination, Term messa
   if (!parse_send_options(option_list, options)) return sender.bad_option();
   const Delivery delivery = deliver(sender, destination, message, options);
   if (delivery == Delivery::done) return Term::boolean(true);
+  if (delivery == Delivery::remote) return send_remotely(sender, destination, message, options, {Term::boolean(true)});
   if (delivery == Delivery::busy || delivery == Delivery::not_connected) return Term::boolean(false);
   return retry_or_fail(sender, delivery, "send_nosuspend"_atom, {destination, message, option_list});
 }
@@ -203,7 +188,7 @@ bool is_alive(Term pid) { return LockedInbox(pid).alive(); }
 Result send(Context& sender, Term destination, Term message) {
   const Delivery delivery = deliver(Process::of(sender), destination, message, {});
   if (delivery == Delivery::done) return message;
-  if (delivery == Delivery::must_wait) return await_room(Process::of(sender), destination, message);
+  if (delivery == Delivery::remote) return send_remotely(Process::of(sender), destination, message, {}, {message});
   return retry_or_fail(Process::of(sender), delivery, "send"_atom, {destination, message});
 }
 

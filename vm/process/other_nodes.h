@@ -12,6 +12,19 @@
 
 namespace clause {
 
+struct SendOptions {
+  bool may_suspend = true;
+  bool may_connect = true;
+  bool priority = false;
+};
+
+// What a builtin that sends is to give.
+struct SendResults {
+  Term sent;
+  Term busy = Term::boolean(false);
+  Term not_connected = Term::boolean(false);
+};
+
 struct SpawnRequest {
   Term reference;
   Term module, function, arguments;
@@ -23,16 +36,9 @@ struct SpawnRequest {
 // A function that gives a bool gives false, having done nothing, if this node is not alive.
 class OtherNodes {
 public:
-  enum class Sent : uint8_t {
-    done,
-    must_wait,  // it is queued, and the sender should await_room()
-    busy,
-    not_connected,
-    too_large,
-  };
-
-  // The destination is a pid, an alias or a name on that node.
-  virtual Sent send(Process& sender, Term node, Term destination, Term message, bool may_connect, bool may_suspend) = 0;
+  // The destination is a pid, an alias or a name on that node. The builtin returns this, which may be any action.
+  virtual Result send(Process& sender, Term node, Term destination, Term message, SendOptions options,
+                      SendResults results) = 0;
   // A builtin returns this to give `result` once the connection can take more from the process.
   virtual Result await_room(Process& sender, Term node, Term result) = 0;
 
@@ -41,13 +47,16 @@ public:
   // The target is a pid or a name on that node.
   virtual bool monitor(Term pid, Term number, Term node, Term target) = 0;
   virtual void demonitor(Term pid, Term number, Term node) = 0;
-  virtual void exit(Term pid, Term peer, Term reason) = 0;
+  // The destination is a pid or an alias.
+  virtual void exit(Term pid, Term destination, Term reason, bool priority) = 0;
   virtual void set_group_leader(Term pid, Term leader, Term peer) = 0;
 
   virtual bool request_spawn(Process& parent, Term node, const SpawnRequest& request) = 0;
   // Gives false if the request is not outstanding.
   virtual bool abandon_spawn(Term pid, Term number) = 0;
 
+  // The process on another node that has spawned this one, or `undefined`.
+  virtual Term parent_of(Heap& heap, Process& process) = 0;
   // What process_info shows of the process's links, monitors or watchers on other nodes, in front of `tail`.
   virtual Term list_relations(Heap& heap, Term pid, Relation::Kind kind, Term tail) = 0;
 

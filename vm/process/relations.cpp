@@ -42,7 +42,9 @@ void send_link_exit(Term from, Term peer, Term reason) {
   if (peer.is_local_port()) {
     port_signal_target().linked_process_exited(peer, from, reason);
   } else {
-    post(peer, Signal::create(Signal::Kind::link_exit, from, Term::nil(), reason));
+    Signal* signal = Signal::create(Signal::Kind::link_exit, from, Term::nil(), reason);
+    if (trace::watches(from)) trace::attach_exit_token(peer, signal);
+    post(peer, signal);
   }
 }
 

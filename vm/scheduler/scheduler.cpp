@@ -81,6 +81,7 @@ void PortTask::schedule_on(Scheduler& scheduler) {
 void Scheduler::create_all(size_t count) {
   with_spares_ = {new Scheduler[count + kSpares], count + kSpares};
   all_ = with_spares_.first(count);
+  online_count_ = count;
   for (size_t index = 0; index < with_spares_.size(); ++index) {
     with_spares_[index].index_ = static_cast<uint16_t>(index);
     sem_init(&with_spares_[index].wake_up_, 0, 0);
@@ -111,7 +112,7 @@ void Scheduler::wake(PortTask& task) {
 }
 
 Scheduler* Scheduler::find_idle() {
-  for (Scheduler& other : all_) {
+  for (Scheduler& other : online()) {
     if (&other == current_) continue;
     const State state = other.state_.load(std::memory_order_relaxed);
     if (state == State::searching || state == State::sleeping) return &other;
@@ -276,7 +277,7 @@ void Scheduler::fire_own_timers() {
 // The less busy scheduler takes the work, so none is ever given to one that is stuck in a long builtin.
 void Scheduler::share_load() {
   if (queue_.has_urgent_process() || paused_until_.load(std::memory_order_relaxed) != 0) return;
-  for (Scheduler& other : all_) {
+  for (Scheduler& other : online()) {
     size_t theirs = other.load_.lasting();
     if (&other == this || theirs == 0) continue;
     // Some may have been taken since. One is running.
@@ -310,7 +311,7 @@ void Scheduler::offer_work() {
   if (offering_.load(std::memory_order_relaxed) != surplus) offering_.store(surplus, std::memory_order_relaxed);
   if (!surplus) return;
   Scheduler* idle = nullptr;
-  for (Scheduler& other : all_) {
+  for (Scheduler& other : online()) {
     if (other.paused_until_.load(std::memory_order_relaxed) != 0) continue;
     const State state = other.state_.load(std::memory_order_relaxed);
     if (state == State::searching || state == State::starting) return;
@@ -336,11 +337,11 @@ bool Scheduler::start_thread() {
 
 bool Scheduler::look_for_work(int64_t now) {
   if (queue_.size() != 0 || next_deadline(index_) <= now || has_ripe_actions()) return true;
-  if (is_spare()) return false;
   if (const int64_t paused_until = paused_until_.load(std::memory_order_relaxed); paused_until != 0) {
     if (now < paused_until) return false;
     paused_until_ = 0;
   }
+  if (is_spare()) return false;
   for (size_t step = 1; step < all_.size(); ++step) {
     Scheduler& other = all_[(index_ + step) % all_.size()];
     if (other.offering_.load(std::memory_order_relaxed) && other.queue_.size() != 0 &&

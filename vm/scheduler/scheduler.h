@@ -27,6 +27,9 @@ public:
   // Makes the calling thread the first of them.
   static void create_all(size_t count);
   static std::span<Scheduler> all() { return all_; }
+  // The rest of all() act as spares. One that has work gives it away at the end of its time slice.
+  static std::span<Scheduler> online() { return all_.first(online_count_.load(std::memory_order_relaxed)); }
+  static size_t swap_online_count(size_t count) { return online_count_.exchange(count); }
   static std::span<Scheduler> with_spares() { return with_spares_; }
   static Scheduler* current() { return current_; }  // null on any other thread
 
@@ -66,7 +69,7 @@ private:
   friend class Watchdog;
   enum class State : uint8_t { not_started, starting, working, searching, sleeping, unavailable };
 
-  bool is_spare() const { return index_ >= all_.size(); }
+  bool is_spare() const { return index_ >= online().size(); }
   bool is_held() const { return held_.load(std::memory_order_relaxed); }
   // Of the first `count`, one that is not held: the least busy, or else the first such spare. It has a thread.
   static Scheduler* find_free(size_t count);
@@ -97,6 +100,7 @@ private:
 
   static inline constinit std::span<Scheduler> all_;
   static inline constinit std::span<Scheduler> with_spares_;
+  static inline constinit std::atomic<size_t> online_count_{0};
   static inline constinit thread_local Scheduler* current_ = nullptr;
 
   // Woken by the running process, and to run in the rest of its slice. Only this thread sets it, but the watchdog may

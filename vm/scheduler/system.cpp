@@ -70,8 +70,7 @@ size_t scheduler_count() { return Scheduler::all().size(); }
 
 size_t current_scheduler() {
   if (Scheduler::current() == nullptr) return 0;
-  const size_t index = Scheduler::current()->index();
-  return (index < scheduler_count() ? index : index % scheduler_count()) + 1;
+  return Scheduler::current()->index() % Scheduler::online().size() + 1;
 }
 
 SchedulerFigures scheduler_figures(size_t index) {

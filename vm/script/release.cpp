@@ -23,11 +23,12 @@ using ports::system::set_variable;
 
 constexpr std::string_view kTemplateSuffix = ".src";
 
-// Those of mix's and relx's start scripts that would do something else than run the service here and now.
-constexpr std::string_view kOtherCommands[] = {
-    "attach", "console", "daemon",    "daemon_attach", "daemon_iex", "downgrade", "eval",    "install",
-    "pid",    "ping",    "reboot",    "remote",        "remsh",      "restart",   "rpc",     "remote_console",
-    "status", "stop",    "start_iex", "uninstall",     "unpack",     "upgrade",   "version", "versions"};
+// The commands of mix's and relx's start scripts that go to the running service, and those that Clause lacks.
+constexpr std::string_view kRemoteCommands[] = {"eval",           "pid",   "ping",    "reboot", "remote",
+                                                "remote_console", "remsh", "restart", "rpc",    "stop"};
+constexpr std::string_view kOtherCommands[] = {"attach",    "console", "daemon",  "daemon_attach", "daemon_iex",
+                                               "downgrade", "install", "status",  "start_iex",     "uninstall",
+                                               "unpack",    "upgrade", "version", "versions"};
 
 // Replaces ${NAME} and ${NAME:-DEFAULT}.
 std::string expanded(std::string_view text) {
@@ -108,12 +109,34 @@ std::string code_path_flag(const Archive& archive) {
   return flag + " --\n";
 }
 
+// A mix release is a node only if its cookie was packed, or its variables ask for that. The start script's default
+// would have it listen, with a cookie that every copy of the file shares.
+std::vector<std::string> node_flags_of_mix(const Archive& archive, bool wants_name) {
+  std::string cookie = expanded("${RELEASE_COOKIE}");
+  if (const auto file = archive.find_file("releases/COOKIE"); file && cookie.empty()) {
+    std::istringstream(std::string(bytecode::as_text(file->contents))) >> cookie;
+  }
+  const std::string node = expanded("${RELEASE_NODE}");
+  const bool is_asked_for = !cookie.empty() || node != expanded("${RELEASE_NAME}");
+  const std::string kind = expanded(is_asked_for ? "${RELEASE_DISTRIBUTION:-sname}" : "${RELEASE_DISTRIBUTION:-none}");
+  if (kind != "sname" && kind != "name" && kind != "none") {
+    throw std::runtime_error("RELEASE_DISTRIBUTION must be sname, name or none, and is " + kind);
+  }
+  std::vector<std::string> flags;
+  if (!cookie.empty()) flags = {"-setcookie", cookie};
+  if (wants_name && kind != "none") flags.insert(flags.end(), {'-' + kind, node});
+  return flags;
+}
+
 }  // namespace
 
 ReleaseStart prepare_release(const Archive& archive, std::vector<std::string> arguments) {
   std::string_view erl_args = archive.property("erl_args");
   const std::string command = arguments.empty() ? "start" : arguments[0];
-  const bool evaluates = command == "eval" && !archive.property("eval_args").empty();
+  const bool is_from_mix = !archive.property("eval_args").empty();
+  const bool evaluates = command == "eval" && is_from_mix;
+  const bool is_remote =
+      !evaluates && archive.main_module().empty() && std::ranges::count(kRemoteCommands, command) != 0;
   if (evaluates) {
     if (arguments.size() < 2) throw std::runtime_error("eval needs an expression");
     erl_args = archive.property("eval_args");
@@ -124,15 +147,18 @@ ReleaseStart prepare_release(const Archive& archive, std::vector<std::string> ar
   }
 
   if (const std::string_view variables = archive.property("variables"); !variables.empty()) {
-    set_variable("RELEASE_COMMAND", evaluates ? "eval" : "start");
+    set_variable("RELEASE_COMMAND", evaluates || is_remote ? command : "start");
     set_variables(std::string(variables), '\n', true);
   }
   if (const std::string_view script = archive.property("environment_script"); !script.empty()) {
     run_environment_script(contents_of(archive, std::string(script)));
   }
-  if (!archive.property("rewrites_config").empty()) copy_configuration(archive);
+  if (!is_remote && !archive.property("rewrites_config").empty()) copy_configuration(archive);
 
   ReleaseStart start{expanded(erl_args) + code_path_flag(archive), std::move(arguments)};
+  if (is_from_mix) start.node_flags = node_flags_of_mix(archive, !evaluates);
+  start.is_remote_command = is_remote;
+  start.is_elixir = is_from_mix;
   if (const std::string path = expanded(archive.property("vm_args")); !path.empty()) {
     const std::string text = contents_of(archive, path);
     start.erl_args += path.ends_with(kTemplateSuffix) ? expanded(text) : text;

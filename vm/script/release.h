@@ -15,6 +15,9 @@ struct ReleaseStart {
   std::string erl_args;  // as in vm.args
   std::vector<std::string> plain_arguments;
   const bytecode::Archive* settings = nullptr;  // files made for this start, to lay over the program's
+  std::vector<std::string> node_flags;          // a mix release's name and cookie
+  bool is_remote_command = false;               // the plain arguments are a command to the running service
+  bool is_elixir = false;
 };
 
 // Also sets the release's environment variables.

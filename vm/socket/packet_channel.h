@@ -4,22 +4,27 @@
 // Threads: the port calls these with its lock held.
 #pragma once
 
-#include <string>
 #include <string_view>
 
-#include "vm/term/term.h"
+#include "vm/memory/heap.h"
 
 namespace clause {
 
 class PacketChannel {
 public:
+  enum class Progress : uint8_t {
+    done,
+    unfinished,  // it has had its time slice, and wants resume() before any other packet
+    invalid,     // which ends the connection
+  };
+
   virtual ~PacketChannel() = default;
 
-  // Gives false if the packet is not valid, which ends the connection.
-  virtual bool receive(std::string_view packet) = 0;
-  // Appends some packets, each behind its length in four bytes. If it has none, it gives false, and wakes the port when
-  // it has.
-  virtual bool take_output(std::string& packets) = 0;
+  virtual Progress receive(Heap& scratch, std::string_view packet) = 0;
+  virtual Progress resume(Heap& scratch) = 0;
+  // Some packets, each behind its length in four bytes, valid until the next call. If it has none, it wakes the port
+  // when it has.
+  virtual std::string_view take_output() = 0;
   virtual void port_closed(Term reason) = 0;
 };
 

@@ -19,14 +19,51 @@ void SocketPort::carry(std::shared_ptr<PacketChannel> channel, size_t largest_pa
   schedule();
 }
 
+// Each direction has a budget of its own, so that neither starves the other. All three give true if one was spent.
+bool SocketPort::serve_channel(Heap& scratch) {
+  const bool has_more_output = write_for_channel();
+  const bool has_more_input = !receiver_ && read_for_channel(scratch);
+  return is_open() && (has_more_output || has_more_input);
+}
+
 // The driver wakes the port when it is no longer busy.
-void SocketPort::write_for_channel(ports::TaskBudget& budget) {
-  std::string packets;
-  for (; !socket_->busy() && !budget.exhausted() && channel_->take_output(packets); packets.clear()) {
+bool SocketPort::write_for_channel() {
+  ports::TaskBudget budget;
+  while (!socket_->busy() && !budget.exhausted()) {
+    const std::string_view packets = channel_->take_output();
+    if (packets.empty()) break;
     budget.charge_message(packets.size());
     // A failure shows as the end of the input.
     static_cast<void>(stream()->write_with_header(0, packets));
   }
+  return budget.exhausted();
+}
+
+bool SocketPort::read_for_channel(Heap& scratch) {
+  using Progress = PacketChannel::Progress;
+  ports::TaskBudget budget;
+  Progress progress = channel_is_decoding_ ? channel_->resume(scratch) : Progress::done;
+  while (progress == Progress::done && socket_->active().wants_data() && !end_announced_ && !budget.exhausted()) {
+    const ports::Received received =
+        socket_->can_receive() ? socket_->receive(0) : ports::Received{ports::Received::Status::end};
+    if (received.status == ports::Received::Status::nothing) break;
+    if (received.status != ports::Received::Status::packet) {
+      announce_end(scratch, received);
+      break;
+    }
+    budget.charge_message(received.bytes.size());
+    socket_->active().count_message();
+    progress = channel_->receive(scratch, received.bytes);
+  }
+  if (progress == Progress::invalid) {
+    stream()->disconnect(ports::QueuedOutput::discard);
+    close("bad_packet"_atom);
+  }
+  if (!is_open()) return false;
+  announce_passive(scratch);
+  channel_is_decoding_ = progress == Progress::unfinished;
+  socket_->settle(socket_->active().wants_data());
+  return channel_is_decoding_ || budget.exhausted();
 }
 
 void SocketPort::about_to_close(Term reason, bool is_silent) {
@@ -35,7 +72,7 @@ void SocketPort::about_to_close(Term reason, bool is_silent) {
     // The peer has stopped reading, so the descriptor would stay for ever.
     stream()->disconnect(ports::QueuedOutput::discard);
   } else {
-    for (std::string packets; channel_->take_output(packets); packets.clear()) {
+    for (std::string_view packets = channel_->take_output(); !packets.empty(); packets = channel_->take_output()) {
       if (stream()->write_with_header(0, packets) != 0) break;
     }
   }

@@ -236,12 +236,7 @@ bool SocketPort::deliver() {
   serve_receiver(scratch);
   expire_requests(scratch);
   announce_passive(scratch);
-  if (channel_ != nullptr) {
-    // A budget of its own, so that neither direction starves the other.
-    ports::TaskBudget output_budget;
-    write_for_channel(output_budget);
-    if (output_budget.exhausted()) schedule();
-  }
+  if (channel_ != nullptr) return serve_channel(scratch);
   if (!receiver_ && socket_->active().wants_data()) {
     serve_owner(scratch, budget);
   } else if (!receiver_) {
@@ -312,13 +307,7 @@ void SocketPort::serve_owner(Heap& scratch, ports::TaskBudget& budget) {
     }
     budget.charge_message(received.bytes.size());
     if (received.status == Received::Status::packet) socket_->active().count_message();
-    if (channel_ == nullptr) {
-      send_message(owner(), packet_message(scratch, received));
-    } else if (!channel_->receive(received.bytes)) {
-      stream()->disconnect(ports::QueuedOutput::discard);
-      close("bad_packet"_atom);
-      return;
-    }
+    tell(owner(), packet_message(scratch, received));
     announce_passive(scratch);
   }
   socket_->settle(socket_->active().wants_data());
@@ -326,7 +315,7 @@ void SocketPort::serve_owner(Heap& scratch, ports::TaskBudget& budget) {
 
 void SocketPort::announce_passive(Heap& scratch) {
   while (socket_->active().take_passive_notice()) {
-    send_message(owner(), scratch.tuple(socket_->is_stream() ? "tcp_passive"_atom : "udp_passive"_atom, id()));
+    tell(owner(), scratch.tuple(socket_->is_stream() ? "tcp_passive"_atom : "udp_passive"_atom, id()));
   }
 }
 
@@ -341,9 +330,9 @@ void SocketPort::announce_end(Heap& scratch, const Received& received) {
   if (closes && unlink(owner())) send_unlink_from_port(id(), owner());
   if (!std::exchange(end_announced_, true)) {
     if (!is_plain_end(received)) {
-      send_message(owner(), scratch.tuple("tcp_error"_atom, id(), posix_error(received.error)));
+      tell(owner(), scratch.tuple("tcp_error"_atom, id(), posix_error(received.error)));
     }
-    send_message(owner(), scratch.tuple("tcp_closed"_atom, id()));
+    tell(owner(), scratch.tuple("tcp_closed"_atom, id()));
   }
   if (closes) close("normal"_atom);
 }

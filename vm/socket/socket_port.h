@@ -76,7 +76,9 @@ private:
   bool deliver() override;
   void about_to_close(Term reason, bool is_silent) override;
   void closing() override;
-  void write_for_channel(ports::TaskBudget& budget);
+  bool serve_channel(Heap& scratch);
+  bool write_for_channel();
+  bool read_for_channel(Heap& scratch);
 
   void reply(Heap& scratch, Caller caller, Term result) const;
   std::vector<Caller> waiting_callers() const;
@@ -106,6 +108,7 @@ private:
   Clock::time_point next_wake_ = Clock::time_point::max();
   std::array<Parcel, 2> stated_names_;
   bool end_announced_ = false;
+  bool channel_is_decoding_ = false;
 };
 
 }  // namespace clause

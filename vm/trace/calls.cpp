@@ -65,7 +65,8 @@ bool reports_calls(const Tracee* tracee) { return tracee != nullptr && (tracee->
 void send_call(Subscription to, Term pid, FunctionName callee, Term arguments, const Match& match) {
   Heap scratch;
   const Term shown = (to.flags & kArity) != 0 ? Term::small(callee.arity) : arguments;
-  send_event(to, pid, {"call"_atom, scratch.tuple(callee.module, callee.name, shown), match.extra()});
+  send_event(to, pid, kCall,
+             {"call"_atom, scratch.tuple(callee.module, callee.name, shown), Term::none(), match.extra()});
 }
 
 // Gives the duties of the call's return.
@@ -140,7 +141,7 @@ void leave(Context& context, Session& session, const ReturnFrame& frame, Term ou
   const auto report = [&](Subscription to) {
     Heap scratch;
     const Term tag = has_raised ? "exception_from"_atom : "return_from"_atom;
-    send_event(to, context.id, {tag, frame.callee.get().term(scratch), outcome});
+    send_event(to, context.id, kCall, {tag, frame.callee.get().term(scratch), outcome});
   };
   if (frame.has(has_raised ? kReportException : kReportReturn) && reports_calls(tracee)) report(*tracee);
   if (frame.has(has_raised ? kMetaException : kMetaReturn)) report({frame.meta_tracer, kTimestamp});
@@ -151,7 +152,7 @@ void report_return_to(Context& context, Session& session) {
   const Tracee* tracee = session.find_tracee(context.id);
   if (!reports_calls(tracee) || (tracee->flags & kReturnTo) == 0) return;
   Heap scratch;
-  send_event(*tracee, context.id, {"return_to"_atom, current_function(context, scratch, "undefined"_atom)});
+  send_event(*tracee, context.id, kCall, {"return_to"_atom, current_function(context, scratch, "undefined"_atom)});
 }
 
 // A builtin or a NIF that has yielded is entered again.

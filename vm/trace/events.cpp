@@ -10,6 +10,7 @@
 #include "vm/scheduler/clock.h"
 #include "vm/trace/monitoring.h"
 #include "vm/trace/profiles.h"
+#include "vm/trace/scheduling.h"
 #include "vm/trace/specs.h"
 #include "vm/trace/tokens.h"
 
@@ -25,24 +26,25 @@ struct TimeSlice {
   Term first_function[3] = {};  // if it is to be reported
   bool has_first_function = false;
   int64_t collection_start = 0;
+  int64_t collection_time = 0;
 };
 constinit thread_local TimeSlice slice;
 
-void report(Term pid, uint32_t flags, std::initializer_list<Term> parts) {
-  for_each_tracee(pid, flags, [&](Session&, Tracee& tracee) { send_event(tracee, pid, parts); });
+void report(Term pid, uint32_t flags, const Event& event) {
+  for_each_tracee(pid, flags, [&](Session&, Tracee& tracee) { send_event(tracee, pid, flags, event); });
 }
 
 void report_scheduling(Context& context, Term tag) {
   for_each_tracee(context.id, kRunning | kRunningProcs, [&](Session&, Tracee& tracee) {
     Heap scratch;
-    send_event(tracee, context.id, {tag, current_function(context, scratch, Term::small(0))});
+    send_event(tracee, context.id, kRunning, {tag, current_function(context, scratch, Term::small(0))});
   });
 }
 
 void report_collection(Context& context, Term tag) {
   for_each_tracee(context.id, kGarbageCollection, [&](Session&, Tracee& tracee) {
     Heap scratch;
-    send_event(tracee, context.id, {tag, heap_sizes(scratch, context)});
+    send_event(tracee, context.id, kGarbageCollection, {tag, heap_sizes(scratch, context)});
   });
 }
 
@@ -61,7 +63,7 @@ void report_receive(Context& context, Term node, Term sender, Term message) {
     Heap scratch;
     const Subscription to = tracee;
     const Match match = run_filter(context, session, session.receives, scratch.list(node, sender, message));
-    if (match.is_wanted()) send_event(to, context.id, {"receive"_atom, message, match.extra()});
+    if (match.is_wanted()) send_event(to, context.id, kReceive, {"receive"_atom, message, Term::none(), match.extra()});
   });
 }
 
@@ -80,9 +82,23 @@ void report_link(Term pid, Term peer) {
   report(peer, kProcs, {"getting_linked"_atom, pid});
 }
 
+void give_flags_of_new_processes(Term pid) {
+  for (const auto& session : sessions()) {
+    const Subscription& defaults = session->new_processes;
+    if (defaults.flags != 0 && is_live_tracer(defaults.tracer, pid)) {
+      session->change_flags(pid, defaults.tracer, 0, defaults.flags);
+    }
+  }
+}
+
 }  // namespace
 
+void woken(Context& context) { profile_runnable(context); }
+
 bool scheduled_in(Context& context) {
+  profile_running(context);
+  slice = {.is_under_way = true, .start = monotonic_time()};
+  if (!watches(context.id) && !sessions_watch_slices) return false;
   const std::lock_guard lock(mutex);
   bool traces_calls = false;
   bool is_timed = false;
@@ -92,7 +108,6 @@ bool scheduled_in(Context& context) {
     traces_calls |= session->traces_every_process || (session->has_patterns && has_flag);
     is_timed |= session->monitoring.long_schedule != 0;
   }
-  slice = {.is_under_way = true, .start = monotonic_time()};
   if (is_timed) {
     Heap scratch;
     const Term function = current_function(context, scratch, Term::nil());
@@ -107,6 +122,9 @@ bool scheduled_in(Context& context) {
 void scheduled_out(Context& context, bool has_ended) {
   const int64_t time = monotonic_time() - slice.start;
   slice.is_under_way = false;
+  account_for(Work::process, time - slice.collection_time);
+  profile_stopped(context, has_ended);
+  if (!watches(context.id) && !sessions_watch_slices) return;
   const std::lock_guard lock(mutex);
   stop_all_measuring(context);
   if (has_ended) return;
@@ -125,6 +143,8 @@ void collection_starts(Context& context, bool is_full) {
 
 void collection_ended(Context& context, bool is_full) {
   const int64_t time = monotonic_time() - slice.collection_start;
+  slice.collection_time += time;
+  account_for(Work::collection, time);
   const std::lock_guard lock(mutex);
   report_collection(context, is_full ? "gc_major_end"_atom : "gc_minor_end"_atom);
   monitor_collection(context, time);
@@ -145,13 +165,16 @@ void sending(Context& sender, Term destination, Term message) {
     if (!match.is_wanted()) return;
     const bool is_gone = destination.is_local_pid() && !is_alive(destination);
     const Term tag = is_gone ? "send_to_non_existing_process"_atom : "send"_atom;
-    send_event(to, sender.id, {tag, message, destination, match.extra()});
+    send_event(to, sender.id, kSend, {tag, message, destination, match.extra()});
   });
 }
 
-void message_arrived(Context& context, Term from, Term message) {
+void message_arrived(Context& context, Term from, const Signal& message) {
+  Heap scratch;
+  Term sender = message_queued(scratch, context.id, message);
+  if (sender.is_none()) sender = from.is_local_pid() || from.is_local_port() ? from : "undefined"_atom;
   const std::lock_guard lock(mutex);
-  report_receive(context, local_node(), from.is_local_pid() || from.is_local_port() ? from : "undefined"_atom, message);
+  report_receive(context, node_of(sender), sender, message.content);
   monitor_queue(context.id, Process::of(context).mailbox.length());
 }
 
@@ -166,21 +189,24 @@ void receive_timed_out(Context& context) {
   report_receive(context, "clock_service"_atom, "undefined"_atom, "timeout"_atom);
 }
 
-void spawned(Context& parent, Term child, std::span<const Term, 3> call, bool is_linked) {
+void spawned(Context& parent, Term child, const Spawn& spawn) {
   const std::lock_guard lock(mutex);
-  for (const auto& session : sessions()) {
-    const Subscription& defaults = session->new_processes;
-    if (defaults.flags != 0 && is_live_tracer(defaults.tracer))
-      session->change_flags(child, defaults.tracer, 0, defaults.flags);
-  }
+  give_flags_of_new_processes(child);
   pass_flags_on(parent.id, child, kSetOnSpawn, kSetOnFirstSpawn);
-  if (is_linked) pass_flags_on(parent.id, child, kSetOnLink, kSetOnFirstLink);
-  token_inherited(parent.id, child);
+  if (spawn.is_linked) pass_flags_on(parent.id, child, kSetOnLink, kSetOnFirstLink);
+  token_inherited(parent, child, spawn);
   Heap scratch;
-  const Term function = scratch.tuple_of(call);
-  report(parent.id, kProcs, {"spawn"_atom, child, function});
-  report(child, kProcs, {"spawned"_atom, parent.id, function});
-  if (is_linked) report_link(parent.id, child);
+  const Term call = scratch.tuple(spawn.module, spawn.function, spawn.arguments);
+  report(parent.id, kProcs, {"spawn"_atom, child, call});
+  report(child, kProcs, {"spawned"_atom, parent.id, call});
+  if (spawn.is_linked) report_link(parent.id, child);
+}
+
+void spawned_by_node(Context& child, Term parent, Term call, bool is_linked) {
+  const std::lock_guard lock(mutex);
+  give_flags_of_new_processes(child.id);
+  report(child.id, kProcs, {"spawned"_atom, parent, call});
+  if (is_linked) report(child.id, kProcs, {"getting_linked"_atom, parent});
 }
 
 void linked(Term pid, Term peer) {
@@ -195,13 +221,14 @@ void unlinked(Term pid, Term peer) {
   process_event(peer, "getting_unlinked"_atom, pid);
 }
 
-void process_event(Term pid, Term tag, Term detail) {
+void process_event(Term pid, Term tag, Term detail, Term extra) {
   if (!watches(pid)) return;
   const std::lock_guard lock(mutex);
-  report(pid, kProcs, {tag, detail});
+  report(pid, kProcs, {tag, detail, extra});
 }
 
 void exited(Context& context, Term reason) {
+  profile_stopped(context, /*has_ended=*/true);
   const std::lock_guard lock(mutex);
   report(context.id, kProcs, {"exit"_atom, reason});
   report(context.id, kExiting, {"out_exited"_atom, Term::small(0)});
@@ -209,7 +236,6 @@ void exited(Context& context, Term reason) {
     session->tracees.erase(context.id.bits());
     session->monitoring.long_queues.erase(context.id.bits());
   }
-  forget_tokens(context.id);
 }
 
 Term flag_bits_of(Term pid) {

@@ -3,10 +3,12 @@
 // Threads: as sessions.h says.
 #include "vm/data/lists.h"
 #include "vm/exec/process_hooks.h"
+#include "vm/port/port_table.h"
 #include "vm/process/messages.h"
 #include "vm/term/shorthands.h"
 #include "vm/trace/monitoring.h"
 #include "vm/trace/patterns.h"
+#include "vm/trace/port_events.h"
 
 namespace clause::trace {
 namespace {
@@ -20,19 +22,14 @@ bool is_among(Term term, std::initializer_list<Term> atoms) {
 
 bool names_new_processes(Term term) { return is_among(term, {"new"_atom, "new_processes"_atom}); }
 
-// Gives the reason for refusing the option, or none().
-Term parse_option(Term option, const Session& session, bool turns_on, Subscription& wanted) {
-  if (is_tagged_tuple(option, "tracer"_atom, 3)) return "notsup"_atom;
-  if (is_tagged_pair(option, "tracer"_atom)) {
-    wanted.tracer = Tuple(option)[1];
-    const bool is_valid = wanted.tracer.is_local_pid() || wanted.tracer.is_local_port();
-    return session.is_legacy() && is_valid ? Term::none() : "badarg"_atom;
+bool parse_option(Heap& heap, Term option, const Session& session, bool turns_on, Subscription& wanted) {
+  if (option.is_tuple()) {
+    wanted.tracer = tracer_in_option(heap, option, "tracer"_atom);
+    return session.is_legacy() && !wanted.tracer.is_none();
   }
   wanted.flags |= flags_named(option);
-  // The first two mean nothing to a process. OTP refuses the last in the same way where it has no such clock.
-  const bool is_idle =
-      is_among(option, {"ports"_atom, "running_ports"_atom}) || (option.same_word("cpu_timestamp"_atom) && !turns_on);
-  return is_idle || flags_named(option) != 0 ? Term::none() : "badarg"_atom;
+  // OTP refuses this flag in the same way where it has no such clock.
+  return flags_named(option) != 0 || (option.same_word("cpu_timestamp"_atom) && !turns_on);
 }
 
 // Gives false if the process is gone, or is to be traced and has another tracer.
@@ -43,34 +40,55 @@ bool change_process(Session& session, Term pid, bool turns_on, Subscription want
   return session.change_flags(pid, wanted.tracer, 0, wanted.flags);
 }
 
-Result set_flags(Context& context, Session& session, Term subject, bool turns_on, ListElements options) {
-  Subscription wanted{session.is_legacy() ? context.id : session.tracer};
-  for (const Term option : options) {
-    const Term refusal = parse_option(option, session, turns_on, wanted);
-    if (!refusal.is_none()) return context.error_with_cause(refusal, "badopt"_atom);
+// A name of many processes or ports, such as `existing_ports`.
+struct Group {
+  explicit Group(Term name) {
+    const bool is_all = name.same_word("all"_atom);
+    const auto has = [&](Term age, Term kind, Term both) { return is_all || is_among(name, {age, kind, both}); };
+    new_processes = has("new"_atom, "processes"_atom, "new_processes"_atom);
+    new_ports = has("new"_atom, "ports"_atom, "new_ports"_atom);
+    existing_processes = has("existing"_atom, "processes"_atom, "existing_processes"_atom);
+    existing_ports = has("existing"_atom, "ports"_atom, "existing_ports"_atom);
   }
-  if (subject.is_local_pid()) {
-    return change_process(session, subject, turns_on, wanted) ? finish_change(context, Term::small(1)) : badarg();
-  }
-  if (subject.is_local_port()) return turns_on ? fail("notsup"_atom) : Term::small(1);
-  // dbg asks for these along with all processes. The count says that no port is traced.
-  if (is_among(subject, {"ports"_atom, "existing_ports"_atom, "new_ports"_atom})) return Term::small(0);
+  bool is_empty() const { return !new_processes && !new_ports && !existing_processes && !existing_ports; }
 
-  const bool is_all = is_among(subject, {"all"_atom, "processes"_atom});
-  const bool has_existing = is_all || is_among(subject, {"existing"_atom, "existing_processes"_atom});
-  if (!has_existing && !names_new_processes(subject)) return badarg();
-  if (is_all || !has_existing) {
+  bool new_processes, new_ports, existing_processes, existing_ports;
+};
+
+// Gives how many existing ones it has changed.
+int64_t change_group(Session& session, Group group, bool turns_on, Subscription wanted) {
+  if (group.new_processes) {
     Subscription& defaults = session.new_processes;
     if (!is_live_tracer(defaults.tracer)) defaults = {};
     defaults.flags = turns_on ? defaults.flags | wanted.flags : defaults.flags & ~wanted.flags;
     if (turns_on) defaults.tracer = wanted.tracer;
-    publish_interests();
   }
+  if (group.new_ports) change_port_flags(session, "new_ports"_atom, turns_on, wanted);
+  // First, so that none is missed that is made meanwhile.
+  if (group.new_processes || group.new_ports) publish_interests();
   int64_t count = 0;
-  if (has_existing) {
+  if (group.existing_processes) {
     for (const Term pid : all_processes()) count += change_process(session, pid, turns_on, wanted) ? 1 : 0;
   }
-  return finish_change(context, Term::small(count));
+  if (group.existing_ports) {
+    for (const Term port : all_ports()) count += change_port_flags(session, port, turns_on, wanted) ? 1 : 0;
+  }
+  return count;
+}
+
+Result set_flags(Context& context, Session& session, Term subject, bool turns_on, ListElements options) {
+  Subscription wanted{session.is_legacy() ? context.id : session.tracer};
+  for (const Term option : options) {
+    if (!parse_option(context.heap, option, session, turns_on, wanted)) return context.bad_option();
+  }
+  if (subject.is_local_pid() || subject.is_local_port()) {
+    const bool is_changed = subject.is_local_pid() ? change_process(session, subject, turns_on, wanted)
+                                                   : change_port_flags(session, subject, turns_on, wanted);
+    return is_changed ? finish_change(context, Term::small(1)) : badarg();
+  }
+  const Group group(subject);
+  return group.is_empty() ? badarg()
+                          : finish_change(context, Term::small(change_group(session, group, turns_on, wanted)));
 }
 
 Subscription subscription_of(Session& session, Term subject) {
@@ -78,6 +96,7 @@ Subscription subscription_of(Session& session, Term subject) {
     const Subscription& defaults = session.new_processes;
     return defaults.flags != 0 && is_live_tracer(defaults.tracer) ? defaults : Subscription{};
   }
+  if (!subject.is_local_pid()) return port_subscription(session, subject);
   const Tracee* tracee = session.find_live_tracee(subject);
   if (tracee == nullptr) return {};
   return {tracee->tracer, tracee->flags};
@@ -99,7 +118,8 @@ Result info(Heap& heap, Session& session, Term subject, Term item) {
   if (!is_among(item, {"flags"_atom, "tracer"_atom})) return badarg();
   if (has_ended(subject)) return "undefined"_atom;
   const Subscription found = subscription_of(session, subject);
-  return heap.tuple(item, item.same_word("flags"_atom) ? names_of_flags(heap, found.flags) : found.tracer);
+  return heap.tuple(
+      item, item.same_word("flags"_atom) ? names_of_flags(heap, found.flags) : describe_tracer(heap, found.tracer));
 }
 
 Result list_sessions(Heap& heap, Term subject) {
@@ -113,9 +133,14 @@ Result list_sessions(Heap& heap, Term subject) {
   return heap.tuple("session"_atom, found.finish());
 }
 
-Result set_legacy_flags(Context& context, Term subject, Boolean turns_on, ListElements options) {
+Result set_legacy_flags(Context& context, Term subject, Boolean turns_on, Term options) {
+  if (!ListElements::accepts(options)) return badarg();
+  if (const Term module = tracer_module_to_load(options); !module.is_none()) {
+    return load_tracer_then(context, module, "erlang"_atom, "trace"_atom,
+                            {subject, Term::boolean(turns_on.value), options});
+  }
   const std::lock_guard lock(mutex);
-  return set_flags(context, *sessions().front(), subject, turns_on.value, options);
+  return set_flags(context, *sessions().front(), subject, turns_on.value, ListElements(options));
 }
 
 Result set_session_flags(Context& context, Term handle, Term subject, Boolean turns_on, ListElements options) {

@@ -109,22 +109,12 @@ Result set_in_session(Context& context, Term handle, Term receiver, ListElements
   return set_monitoring(*session, session->monitoring, options) ? "ok"_atom : badarg();
 }
 
-// The schedulers keep no record of when processes become runnable, so this can only be off.
-Result get_profiler(Context& /*context*/) { return "undefined"_atom; }
-
-Result set_profiler(Context& context, Term profiler, ListElements /*options*/) {
-  if (profiler.same_word("undefined"_atom)) return get_profiler(context);
-  return profiler.is_local_pid() || profiler.is_local_port() ? fail("notsup"_atom) : badarg();
-}
-
 constexpr Builtin kBuiltins[] = {
     builtin<get>("erlang", "system_monitor"),
     builtin<restore>("erlang", "system_monitor"),
     builtin<set>("erlang", "system_monitor"),
     builtin<get_of_session>("erts_internal", "system_monitor"),
     builtin<set_in_session>("erts_internal", "system_monitor"),
-    builtin<get_profiler>("erlang", "system_profile"),
-    builtin<set_profiler>("erlang", "system_profile"),
 };
 const BuiltinTable table(kBuiltins);
 
@@ -188,6 +178,13 @@ void port_is_busy(Term pid, Term port) {
       if (session->monitoring.busy_port) report(session->monitoring, pid, "busy_port"_atom, port);
     }
   });
+}
+
+void connection_is_busy(Term pid, Term controller) {
+  const std::lock_guard lock(mutex);
+  for (const auto& session : sessions()) {
+    if (session->monitoring.busy_dist_port) report(session->monitoring, pid, "busy_dist_port"_atom, controller);
+  }
 }
 
 Term describe_monitoring(Heap& heap, const Monitoring& monitoring) {

@@ -133,11 +133,10 @@ int64_t change_functions(Session& session, Tuple wanted, const Change& change) {
   return matched;
 }
 
-// Gives the reason for refusing the option, or none().
-Term parse_option(Term option, const Session& session, Change& change) {
-  if (is_tagged_tuple(option, "meta"_atom, 3)) return "notsup"_atom;
-  if (is_tagged_pair(option, "meta"_atom) && session.is_legacy() && is_live_tracer(Tuple(option)[1])) {
-    change.meta_tracer = Tuple(option)[1];
+bool parse_option(Heap& heap, Term option, const Session& session, Change& change) {
+  if (option.is_tuple() && session.is_legacy()) {
+    change.meta_tracer = tracer_in_option(heap, option, "meta"_atom);
+    if (!is_live_tracer(change.meta_tracer)) return false;
     option = "meta"_atom;
   }
   const std::pair<Term, bool*> kinds[] = {{"global"_atom, &change.global},  {"local"_atom, &change.local},
@@ -146,16 +145,15 @@ Term parse_option(Term option, const Session& session, Change& change) {
   for (const auto& [name, is_chosen] : kinds) {
     if (!option.same_word(name)) continue;
     *is_chosen = true;
-    return Term::none();
+    return true;
   }
-  return "badarg"_atom;
+  return false;
 }
 
 Result set_pattern(Context& context, Session& session, Term subject, Term source, ListElements options) {
   Change change{.meta_tracer = session.is_legacy() ? context.id : session.tracer};
   for (const Term option : options) {
-    const Term refusal = parse_option(option, session, change);
-    if (!refusal.is_none()) return context.error_with_cause(refusal, "badopt"_atom);
+    if (!parse_option(context.heap, option, session, change)) return context.bad_option();
   }
   if (change.global && change.has_local_kind()) return badarg();
   change.global = !change.has_local_kind();
@@ -171,6 +169,7 @@ Result set_pattern(Context& context, Session& session, Term subject, Term source
   if (subject.same_word("send"_atom) || subject.same_word("receive"_atom)) {
     if (!change.global) return badarg();
     (subject.same_word("send"_atom) ? session.sends : session.receives) = change.filter;
+    publish_interests();
     return Term::small(1);
   }
   int64_t matched = 0;
@@ -192,13 +191,17 @@ Result set_in_session(Context& context, Term handle, Term subject, Term source, 
   return session == nullptr ? badarg() : set_pattern(context, *session, subject, source, options);
 }
 
-Result set_with_options(Context& context, Term subject, Term source, ListElements options) {
+Result set_with_options(Context& context, Term subject, Term source, Term options) {
+  if (!ListElements::accepts(options)) return badarg();
+  if (const Term module = tracer_module_to_load(options); !module.is_none()) {
+    return load_tracer_then(context, module, "erlang"_atom, "trace_pattern"_atom, {subject, source, options});
+  }
   const std::lock_guard lock(mutex);
-  return set_pattern(context, *sessions().front(), subject, source, options);
+  return set_pattern(context, *sessions().front(), subject, source, ListElements(options));
 }
 
 Result set_global(Context& context, Term subject, Term source) {
-  return set_with_options(context, subject, source, ListElements(Term::nil()));
+  return set_with_options(context, subject, source, Term::nil());
 }
 
 constexpr Builtin kBuiltins[] = {
@@ -233,7 +236,7 @@ Term describe(Heap& heap, const Pattern& pattern, Term item) {
     return pattern.is_global ? "global"_atom : "local"_atom;
   }
   if (item.same_word("match_spec"_atom)) return spec_of(pattern.calls);
-  if (item.same_word("meta"_atom)) return pattern.meta.is_on ? pattern.meta_tracer : kFalse;
+  if (item.same_word("meta"_atom)) return pattern.meta.is_on ? describe_tracer(heap, pattern.meta_tracer) : kFalse;
   if (item.same_word("meta_match_spec"_atom)) return spec_of(pattern.meta);
   if (item.same_word("call_count"_atom)) return pattern.counting == Counting::off ? kFalse : Term::small(pattern.count);
   if (item.same_word("call_time"_atom)) return describe_profile(heap, pattern.time, /*is_time=*/true);

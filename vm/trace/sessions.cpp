@@ -5,17 +5,13 @@
 
 #include <algorithm>
 
-#include "vm/builtins/time.h"
-#include "vm/data/external_format.h"
-#include "vm/data/integers.h"
 #include "vm/memory/references.h"
-#include "vm/port/port.h"
-#include "vm/port/port_table.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"
-#include "vm/scheduler/clock.h"
 #include "vm/scheduler/epochs.h"
-#include "vm/scheduler/scheduler.h"
+#include "vm/trace/port_events.h"
+#include "vm/trace/scheduling.h"
+#include "vm/trace/tokens.h"
 
 namespace clause::trace {
 namespace {
@@ -32,16 +28,19 @@ constexpr std::string_view kFlagNames[] = {"timestamp",
                                            "set_on_link",
                                            "set_on_first_link",
                                            "running",
+                                           "exiting",
                                            "garbage_collection",
                                            "arity",
                                            "return_to",
                                            "silent",
-                                           "exiting",
-                                           "running_procs",
-                                           "scheduler_id"};
+                                           "scheduler_id",
+                                           "ports",
+                                           "running_ports",
+                                           "running_procs"};
 
 bool destroy_session(int64_t number) {
   const bool existed = std::erase_if(sessions(), [number](const auto& session) { return session->number == number; });
+  forget_port_flags(number);
   publish_interests();
   return existed;
 }
@@ -63,10 +62,13 @@ const SessionHandle* handle_in(Term term) {
   return term.is_tuple_of(2) ? resource_of<SessionHandle>(Tuple(term)[0]) : nullptr;
 }
 
-Result create(Context& context, Atom name, Term tracer, Term options) {
-  if (tracer.is_tuple_of(2) && Tuple(tracer)[0].is_atom()) return fail("notsup"_atom);
-  if (!options.is_nil() || !(tracer.is_local_pid() || tracer.is_local_port())) return badarg();
+Result create(Context& context, Atom name, Term given, Term options) {
+  if (const Term module = tracer_module_to_load(given); !module.is_none()) {
+    return load_tracer_then(context, module, "erts_internal"_atom, "trace_session_create"_atom, {name, given, options});
+  }
   const std::lock_guard lock(mutex);
+  const Term tracer = parse_tracer(given);
+  if (!options.is_nil() || tracer.is_none()) return badarg();
   static int64_t latest_number = 0;
   Session& session = *sessions().emplace_back(std::make_unique<Session>());
   session.number = ++latest_number;
@@ -114,6 +116,19 @@ void summarise_patterns(Session& session) {
   }
 }
 
+void drop_unused_tracers() {
+  std::unordered_set<uint64_t> used{sequential_tracer.load().bits()};
+  add_port_tracers(used);
+  for (const auto& session : sessions()) {
+    used.insert({session->tracer.bits(), session->new_processes.tracer.bits(), session->on_load.meta_tracer.bits()});
+    for (const auto& [pid, tracee] : session->tracees) used.insert(tracee.tracer.bits());
+    for (const auto& [name, module] : session->modules) {
+      for (const auto& [key, pattern] : module.functions) used.insert(pattern.meta_tracer.bits());
+    }
+  }
+  keep_only_tracers(used);
+}
+
 }  // namespace
 
 uint32_t flags_named(Term name) {
@@ -149,7 +164,7 @@ bool Session::change_flags(Term pid, Term new_tracer, uint32_t cleared, uint32_t
 
 Tracee* Session::find_live_tracee(Term pid) {
   Tracee* tracee = find_tracee(pid);
-  if (tracee == nullptr || is_live_tracer(tracee->tracer)) return tracee;
+  if (tracee == nullptr || is_live_tracer(tracee->tracer, pid)) return tracee;
   tracees.erase(pid.bits());
   return nullptr;
 }
@@ -194,11 +209,12 @@ Term weak_reference_to(Heap& heap, const Session& session) {
 void publish_interests() {
   static uint32_t published = 0;
   uint32_t interests = 0;
-  if (slices_take_turns) interests |= kSlices;
   bool any_pattern = false;
+  bool any_receive_spec = false;
   for (const auto& session : sessions()) {
     summarise_patterns(*session);
     any_pattern |= session->has_patterns;
+    any_receive_spec |= session->receives.spec != nullptr;
     const Monitoring& monitoring = session->monitoring;
     if (session->traces_every_process || monitoring.long_schedule != 0) interests |= kSlices;
     if (monitoring.long_gc != 0 || monitoring.large_heap != 0) interests |= kCollections;
@@ -206,6 +222,13 @@ void publish_interests() {
     if (session->new_processes.flags != 0) interests |= kSpawns;
   }
   has_patterns = any_pattern;
+  wants_remote_senders = any_receive_spec;
+  sessions_watch_slices = (interests & kSlices) != 0;
+  if (slices_take_turns) interests |= kSlices;
+  if (profiles_system) interests |= kSlices | kWakeUps | kSpawns;
+  if (accounts_microstates) interests |= kSlices | kCollections;
+  if (traces_new_ports()) interests |= kSpawns;
+  if (has_module_tracers()) drop_unused_tracers();
   const uint32_t changed = std::exchange(published, interests) ^ interests;
   if (changed == 0) return;
   for (std::atomic<uint32_t>& entry : watch_table) entry ^= changed;
@@ -217,41 +240,10 @@ Result finish_change(Context& context, Term result) {
   return await_reply(context);
 }
 
-bool is_live_tracer(Term tracer) {
-  return tracer.is_local_pid() ? is_alive(tracer) : tracer.is_local_port() && LockedPort(tracer);
-}
-
-void send_to_tracer(Term tracer, Term message) {
-  if (tracer.is_local_pid()) {
-    send_message(tracer, message);
-    return;
-  }
-  std::vector<uint8_t> bytes;
-  if (!tracer.is_local_port() || !encode_external(bytes, message)) return;
-  // Past the port's queue limit too: a traced process cannot be made to wait, and no event may be lost.
-  const LockedPort port(tracer);
-  if (port && port->driver().write({reinterpret_cast<const char*>(bytes.data()), bytes.size()}) != 0) {
-    port->close("eio"_atom);
-  }
-}
-
-Term timestamp_for(Heap& heap, uint32_t flags) {
-  if ((flags & kTimestamp) != 0) return timestamp_of(heap, unique_microseconds());
-  if ((flags & (kStrictTimestamp | kMonotonicTimestamp)) == 0) return Term::none();
-  const Term time = make_integer(heap, monotonic_time());
-  return (flags & kStrictTimestamp) != 0 ? heap.tuple(time, next_unique_integer()) : time;
-}
-
-void send_event(Subscription to, Term pid, std::initializer_list<Term> parts) {
-  if (to.tracer.same_word(pid)) return;  // as in OTP, or each event could cause another
-  Heap scratch;
-  const Term timestamp = timestamp_for(scratch, to.flags);
-  std::vector<Term> elements{timestamp.is_none() ? "trace"_atom : "trace_ts"_atom, pid};
-  elements.insert(elements.end(), parts);
-  if ((to.flags & kSchedulerId) != 0) elements.push_back(Term::small(Scheduler::current()->index() + 1));
-  elements.push_back(timestamp);
-  std::erase_if(elements, [](Term part) { return part.is_none(); });
-  send_to_tracer(to.tracer, scratch.tuple_of(elements));
+Result load_tracer_then(Context& context, Term tracer_module, Term module, Term function,
+                        std::initializer_list<Term> arguments) {
+  return context.tail_call("clause_trace"_atom, "load_then"_atom,
+                           {tracer_module, module, function, context.heap.list_of(arguments)});
 }
 
 bool is_sensitive(Context& context) { return Process::of(context).settings().sensitive; }

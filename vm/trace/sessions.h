@@ -1,6 +1,6 @@
 // vm/trace/sessions.h: all that is set to be traced. erlang:trace/3 and its kin use a session too, the legacy one.
 //
-// Threads: one lock guards everything in this folder, and every function here needs it unless it says otherwise.
+// Threads: one lock guards the sessions, and every function here needs it unless it says otherwise.
 // Events are sent with it held, so each is in its tracer's queue before the traced process goes on. The locks of
 // inboxes, ports and the module registry may be taken under it.
 #pragma once
@@ -16,6 +16,7 @@
 #include "vm/code/diversion.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/trace_hooks.h"
+#include "vm/trace/tracers.h"
 
 namespace clause {
 struct ModuleStatus;
@@ -24,6 +25,8 @@ struct ModuleStatus;
 namespace clause::trace {
 
 inline constinit std::mutex mutex;
+// Whether some session wants the time slices of every process. May be read without the lock.
+inline constinit std::atomic<bool> sessions_watch_slices{false};
 // Whether multi_scheduling is blocked. May be read without the lock.
 inline constinit std::atomic<bool> slices_take_turns{false};
 
@@ -41,13 +44,15 @@ enum Flag : uint32_t {
   kSetOnLink = 1 << 9,
   kSetOnFirstLink = 1 << 10,
   kRunning = 1 << 11,
-  kGarbageCollection = 1 << 12,
-  kArity = 1 << 13,
-  kReturnTo = 1 << 14,
-  kSilent = 1 << 15,
-  kExiting = 1 << 16,
-  kRunningProcs = 1 << 17,
-  kSchedulerId = 1 << 18,
+  kExiting = 1 << 12,
+  kGarbageCollection = 1 << 13,
+  kArity = 1 << 14,
+  kReturnTo = 1 << 15,
+  kSilent = 1 << 16,
+  kSchedulerId = 1 << 17,
+  kPorts = 1 << 18,
+  kRunningPorts = 1 << 19,
+  kRunningProcs = 1 << 20,
 };
 
 // Zero if there is no such flag. Neither needs the lock.
@@ -74,12 +79,6 @@ struct FunctionName {
   Term module = Term::nil();  // [] for no function
   Term name = Term::nil();
   uint32_t arity = 0;
-};
-
-// Where events go, and which are wanted.
-struct Subscription {
-  Term tracer = Term::nil();
-  uint32_t flags = 0;
 };
 
 struct Tracee : Subscription {
@@ -192,12 +191,9 @@ void publish_interests();
 // A builtin returns this to give its result, an immediate, once every running process has seen a change.
 Result finish_change(Context& context, Term result);
 
-bool is_live_tracer(Term tracer);
-void send_to_tracer(Term tracer, Term message);
-// None if the flags ask for no timestamp.
-Term timestamp_for(Heap& heap, uint32_t flags);
-// {trace, Pid, Part...}, with what the flags add. A part that is none() is left out.
-void send_event(Subscription to, Term pid, std::initializer_list<Term> parts);
+// A builtin returns this to have a tracer's module loaded, and then be called again.
+Result load_tracer_then(Context& context, Term tracer_module, Term module, Term function,
+                        std::initializer_list<Term> arguments);
 
 // Whether the process has hidden its calls and messages. Needs no lock.
 bool is_sensitive(Context& context);

@@ -75,9 +75,9 @@ Result set_control_word(Context& context, Term value) {
   return old.is_none() ? badarg() : old;
 }
 
-Result has_token(Context& context) { return Term::boolean(!describe_token(context.heap, context.id).is_nil()); }
+Result has_token(Context& context) { return Term::boolean(!token_of(context.heap, context.id).is_nil()); }
 
-Result get_token(Context& context) { return describe_token(context.heap, context.id); }
+Result get_token(Context& context) { return token_of(context.heap, context.id); }
 
 Result set_token(Context& context, Term component, Term value) {
   if (matching_session == nullptr) return kTrue;
@@ -92,8 +92,8 @@ Result change_flags(Context& context, Term process, Term disabled, Term enabled)
     const Term names = side == 0 ? disabled : enabled;
     if (!list_length(names)) return badarg();
     for (const Term name : ListElements(names)) {
-      if (is_tagged_pair(name, "tracer"_atom) && is_live_tracer(Tuple(name)[1])) {
-        tracer = Tuple(name)[1];
+      if (const Term named = tracer_in_option(context.heap, name, "tracer"_atom); is_live_tracer(named)) {
+        tracer = named;
       } else if (flags_named(name) == 0) {
         return badarg();
       }

@@ -1,16 +1,18 @@
-// vm/trace/tokens.cpp: the builtins behind seq_trace, and the system flags of tracing.
+// vm/trace/tokens.cpp: the builtins behind seq_trace, and the way of a token from one process to the next.
 //
 // A message has no room for a token, so its receiver's record keeps the token, by the address of the signal.
-// Threads: as sessions.h says.
+// Threads: as tokens.h says. Events are sent once the lock has been let go.
 #include "vm/trace/tokens.h"
 
 #include <algorithm>
 
 #include "vm/data/compare.h"
+#include "vm/data/external_identities.h"
+#include "vm/data/lists.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/process/process.h"
-#include "vm/trace/specs.h"
+#include "vm/term/shorthands.h"
 
 namespace clause::trace {
 namespace {
@@ -20,14 +22,37 @@ constexpr uint32_t kReportsSend = 1, kReportsReceive = 2, kReportsPrint = 4, kTi
 constexpr std::string_view kTokenFlagNames[] = {
     "send", "receive", "print", "timestamp", "strict_monotonic_timestamp", "monotonic_timestamp"};
 
+using SharedTerm = std::shared_ptr<const Parcel>;
+
+SharedTerm share(Term term) { return std::make_shared<const Parcel>(term); }
+
 struct Token {
+  // The form of seq_trace:get_token/0, in which tokens also cross nodes.
+  static std::optional<Token> parse(Term term) {
+    if (!term.is_tuple_of(5)) return std::nullopt;
+    const Tuple parts(term);
+    if (!Natural::accepts(parts[0]) || !Natural::accepts(parts[2]) || !Natural::accepts(parts[4])) return std::nullopt;
+    const auto number = [&](size_t index) { return static_cast<uint32_t>(parts[index].as_small()); };
+    return Token{share(parts[3]), number(0), share(parts[1]), number(4), number(2)};
+  }
+  Term term(Heap& heap) const {
+    return heap.tuple(Term::small(flags), label->copy_to(heap), Term::small(serial), from->copy_to(heap),
+                      Term::small(previous));
+  }
   Term serials(Heap& heap) const { return heap.tuple(Term::small(previous), Term::small(serial)); }
 
-  Term from;
+  SharedTerm from;
   uint32_t flags = 0;
-  std::shared_ptr<const Parcel> label = std::make_shared<const Parcel>(Term::small(0));
-  int64_t previous = 0;
-  int64_t serial = 0;
+  SharedTerm label = share(Term::small(0));
+  uint32_t previous = 0;
+  uint32_t serial = 0;
+};
+
+// What is known of a message that has not been received yet.
+struct Note {
+  std::optional<Token> token;
+  SharedTerm remote_sender;
+  bool leaves_token = false;  // as a monitor's message does
 };
 
 struct Carrier {
@@ -35,13 +60,14 @@ struct Carrier {
 
   Watch watch;
   std::optional<Token> token;
-  int64_t clock = 0;
-  int64_t last_received = 0;
-  std::unordered_map<const Signal*, Token> queued;
+  uint32_t clock = 0;
+  uint32_t last_received = 0;
+  std::unordered_map<const Signal*, Note> queued;
 };
 
-constinit Term system_tracer = Term::boolean(false);
+constinit std::mutex token_mutex;
 
+// These three need the lock.
 std::unordered_map<uint64_t, Carrier>& carriers() {
   static auto* const all = new std::unordered_map<uint64_t, Carrier>;
   return *all;
@@ -54,41 +80,58 @@ Carrier* find_carrier(Term pid) {
 
 // Null if the process is gone. The order is that of Session::change_flags().
 Carrier* make_carrier(Term pid) {
-  Carrier& carrier = carriers().try_emplace(pid.bits(), pid).first->second;
-  if (is_alive(pid)) return &carrier;
-  forget_tokens(pid);
+  const auto [entry, is_new] = carriers().try_emplace(pid.bits(), pid);
+  if (!is_new || is_alive(pid)) return &entry->second;
+  carriers().erase(entry);
   return nullptr;
 }
 
-Token* find_token(Term pid) {
-  Carrier* carrier = find_carrier(pid);
-  return carrier != nullptr && carrier->token ? &*carrier->token : nullptr;
-}
-
-// Moves the process's token, if it has one, on to its next event.
-const Token* advance(Term pid) {
-  Token* token = find_token(pid);
-  if (token == nullptr) return nullptr;
-  Carrier& carrier = *find_carrier(pid);
-  token->from = pid;
-  token->previous = carrier.last_received;
-  token->serial = ++carrier.clock;
-  return token;
-}
-
-void adopt(Carrier& carrier, const Token& token) {
-  carrier.token = token;
-  carrier.last_received = token.serial;
-  carrier.clock = std::max(carrier.clock, token.serial);
+std::optional<Token> token_held_by(Term pid) {
+  const std::lock_guard lock(token_mutex);
+  const Carrier* carrier = find_carrier(pid);
+  return carrier != nullptr ? carrier->token : std::nullopt;
 }
 
 void report(const Token& token, uint32_t flag, Term kind, Term to, Term message) {
   if ((token.flags & flag) == 0) return;
   Heap scratch;
-  const Term event = scratch.tuple(kind, token.serials(scratch), token.from, to, message);
-  const Term timestamp = timestamp_for(scratch, token.flags >> kTimestampShift);
-  const Term parts[] = {"seq_trace"_atom, token.label->term(), event, timestamp};
-  send_to_tracer(system_tracer, scratch.tuple_of({parts, timestamp.is_none() ? 3U : 4U}));
+  send_sequential_event({sequential_tracer, token.flags >> kTimestampShift}, token.label->term(),
+                        scratch.tuple(kind, token.serials(scratch), token.from->term(), to, message));
+}
+
+// Moves the process's token, if it has one, on to its next event.
+std::optional<Token> advance(Term pid) {
+  const std::lock_guard lock(token_mutex);
+  Carrier* carrier = find_carrier(pid);
+  if (carrier == nullptr || !carrier->token) return std::nullopt;
+  carrier->token->from = share(pid);
+  carrier->token->previous = carrier->last_received;
+  carrier->token->serial = ++carrier->clock;
+  return carrier->token;
+}
+
+std::optional<Token> pass_on(Term sender, Term destination, Term message) {
+  std::optional<Token> token = advance(sender);
+  if (token) report(*token, kReportsSend, "send"_atom, destination, message);
+  return token;
+}
+
+void adopt(Term pid, const Token& token, Term message) {
+  {
+    const std::lock_guard lock(token_mutex);
+    Carrier* carrier = make_carrier(pid);
+    if (carrier == nullptr) return;
+    carrier->token = token;
+    carrier->last_received = token.serial;
+    carrier->clock = std::max(carrier->clock, token.serial);
+  }
+  report(token, kReportsReceive, "receive"_atom, pid, message);
+}
+
+void note(Term receiver, const Signal* message, Note facts) {
+  if (!facts.token && facts.remote_sender == nullptr) return;
+  const std::lock_guard lock(token_mutex);
+  if (Carrier* carrier = make_carrier(receiver)) carrier->queued.insert_or_assign(message, std::move(facts));
 }
 
 uint32_t token_flag_named(Term name) {
@@ -104,90 +147,49 @@ Term component_of(Heap& heap, const Token& token, Term name) {
   return flag == 0 ? Term::none() : Term::boolean((token.flags & flag) != 0);
 }
 
-Result set_component(Context& context, Term component, Term value) {
-  const std::lock_guard lock(mutex);
-  return set_token_component(context, component, value);
-}
-
 Result get_component(Context& context, Term name) {
-  const std::lock_guard lock(mutex);
-  const Token* token = find_token(context.id);
-  const Term value = component_of(context.heap, token != nullptr ? *token : Token{context.id}, name);
+  const std::optional<Token> token = token_held_by(context.id);
+  const Term value = component_of(context.heap, token.value_or(Token()), name);
   if (value.is_none()) return badarg();
-  return token == nullptr && token_flag_named(name) == 0 ? Term::nil() : context.heap.tuple(name, value);
+  return !token && token_flag_named(name) == 0 ? Term::nil() : context.heap.tuple(name, value);
 }
 
 // With none() for any label.
 Result print_if_labelled(Context& context, Term label, Term message) {
-  const std::lock_guard lock(mutex);
-  const Token* token = find_token(context.id);
-  if (token == nullptr || (!label.is_none() && !same(label, token->label->term()))) return Term::boolean(false);
-  report(*advance(context.id), kReportsPrint, "print"_atom, Term::nil(), message);
+  std::optional<Token> token = token_held_by(context.id);
+  if (!token || (!label.is_none() && !same(label, token->label->term()))) return Term::boolean(false);
+  token = advance(context.id);
+  if (token) report(*token, kReportsPrint, "print"_atom, Term::nil(), message);
   return Term::boolean(true);
 }
 
 Result print(Context& context, Term message) { return print_if_labelled(context, Term::none(), message); }
 
-Term live_system_tracer() { return is_live_tracer(system_tracer) ? system_tracer : Term::boolean(false); }
-
-Result setting(Context& /*context*/, Term flag) {
-  const std::lock_guard lock(mutex);
-  if (flag.same_word("sequential_tracer"_atom)) return live_system_tracer();
-  return flag.same_word("trace_control_word"_atom) ? Term::small(control_word) : badarg();
-}
-
-Result swap_setting(Context& context, Term flag, Term value) {
-  const std::lock_guard lock(mutex);
-  Term old = Term::none();
-  if (flag.same_word("trace_control_word"_atom)) {
-    old = swap_control_word(value);
-  } else if (flag.same_word("reset_seq_trace"_atom)) {
-    carriers().clear();
-    old = Term::boolean(true);
-  } else if (value.is_tuple_of(2)) {
-    return "notsup"_atom;
-  } else if (value.is_false() || is_live_tracer(value)) {
-    old = live_system_tracer();
-    system_tracer = value;
-  }
-  return old.is_none() ? "error"_atom : context.heap.tuple("ok"_atom, old);
-}
-
 constexpr Builtin kBuiltins[] = {
-    builtin<set_component>("erlang", "seq_trace"), builtin<get_component>("erlang", "seq_trace_info"),
-    builtin<print>("erlang", "seq_trace_print"),   builtin<print_if_labelled>("erlang", "seq_trace_print"),
-    builtin<setting>("clause_trace", "setting"),   builtin<swap_setting>("clause_trace", "swap_setting"),
-};
+    builtin<set_token_component>("erlang", "seq_trace"), builtin<get_component>("erlang", "seq_trace_info"),
+    builtin<print>("erlang", "seq_trace_print"), builtin<print_if_labelled>("erlang", "seq_trace_print")};
 const BuiltinTable table(kBuiltins);
 
 }  // namespace
 
-Term describe_token(Heap& heap, Term pid) {
-  const Token* token = find_token(pid);
-  if (token == nullptr) return Term::nil();
-  return heap.tuple(Term::small(token->flags), token->label->copy_to(heap), Term::small(token->serial), token->from,
-                    Term::small(token->previous));
-}
-
 Term token_of(Heap& heap, Term pid) {
-  if (!watches(pid)) return Term::nil();
-  const std::lock_guard lock(mutex);
-  return describe_token(heap, pid);
+  const std::optional<Token> token = watches(pid) ? token_held_by(pid) : std::nullopt;
+  return token ? token->term(heap) : Term::nil();
 }
 
 Result set_token_component(Context& context, Term component, Term value) {
   if (component.same_word("sequential_trace_token"_atom)) {
     if (!value.is_nil()) return badarg();
-    const Term old = describe_token(context.heap, context.id);
+    const Term old = token_of(context.heap, context.id);
+    const std::lock_guard lock(token_mutex);
     if (Carrier* carrier = find_carrier(context.id)) carrier->token.reset();
     return old;
   }
-  const Token* current = find_token(context.id);
-  Token token = current != nullptr ? *current : Token{context.id};
+  Token token = token_held_by(context.id).value_or(Token{share(context.id)});
   const Term old = component_of(context.heap, token, component);
   const bool is_serial = component.same_word("serial"_atom);
   if (component.same_word("label"_atom)) {
-    token.label = std::make_shared<const Parcel>(value);
+    token.label = share(value);
   } else if (is_serial) {
     if (!value.is_tuple_of(2) || !Natural::accepts(Tuple(value)[0]) || !Natural::accepts(Tuple(value)[1]))
       return badarg();
@@ -198,6 +200,7 @@ Result set_token_component(Context& context, Term component, Term value) {
     const uint32_t flag = token_flag_named(component);
     token.flags = value.is_true() ? token.flags | flag : token.flags & ~flag;
   }
+  const std::lock_guard lock(token_mutex);
   Carrier* carrier = make_carrier(context.id);
   if (carrier == nullptr) return old;
   if (is_serial) {
@@ -208,41 +211,102 @@ Result set_token_component(Context& context, Term component, Term value) {
   return old;
 }
 
-void token_sent(Term sender, Term destination, Term message) {
-  const Token* token = advance(sender);
-  if (token == nullptr) return;
-  report(*token, kReportsSend, "send"_atom, destination.is_atom() ? find_name(destination) : destination, message);
+void reset_tokens() {
+  const std::lock_guard lock(token_mutex);
+  carriers().clear();
 }
 
-void attach_token(Context& sender, Term receiver, const Signal* message) {
-  const std::lock_guard lock(mutex);
-  const Token* token = find_token(sender.id);
-  Carrier* carrier = token != nullptr ? make_carrier(receiver) : nullptr;
-  if (carrier != nullptr) carrier->queued.insert_or_assign(message, *token);
+void token_sent(Term sender, Term destination, Term message) {
+  pass_on(sender, destination.is_atom() ? find_name(destination) : destination, message);
+}
+
+void attach_token(Term sender, Term receiver, const Signal* message) {
+  note(receiver, message, {token_held_by(sender)});
+}
+
+void attach_exit_token(Term receiver, const Signal* exit) {
+  Heap scratch;
+  note(receiver, exit, {Token::parse(token_for_exit(scratch, exit->from, receiver, exit->content))});
+}
+
+Term token_for_exit(Heap& heap, Term from, Term to, Term reason) {
+  return token_for(heap, from, to, heap.tuple("EXIT"_atom, from, reason));
+}
+
+Term token_for(Heap& heap, Term sender, Term destination, Term message) {
+  const std::optional<Token> token = pass_on(sender, destination, message);
+  return token ? token->term(heap) : Term::nil();
+}
+
+void arriving_from_node(Term receiver, const Signal* message, Term sender, Term token) {
+  const bool notes_sender = wants_remote_senders && watches(receiver) && sender.is_pid();
+  note(receiver, message, {Token::parse(token), notes_sender ? share(sender) : nullptr});
+}
+
+Term message_queued(Heap& heap, Term receiver, const Signal& message) {
+  const std::lock_guard lock(token_mutex);
+  Carrier* carrier = find_carrier(receiver);
+  if (carrier == nullptr) return Term::none();
+  if (message.kind == Signal::Kind::down) carrier->queued[&message] = {.leaves_token = true};
+  const auto found = carrier->queued.find(&message);
+  const bool is_known = found != carrier->queued.end() && found->second.remote_sender != nullptr;
+  return is_known ? found->second.remote_sender->copy_to(heap) : Term::none();
 }
 
 void message_dropped(Context& context, const Signal* message) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(token_mutex);
   if (Carrier* carrier = find_carrier(context.id)) carrier->queued.erase(message);
 }
 
 void token_received(Context& context) {
-  Carrier* carrier = find_carrier(context.id);
-  if (carrier == nullptr) return;
-  carrier->token.reset();
-  if (carrier->queued.empty()) return;
   const Signal& message = Process::of(context).mailbox.peeked();
-  if (const auto entry = carrier->queued.extract(&message)) {
-    adopt(*carrier, entry.mapped());
-    report(entry.mapped(), kReportsReceive, "receive"_atom, context.id, message.content);
+  Note facts;
+  {
+    const std::lock_guard lock(token_mutex);
+    Carrier* carrier = find_carrier(context.id);
+    if (carrier == nullptr) return;
+    if (auto entry = carrier->queued.extract(&message)) facts = std::move(entry.mapped());
+    if (!facts.leaves_token) carrier->token.reset();
   }
+  if (facts.token) adopt(context.id, *facts.token, message.content);
 }
 
-void token_inherited(Term parent, Term child) {
-  const Token* token = advance(parent);
-  if (Carrier* carrier = token != nullptr ? make_carrier(child) : nullptr) adopt(*carrier, *token);
+// A spawn is a request and its reply, even where the parent sees neither.
+void token_inherited(Context& parent, Term child, const Spawn& spawn) {
+  if (!token_held_by(parent.id)) return;
+  Heap& heap = parent.heap;
+  const Term tag = spawn.reply_tag.is_none() ? "spawn_reply"_atom : spawn.reply_tag;
+  const Term call = heap.tuple(spawn.module, spawn.function, natural(list_length(spawn.arguments).value_or(0)));
+  const Term request = heap.tuple("spawn_request"_atom, spawn.reference, parent.id, group_leader_of(parent), call,
+                                  spawn.options, tag, spawn.arguments);
+  if (const std::optional<Token> token = pass_on(parent.id, child, request)) adopt(child, *token, request);
+  const Term reply = heap.tuple(tag, spawn.reference, "ok"_atom, child);
+  const std::optional<Token> token = pass_on(child, parent.id, reply);
+  if (token && spawn.reply_tag.is_none()) adopt(parent.id, *token, reply);
 }
 
-void forget_tokens(Term pid) { carriers().erase(pid.bits()); }
+// The arguments count as a second message, which the child receives after it has replied.
+Term token_for_spawn_reply(Heap& heap, Term token, Term request, Term child, Term reply, Term arguments) {
+  std::optional<Token> given = Token::parse(token);
+  if (!given) return Term::nil();
+  const Term parent = Tuple(request)[2];
+  if (!child.is_local_pid()) {
+    report(*given, kReportsReceive, "receive"_atom, local_node(), request);
+    given->from = share(local_node());
+    given->previous = given->serial++;
+    report(*given, kReportsSend, "send"_atom, parent, reply);
+    return given->term(heap);
+  }
+  adopt(child, *given, request);
+  const Term answer = token_for(heap, child, parent, reply);
+  ++given->serial;
+  adopt(child, *given, arguments);
+  return answer;
+}
+
+void forget_tokens(Term pid) {
+  const std::lock_guard lock(token_mutex);
+  carriers().erase(pid.bits());
+}
 
 }  // namespace clause::trace

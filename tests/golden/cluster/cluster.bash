@@ -2,16 +2,17 @@
 export HOME=$PWD PATH=$PWD/bin:$PATH
 (umask 277; printf biscuit > .erlang.cookie)
 
-# epmd ends at once if its port is taken, and then another port is tried.
-until grep -qs 'entering the main select' epmd.log; do
+# epmd runs on $MAPPER_RUNTIME, or on OTP if that is empty. It ends at once if its port is taken, and then another port
+# is tried.
+until grep -qs 'entering the main select\|epmd: listening' epmd.log; do
     if ! kill -0 "$epmd" 2> /dev/null; then
         export ERL_EPMD_PORT=$((10000 + RANDOM % 6000))
-        epmd -d -d -address 127.0.0.1 -port $ERL_EPMD_PORT > epmd.log 2>&1 &
+        $MAPPER_RUNTIME epmd -d -d -address 127.0.0.1 -port $ERL_EPMD_PORT > epmd.log 2>&1 &
         epmd=$!
     fi
     sleep 0.02
 done
-trap 'kill $epmd' EXIT
+trap 'kill $epmd 2> /dev/null' EXIT
 
 # `start_node NAME FLAG...` runs NAME@localhost on $RUNTIME, or on OTP if that is empty.
 # `start_peer NAME FLAG...` is a node that prints "ready" and lasts until its input ends.

@@ -188,12 +188,14 @@ private:
     Words words = fs::exists(test.file(".sh")) ? Words{"bash", test.file(".sh")} : Words{"sh", launcher};
     words.insert(words.end(), test.arguments.begin(), test.arguments.end());
     const std::string exec = options_.oracle ? "env" : own_executable().string() + " exec --";
+    std::string for_commands = "CLAUSE_FLAGS=";
+    for (const std::string& flag : flags) for_commands += flag + ' ';
     const std::string beams = test.is_packed() ? test.folder : folder;
     const TemporaryFolder scratch;
     return run_command({.words = words,
                         .folder = scratch.path(),
                         .input = read_text(test.file(".in")).value_or(""),
-                        .variables = {"PROGRAM=sh " + launcher, "EXEC=" + exec, "BEAMS=" + beams},
+                        .variables = {"PROGRAM=sh " + launcher, "EXEC=" + exec, "BEAMS=" + beams, for_commands},
                         .timeout_seconds = test.timeout_seconds * options_.timeout_scale});
   }
 

@@ -20,13 +20,14 @@ public:
   std::vector<fs::path> files_in(const fs::path& folder, const fs::path& app_file) const;
   // The same for one file, which may be a link. False if it is excluded.
   bool admits(const fs::path& file) const;
+  // Whether the user has named it, or a folder that it is in, with --allow.
+  bool is_allowed(const fs::path& path) const;
 
 private:
   struct Walk;
 
   void walk(Walk& state, const fs::path& relative) const;
   void check_readers(const fs::path& path, fs::perms expected) const;
-  bool is_allowed(const fs::path& path) const;
 
   bool allows_all_ = true;
   std::vector<fs::path> allowed_, excluded_;

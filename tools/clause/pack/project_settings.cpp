@@ -92,7 +92,7 @@ void read_mix_settings(Program& program, const fs::path& elixir, const Otp& otp,
   const TemporaryFolder folder;
   Project& project = program.project;
   run_mix(project, elixir, otp, folder.path());
-  const fs::path beam = folder.path() / (std::string(kMixSettings) + ".beam");
+  const fs::path beam = folder.path() / std::string(kMixSettings).append(".beam");
   program.loose.add_beam(storage.read(beam), beam, storage);
   program.note_names_in(bytecode::as_text(storage.read(folder.path() / "runtime")));
   if (const Bytes flags = storage.read(folder.path() / "flags"); !flags.empty()) {

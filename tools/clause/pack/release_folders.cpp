@@ -121,6 +121,9 @@ void Program::add_release(const fs::path& root, const fs::path& folder, const fs
   service.is_from_mix = fs::exists(folder / "elixir") && fs::exists(folder / "start_clean.boot");
   if (!service.is_from_mix) return;
   loose.files[service.folder + "/start_clean.boot"] = {storage_.read(folder / "start_clean.boot"), false};
+  if (const fs::path cookie = root / "releases/COOKIE"; filter_.is_allowed(cookie)) {
+    add_settings(cookie, "releases/COOKIE");
+  }
   if (fs::exists(folder / "env.sh") && has_commands(bytecode::as_text(storage_.read(folder / "env.sh")))) {
     add_settings(folder / "env.sh", service.folder + "/env.sh");
   }
@@ -142,10 +145,8 @@ void Program::add_described_applications(const fs::path& root, const fs::path& d
     const fs::path found =
         first_existing({root / "lib" / versioned / file, root / "lib" / name / file, root / versioned / file,
                         root / name / file, root / file, root / file.filename()});
-    // mix adds IEx to every release, for remote shells.
-    const bool is_optional = name == "iex" && entry[2].text == "none";
-    if (!found.empty()) add_package(found.parent_path()).is_optional = is_optional;
-    if (!is_optional) service.applications.push_back(name);
+    if (!found.empty()) add_package(found.parent_path());
+    service.applications.push_back(name);
   }
 }
 
