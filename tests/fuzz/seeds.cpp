@@ -90,6 +90,48 @@ Inputs streams() {
           "\x0c\0Content-Length: 1\r\nx-folded : a\r\n b\r\n\r\n"s};
 }
 
+std::string framed(const std::string& packet) { return "\0"s + static_cast<char>(packet.size()) + packet; }
+
+std::string fragment(char kind, char sequence, char number, const std::string& bytes) {
+  const std::string zeros(7, '\0');
+  return framed("\x83"s + kind + zeros + sequence + zeros + number + bytes);
+}
+
+// Each kind of signal, without a header and with one. Then a tick, an atom cache in use, and interleaved fragments.
+Inputs connections() {
+  const std::string pid = "Xw\3a@b\0\0\0\1\0\0\0\2\0\0\0\3"s;
+  const std::string reference = "Z\0\1w\3a@b\0\0\0\3\0\0\0\2"s;
+  const std::string atom = "w\1x";
+  const std::string token = "h\5a\1a\2a\3" + pid + "a\4";
+  const std::string message = "h\2m\0\0\0\2hil\0\0\0\1"s + atom + 'j';
+  const std::pair<std::string, std::string> signals[] = {
+      {"h\3a\1" + pid + pid, ""},
+      {"h\3a\2" + atom + pid, message},
+      {"h\4a\3" + pid + pid + atom, ""},
+      {"h\4a\6" + pid + atom + atom, message},
+      {"h\3a\7" + pid + pid, ""},
+      {"h\5a\22" + pid + pid + token + atom, ""},
+      {"h\4a\23" + pid + atom + reference, ""},
+      {"h\4a\34" + pid + pid + reference, message},
+      {"h\6a\35" + reference + pid + pid + "h\3" + atom + atom + "a\0j"s, "j"},
+      {"h\5a\37" + reference + pid + "a\3" + pid, ""},
+      {"h\3a\41" + pid + reference, message},
+      {"h\4a\43a\1" + pid + pid, ""},
+      {"h\5a\45a\7" + pid + reference + token, message}};
+  Inputs inputs;
+  for (const auto& [control, payload] : signals) {
+    inputs.push_back(framed("p\x83" + control + (payload.empty() ? "" : '\x83' + payload)));
+    inputs.push_back(framed("\x83\x44\0"s.append(control).append(payload)));
+  }
+  const std::string send = "h\3a\2R\0"s + pid;
+  const std::string sets_slot = "\1\x09\5\2ok" + send;
+  const std::string uses_slot = "\1\1\5" + send;
+  inputs.push_back(framed("") + framed("\x83\x44" + sets_slot + message) + framed("\x83\x44" + uses_slot + "R\0"s));
+  inputs.push_back(fragment('E', 1, 3, sets_slot + "h\2") + fragment('E', 2, 2, uses_slot) + fragment('F', 1, 2, atom) +
+                   fragment('F', 2, 1, message) + fragment('F', 1, 1, message));
+  return inputs;
+}
+
 Inputs choices() {
   std::mt19937 random(1);
   Inputs choices(1000, std::string(80, '\0'));
@@ -105,6 +147,7 @@ std::map<std::string, Inputs> make_seeds() {
           {"cbc", images_and_archive(modules.images)},
           {"external_term", terms(modules.images)},
           {"packets", streams()},
+          {"node_signals", connections()},
           {"match_spec", choices()}};
 }
 

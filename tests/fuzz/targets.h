@@ -14,6 +14,8 @@ bool cbc(bytecode::Bytes input);
 bool external_term(bytecode::Bytes input);
 // The first two bytes choose the framing.
 bool packets(bytecode::Bytes input);
+// The packets of a connection to another node, each behind its length in two bytes.
+bool node_signals(bytecode::Bytes input);
 // The bytes are the choices of a grammar, which makes a specification and the objects to run it on.
 bool match_spec(bytecode::Bytes input);
 

@@ -51,13 +51,15 @@ TEST_CASE("fuzz beam") { run_mutations("beam", beam, 2000); }
 TEST_CASE("fuzz cbc") { run_mutations("cbc", cbc, 4000); }
 TEST_CASE("fuzz external_term") { run_mutations("external_term", external_term, 100000); }
 TEST_CASE("fuzz packets") { run_mutations("packets", packets, 50000); }
+TEST_CASE("fuzz node_signals") { run_mutations("node_signals", node_signals, 50000); }
 TEST_CASE("fuzz match_spec") { run_mutations("match_spec", match_spec, 50000); }
 
-TEST_CASE("every seed of the targets for code and terms is accepted") {
+TEST_CASE("every seed of the targets for code, terms and signals is accepted") {
   const auto seeds = make_seeds();
   for (const std::string& seed : seeds.at("beam")) CHECK(beam(bytecode::as_bytes(seed)));
   for (const std::string& seed : seeds.at("cbc")) CHECK(cbc(bytecode::as_bytes(seed)));
   for (const std::string& seed : seeds.at("external_term")) CHECK(external_term(bytecode::as_bytes(seed)));
+  for (const std::string& seed : seeds.at("node_signals")) CHECK(node_signals(bytecode::as_bytes(seed)));
 }
 
 }  // namespace clause::fuzz
