@@ -36,26 +36,25 @@ struct Endianness {
 Result bit_size(Context& /*context*/, Bitstring bits) { return natural(bits.size); }
 Result byte_size(Context& /*context*/, Bitstring bits) { return natural(bytes_for(bits.size)); }
 
-Result part_in(Context& context, Term binary, std::optional<ByteRange> range) {
+Result part(Context& context, Term binary, Term start, Term length) {
+  if (!is_binary(binary)) return badarg();
+  const std::optional<ByteRange> range = ByteRange::within(BitView::of(binary).size / 8, start, length);
   return range ? sub_binary(context.heap, binary, range->start, range->size()) : badarg();
 }
 
-[[gnu::always_inline]] inline Result part(Context& context, AnyBinary binary, Term start, Term length) {
-  return part_in(context, binary.term, ByteRange::within(binary.bytes(), start, length));
+Result part_by_pair(Context& context, Term binary, Term pair) {
+  return pair.is_tuple_of(2) ? part(context, binary, Tuple(pair)[0], Tuple(pair)[1]) : badarg();
 }
 
-[[gnu::always_inline]] inline Result part_by_pair(Context& context, AnyBinary binary, Term pair) {
-  return part_in(context, binary.term, ByteRange::within(binary.bytes(), pair));
-}
-
-[[gnu::always_inline]] inline Result split_binary(Context& context, Bitstring bits, Natural position) {
-  if (position.value > bits.size / 8) return badarg();
+Result split_binary(Context& context, AnyBits bits, Natural position) {
+  const size_t size = BitView::of(bits).size;
+  if (position.value > size / 8) return badarg();
   const size_t cut = position.value * 8;
-  const Term front = sub_bitstring(context.heap, bits.term, 0, cut);
-  return context.heap.tuple(front, sub_bitstring(context.heap, bits.term, cut, bits.size - cut));
+  const Term front = sub_bitstring(context.heap, bits, 0, cut);
+  return context.heap.tuple(front, sub_bitstring(context.heap, bits, cut, size - cut));
 }
 
-[[gnu::always_inline]] inline Result at(Context& /*context*/, AnyBinary binary, Natural index) {
+Result at(Context& /*context*/, AnyBinary binary, Natural index) {
   return index.value < binary.bytes() ? binary.byte_at(index.value) : badarg();
 }
 
@@ -79,23 +78,25 @@ Result list_bytes(Context& context, AnyBits bits, Natural start, Natural end, Te
       context, {stable_bitstring(context.heap, bits), natural(start.value), natural(from), list});
 }
 
-Result list_range(Context& context, const Bitstring& bits, ByteRange range, Term tail = Term::nil()) {
-  return list_bytes(context, AnyBits(bits.term), Natural(natural(range.start)), Natural(natural(range.end)), tail);
+Result list_range(Context& context, Term bits, ByteRange range, Term tail = Term::nil()) {
+  return list_bytes(context, AnyBits(bits), Natural(natural(range.start)), Natural(natural(range.end)), tail);
 }
 
-Result binary_to_list(Context& context, AnyBinary binary) { return list_range(context, binary, {0, binary.bytes()}); }
+Result binary_to_list(Context& context, Term binary) {
+  return is_binary(binary) ? list_range(context, binary, {0, BitView::of(binary).size / 8}) : badarg();
+}
 
 // Positions count from one, and both ends are included.
 Result binary_range_to_list(Context& context, AnyBinary binary, Natural start, Natural stop) {
   if (start.value < 1 || start.value > stop.value || stop.value > binary.bytes()) return badarg();
-  return list_range(context, binary, {start.value - 1, stop.value});
+  return list_range(context, binary.term, {start.value - 1, stop.value});
 }
 
 Result bitstring_to_list(Context& context, Bitstring bits) {
   Heap& heap = context.heap;
   const size_t odd = bits.size % 8;
   const Term tail = odd == 0 ? Term::nil() : heap.list(sub_bitstring(heap, bits.term, bits.size - odd, odd));
-  return list_range(context, bits, {0, bits.size / 8}, tail);
+  return list_range(context, bits.term, {0, bits.size / 8}, tail);
 }
 
 // Fills the target, which nobody else has seen, with copies of the source; `filled` bytes are there already.
@@ -124,12 +125,20 @@ Result copy_times(Context& context, AnyBinary binary, Term times) {
   if (!count) return badarg();
   size_t bits = 0;
   if (__builtin_mul_overflow(binary.size, *count, &bits) || bits > kMaxBitstringBits) return system_limit();
-  return fill_with_copies(context, binary, AnyBinary(allocate_bitstring(context.heap, bits).term), Natural(natural(0)));
+  const NewBitstring target = allocate_bitstring(context.heap, bits);
+  if (binary.bytes() == 1 && *count <= kStretch) {  // as for padding
+    std::memset(target.data, static_cast<int>(binary.byte_at(0).as_small()), *count);
+    context.charge(*count / kCopiedBytesPerReduction);
+    return target.term;
+  }
+  return fill_with_copies(context, binary, AnyBinary(target.term), Natural(natural(0)));
 }
 
-[[gnu::always_inline]] inline Result copy(Context& context, AnyBinary binary) {
-  if (binary.bytes() <= HeapBits::kMaxBytes) return make_short_bitstring(context.heap, binary);
-  return copy_times(context, binary, Term::small(1));
+Result copy(Context& context, Term binary) {
+  if (!is_binary(binary)) return badarg();
+  if (BitView::of(binary).size <= HeapBits::kMaxBytes * 8)
+    return make_short_bitstring(context.heap, BitView::of(binary));
+  return copy_times(context, AnyBinary(binary), Term::small(1));
 }
 
 Result referenced_byte_size(Context& /*context*/, Bitstring bits) {

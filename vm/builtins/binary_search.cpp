@@ -3,6 +3,7 @@
 // A search looks at one window of the subject in each time slice. It needs no state but its position, since each
 // window reaches far enough past its end to hold any match that starts inside it.
 // Threads: the one that is running the process. Any number may use one compiled pattern.
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -10,6 +11,7 @@
 #include "vm/builtins/byte_search.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
+#include "vm/data/work_stack.h"
 #include "vm/exec/yielding.h"
 #include "vm/memory/references.h"
 #include "vm/term/shorthands.h"
@@ -20,9 +22,10 @@ namespace {
 constexpr size_t kBytesPerReduction = 64;
 
 // A binary's bytes, which stay where they are until the next collection.
-std::string_view aligned_text(Heap& heap, Term& binary) {
+[[gnu::always_inline]] inline std::string_view aligned_text(Heap& heap, Term& binary) {
   if (BitView::of(binary).start % 8 != 0) binary = make_bitstring(heap, BitView::of(binary));
-  return Binary(binary).text();
+  const BitView bits = BitView::of(binary);
+  return {reinterpret_cast<const char*>(bits.data) + bits.start / 8, bits.size / 8};
 }
 
 // One needle or several, in memory that something else owns.
@@ -38,23 +41,24 @@ struct Pattern {
 
 class CompiledPattern final : public Resource {
 public:
-  explicit CompiledPattern(const Pattern& pattern) : needle_(pattern.needle) {
-    if (pattern.several != nullptr) several_ = *pattern.several;
-    weight = sizeof(*this) + needle_.size() + (several_ ? several_->table_size() * sizeof(uint32_t) : 0);
+  CompiledPattern(std::string_view needle, std::unique_ptr<NeedleSet> several)
+      : needle_(needle), several_(std::move(several)) {
+    weight =
+        sizeof(*this) + needle_.size() + (several_ ? sizeof(NeedleSet) + several_->table_size() * sizeof(uint32_t) : 0);
   }
 
-  Pattern pattern() const { return {needle_, several_ ? &*several_ : nullptr}; }
+  Pattern pattern() const { return {needle_, several_.get()}; }
 
 private:
   std::string needle_;
-  std::optional<NeedleSet> several_;
+  std::unique_ptr<NeedleSet> several_;
 };
 
 // A builtin's pattern: a binary, a list of them, or the result of compile_pattern/1.
 class PatternArgument {
 public:
   // Gives the term, or fails.
-  Result read(Context& context, Term term) {
+  [[gnu::always_inline]] Result read(Context& context, Term term) {
     if (term.is_tuple_of(2)) return read_compiled(term);
     if (term.is_cons() && !term.tail().is_nil()) return read_list(context, term);
     if (term.is_cons()) term = term.head();
@@ -65,9 +69,10 @@ public:
 
   const Pattern& pattern() const { return pattern_; }
 
-  Term compiled(Heap& heap) const {
+  // To be called once at most.
+  Term compiled(Heap& heap) {
     if (!compiled_.is_none()) return compiled_;
-    return heap.tuple(tag(), make_resource(heap, new CompiledPattern(pattern_)));
+    return heap.tuple(tag(), make_resource(heap, new CompiledPattern(pattern_.needle, std::move(several_))));
   }
 
 private:
@@ -82,22 +87,21 @@ private:
     return Tuple(term)[0].same_word(tag()) ? term : badarg();
   }
 
-  Result read_list(Context& context, Term list) {
-    const std::optional<size_t> length = list_length(list);
-    if (!length) return badarg();
-    std::vector<std::string_view> needles;
-    needles.reserve(*length);
+  [[gnu::noinline]] Result read_list(Context& context, Term list) {
+    if (!list_length(list)) return badarg();
+    WorkStack<std::string_view> needles;
     for (Term needle : ListElements(list)) {
       if (!is_needle(needle)) return badarg();
-      needles.push_back(aligned_text(context.heap, needle));
+      needles.push(aligned_text(context.heap, needle));
     }
-    pattern_.several = &several_.emplace(needles);
+    several_ = std::make_unique<NeedleSet>(needles.items());
+    pattern_.several = several_.get();
     context.charge(several_->table_size() / kBytesPerReduction);
     return several_->too_large() ? system_limit() : list;
   }
 
   Pattern pattern_;
-  std::optional<NeedleSet> several_;
+  std::unique_ptr<NeedleSet> several_;
   Term compiled_ = Term::none();
 };
 
@@ -106,7 +110,7 @@ enum Mode : uint8_t { kFirstMatch = 0, kGlobal = 1, kSplit = 2, kTrim = 4, kTrim
 
 class Search {
 public:
-  Search(Context& context, Term subject, const PatternArgument& pattern, size_t mode)
+  Search(Context& context, Term subject, PatternArgument& pattern, size_t mode)
       : context_(context),
         subject_(subject),
         text_(aligned_text(context.heap, subject_)),
@@ -161,7 +165,7 @@ private:
     return flag != 0 && (mode_ & kSplit) != 0;
   }
 
-  void record(size_t start, size_t size) {
+  [[gnu::always_inline]] void record(size_t start, size_t size) {
     Heap& heap = context_.heap;
     if ((mode_ & kSplit) == 0) {
       reversed_ = heap.cons(heap.tuple(natural(start), natural(size)), reversed_);
@@ -189,7 +193,7 @@ private:
     return list;
   }
 
-  Result yield() {
+  [[gnu::noinline]] Result yield() {
     return continue_with<resume, "binary", "search_continue">(
         context_, {subject_, pattern_.compiled(context_.heap), natural(mode_), natural(scope_.start),
                    natural(scope_.end), natural(piece_start_), reversed_});
@@ -210,7 +214,7 @@ private:
   Context& context_;
   Term subject_;
   std::string_view text_;
-  const PatternArgument& pattern_;
+  PatternArgument& pattern_;
   size_t mode_;
   ByteRange scope_;  // what is left to search
   size_t piece_start_ = 0;

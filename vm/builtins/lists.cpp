@@ -98,16 +98,18 @@ Result append(Context& context, Term left, Term right) {
   return rest.is_nil() ? result : badarg();
 }
 
-// Looks through one stretch for an element that passes the test, and moves `list` past what it has seen.
+// Where a search through one stretch has stopped.
+struct Stop {
+  Term rest;
+  bool has_found;  // the head of `rest`
+};
+
 template <class Test>
-[[gnu::always_inline]] inline Term find_in_stretch(Context& context, Term& list, Test test) {
-  Term found = Term::none();
-  list = walk_stretch(context, list, [&](Term element) __attribute__((always_inline)) {
-    if (!test(element)) return true;
-    found = element;
-    return false;
-  });
-  return found;
+[[gnu::always_inline]] inline Stop find_in_stretch(Context& context, Term list, Test test) {
+  size_t steps = 0;
+  list = walk_list(list, steps, kStretch, [&](Term element) __attribute__((always_inline)) { return !test(element); });
+  charge_steps(context, steps);
+  return {list, list.is_cons() && steps < kStretch};
 }
 
 // Rules out most lists and tuples without a call. Two different words of these kinds are not even equal (==).
@@ -123,49 +125,46 @@ template <class Test>
   return arity > 0 && (differ(left.words()[1], right.words()[1]) || differ(left.words()[arity], right.words()[arity]));
 }
 
-[[gnu::always_inline]] inline Term find_same(Context& context, Term wanted, Term& list) {
-  if (wanted.is_immediate()) {
-    return find_in_stretch(context, list, [wanted](Term element) { return element.same_word(wanted); });
-  }
+[[gnu::noinline]] Stop find_same_object(Context& context, Term wanted, Term list) {
   if (wanted.is_bitstring()) return find_in_stretch(context, list, SameBits(wanted));
   return find_in_stretch(context, list,
                          [wanted](Term element) { return !plainly_differ(wanted, element) && same(element, wanted); });
 }
 
-Result member_from(Context& context, Term wanted, Term list, Term rest) {
-  const Term found = find_same(context, wanted, rest);
-  if (!found.is_none() || rest.is_nil()) return Term::boolean(!found.is_none());
-  if (rest.is_cons()) return continue_with<member_from, "lists", "member">(context, {wanted, list, rest});
-  return badarg_in<"lists", "member">(context, wanted, list);
+inline Result member_from(Context& context, Term wanted, Term list, Term rest);
+
+[[gnu::noinline]] Result member_later(Context& context, Term wanted, Term list, Term rest) {
+  if (!rest.is_cons()) return badarg_in<"lists", "member">(context, wanted, list);
+  return continue_with<member_from, "lists", "member">(context, {wanted, list, rest});
+}
+
+[[gnu::always_inline]] inline Result member_from(Context& context, Term wanted, Term list, Term rest) {
+  const auto is_wanted = [wanted](Term element) { return element.same_word(wanted); };
+  const Stop stop =
+      wanted.is_immediate() ? find_in_stretch(context, rest, is_wanted) : find_same_object(context, wanted, rest);
+  return stop.has_found || stop.rest.is_nil() ? Term::boolean(stop.has_found)
+                                              : member_later(context, wanted, list, stop.rest);
 }
 
 Result member(Context& context, Term wanted, Term list) { return member_from(context, wanted, list, list); }
 
-[[gnu::always_inline]] inline Term find_keyed(Context& context, Term key, size_t position, Term& list) {
-  const auto has_position = [position](Term element) {
-    return element.is_tuple() && Tuple(element).arity() >= position;
+[[gnu::always_inline]] inline bool has_position(Term element, size_t position) {
+  return !is_rare(!element.is_tuple()) && !is_rare(Tuple(element).arity() < position);
+}
+
+[[gnu::noinline]] Stop find_other_key(Context& context, Term key, size_t position, Term list) {
+  const auto find = [&](auto is_key) __attribute__((always_inline)) {
+    return find_in_stretch(context, list, [&](Term element) __attribute__((always_inline)) {
+      return has_position(element, position) && is_key(element.words()[position]);
+    });
   };
-  if (key.is_atom()) {
-    return find_in_stretch(
-        context, list, [=](Term element) { return has_position(element) && element.words()[position].same_word(key); });
-  }
   if (key.is_small()) {
-    return find_in_stretch(context, list, [=](Term element) {
-      if (!has_position(element)) return false;
-      const Term other = element.words()[position];
-      return other.is_small() ? other.same_word(key) : other.is_float() && equal_slow(key, other);
+    return find([key](Term other) {
+      return is_rare(!other.is_small()) ? other.is_float() && equal_slow(key, other) : other.same_word(key);
     });
   }
-  if (key.is_bitstring()) {
-    const SameBits is_key(key);
-    return find_in_stretch(context, list,
-                           [&](Term element) { return has_position(element) && is_key(element.words()[position]); });
-  }
-  return find_in_stretch(context, list, [=](Term element) {
-    if (!has_position(element)) return false;
-    const Term other = element.words()[position];
-    return !plainly_differ(key, other) && equal(key, other);
-  });
+  if (key.is_bitstring()) return find(SameBits(key));
+  return find([key](Term other) { return !plainly_differ(key, other) && equal(key, other); });
 }
 
 Term as_tuple(Heap& /*heap*/, Term found) { return found; }
@@ -173,12 +172,24 @@ Term as_true(Heap& /*heap*/, Term /*found*/) { return Term::boolean(true); }
 Term as_value(Heap& heap, Term found) { return heap.tuple("value"_atom, found); }
 
 template <detail::AtomSpelling Name, Term (*Present)(Heap&, Term)>
-Result key_search_from(Context& context, Term key, Term position, Term list, Term rest) {
-  const Term found = find_keyed(context, key, static_cast<size_t>(position.as_small()), rest);
-  if (!found.is_none()) return Present(context.heap, found);
-  if (rest.is_nil()) return Term::boolean(false);
+inline Result key_search_from(Context& context, Term key, Term position, Term list, Term rest);
+
+template <detail::AtomSpelling Name, Term (*Present)(Heap&, Term)>
+[[gnu::noinline]] Result key_search_later(Context& context, Term key, Term position, Term list, Term rest) {
   if (!rest.is_cons()) return badarg_in<"lists", Name>(context, key, position, list);
   return continue_with<key_search_from<Name, Present>, "lists", Name>(context, {key, position, list, rest});
+}
+
+template <detail::AtomSpelling Name, Term (*Present)(Heap&, Term)>
+[[gnu::always_inline]] inline Result key_search_from(Context& context, Term key, Term position, Term list, Term rest) {
+  const auto index = static_cast<size_t>(position.as_small());
+  const auto has_key = [=](Term element) {
+    return has_position(element, index) && element.words()[index].same_word(key);
+  };
+  const Stop stop = key.is_atom() ? find_in_stretch(context, rest, has_key) : find_other_key(context, key, index, rest);
+  if (stop.has_found) return Present(context.heap, stop.rest.head());
+  return stop.rest.is_nil() ? Term::boolean(false)
+                            : key_search_later<Name, Present>(context, key, position, list, stop.rest);
 }
 
 template <detail::AtomSpelling Name, Term (*Present)(Heap&, Term)>

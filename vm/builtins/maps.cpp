@@ -62,18 +62,30 @@ bool is_position_in(Term map, Term position) {
   return Natural::accepts(position) && (position.as_small() == 0 || map.kind() != Kind::flat_map);
 }
 
-Term key_of(Heap& /*heap*/, MapEntry entry) { return entry.key; }
-Term value_of(Heap& /*heap*/, MapEntry entry) { return entry.value; }
-[[gnu::always_inline]] inline Term pair_of(Heap& heap, MapEntry entry) { return heap.tuple(entry.key, entry.value); }
-
-using Projection = Term (*)(Heap&, MapEntry);
+enum class Projection : uint8_t { key, value, pair };
 
 // Lists are built from their end. Gives the position after one more stretch, or zero if the list is whole.
 template <Projection Project>
-size_t list_stretch(Context& context, Term map, size_t position, Term& list) {
-  Heap& heap = context.heap;
+[[gnu::always_inline]] inline size_t list_stretch(Context& context, Term map, size_t position, Term& list) {
+  constexpr size_t kWords = Project == Projection::pair ? 5 : 2;
   charge_steps(context, std::min(map_size(map), kStretch));
-  const auto add = [&](MapEntry entry) __attribute__((always_inline)) { list = heap.cons(Project(heap, entry), list); };
+  const auto add = [&heap = context.heap, &list](size_t count, auto entry_at) __attribute__((always_inline)) {
+    Term* words = heap.allocate(kWords * count);
+    Term tail = list;
+    for (size_t index = 0; index < count; ++index, words += kWords) {
+      const auto [key, value] = entry_at(index);
+      if constexpr (Project == Projection::pair) {
+        words[0] = Term::object(words + 2);
+        words[2] = Term::header(Kind::tuple, 2);
+        words[3] = key;
+        words[4] = value;
+      } else {
+        words[0] = Project == Projection::key ? key : value;
+      }
+      words[1] = std::exchange(tail, Term::cons(words));
+    }
+    list = tail;
+  };
   return walk_map<MapOrder::backwards>(map, position, kStretch, add);
 }
 
@@ -99,10 +111,20 @@ public:
   static constexpr size_t kBatch = 64;
 
   bool is_full() const { return size_ >= kBatch; }
-  [[gnu::always_inline]] void push(MapEntry entry) {
-    const Term link = context_.heap.tuple(entry.key, entry.value, Term::nil());
-    *std::exchange(last_, link.words() + 3) = link;
-    ++size_;
+  template <class EntryAt>
+  [[gnu::always_inline]] void push(size_t count, EntryAt entry_at) {
+    constexpr size_t kWords = 4;
+    Term* words = context_.heap.allocate(kWords * count);
+    Term* last = last_;
+    for (size_t index = 0; index < count; ++index, words += kWords) {
+      const auto [key, value] = entry_at(index);
+      words[0] = Term::header(Kind::tuple, kWords - 1);
+      words[1] = key;
+      words[2] = value;
+      *std::exchange(last, words + 3) = Term::object(words);
+    }
+    last_ = last;
+    size_ += count;
   }
   Term finish(bool has_more, Term path, Term map) {
     charge_steps(context_, size_);
@@ -124,14 +146,15 @@ Result next_batch(Context& context, Term path, Term map) {
   if (is_position_in(map, path)) {
     // Many an iterator is made only to take one entry.
     const size_t count = path.as_small() == 0 ? 1 : IteratorBuilder::kBatch;
-    const size_t rest =
-        walk_map<MapOrder::forwards>(map, Natural(path).value, count, [&](MapEntry entry) { batch.push(entry); });
+    const auto push = [&batch](size_t size, auto entry_at)
+                          __attribute__((always_inline)) { batch.push(size, entry_at); };
+    const size_t rest = walk_map<MapOrder::forwards>(map, Natural(path).value, count, push);
     return batch.finish(rest != 0, natural(rest), map);
   }
   for (; path.is_cons() && !batch.is_full(); path = path.tail()) {
     const Term value = map_get(map, path.head());
     if (value.is_none()) return badarg();
-    batch.push({path.head(), value});
+    batch.push(1, [&](size_t /*index*/) { return MapEntry{path.head(), value}; });
   }
   return path.is_list() ? batch.finish(path.is_cons(), path, map) : badarg();
 }
@@ -140,7 +163,7 @@ Result next_batch(Context& context, Term path, Term map) {
 Result map_next(Context& context, Term path, Map map, Term list) {
   if (list.same_word("iterator"_atom)) return next_batch(context, path, map.term());
   if (!list.is_list() || !is_position_in(map.term(), path)) return badarg();
-  const size_t done = list_stretch<pair_of>(context, map.term(), Natural(path).value, list);
+  const size_t done = list_stretch<Projection::pair>(context, map.term(), Natural(path).value, list);
   if (done == 0) return list;
   return context.heap.cons(natural(done), context.heap.cons(map.term(), list));
 }
@@ -172,8 +195,8 @@ constexpr Builtin kBuiltins[] = {
     builtin<remove>("maps", "remove"),
     builtin<take>("maps", "take"),
     builtin<merge>("maps", "merge"),
-    builtin<list_all<"keys", key_of>>("maps", "keys"),
-    builtin<list_all<"values", value_of>>("maps", "values"),
+    builtin<list_all<"keys", Projection::key>>("maps", "keys"),
+    builtin<list_all<"values", Projection::value>>("maps", "values"),
     builtin<map_next>("erts_internal", "map_next"),
     builtin<start_generator>("erts_internal", "mc_iterator"),
     builtin<refill_generator>("erts_internal", "mc_refill"),

@@ -30,6 +30,8 @@ Result to_integer(Context& context, Number number) {
   return number.is_float() ? integer_from_double(context.heap, Round(number.as_float())) : number.term();
 }
 
+double unrounded(double value) { return value; }  // integer_from_double() drops the fraction
+
 Result finite(Context& context, double value) {
   return std::isfinite(value) ? context.heap.floating(value) : badarith();
 }
@@ -68,7 +70,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<absolute>("erlang", "abs"),
     builtin<to_float>("erlang", "float"),
     builtin<to_integer<::round>>("erlang", "round"),
-    builtin<to_integer<::trunc>>("erlang", "trunc"),
+    builtin<to_integer<unrounded>>("erlang", "trunc"),
     builtin<to_integer<::ceil>>("erlang", "ceil"),
     builtin<to_integer<::floor>>("erlang", "floor"),
     builtin<math_1<::acos>>("math", "acos"),

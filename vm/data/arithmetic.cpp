@@ -155,36 +155,43 @@ template <class Operation>
   return conclude(context, result, size, negative, size);
 }
 
-// Big integers serve as sets, and most unions and intersections change nothing. Giving back the operand then takes no
-// memory, and lets the test for a change that usually follows compare one word.
+// Neither is negative.
+template <class Operation>
+[[gnu::noinline]] Result bitwise_naturals(Context& context, std::span<const uint64_t> longer,
+                                          std::span<const uint64_t> shorter, Operation operation) {
+  const size_t size = std::is_same_v<Operation, std::bit_and<>> ? shorter.size() : longer.size();
+  IntegerBuilder result(context.heap, size);
+  for (size_t index = 0; index < shorter.size(); ++index)
+    result.limbs()[index] = operation(longer[index], shorter[index]);
+  copy_words(result.limbs() + shorter.size(), longer.data() + shorter.size(), size - shorter.size());
+  return conclude(context, result, size, false, size);
+}
+
 template <class Operation>
 Result bitwise(Context& context, Term left, Term right, Operation operation) {
   if (both_small(left, right)) return Term::from_bits(operation(left.bits(), right.bits()));
   if (!both_integers(left, right)) return badarith();
   if (is_negative(left) || is_negative(right)) return bitwise_signed(context, left, right, operation);
-  if (left.is_small() || (right.is_big() && right.as<Big>().size() > left.as<Big>().size())) std::swap(left, right);
-  const Limbs longer(left);
-  const Limbs shorter(right);
-  const size_t common = shorter.size;
-  const size_t size = std::is_same_v<Operation, std::bit_and<>> ? common : longer.size;
-  IntegerBuilder result(context.heap, size);
-  uint64_t from_longer = 0;
-  uint64_t from_shorter = 0;
-  for (size_t index = 0; index < common; ++index) {
-    const uint64_t one = longer.data[index];
-    const uint64_t other = shorter.data[index];
-    const uint64_t limb = operation(one, other);
-    result.limbs()[index] = limb;
-    from_longer |= limb ^ one;
-    from_shorter |= limb ^ other;
+  if (left.is_small() || (!right.is_small() && right.as<Big>().size() > left.as<Big>().size())) std::swap(left, right);
+  const auto limbs_of = [](Term big) { return std::span<const uint64_t>(big.as<Big>().limbs(), big.as<Big>().size()); };
+  const auto small = static_cast<uint64_t>(right.as_small());
+  const std::span<const uint64_t> longer = limbs_of(left);
+  const std::span<const uint64_t> shorter = right.is_small() ? std::span(&small, 1) : limbs_of(right);
+  if constexpr (!std::is_same_v<Operation, std::bit_xor<>>) {
+    // Big integers serve as sets, and in most unions and intersections one holds the other. Giving back an operand
+    // takes no memory, and lets the test for a change that usually follows compare one word.
+    uint64_t only_in_longer = longer.size() - shorter.size();
+    uint64_t only_in_shorter = 0;
+    for (size_t index = 0; index < shorter.size() && (only_in_longer == 0 || only_in_shorter == 0); ++index) {
+      only_in_longer |= longer[index] & ~shorter[index];
+      only_in_shorter |= shorter[index] & ~longer[index];
+    }
+    if (only_in_longer == 0 || only_in_shorter == 0) {
+      context.charge(shorter.size() / kLimbsPerReduction);
+      return (only_in_shorter == 0) == std::is_same_v<Operation, std::bit_or<>> ? left : right;
+    }
   }
-  const bool is_longer = from_longer == 0 && size == longer.size;
-  if (is_longer || (from_shorter == 0 && size == common)) {
-    context.charge(common / kLimbsPerReduction);
-    return result.abandon(is_longer ? left : right);
-  }
-  copy_words(result.limbs() + common, longer.data + common, size - common);
-  return conclude(context, result, size, false, size);
+  return bitwise_naturals(context, longer, shorter, operation);
 }
 
 Result shift_up(Context& context, Term integer, size_t count) {

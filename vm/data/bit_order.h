@@ -7,6 +7,8 @@
 #include <algorithm>
 
 #include "vm/data/bit_fields.h"
+#include "vm/data/compare.h"
+#include "vm/data/rare.h"
 #include "vm/support/three_way.h"
 
 namespace clause {
@@ -52,23 +54,21 @@ public:
     size_ = Term::small(static_cast<int64_t>(bits.size));
     if (bits.size == 0 || bits.start % 8 != 0) return;
     const size_t last = (bits.size - 1) / 64;
-    word_index_ = sizeof(HeapBits) / sizeof(Term) + last;
+    word_index_ = kFirstWord + last;
     mask_ = __builtin_bswap64(~uint64_t{0} << (64 * (last + 1) - bits.size));
     word_ = load_word(bits.data + bits.start / 8 + 8 * last) & mask_;
   }
 
   [[gnu::always_inline]] bool operator()(Term term) const {
-    if (term.is(Kind::heap_bits)) {
-      if (!term.as<HeapBits>().size.same_word(size_) || (term.words()[word_index_].bits() & mask_) != word_) {
-        return false;
-      }
-    } else if (!term.is_bitstring()) {
-      return false;
-    }
-    return same_bits(term, wanted_);
+    if (is_rare(!term.is(Kind::heap_bits))) return term.is_bitstring() && same_slow(term, wanted_);
+    const bool ends_alike =
+        term.as<HeapBits>().size.same_word(size_) && (term.words()[word_index_].bits() & mask_) == word_;
+    return is_rare(ends_alike) && (word_index_ == kFirstWord || same_slow(term, wanted_));
   }
 
 private:
+  static constexpr size_t kFirstWord = sizeof(HeapBits) / sizeof(Term);
+
   Term wanted_;
   Term size_;
   size_t word_index_ = 0;  // in a HeapBits of that size

@@ -101,12 +101,32 @@ struct Runs {
 };
 
 // The words of two objects that follow the header and `skipped` more.
-Runs words_of(Term left, Term right, size_t skipped, bool as_keys) {
+[[gnu::always_inline]] inline Runs words_of(Term left, Term right, size_t skipped, bool as_keys) {
   return {left.words() + 1 + skipped, right.words() + 1 + skipped, left.words()->header_size() - skipped, as_keys};
 }
 
+[[gnu::always_inline]] inline void skip_same_words(Runs& runs) {
+  size_t count = 0;
+  while (count < runs.size && !is_rare(!runs.left[count].same_word(runs.right[count]))) ++count;
+  runs.left += count;
+  runs.right += count;
+  runs.size -= count;
+}
+
+// Both are list cells. Gives the number of cells passed.
+[[gnu::always_inline]] inline size_t skip_same_heads(Term& left, Term& right) {
+  size_t cells = 0;
+  while (!is_rare(!left.head().same_word(right.head()))) {
+    left = left.tail();
+    right = right.tail();
+    ++cells;
+    if (is_rare(!left.is_cons()) || is_rare(!right.is_cons()) || is_rare(left.same_word(right))) break;
+  }
+  return cells;
+}
+
 // The left object holds no terms, or only immediates.
-[[gnu::always_inline]] inline bool same_leaves(Term left, Term right) {
+[[gnu::noinline]] bool same_leaves(Term left, Term right) {
   if (left.is_bitstring()) return right.is_bitstring() && same_bits(left, right);
   if (left.is_local_reference()) {
     return right.is_local_reference() && reference_number(left).same_word(reference_number(right));
@@ -139,12 +159,15 @@ private:
   explicit Comparison(std::span<const Term> roots) : walk_(roots, LongWalk::Purpose::read) {}
 
   int visit(const Term* left, const Term* right, size_t size, bool as_keys, int depth) {
-    while (size > 0) {
-      Term one = *left++;
-      Term other = *right++;
-      --size;
-      if (one.same_word(other)) continue;
-      if (skip_same_heads(one, other)) continue;
+    Runs rest{left, right, size, as_keys};
+    for (skip_same_words(rest); rest.size > 0; skip_same_words(rest)) {
+      Term one = *rest.left++;
+      Term other = *rest.right++;
+      --rest.size;
+      if (one.is_cons() && other.is_cons()) {
+        walk_.count(skip_same_heads(one, other));
+        if (one.same_word(other)) continue;
+      }
       Runs parts{nullptr, nullptr, 0, as_keys};
       int order = 0;
       if (one.is_cons() && other.is_cons()) {
@@ -157,30 +180,15 @@ private:
       }
       if (order == 0 && parts.size > 0) {
         walk_.count(parts.size);
-        if (size == 0) {
-          left = parts.left;
-          right = parts.right;
-          size = parts.size;
+        if (rest.size == 0) {
+          rest = {parts.left, parts.right, parts.size, as_keys};
           continue;
         }
         order = descend(parts, depth);
       }
-      if (order != 0) return order == kSuspended ? suspend(left, right, size, as_keys) : order;
+      if (is_rare(order != 0)) return order == kSuspended ? suspend(rest.left, rest.right, rest.size, as_keys) : order;
     }
     return 0;
-  }
-
-  // Gives true if what is left of the two is one word.
-  [[gnu::always_inline]] bool skip_same_heads(Term& left, Term& right) {
-    if (!left.is_cons()) return false;
-    size_t cells = 0;
-    for (; left.is_cons() && right.is_cons() && !left.same_word(right) && left.head().same_word(right.head());
-         ++cells) {
-      left = left.tail();
-      right = right.tail();
-    }
-    walk_.count(cells);
-    return left.same_word(right);
   }
 
   // Whether the objects compare as their words do. Maps are the same word for word, as their keys give their shape.
@@ -191,7 +199,9 @@ private:
     return left.kind() == Kind::flat_map && left.as<FlatMap>().keys.same_word(right.as<FlatMap>().keys);
   }
 
-  [[gnu::always_inline]] int descend(const Runs& parts, int depth) {
+  [[gnu::always_inline]] int descend(Runs parts, int depth) {
+    skip_same_words(parts);
+    if (parts.size == 0) return 0;
     if (depth == 0) return suspend(parts.left, parts.right, parts.size, parts.as_keys);
     return visit(parts.left, parts.right, parts.size, parts.as_keys, depth - 1);
   }
@@ -301,43 +311,44 @@ private:
   return Comparison<Relation::sameness>::of(left, right, size, false) == 0;
 }
 
-// Most comparisons are settled by the first place where two terms differ in a word, and need no recursion.
-[[gnu::always_inline]] inline int compare_terms(Term left, Term right, bool as_keys) {
-  // All that is still in question lies in these. They are the terms at hand, unless later parts have been passed over.
-  Term outer_left = left;
-  Term outer_right = right;
-  while (left.tag() == right.tag() && !left.same_word(right)) {
-    if (left.is_small()) return compare_smalls(left, right);
-    if (left.is_atom()) return compare_atoms(left, right);
-    const Term* one = nullptr;
-    const Term* other = nullptr;
-    const Term* last = nullptr;
-    if (left.is_cons()) {
-      one = left.cell();
-      other = right.cell();
-      last = one + 1;
-    } else if (left.is_tuple() && left.words()->same_word(*right.words())) {
-      one = left.words();
-      other = right.words();
-      last = one + Tuple(left).arity();
-    } else if (left.is_bitstring() && right.is_bitstring()) {
-      if (const int order = order_of_bits(left, right)) return order;
-      if (left.same_word(outer_left)) return 0;
-      break;
-    } else if (left.is_immediate_float() && left.as_float() != right.as_float()) {
-      return left.as_float() < right.as_float() ? -1 : 1;
-    } else {
-      break;
-    }
-    for (; one != last && one->same_word(*other); ++one) ++other;
-    if (one == last && left.same_word(outer_left)) {
-      outer_left = *one;
-      outer_right = *other;
-    }
-    left = *one;
-    right = *other;
+[[gnu::noinline]] bool same_in_full(Term left, Term right) {
+  return Comparison<Relation::sameness>::of(&left, &right, 1, false) == 0;
+}
+
+// The first place where the whole terms differ in a word holds these two.
+[[gnu::noinline]] int compare_from_leaves(Term left, Term right, Term whole_left, Term whole_right, bool as_keys) {
+  if (left.is_atom() && right.is_atom()) return compare_atoms(left, right);
+  if (left.is_bitstring() && right.is_bitstring()) {
+    const int order = order_of_bits(left, right);
+    if (order != 0 || left.same_word(whole_left)) return order;
+  } else if (left.is_immediate_float() && right.is_immediate_float() && left.as_float() != right.as_float()) {
+    return left.as_float() < right.as_float() ? -1 : 1;
   }
-  return outer_left.same_word(outer_right) ? 0 : compare_in_full(outer_left, outer_right, as_keys);
+  return compare_in_full(whole_left, whole_right, as_keys);
+}
+
+// Most comparisons are settled by the first place where two terms differ in a word, and need no recursion.
+[[gnu::always_inline]] inline int compare_terms(const Term whole_left, const Term whole_right, bool as_keys) {
+  Term left = whole_left;
+  Term right = whole_right;
+  for (bool is_first_level = true;; is_first_level = false) {
+    if (left.is_cons() && right.is_cons()) {
+      skip_same_heads(left, right);
+      if (left.is_cons() && right.is_cons() && !left.same_word(right)) {
+        left = left.head();
+        right = right.head();
+      }
+    } else if (left.is_tuple() && right.is_object() && left.words()->same_word(*right.words())) {
+      Runs parts = words_of(left, right, 0, as_keys);
+      skip_same_words(parts);
+      left = parts.size > 0 ? *parts.left : right;
+      if (parts.size > 0) right = *parts.right;
+    } else {
+      return compare_from_leaves(left, right, whole_left, whole_right, as_keys);
+    }
+    if (left.same_word(right)) return is_first_level ? 0 : compare_in_full(whole_left, whole_right, as_keys);
+    if (left.is_small() && right.is_small()) return compare_smalls(left, right);
+  }
 }
 
 }  // namespace
@@ -349,23 +360,18 @@ bool same_slow(Term left, Term right) {
     if (is_leaf(left)) return same_leaves(left, right);
     if (!left.words()->same_word(*right.words())) return false;
     if (!left.is_fun()) {
-      const Term* one = left.words();
-      const Term* other = right.words();
-      const Term* const end = one + 1 + one->header_size();
-      do {
-        if (++one == end) return true;
-      } while (one->same_word(*++other));
-      return !one->is_immediate() && same_in_full(one, other, static_cast<size_t>(end - one));
+      Runs parts = words_of(left, right, 0, false);
+      skip_same_words(parts);
+      return parts.size == 0 || (!parts.left->is_immediate() && same_in_full(parts.left, parts.right, parts.size));
     }
   }
-  while (left.is_cons() && right.is_cons() && left.head().is_immediate() && !left.same_word(right)) {
-    if (!left.head().same_word(right.head())) return false;
-    left = left.tail();
-    right = right.tail();
+  if (left.is_cons() && right.is_cons()) {
+    skip_same_heads(left, right);
+    if (left.same_word(right)) return true;
+    if (left.is_cons() && left.head().is_immediate()) return false;
   }
   if (left.is_immediate()) return left.same_word(right);
-  const Term pair[] = {left, right};
-  return same_in_full(pair, pair + 1, 1);
+  return same_in_full(left, right);
 }
 
 bool equal_slow(Term left, Term right) {

@@ -58,24 +58,6 @@ Term ExternalDecoder::save() {
   return heap_.tuple(enclosing_.save(heap_), parts_.save(heap_), natural(used()));
 }
 
-ExternalDecoder::Status ExternalDecoder::run(size_t byte_budget) {
-  for (const uint8_t* first = next_; static_cast<size_t>(next_ - first) <= byte_budget;) {
-    Term term = read_term();
-    while (!term.is_none() && !malformed_) {
-      parts_.push(term);
-      if (--open_.missing > 0) break;
-      if (open_.tag == Tag::nil) {
-        result_ = term;
-        return Status::finished;
-      }
-      term = close();
-      pop_open();
-    }
-    if (malformed_) return Status::malformed;
-  }
-  return Status::unfinished;
-}
-
 Term ExternalDecoder::refuse() {
   malformed_ = true;
   next_ = end_;
@@ -89,9 +71,10 @@ inline bool ExternalDecoder::has(size_t bytes) {
 }
 
 // Past the end of the input, these two refuse it and give zero, or no bytes.
-inline uint32_t ExternalDecoder::read_number(size_t bytes) {
+[[gnu::always_inline]] inline uint32_t ExternalDecoder::read_number(size_t bytes) {
   if (!has(bytes)) return 0;
   uint32_t number = 0;
+#pragma GCC unroll 4
   for (size_t index = 0; index < bytes; ++index) number = number << 8 | next_[index];
   next_ += bytes;
   return number;
@@ -103,7 +86,7 @@ inline std::span<const uint8_t> ExternalDecoder::read_bytes(size_t count) {
   return {next_ - count, count};
 }
 
-Term ExternalDecoder::read_term() {
+[[gnu::always_inline]] inline Term ExternalDecoder::read_term() {
   switch (const Tag tag = read_tag()) {
     case Tag::small_integer: return Term::small(read_number(1));
     case Tag::integer: return Term::small(static_cast<int32_t>(read_number(4)));
@@ -297,7 +280,7 @@ void ExternalDecoder::pop_open() {
   open_ = {static_cast<Tag>(parts_and_tag & 0xff), parts_and_tag >> 8, missing};
 }
 
-Term ExternalDecoder::close() {
+[[gnu::always_inline]] inline Term ExternalDecoder::close() {
   const std::span<Term> parts = parts_.pop(open_.parts);
   switch (open_.tag) {
     case Tag::list: return heap_.list_of(parts.first(parts.size() - 1), parts.back());
@@ -321,6 +304,24 @@ Term ExternalDecoder::close_record(std::span<Term> parts) {
   const Term record = allocate_record(heap_, heap_.tuple_of(parts.first(Record::kFirstField + size)));
   std::copy_n(parts.last(size).data(), size, record.as<Record>().values());
   return record;
+}
+
+ExternalDecoder::Status ExternalDecoder::run(size_t byte_budget) {
+  for (const uint8_t* first = next_; static_cast<size_t>(next_ - first) <= byte_budget;) {
+    Term term = read_term();
+    while (!term.is_none() && !malformed_) {
+      parts_.push(term);
+      if (--open_.missing > 0) break;
+      if (open_.tag == Tag::nil) {
+        result_ = term;
+        return Status::finished;
+      }
+      term = close();
+      pop_open();
+    }
+    if (malformed_) return Status::malformed;
+  }
+  return Status::unfinished;
 }
 
 Term inflate_term(Heap& heap, std::span<const uint8_t> bytes, size_t& used) {

@@ -86,13 +86,12 @@ public:
     return Term::object(words_);
   }
 
-  // Gives back all the room.
+private:
   Term abandon(Term result) {
     heap_.retract(words_);
     return result;
   }
 
-private:
   Heap& heap_;
   Term* words_;
 };

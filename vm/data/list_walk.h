@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "vm/data/rare.h"
 #include "vm/term/term.h"
 
 namespace clause {
@@ -21,18 +22,18 @@ template <class Visit>
   for (;;) {
     Term previous = list;
     for (const size_t stop = std::min(limit, steps + kCellsBetweenGuesses); steps < stop; ++steps) {
-      if (!list.is_cons() || !visit(list.head())) return list;
+      if (is_rare(!list.is_cons()) || is_rare(!visit(list.head()))) return list;
       previous = list;
       list = list.tail();
     }
     if (steps >= limit || !list.is_cons()) return list;
     for (const uint64_t distance = list.bits() - previous.bits();;) {
-      if (steps >= limit || !visit(list.head())) return list;
+      if (is_rare(steps >= limit) || is_rare(!visit(list.head()))) return list;
       ++steps;
       const Term guess = Term::from_bits(list.bits() + distance);
       uint64_t error = guess.bits() ^ list.tail().bits();
       asm("" : "+r"(error));  // or else the compiler would put the loaded tail in place of the equal guess
-      if (error != 0) [[unlikely]] {
+      if (is_rare(error != 0)) {
         list = Term::from_bits(guess.bits() ^ error);
         break;
       }

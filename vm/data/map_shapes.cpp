@@ -9,7 +9,9 @@
 #include <mutex>
 #include <vector>
 
+#include "vm/data/compare.h"
 #include "vm/data/hash.h"
+#include "vm/data/short_copies.h"
 #include "vm/memory/literals.h"
 #include "vm/support/insert_only_index.h"
 
@@ -20,58 +22,39 @@ constexpr size_t kLongestSequence = 2 * FlatMap::kMaxSize;
 constexpr uint16_t kSightingsNeeded = 32;
 constexpr size_t kMostBytes = size_t{2} << 20;
 
-struct Placement {
-  Term key;
-  size_t position;  // among the sorted keys
-};
-
+// What the keys of a base and those added to it make. The tuples are literals, one for each set of keys.
 struct Shape {
   uint64_t hash;
-  Term keys;  // a literal tuple, which all the sequences of the same keys share
-  std::vector<Placement> sequence;
+  Term base_keys;  // or [] for none
+  Term keys;
+  std::vector<Term> added;
+  std::array<uint8_t, kLongestSequence> positions;  // among `keys`, of the base's keys and then of those added
 };
 
 constinit std::mutex adding;
 constinit InsertOnlyIndex<const Shape*> shapes;
 constinit std::atomic<size_t> used_bytes{0};
 
-// The keys of a map, if there is one, and then those that are added to it.
-class Sequence {
-public:
-  Sequence(std::span<const Term> first, const EntryRow& added) : first_(first), added_(added) {
-    for_each([this](Term key) {
-      hash_ = std::rotl(hash_, 11) + key.bits();
-      other_tags_ |= key.bits() ^ Term::kAtomTag;
-    });
-    hash_ = mix_bits(hash_);
-  }
+// Of a tuple, or of [].
+std::span<const Term> keys_in(Term keys) { return keys.is_nil() ? std::span<const Term>() : Tuple(keys).elements(); }
 
-  size_t size() const { return first_.size() + added_.size; }
-  uint64_t hash() const { return hash_; }
-  bool has_only_atoms() const { return (other_tags_ & Term::kTagMask) == 0; }
+[[gnu::always_inline]] inline uint64_t hash_of(Term base_keys, const EntryRow& added) {
+  // The base is sorted, so its order says nothing.
+  uint64_t hash = 0;
+  for (const Term key : keys_in(base_keys)) hash += key.bits() * key.bits();
+  for (size_t index = 0; index < added.size; ++index) hash = std::rotl(hash, 11) + added.key(index).bits();
+  return mix_bits(hash);
+}
 
-  template <class Visit>
-  [[gnu::always_inline]] void for_each(Visit visit) const {
-    for (const Term key : first_) visit(key);
-    for (size_t index = 0; index < added_.size; ++index) visit(added_.key(index));
-  }
-
-  [[gnu::always_inline]] const Shape* find_shape() const {
-    return shapes.find(hash_, [this](const Shape* shape) {
-      if (shape->hash != hash_ || shape->sequence.size() != size()) return false;
-      const Placement* next = shape->sequence.data();
-      uint64_t difference = 0;
-      for_each([&](Term key) { difference |= key.bits() ^ next++->key.bits(); });
-      return difference == 0;
-    });
-  }
-
-private:
-  std::span<const Term> first_;
-  const EntryRow& added_;
-  uint64_t hash_ = 0;
-  uint64_t other_tags_ = 0;
-};
+[[gnu::always_inline]] inline const Shape* find_shape(uint64_t hash, Term base_keys, const EntryRow& added) {
+  return shapes.find(hash, [&](const Shape* shape) __attribute__((always_inline)) {
+    if (shape->hash != hash || shape->added.size() != added.size || !same(shape->base_keys, base_keys)) return false;
+    uint64_t difference = 0;
+    for (size_t index = 0; index < added.size; ++index)
+      difference |= added.key(index).bits() ^ shape->added[index].bits();
+    return difference == 0;
+  });
+}
 
 // A sequence takes over the counter of any other that has the same place, so those that are seen now and then, as
 // when a map serves as a set, never count far.
@@ -88,59 +71,68 @@ bool is_frequent(uint64_t hash) {
 
 bool precedes(Term left, Term right) { return compare_atoms(left, right) < 0; }
 
-// Needs the mutex. `keys` is the tuple of the sorted keys.
-const Shape& add_shape(const Sequence& sequence, Term keys) {
-  auto shape = std::make_unique<Shape>(Shape{sequence.hash(), keys, {}});
+// These two need the mutex.
+const Shape& add_shape(Term base_keys, const EntryRow& added, Term keys) {
+  auto shape = std::make_unique<Shape>(Shape{hash_of(base_keys, added), base_keys, keys});
   const std::span<const Term> sorted = Tuple(keys).elements();
-  shape->sequence.reserve(sequence.size());
-  sequence.for_each([&](Term key) {
-    shape->sequence.push_back(
-        {key, static_cast<size_t>(std::ranges::lower_bound(sorted, key, precedes) - sorted.begin())});
-  });
-  used_bytes += 2 * sizeof(Shape) + sequence.size() * (sizeof(Placement) + sizeof(Term));
+  auto* position = shape->positions.data();
+  const auto place = [&](Term key) {
+    *position++ = static_cast<uint8_t>(std::ranges::lower_bound(sorted, key, precedes) - sorted.begin());
+  };
+  std::ranges::for_each(keys_in(base_keys), place);
+  for (size_t index = 0; index < added.size; ++index) place(shape->added.emplace_back(added.key(index)));
+  used_bytes += 2 * sizeof(Shape) + 3 * added.size * sizeof(Term);
   shapes.insert(shape.get(), [](const Shape* other) { return other->hash; });
   return *shape.release();
 }
 
-[[gnu::noinline]] void learn_shape(Heap& heap, std::span<const Term> first, const EntryRow& added) {
+Term shared_tuple(Heap& heap, std::span<const Term> sorted) {
+  const EntryRow row{sorted.data(), sorted.data(), sorted.size(), 1};
+  if (const Shape* known = find_shape(hash_of(Term::nil(), row), Term::nil(), row)) return known->keys;
+  return add_shape(Term::nil(), row, make_literal(heap.tuple_of(sorted))).keys;
+}
+
+[[gnu::noinline]] void learn_shape(Heap& heap, Term base_keys, const EntryRow& added) {
   if (used_bytes.load(std::memory_order_relaxed) > kMostBytes) return;
-  const Sequence sequence(first, added);
-  std::vector<Term> keys;
-  sequence.for_each([&](Term key) { keys.push_back(key); });
+  const std::span<const Term> base = keys_in(base_keys);
+  std::vector<Term> keys(base.begin(), base.end());
+  for (size_t index = 0; index < added.size; ++index) keys.push_back(added.key(index));
+  if (keys.size() > kLongestSequence || !std::ranges::all_of(keys, &Term::is_atom)) return;
   std::ranges::sort(keys, precedes);
   keys.erase(std::ranges::unique(keys, {}, &Term::bits).begin(), keys.end());
   if (keys.size() > FlatMap::kMaxSize) return;
 
   const std::lock_guard lock(adding);
-  const EntryRow none{};
-  const Sequence in_order(keys, none);
-  const Shape* sorted = in_order.find_shape();
-  if (sorted == nullptr) sorted = &add_shape(in_order, make_literal(heap.tuple_of(keys)));
-  if (sequence.find_shape() == nullptr) add_shape(sequence, sorted->keys);
+  const Term shared_keys = shared_tuple(heap, keys);
+  const Term shared_base = base.empty() ? Term::nil() : shared_tuple(heap, base);
+  if (find_shape(hash_of(base_keys, added), base_keys, added) == nullptr) add_shape(shared_base, added, shared_keys);
 }
 
 }  // namespace
 
-Term map_of_known_shape(Heap& heap, FlatMap* base, const EntryRow& added) {
+Term map_of_atom_keys(Heap& heap, FlatMap* base, const EntryRow& added) {
   const size_t base_size = base != nullptr ? base->size() : 0;
-  if (!added.key(0).is_atom() || base_size + added.size > kLongestSequence) return Term::none();
-  const std::span<const Term> base_keys(base != nullptr ? base->keys.words() + 1 : nullptr, base_size);
-  const Sequence sequence(base_keys, added);
-  if (!sequence.has_only_atoms()) return Term::none();
-  const Shape* shape = sequence.find_shape();
+  const Term base_keys = base_size > 0 ? base->keys : Term::nil();
+  const EntryRow row{added.keys, added.values, added.size, added.stride};  // a copy, which no store can change
+  const uint64_t hash = hash_of(base_keys, row);
+  const Shape* shape = find_shape(hash, base_keys, row);
   if (shape == nullptr) {
-    if (is_frequent(sequence.hash())) learn_shape(heap, base_keys, added);
+    if (is_frequent(hash)) learn_shape(heap, base_keys, added);
     return Term::none();
   }
 
   const size_t size = Tuple(shape->keys).arity();
   const Term map = Term::object(heap.object(Kind::flat_map, size + 1));
-  map.as<FlatMap>().keys = base != nullptr && size == base_size ? base->keys : shape->keys;
-  Term* values = map.as<FlatMap>().values();
-  const Placement* next = shape->sequence.data();
-  for (size_t index = 0; index < base_size; ++index) values[next++->position] = base->values()[index];
-  const EntryRow row = added;  // a copy, which the stores cannot change
-  for (size_t index = 0; index < row.size; ++index) values[next++->position] = row.value(index);
+  Term* const values = map.as<FlatMap>().values();
+  const uint8_t* const positions = shape->positions.data();
+  if (base != nullptr && size == base_size) {
+    map.as<FlatMap>().keys = base_keys;
+    copy_words(values, base->values(), size);
+  } else {
+    map.as<FlatMap>().keys = shape->keys;
+    for (size_t index = 0; index < base_size; ++index) values[positions[index]] = base->values()[index];
+  }
+  for (size_t index = 0; index < row.size; ++index) values[positions[base_size + index]] = row.value(index);
   return map;
 }
 

@@ -34,6 +34,9 @@ struct EntryRow {
 
 // The map of the entries of `base`, which may be null, and then of those added; of two keys that are the same, the
 // later wins. Gives none() unless this sequence of keys has a shape. At least one entry is added.
-Term map_of_known_shape(Heap& heap, FlatMap* base, const EntryRow& added);
+Term map_of_atom_keys(Heap& heap, FlatMap* base, const EntryRow& added);
+inline Term map_of_known_shape(Heap& heap, FlatMap* base, const EntryRow& added) {
+  return added.key(0).is_atom() ? map_of_atom_keys(heap, base, added) : Term::none();
+}
 
 }  // namespace clause

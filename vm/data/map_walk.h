@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 
 #include "vm/data/hash_trie.h"
 
@@ -22,9 +23,14 @@ public:
   MapWalk(size_t count, Visit visit) : left_(static_cast<int64_t>(count)), visit_(visit) {}
 
   [[gnu::always_inline]] void visit_row(const Term* keys, const Term* values, size_t count, size_t stride) {
-    for (size_t done = 0; done < count; ++done) {
+    const auto entry = [=](size_t done) {
       const size_t offset = stride * (Order == MapOrder::forwards ? done : count - 1 - done);
-      visit_(MapEntry{keys[offset], values[offset]});
+      return MapEntry{keys[offset], values[offset]};
+    };
+    if constexpr (std::invocable<Visit, MapEntry>) {
+      for (size_t done = 0; done < count; ++done) visit_(entry(done));
+    } else {
+      visit_(count, entry);
     }
     left_ -= static_cast<int64_t>(count);
   }
@@ -82,6 +88,9 @@ private:
 
 // Visits about `count` entries, at least one, from a position on; or all of a flat map. Positions start at zero, and
 // fit a small integer. Gives the next, or zero at the end.
+//
+// `visit` takes an entry. To allocate for several at once, it may instead take a count and a function from 0, 1 and so
+// on to the entries.
 template <MapOrder Order, class Visit>
 size_t walk_map(Term map, size_t position, size_t count, Visit visit) {
   detail::MapWalk<Order, Visit> walk(count, visit);

@@ -19,10 +19,11 @@ bool is_flat(Term map) { return map.kind() == Kind::flat_map; }
 std::span<const Term> keys_of(const FlatMap& map) { return {map.keys.words() + 1, map.size()}; }
 
 [[gnu::always_inline]] inline int order_of_keys(Term left, Term right) {
+  if (left.is_small() && right.is_small()) return compare_smalls(left, right);
   if (left.same_word(right)) return 0;
   if (left.is_atom() && right.is_atom()) return compare_atoms(left, right);
   if (left.is_bitstring() && right.is_bitstring()) return order_of_bits(left, right);
-  return compare_keys(left, right);
+  return compare_keys_slow(left, right);
 }
 
 // Where a key is, or would go.
@@ -56,18 +57,19 @@ bool is_plain_tuple(Term term) {
 }
 
 size_t find_plain_tuple(std::span<const Term> keys, Term key) {
-  const Term* wanted = key.words();
+  const Term header = key.words()[0];
+  // The last element is tried first, since a tag at the front is usually common to all.
+  const size_t last = header.header_size();
+  const Term last_word = key.words()[last];
   for (size_t index = 0; index < keys.size(); ++index) {
-    if (!keys[index].is_object() || !keys[index].words()->same_word(*wanted)) continue;
-    // From the end, since a tag at the front is usually common to all.
-    size_t word = wanted->header_size();
-    while (word > 0 && keys[index].words()[word].same_word(wanted[word])) --word;
-    if (word == 0) return index;
+    const Term other = keys[index];
+    if (is_rare(!other.is_object()) || is_rare(!other.words()->same_word(header))) continue;
+    if (is_rare(other.words()[last].same_word(last_word)) && same_slow(other, key)) return index;
   }
   return kAbsent;
 }
 
-size_t find_object_key(std::span<const Term> keys, Term key) {
+[[gnu::noinline]] size_t find_object_key(std::span<const Term> keys, Term key) {
   if (key.is_bitstring()) {
     const SameBits is_key(key);
     for (size_t index = 0; index < keys.size(); ++index) {
@@ -80,17 +82,25 @@ size_t find_object_key(std::span<const Term> keys, Term key) {
   return place.is_taken ? place.index : kAbsent;
 }
 
-inline size_t find_key(std::span<const Term> keys, Term key) {
+[[gnu::always_inline]] inline size_t find_key(std::span<const Term> keys, Term key) {
   if (!key.is_immediate()) return find_object_key(keys, key);
-  for (size_t index = 0; index < keys.size(); ++index) {
-    if (keys[index].same_word(key)) return index;
+  const auto is_at = [=](size_t index) { return is_rare(keys[index].same_word(key)); };
+  size_t index = 0;
+  for (; index + 4 <= keys.size(); index += 4) {
+    if (is_at(index)) return index;
+    if (is_at(index + 1)) return index + 1;
+    if (is_at(index + 2)) return index + 2;
+    if (is_at(index + 3)) return index + 3;
+  }
+  for (; index < keys.size(); ++index) {
+    if (is_at(index)) return index;
   }
   return kAbsent;
 }
 
 // A map whose keys and values the caller fills in.
 struct NewFlatMap {
-  NewFlatMap(Heap& heap, size_t size) {
+  [[gnu::always_inline]] NewFlatMap(Heap& heap, size_t size) {
     Term* words = heap.allocate(2 * size + 3);
     words[0] = Term::header(Kind::flat_map, size + 1);
     values = words + 2;
@@ -101,13 +111,18 @@ struct NewFlatMap {
     term = Term::object(words);
   }
 
+  void set(size_t index, Term key, Term value) const {
+    keys[index] = key;
+    values[index] = value;
+  }
+
   Term term;
   Term* keys;
   Term* values;
 };
 
 // The copy shares the keys.
-Term copy_flat(Heap& heap, Term map) {
+[[gnu::always_inline]] inline Term copy_flat(Heap& heap, Term map) {
   const size_t words = map.words()->header_size() + 1;
   Term* copy = heap.allocate(words);
   copy_words(copy, map.words(), words);
@@ -218,15 +233,6 @@ Term with_value(Heap& heap, Term map, size_t index, Term value) {
   return copy;
 }
 
-void copy_inserting(const Term* source, size_t size, Term* target, size_t position, Term inserted) {
-  for (size_t index = 0; index < size; ++index) target[index + (index >= position ? 1 : 0)] = source[index];
-  target[position] = inserted;
-}
-
-void copy_omitting(const Term* source, size_t size, Term* target, size_t position) {
-  for (size_t index = 0; index + 1 < size; ++index) target[index] = source[index + (index >= position ? 1 : 0)];
-}
-
 // Gives none() if a key is absent, and that key in `missing`.
 Term update_flat(Heap& heap, Term map, std::span<const Term> keys_and_values, Term& missing) {
   const std::span<const Term> keys = keys_of(map.as<FlatMap>());
@@ -263,10 +269,7 @@ Term merge_sorted(Heap& heap, FlatMap& left, const EntryRow& added) {
     return copy;
   }
   const NewFlatMap map(heap, size);
-  for (size_t index = 0; index < size; ++index) {
-    map.keys[index] = merged[2 * index];
-    map.values[index] = merged[2 * index + 1];
-  }
+  for (size_t index = 0; index < size; ++index) map.set(index, merged[2 * index], merged[2 * index + 1]);
   return map.term;
 }
 
@@ -320,8 +323,10 @@ Term map_put(Heap& heap, Term map, Term key, Term value) {
   if (place.is_taken) return with_value(heap, map, place.index, value);
   if (keys.size() == FlatMap::kMaxSize) return merge_sorted(heap, flat, EntryRow::of_pairs(entry));
   const NewFlatMap larger(heap, keys.size() + 1);
-  copy_inserting(keys.data(), keys.size(), larger.keys, place.index, key);
-  copy_inserting(flat.values(), keys.size(), larger.values, place.index, value);
+  for (size_t index = 0; index < keys.size(); ++index) {
+    larger.set(index + (index >= place.index ? 1 : 0), keys[index], flat.values()[index]);
+  }
+  larger.set(place.index, key, value);
   return larger.term;
 }
 
@@ -340,8 +345,11 @@ Term map_remove(Heap& heap, Term map, Term key, Term* removed) {
   *removed = index == kAbsent ? Term::none() : flat.values()[index];
   if (index == kAbsent) return map;
   const NewFlatMap smaller(heap, flat.size() - 1);
-  copy_omitting(keys_of(flat).data(), flat.size(), smaller.keys, index);
-  copy_omitting(flat.values(), flat.size(), smaller.values, index);
+  const std::span<const Term> keys = keys_of(flat);
+  for (size_t kept = 0; kept + 1 < keys.size(); ++kept) {
+    const size_t source = kept + (kept >= index ? 1 : 0);
+    smaller.set(kept, keys[source], flat.values()[source]);
+  }
   return smaller.term;
 }
 

@@ -19,8 +19,9 @@ Term map_get_slow(Term map, Term key);
 
 // The value, or none().
 inline Term map_get(Term map, Term key) {
-  if (map.kind() != Kind::flat_map || !key.is_immediate()) return map_get_slow(map, key);
+  constexpr size_t kFewKeys = 8;
   auto& flat = map.as<FlatMap>();
+  if (map.kind() != Kind::flat_map || !key.is_immediate() || flat.size() > kFewKeys) return map_get_slow(map, key);
   const Term* keys = flat.keys.words() + 1;
   for (size_t index = 0, size = flat.size(); index < size; ++index) {
     if (keys[index].same_word(key)) return flat.values()[index];

@@ -31,6 +31,17 @@ inline uint64_t load_word(const void* bytes) {
   return word;
 }
 
+// From one to eight bytes, as a little-endian number. Reads no others.
+inline uint64_t load_short(const uint8_t* bytes, size_t size) {
+  if (size < 4)
+    return bytes[0] | uint64_t{bytes[size / 2]} << size / 2 * 8 | uint64_t{bytes[size - 1]} << (size - 1) * 8;
+  uint32_t first = 0;
+  uint32_t last = 0;
+  std::memcpy(&first, bytes, sizeof first);
+  std::memcpy(&last, bytes + size - 4, sizeof last);
+  return first | uint64_t{last} << (size - 4) * 8;
+}
+
 inline void store_word(void* bytes, uint64_t word) { std::memcpy(bytes, &word, sizeof word); }
 
 // Neither side need be aligned. Words go one at a time, since a wider load has to wait for the stores that have just

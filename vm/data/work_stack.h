@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <new>
 
 #include "vm/memory/heap.h"
 
@@ -25,6 +26,11 @@ public:
   size_t size() const { return static_cast<size_t>(top_ - bottom_); }
   Item& top() { return top_[-1]; }
   Item pop() { return *--top_; }
+  // For a struct with narrow fields: a copy of one that was just written would have to wait for each store.
+  template <class... Fields>
+  [[gnu::always_inline]] void emplace(Fields... fields) {
+    new (push_uninitialised(1).data()) Item{fields...};
+  }
   [[gnu::always_inline]] void push(Item item) {
     if (top_ == limit_) [[unlikely]] {
       grow(1);
@@ -37,7 +43,7 @@ public:
     top_ -= count;
     return {top_, count};
   }
-  std::span<Item> push_uninitialised(size_t count) {
+  [[gnu::always_inline]] std::span<Item> push_uninitialised(size_t count) {
     if (static_cast<size_t>(limit_ - top_) < count) grow(count);
     top_ += count;
     return {top_ - count, count};

@@ -44,7 +44,7 @@ public:
     clause.tests_end = spec_.tests.size();
     for (const Term guard : ListElements(clause.guards)) {
       add_expression(guard, false);
-      spec_.operations.push({Code::require});
+      spec_.operations.emplace(Code::require);
     }
     clause.guards_end = spec_.operations.size();
     in_body_ = true;
@@ -67,8 +67,8 @@ private:
 
   struct Subpattern {
     Term pattern;
-    uint32_t parent;
-    uint32_t offset;
+    size_t parent;
+    size_t offset;
   };
 
   // What is left to do for an expression, in place of recursion.
@@ -99,7 +99,7 @@ private:
 
   [[gnu::always_inline]] uint32_t add_test(Test type, const Subpattern& at, uint32_t target,
                                            Term operand = Term::nil()) {
-    spec_.tests.push({type, at.parent, at.offset, target, operand});
+    spec_.tests.emplace(type, static_cast<uint32_t>(at.parent), static_cast<uint32_t>(at.offset), target, operand);
     return target;
   }
 
@@ -169,8 +169,8 @@ private:
     tasks_.push({kept ? Task::Type::expand_kept : Task::Type::expand, {.operand = expression}});
   }
   void then_emit(Code type, size_t number = 0, Term operand = Term::nil(), BuiltinFunction function = nullptr) {
-    const Operation operation{type, static_cast<uint32_t>(number), operand, function};
-    is_first_task_ ? spec_.operations.push(operation) : tasks_.push({Task::Type::emit, operation});
+    if (is_first_task_) return spec_.operations.emplace(type, static_cast<uint32_t>(number), operand, function);
+    tasks_.push({Task::Type::emit, {type, static_cast<uint32_t>(number), operand, function}});
   }
   void then_push(Code type, size_t number, Term operand, bool kept) {
     then_emit(type, number, operand);

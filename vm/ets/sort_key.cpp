@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "vm/ets/key_order.h"
 
@@ -28,7 +29,10 @@ enum Mark : uint8_t {
   kAboveAll = 0xff,
 };
 
-bool has_zero_byte(uint64_t word) { return ((word - 0x0101010101010101) & ~word & 0x8080808080808080) != 0; }
+// Of a little-endian word.
+size_t bytes_before_zero(uint64_t word) {
+  return static_cast<size_t>(std::countr_zero((word - 0x0101010101010101) & ~word & 0x8080808080808080)) / 8;
+}
 
 }  // namespace
 
@@ -44,8 +48,7 @@ private:
 
   // The lowest bytes of a number, from one to eight. There must have been room before this part.
   [[gnu::always_inline]] void put(uint64_t number, size_t count = 1) {
-    store_big_endian(&key_.bytes_[key_.length_], number << (64 - 8 * count));
-    key_.length_ += count;
+    store_big_endian(&key_.bytes_[std::exchange(key_.length_, key_.length_ + count)], number << (64 - 8 * count));
   }
 
   bool stop_with(Mark mark) {
@@ -114,15 +117,13 @@ private:
   }
 
   // A zero ends a text, so one within it is followed by what no part begins with.
-  bool put_text(std::span<const uint8_t> text) {
+  [[gnu::always_inline]] bool put_text(std::span<const uint8_t> text) {
     while (!text.empty() && has_room()) {
-      const bool is_plain_word = text.size() >= 8 && !has_zero_byte(load_word(text.data()));
-      if (is_plain_word) {
-        put(load_big_endian(text.data()), 8);
-      } else {
-        text.front() != 0 ? put(text.front()) : put(kAboveAll, 2);
-      }
-      text = text.subspan(is_plain_word ? 8 : 1);
+      size_t count = std::min<size_t>(text.size(), 8);
+      const uint64_t word = load_short(text.data(), count);
+      count = std::min(count, bytes_before_zero(word));
+      count > 0 ? put(__builtin_bswap64(word) >> (64 - 8 * count), count) : put(kAboveAll, 2);
+      text = text.subspan(std::max<size_t>(count, 1));
     }
     return has_room();
   }
