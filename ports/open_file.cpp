@@ -22,6 +22,27 @@ constexpr size_t kLineChunkBytes = 1024;
 // Copying more than this would hold up a scheduler for longer than a time slice.
 constexpr size_t kMostBytesWithoutPool = size_t{256} * 1024;
 
+// A short write to a local disk only copies into the kernel's cache, which takes far less than a hand-over to the pool.
+// But the kernel may hold it up, and will not say so beforehand. One that was slow therefore sends all writes to the
+// pool for twenty times as long, which bounds the share of a scheduler's time that waiting can take.
+class QuickWrite {
+public:
+  static constexpr size_t kMostBytes = size_t{64} * 1024;
+
+  bool is_advisable() const { return start_ >= barred_until.load(std::memory_order_relaxed); }
+
+  void note_end() const {
+    constexpr int kPenaltyFactor = 20;
+    const Clock::duration taken = Clock::now() - start_;
+    if (taken > std::chrono::milliseconds(1)) barred_until = start_ + kPenaltyFactor * taken;
+  }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  static inline std::atomic<Clock::time_point> barred_until{};
+  const Clock::time_point start_ = Clock::now();
+};
+
 struct DelayingFiles {
   std::mutex mutex;
   std::map<const OpenFile*, std::weak_ptr<OpenFile>> files;
@@ -102,6 +123,8 @@ int OpenFile::open(const std::string& path, const OpenModes& modes, Patience pat
     file->initial_size_ = info.size;
   }
   file->shares_standard_output_ = modes.write && is_standard_output(info.id());
+  file->allows_quick_writes_ = modes.write && !modes.sync && modes.delay_bytes == 0 && !file->shares_standard_output_ &&
+                               file->medium_ == Medium::regular && system::is_on_local_disk(file->number_);
   if (modes.delay_bytes > 0) {
     const std::lock_guard guard(delaying_files().mutex);
     delaying_files().files.emplace(file.get(), file);
@@ -271,12 +294,18 @@ int OpenFile::write(std::string_view bytes, Patience patience) {
     hold(bytes);
     return 0;
   }
-  if (const int error = settle(patience)) return error;
-  return write_all(kAtPosition, bytes);
+  return write_at(kAtPosition, bytes, patience);
 }
 
 int OpenFile::write_at(int64_t offset, std::string_view bytes, Patience patience) {
   if (!modes_.write) return EBADF;
+  if (may_block(patience) && allows_quick_writes_ && bytes.size() <= QuickWrite::kMostBytes) {
+    const QuickWrite write;
+    if (!write.is_advisable()) return kWouldBlock;
+    const int error = write_at(offset, bytes, Patience::wait);
+    write.note_end();
+    return error;
+  }
   if (const int error = settle(patience)) return error;
   return write_all(offset, bytes);
 }

@@ -90,6 +90,7 @@ private:
   const OpenModes modes_;
   Medium medium_ = Medium::stream;
   bool shares_standard_output_ = false;
+  bool allows_quick_writes_ = false;  // Short ones, on a scheduler.
   FileId id_;
   size_t initial_size_ = 0;
   std::string ahead_;
