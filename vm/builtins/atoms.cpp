@@ -69,15 +69,15 @@ Result binary_to_atom(Context& context, Binary name, Encoding encoding) {
 }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<atom_to_list>("erlang", "atom_to_list"),
-    builtin<atom_to_utf8>("erlang", "atom_to_binary"),
-    builtin<atom_to_binary>("erlang", "atom_to_binary"),
-    builtin<list_to_atom<Creation::allowed>>("erlang", "list_to_atom"),
-    builtin<list_to_atom<Creation::refused>>("erlang", "list_to_existing_atom"),
-    builtin<utf8_to_atom<Creation::allowed>>("erlang", "binary_to_atom"),
-    builtin<binary_to_atom<Creation::allowed>>("erlang", "binary_to_atom"),
-    builtin<utf8_to_atom<Creation::refused>>("erlang", "binary_to_existing_atom"),
-    builtin<binary_to_atom<Creation::refused>>("erlang", "binary_to_existing_atom"),
+    builtin<atom_to_list>("erlang", "atom_to_list", Effects::local),
+    builtin<atom_to_utf8>("erlang", "atom_to_binary", Effects::local),
+    builtin<atom_to_binary>("erlang", "atom_to_binary", Effects::local),
+    builtin<list_to_atom<Creation::allowed>>("erlang", "list_to_atom", Effects::local),
+    builtin<list_to_atom<Creation::refused>>("erlang", "list_to_existing_atom", Effects::local),
+    builtin<utf8_to_atom<Creation::allowed>>("erlang", "binary_to_atom", Effects::local),
+    builtin<binary_to_atom<Creation::allowed>>("erlang", "binary_to_atom", Effects::local),
+    builtin<utf8_to_atom<Creation::refused>>("erlang", "binary_to_existing_atom", Effects::local),
+    builtin<binary_to_atom<Creation::refused>>("erlang", "binary_to_existing_atom", Effects::local),
 };
 const BuiltinTable table(kBuiltins);
 

@@ -88,9 +88,12 @@ Result fun_info_mfa(Context& context, AnyFun fun) {
 Result fun_to_list(Context& context, AnyFun fun) { return string_from_utf8(context.heap, format_term(fun)); }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<apply_fun>("erlang", "apply"),         builtin<apply>("erlang", "apply"),
-    builtin<make_fun>("erlang", "make_fun"),       builtin<fun_item>("erlang", "fun_info"),
-    builtin<fun_info>("erlang", "fun_info"),       builtin<fun_info_mfa>("erlang", "fun_info_mfa"),
+    builtin<apply_fun>("erlang", "apply"),
+    builtin<apply>("erlang", "apply"),
+    builtin<make_fun>("erlang", "make_fun", Effects::local),
+    builtin<fun_item>("erlang", "fun_info"),
+    builtin<fun_info>("erlang", "fun_info"),
+    builtin<fun_info_mfa>("erlang", "fun_info_mfa"),
     builtin<fun_to_list>("erlang", "fun_to_list"),
 };
 const BuiltinTable table(kBuiltins);

@@ -49,7 +49,7 @@ Result list_to_ref(Context& context, Term list) {
 }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<make_ref>("erlang", "make_ref"),
+    builtin<make_ref>("erlang", "make_ref", Effects::local),
     builtin<identity_to_list<&Term::is_pid>>("erlang", "pid_to_list"),
     builtin<identity_to_list<&Term::is_reference>>("erlang", "ref_to_list"),
     builtin<list_to_pid>("erlang", "list_to_pid"),

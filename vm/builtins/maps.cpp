@@ -191,15 +191,15 @@ constexpr Builtin kBuiltins[] = {
     builtin<find>("maps", "find"),
     builtin<is_key>("maps", "is_key"),
     builtin<put>("maps", "put"),
-    builtin<update>("maps", "update"),
-    builtin<remove>("maps", "remove"),
-    builtin<take>("maps", "take"),
-    builtin<merge>("maps", "merge"),
+    builtin<update>("maps", "update", Effects::local),
+    builtin<remove>("maps", "remove", Effects::local),
+    builtin<take>("maps", "take", Effects::local),
+    builtin<merge>("maps", "merge", Effects::local),
     builtin<list_all<"keys", Projection::key>>("maps", "keys"),
     builtin<list_all<"values", Projection::value>>("maps", "values"),
-    builtin<map_next>("erts_internal", "map_next"),
-    builtin<start_generator>("erts_internal", "mc_iterator"),
-    builtin<refill_generator>("erts_internal", "mc_refill"),
+    builtin<map_next>("erts_internal", "map_next", Effects::local),
+    builtin<start_generator>("erts_internal", "mc_iterator", Effects::local),
+    builtin<refill_generator>("erts_internal", "mc_refill", Effects::local),
 };
 const BuiltinTable table(kBuiltins);
 

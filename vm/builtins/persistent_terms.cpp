@@ -180,9 +180,12 @@ Result info(Context& context) {
 }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<put<true>>("persistent_term", "put"), builtin<put<false>>("persistent_term", "put_new"),
-    builtin<erase>("persistent_term", "erase"),   builtin<get_all>("persistent_term", "get"),
-    builtin<get>("persistent_term", "get"),       builtin<get_or>("persistent_term", "get"),
+    builtin<put<true>>("persistent_term", "put"),
+    builtin<put<false>>("persistent_term", "put_new"),
+    builtin<erase>("persistent_term", "erase"),
+    builtin<get_all>("persistent_term", "get"),
+    builtin<get>("persistent_term", "get", Effects::local),
+    builtin<get_or>("persistent_term", "get", Effects::local),
     builtin<info>("persistent_term", "info"),
 };
 const BuiltinTable table(kBuiltins);

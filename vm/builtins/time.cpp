@@ -76,8 +76,26 @@ Result unique_integer_with(Context& context, Term modifiers) {
   return modifiers.is_nil() ? unique_integer(context) : badarg();
 }
 
+// The C library takes a lock for this, but knows more years than std::chrono does.
+std::optional<tm> split_universal_time(int64_t seconds) {
+  constexpr int64_t kFarthest = int64_t{1} << 39;
+  if (seconds < -kFarthest || seconds > kFarthest) return split_time(seconds, Zone::universal);
+  const std::chrono::sys_seconds moment{std::chrono::seconds(seconds)};
+  const auto midnight = std::chrono::floor<std::chrono::days>(moment);
+  const std::chrono::year_month_day date(midnight);
+  const std::chrono::hh_mm_ss time(moment - midnight);
+  tm parts{};
+  parts.tm_year = int{date.year()} - kFirstYearOfTm;
+  parts.tm_mon = static_cast<int>(unsigned{date.month()}) - 1;
+  parts.tm_mday = static_cast<int>(unsigned{date.day()});
+  parts.tm_hour = static_cast<int>(time.hours().count());
+  parts.tm_min = static_cast<int>(time.minutes().count());
+  parts.tm_sec = static_cast<int>(time.seconds().count());
+  return parts;
+}
+
 Result datetime_of(Heap& heap, int64_t seconds, Zone zone) {
-  const std::optional<tm> split = split_time(seconds, zone);
+  const std::optional<tm> split = zone == Zone::universal ? split_universal_time(seconds) : split_time(seconds, zone);
   if (!split) return badarg();
   const tm& parts = *split;
   const Term year = Term::small(int64_t{parts.tm_year} + kFirstYearOfTm);
@@ -149,17 +167,17 @@ Result localtime_to_universaltime(Context& context, Term datetime) {
 }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<native_time<monotonic_time>>("erlang", "monotonic_time"),
-    builtin<time_in<monotonic_time>>("erlang", "monotonic_time"),
-    builtin<native_time<system_time>>("erlang", "system_time"),
-    builtin<time_in<system_time>>("erlang", "system_time"),
+    builtin<native_time<monotonic_time>>("erlang", "monotonic_time", Effects::local),
+    builtin<time_in<monotonic_time>>("erlang", "monotonic_time", Effects::local),
+    builtin<native_time<system_time>>("erlang", "system_time", Effects::local),
+    builtin<time_in<system_time>>("erlang", "system_time", Effects::local),
     builtin<native_time<time_offset>>("erlang", "time_offset"),
     builtin<time_in<time_offset>>("erlang", "time_offset"),
-    builtin<timestamp<system_time>>("erlang", "timestamp"),
+    builtin<timestamp<system_time>>("erlang", "timestamp", Effects::local),
     builtin<now>("erlang", "now"),
     builtin<convert_time_unit>("erlang", "convert_time_unit"),
-    builtin<unique_integer>("erlang", "unique_integer"),
-    builtin<unique_integer_with>("erlang", "unique_integer"),
+    builtin<unique_integer>("erlang", "unique_integer", Effects::local),
+    builtin<unique_integer_with>("erlang", "unique_integer", Effects::local),
     builtin<current_datetime<Zone::universal>>("erlang", "universaltime"),
     builtin<current_datetime<Zone::local>>("erlang", "localtime"),
     builtin<half_of_localtime<0>>("erlang", "date"),
@@ -169,11 +187,11 @@ constexpr Builtin kBuiltins[] = {
     builtin<universaltime_to_localtime>("erlang", "universaltime_to_localtime"),
     builtin<localtime_to_universaltime>("erlang", "localtime_to_universaltime"),
     builtin<localtime_to_universaltime_with>("erlang", "localtime_to_universaltime"),
-    builtin<native_time<os_system_time>>("os", "system_time"),
-    builtin<time_in<os_system_time>>("os", "system_time"),
-    builtin<timestamp<os_system_time>>("os", "timestamp"),
-    builtin<native_time<monotonic_time>>("os", "perf_counter"),
-    builtin<time_in<monotonic_time>>("os", "perf_counter"),
+    builtin<native_time<os_system_time>>("os", "system_time", Effects::local),
+    builtin<time_in<os_system_time>>("os", "system_time", Effects::local),
+    builtin<timestamp<os_system_time>>("os", "timestamp", Effects::local),
+    builtin<native_time<monotonic_time>>("os", "perf_counter", Effects::local),
+    builtin<time_in<monotonic_time>>("os", "perf_counter", Effects::local),
 };
 const BuiltinTable table(kBuiltins);
 

@@ -104,13 +104,13 @@ constexpr Builtin kBuiltins[] = {
     builtin<set_element>("erlang", "setelement"),
     builtin<tuple_size>("erlang", "tuple_size"),
     builtin<size>("erlang", "size"),
-    builtin<tuple_to_list>("erlang", "tuple_to_list"),
-    builtin<list_to_tuple>("erlang", "list_to_tuple"),
-    builtin<make_tuple>("erlang", "make_tuple"),
-    builtin<make_tuple_with>("erlang", "make_tuple"),
-    builtin<insert_element>("erlang", "insert_element"),
-    builtin<append_element>("erlang", "append_element"),
-    builtin<delete_element>("erlang", "delete_element"),
+    builtin<tuple_to_list>("erlang", "tuple_to_list", Effects::local),
+    builtin<list_to_tuple>("erlang", "list_to_tuple", Effects::local),
+    builtin<make_tuple>("erlang", "make_tuple", Effects::local),
+    builtin<make_tuple_with>("erlang", "make_tuple", Effects::local),
+    builtin<insert_element>("erlang", "insert_element", Effects::local),
+    builtin<append_element>("erlang", "append_element", Effects::local),
+    builtin<delete_element>("erlang", "delete_element", Effects::local),
 };
 const BuiltinTable table(kBuiltins);
 

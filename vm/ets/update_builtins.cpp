@@ -191,10 +191,10 @@ Result update_element(Context& context, Term table, Term key, Term changes) {
 }
 
 constexpr Builtin kBuiltins[] = {
-    builtin<update_counter>("ets", "update_counter"),
-    builtin<update_counter_or>("ets", "update_counter"),
-    builtin<update_element>("ets", "update_element"),
-    builtin<update_element_or>("ets", "update_element"),
+    builtin<update_counter>("ets", "update_counter", Effects::local),
+    builtin<update_counter_or>("ets", "update_counter", Effects::local),
+    builtin<update_element>("ets", "update_element", Effects::local),
+    builtin<update_element_or>("ets", "update_element", Effects::local),
 };
 const BuiltinTable builtins(kBuiltins);
 
