@@ -3,9 +3,8 @@
 
 #include <algorithm>
 
+#include "vm/builtins/list_search.h"
 #include "vm/builtins/list_stretches.h"
-#include "vm/data/bit_order.h"
-#include "vm/data/compare.h"
 #include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
 
@@ -98,39 +97,6 @@ Result append(Context& context, Term left, Term right) {
   return rest.is_nil() ? result : badarg();
 }
 
-// Where a search through one stretch has stopped.
-struct Stop {
-  Term rest;
-  bool has_found;  // the head of `rest`
-};
-
-template <class Test>
-[[gnu::always_inline]] inline Stop find_in_stretch(Context& context, Term list, Test test) {
-  size_t steps = 0;
-  list = walk_list(list, steps, kStretch, [&](Term element) __attribute__((always_inline)) { return !test(element); });
-  charge_steps(context, steps);
-  return {list, list.is_cons() && steps < kStretch};
-}
-
-// Rules out most lists and tuples without a call. Two different words of these kinds are not even equal (==).
-[[gnu::always_inline]] inline bool plainly_differ(Term left, Term right) {
-  const auto differ = [](Term one, Term other) {
-    return !one.same_word(other) &&
-           (one.is_atom() || ((one.bits() | other.bits()) & Term::kTagMask) == Term::kSmallTag);
-  };
-  if (left.is_cons()) return !right.is_cons() || differ(left.head(), right.head());
-  if (!left.is_tuple()) return false;
-  const size_t arity = Tuple(left).arity();
-  if (!right.is_tuple_of(arity)) return true;
-  return arity > 0 && (differ(left.words()[1], right.words()[1]) || differ(left.words()[arity], right.words()[arity]));
-}
-
-[[gnu::noinline]] Stop find_same_object(Context& context, Term wanted, Term list) {
-  if (wanted.is_bitstring()) return find_in_stretch(context, list, SameBits(wanted));
-  return find_in_stretch(context, list,
-                         [wanted](Term element) { return !plainly_differ(wanted, element) && same(element, wanted); });
-}
-
 inline Result member_from(Context& context, Term wanted, Term list, Term rest);
 
 [[gnu::noinline]] Result member_later(Context& context, Term wanted, Term list, Term rest) {
@@ -139,33 +105,12 @@ inline Result member_from(Context& context, Term wanted, Term list, Term rest);
 }
 
 [[gnu::always_inline]] inline Result member_from(Context& context, Term wanted, Term list, Term rest) {
-  const auto is_wanted = [wanted](Term element) { return element.same_word(wanted); };
-  const Stop stop =
-      wanted.is_immediate() ? find_in_stretch(context, rest, is_wanted) : find_same_object(context, wanted, rest);
+  const SearchStop stop = find_same(context, wanted, rest);
   return stop.has_found || stop.rest.is_nil() ? Term::boolean(stop.has_found)
                                               : member_later(context, wanted, list, stop.rest);
 }
 
 Result member(Context& context, Term wanted, Term list) { return member_from(context, wanted, list, list); }
-
-[[gnu::always_inline]] inline bool has_position(Term element, size_t position) {
-  return !is_rare(!element.is_tuple()) && !is_rare(Tuple(element).arity() < position);
-}
-
-[[gnu::noinline]] Stop find_other_key(Context& context, Term key, size_t position, Term list) {
-  const auto find = [&](auto is_key) __attribute__((always_inline)) {
-    return find_in_stretch(context, list, [&](Term element) __attribute__((always_inline)) {
-      return has_position(element, position) && is_key(element.words()[position]);
-    });
-  };
-  if (key.is_small()) {
-    return find([key](Term other) {
-      return is_rare(!other.is_small()) ? other.is_float() && equal_slow(key, other) : other.same_word(key);
-    });
-  }
-  if (key.is_bitstring()) return find(SameBits(key));
-  return find([key](Term other) { return !plainly_differ(key, other) && equal(key, other); });
-}
 
 Term as_tuple(Heap& /*heap*/, Term found) { return found; }
 Term as_true(Heap& /*heap*/, Term /*found*/) { return Term::boolean(true); }
@@ -182,11 +127,7 @@ template <detail::AtomSpelling Name, Term (*Present)(Heap&, Term)>
 
 template <detail::AtomSpelling Name, Term (*Present)(Heap&, Term)>
 [[gnu::always_inline]] inline Result key_search_from(Context& context, Term key, Term position, Term list, Term rest) {
-  const auto index = static_cast<size_t>(position.as_small());
-  const auto has_key = [=](Term element) {
-    return has_position(element, index) && element.words()[index].same_word(key);
-  };
-  const Stop stop = key.is_atom() ? find_in_stretch(context, rest, has_key) : find_other_key(context, key, index, rest);
+  const SearchStop stop = find_keyed(context, key, static_cast<size_t>(position.as_small()), rest);
   if (stop.has_found) return Present(context.heap, stop.rest.head());
   return stop.rest.is_nil() ? Term::boolean(false)
                             : key_search_later<Name, Present>(context, key, position, list, stop.rest);

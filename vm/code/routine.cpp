@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "vm/code/fast_paths.h"
 #include "vm/code/library.h"
 #include "vm/code/module.h"
 #include "vm/term/atoms.h"
@@ -69,7 +70,9 @@ void link(Routine& routine, Step& step, std::span<StepOperand> operands) {
     case Opcode::TailCallImport: operands[0].import = &module.import(static_cast<uint32_t>(operands[0].number)); break;
     case Opcode::MakeFun: operands[0].lambda = module.lambdas[operands[0].number]; break;
     case Opcode::Guard:
-      operands[1].import = &module.import(static_cast<uint32_t>(operands[1].number));
+      operands[1].import = operands[1].number == kFastPathImport
+                               ? fast_path_of(*routine.function)
+                               : &module.import(static_cast<uint32_t>(operands[1].number));
       step.shortcut = shortcut_for(*operands[1].import);
       break;
     case Opcode::BuildBits:
@@ -82,7 +85,8 @@ void link(Routine& routine, Step& step, std::span<StepOperand> operands) {
 }  // namespace
 
 Routine::Routine(const Function& source) : function(&source) {
-  const bytecode::FunctionBody body = source.module.image.decode_function(source.index);
+  bytecode::FunctionBody body = source.module.image.decode_function(source.index);
+  if (fast_path_of(source) != nullptr) try_fast_path_first(body, source.arity);
   slot_count = body.slot_count;
   register_count = std::max(register_count, source.arity);
   steps = std::vector<Step>(body.instructions.size());

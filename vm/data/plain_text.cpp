@@ -78,7 +78,7 @@ private:
     if (!is_lower(first)) return integer();
     const std::string_view name(rest_.begin(), std::find_if_not(rest_.begin(), rest_.end(), is_in_name));
     rest_.remove_prefix(name.size());
-    return std::ranges::count(kReservedWords, name) == 0 ? atom_of(name) : Term::none();
+    return is_plain_atom(name) ? atom_of(name) : Term::none();
   }
 
   Term quoted(char quote) {
@@ -124,6 +124,11 @@ private:
 };
 
 }  // namespace
+
+bool is_plain_atom(std::string_view name) {
+  return !name.empty() && is_lower(name.front()) && std::ranges::all_of(name, is_in_name) &&
+         std::ranges::count(kReservedWords, name) == 0;
+}
 
 Term read_plain_term(Heap& heap, std::string_view text) {
   if (text.size() > kLongestText || !is_ascii(text)) return Term::none();

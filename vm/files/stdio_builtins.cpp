@@ -8,11 +8,12 @@
 #include "ports/descriptors.h"
 #include "ports/output_stream.h"
 #include "vm/data/bitstrings.h"
+#include "vm/data/iolists.h"
 #include "vm/data/lists.h"
+#include "vm/data/plain_format.h"
 #include "vm/data/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/files/file_terms.h"
-#include "vm/files/plain_format.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/seeded.h"
 #include "vm/scheduler/system.h"
@@ -57,8 +58,9 @@ Result print(Context& context, StandardDescriptor descriptor, Binary bytes) {
 }
 
 Result print_formatted(Context& context, StandardDescriptor descriptor, Term format, Term arguments) {
+  const Term characters = format_plainly(context, format, arguments);
   std::string text;
-  if (!format_plainly(text, format, arguments)) return "unsupported"_atom;
+  if (characters.is_none() || !append_chardata(text, characters)) return "unsupported"_atom;
   return print_text(context, descriptor.number, text);
 }
 
