@@ -53,7 +53,7 @@ enum RawField : uint8_t {
 // In the header of a raw trace that has frames, so that a search of a stack can tell it from a program's tuples.
 constexpr uint8_t kRawTraceMark = 1;
 
-// Recursion shows as one entry, but only so many frames are searched for the next.
+// Recursion shows as one entry. Beyond the frames that are unwound anyway, only so many are searched for the next.
 constexpr size_t kMostRepeatsSearched = 1000;
 
 class RawTraceWriter {
@@ -86,7 +86,10 @@ public:
   // `in_first_builtin`: if the top frame has called a builtin, that one is still running.
   void add_frames(Stack& stack, bool in_first_builtin) {
     if (stack.used() == 0) return;
+    bool is_unwound = occasion_ == Occasion::exception;
     for (Frame frame(stack.pointer); !frame.is_bottom() && wants_more(); frame = frame.caller()) {
+      is_unwound = is_unwound && !frame.has_handler();
+      if (is_unwound) repeats_ = 0;
       if (frame.is_native()) {
         const bool in_builtin = in_first_builtin && frame.start() == stack.pointer;
         const Origin* origin = in_builtin ? frame.site().origin : after_handover(frame.site());
