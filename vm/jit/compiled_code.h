@@ -17,12 +17,13 @@ struct CompiledCode {
     Site site;
   };
 
-  CompiledCode(const Unit& compiled, UsedModules used) : unit(compiled), modules(std::move(used)) {}
+  explicit CompiledCode(const Graph& graph) : unit(graph.unit), effort(graph.effort), modules(graph.modules) {}
 
   // Makes the sites known, with their own copies of the origins.
   void publish_sites();
 
   const Unit unit;
+  const Effort effort;
   const UsedModules modules;
   CodeBlock block;  // starts with the entry for a fun, which takes the free variables from it
   const uint8_t* entry = nullptr;
@@ -32,6 +33,7 @@ struct CompiledCode {
   FunLoop loop;  // if the unit has a lambda
 
   ExitTable exits;
+  mutable std::atomic<int64_t> calls_left{0};  // before quick code is compiled thoroughly
   mutable std::atomic<uint32_t> exits_taken{0};
   mutable std::atomic<bool> is_being_replaced{false};
   uint32_t most_exits = 0;                // before it is compiled again

@@ -22,6 +22,7 @@ struct Request {
   bool operator==(const Request&) const = default;
 
   Unit unit;
+  Effort effort;
   const CompiledCode* replaced = nullptr;
 };
 
@@ -33,15 +34,19 @@ uint32_t most_exits(const Graph& graph, const CompiledCode* earlier) {
   return static_cast<uint32_t>(std::min<uint64_t>(most, INT32_MAX));
 }
 
+// The threshold again, for each of the calls that made the function hot.
+int64_t calls_for_thorough_code() { return int64_t{settings.threshold} * settings.threshold; }
+
 std::unique_ptr<CompiledCode> translate_and_emit(const Request& request) {
-  std::optional<Graph> graph(std::in_place, request.unit);
+  std::optional<Graph> graph(std::in_place, request.unit, request.effort);
   if (!build_graph(*graph)) return nullptr;
-  if (note_fun_loop(*graph) && !build_graph(graph.emplace(request.unit))) return nullptr;
+  if (note_fun_loop(*graph) && !build_graph(graph.emplace(request.unit, request.effort))) return nullptr;
   analyse(*graph);
   if (settings.dump_ir) std::fputs(print(*graph).c_str(), stderr);
   std::unique_ptr<CompiledCode> compiled = emit(*graph);
   if (compiled == nullptr) return nullptr;
   compiled->most_exits = most_exits(*graph, request.replaced);
+  compiled->calls_left = calls_for_thorough_code();
   compiled->earlier = request.replaced;
   compiled->loop = {compiled->entry, request.unit.function->loop_number};
   return compiled;
@@ -62,7 +67,7 @@ void compile_now(const Request& request) {
     const char* outcome = made == nullptr               ? "could not compile "
                           : request.replaced != nullptr ? "recompiled "
                                                         : "compiled ";
-    log_debug(outcome + name_of(request.unit));
+    log_debug(outcome + name_of(request.unit) + (request.effort == Effort::thorough ? " thoroughly" : ""));
   }
   if (made == nullptr) return;
   const CompiledCode& compiled = keep(std::move(made));
@@ -128,8 +133,14 @@ Next leave_by_side_exit(Context& context) {
   const Machine& machine = *context.machine;
   const auto& compiled = *reinterpret_cast<const CompiledCode*>(machine.target);
   take_side_exit(context, compiled.exits, machine.result.value().bits());
-  const bool is_current = !compiled.is_being_replaced.load(std::memory_order_relaxed);
-  if (is_current && ++compiled.exits_taken % compiled.most_exits == 0) submit({compiled.unit, &compiled});
+  const bool has_proved_hot = compiled.calls_left.load(std::memory_order_relaxed) < 0;
+  // Quick code is nearly as good, so there is no hurry to take the work from a scheduler that has been given it.
+  constexpr int64_t kCallsBeforeAskingAgain = 1'000'000;
+  if (has_proved_hot) compiled.calls_left.store(kCallsBeforeAskingAgain, std::memory_order_relaxed);
+  if (compiled.is_being_replaced.load(std::memory_order_relaxed)) return Next::interpret;
+  if (has_proved_hot || ++compiled.exits_taken % compiled.most_exits == 0) {
+    submit({compiled.unit, has_proved_hot ? Effort::thorough : compiled.effort, &compiled});
+  }
   return Next::interpret;
 }
 
@@ -144,11 +155,12 @@ Next act_for(Machine& machine, const Export* builtin, bool was_tail_call) {
 
 const void* compile(const Function& function) {
   function.calls.store(0, std::memory_order_relaxed);
-  if (!function.claimed.load(std::memory_order_relaxed)) submit({{&function}});
+  const Effort effort = settings.threshold == 0 ? Effort::thorough : Effort::quick;
+  if (!function.claimed.load(std::memory_order_relaxed)) submit({{&function}, effort});
   return function.native.load(std::memory_order_acquire);
 }
 
-void compile_soon(const Unit& unit) { submit({unit}); }
+void compile_soon(const Unit& unit) { submit({unit, Effort::thorough}); }
 
 void cancel_compiling(const Module& module) { backlog().remove(module); }
 

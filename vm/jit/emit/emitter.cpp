@@ -9,9 +9,10 @@
 
 namespace clause::jit {
 
-Emitter::Emitter(Graph& compiled, const Gates& all_gates)
-    : graph(compiled),
+Emitter::Emitter(Graph& source, const Gates& all_gates)
+    : graph(source),
       gates(all_gates),
+      compiled(std::make_unique<CompiledCode>(graph)),
       code(graph.most_live),
       allocator(graph, code),
       linear_calls(&graph.arena),
@@ -38,22 +39,21 @@ std::unique_ptr<CompiledCode> Emitter::run() {
     close_jump(nullptr);
   }
   for (BlockPlan& plan : plans_) bind_jumps(plan, /*is_here=*/false);  // the back edges of loops
-  auto compiled = std::make_unique<CompiledCode>(graph.unit, graph.modules);
   code.switch_to(Part::stubs);
   allocator.emit_stack_checks(gates.grow_stack);
-  emit_exit_stubs(*compiled);
+  emit_exit_stubs();
 
   const CodeBlock block = compiled->block = code.finish(allocator.frame_words);
   if (block.writable == nullptr) return nullptr;
   compiled->entry = block.executable + code.offset_of(entry_);
   compiled->exits = exits_.finish(allocator.frame_words);
-  fill_sites(*compiled);
+  fill_sites();
   if (settings.perf_map) name_for_perf(block.executable, block.bytes, name_of(graph.unit));
   if (settings.dump_assembly) {
     std::fprintf(stderr, "; %s at %p, with a frame of %zu words\n%s\n", name_of(graph.unit).c_str(),
                  static_cast<const void*>(block.executable), allocator.frame_words, code.listing().c_str());
   }
-  return compiled;
+  return std::move(compiled);
 }
 
 // The code starts with the entry for a call through a fun, which loads the free variables and runs on into the ordinary
@@ -221,11 +221,11 @@ void Emitter::add_site(const Export* builtin, bool is_tail_call) {
 }
 
 // The part that they share comes first, so that the jumps to it are short.
-void Emitter::emit_exit_stubs(const CompiledCode& compiled) {
+void Emitter::emit_exit_stubs() {
   if (exit_stubs_.empty()) return;
   const Label shared = code.make_label();
   code.bind(shared);
-  code.move(other_scratch, static_cast<const void*>(&compiled));
+  code.move(other_scratch, static_cast<const void*>(compiled.get()));
   code.jump(gates.side_exit);
   for (const auto& [label, number] : exit_stubs_) {
     code.bind(label);
@@ -234,20 +234,20 @@ void Emitter::emit_exit_stubs(const CompiledCode& compiled) {
   }
 }
 
-void Emitter::fill_sites(CompiledCode& compiled) const {
+void Emitter::fill_sites() const {
   const auto frame_words = static_cast<uint32_t>(allocator.frame_words);
-  const uint8_t* const start = compiled.block.executable;
-  compiled.sites.reserve(sites_.size());
+  const uint8_t* const start = compiled->block.executable;
+  compiled->sites.reserve(sites_.size());
   for (const PendingSite& pending : sites_) {
     Site site = pending.site;
     if (site.frame_words != 0) site.frame_words = frame_words;
     if (site.frame_words > Site::kInlineSlots) {
-      site.many_slots = compiled.slot_masks.emplace_front(pending.many_slots.begin(), pending.many_slots.end()).data();
+      site.many_slots = compiled->slot_masks.emplace_front(pending.many_slots.begin(), pending.many_slots.end()).data();
     }
     if (pending.handler.exists()) site.handler = start + code.offset_of(pending.handler);
-    compiled.sites.push_back({start + code.offset_of(pending.return_address), site});
+    compiled->sites.push_back({start + code.offset_of(pending.return_address), site});
   }
-  compiled.publish_sites();
+  compiled->publish_sites();
 }
 
 std::unique_ptr<CompiledCode> emit(Graph& graph) {

@@ -26,7 +26,7 @@ struct Input {
 
 class Emitter {
 public:
-  Emitter(Graph& compiled, const Gates& all_gates);
+  Emitter(Graph& source, const Gates& all_gates);
   std::unique_ptr<CompiledCode> run();
 
   // Of the node that is being emitted.
@@ -79,6 +79,7 @@ public:
 
   Graph& graph;
   const Gates& gates;
+  std::unique_ptr<CompiledCode> compiled;  // until run() gives it
   Assembler code;
   Allocator allocator;
   Vector<LinearCall> linear_calls;
@@ -114,8 +115,8 @@ private:
   void bind_jumps(BlockPlan& plan, bool is_here);
   Label label_for(const Edge& edge, Placement from);
   void emit_node(Node& node);
-  void emit_exit_stubs(const CompiledCode& compiled);
-  void fill_sites(CompiledCode& compiled) const;
+  void emit_exit_stubs();
+  void fill_sites() const;
   void call_cpp(NativeFunction function, std::span<const Input> inputs, bool reads_stack);
 
   Vector<BlockPlan> plans_;

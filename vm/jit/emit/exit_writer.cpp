@@ -11,6 +11,11 @@ size_t index_in(Registers all, One one) {
 
 }  // namespace
 
+ExitWriter::ExitWriter(Graph& graph) : instructions_(&graph.arena), constants_(&graph.arena) {
+  instructions_.reserve(4 * size_t{graph.node_count});
+  constants_.reserve(graph.node_count);
+}
+
 uint32_t ExitWriter::write(const SideExit& exit, const Placement& placement) {
   constexpr Does kSetters[] = {Does::set_x, Does::set_y, Does::set_float};  // by SideExit::Bank
   const auto number = static_cast<uint32_t>(instructions_.size());

@@ -10,7 +10,7 @@ namespace clause::jit {
 
 class ExitWriter {
 public:
-  explicit ExitWriter(Graph& graph) : instructions_(&graph.arena), constants_(&graph.arena) {}
+  explicit ExitWriter(Graph& graph);
 
   // Gives the exit's number.
   uint32_t write(const SideExit& exit, const Placement& placement);

@@ -229,6 +229,16 @@ void emit(Emitter& emitter, const op::FlagSet& test) {
                       emitter.failure());
 }
 
+// Threads may overwrite each other's counts, which only makes it take a little longer.
+void emit(Emitter& emitter, const op::HasProvedHot& /*test*/) {
+  Assembler& code = emitter.code;
+  code.move(emitter.other_scratch, static_cast<const void*>(&emitter.compiled->calls_left));
+  code.load(emitter.scratch, {emitter.other_scratch});
+  code.operate(Alu::subtract, emitter.scratch, emitter.scratch, 1);
+  code.store({emitter.other_scratch}, emitter.scratch);
+  code.branch(unless(emitter.node().leaves_if, Condition::less), emitter.scratch, 0, emitter.failure());
+}
+
 void emit(Emitter& emitter, const op::Exhausted& test) {
   const bool truth = emitter.node().leaves_if;
   if (test.counts_one) return emitter.code.count_down(truth, kConvention.reductions, 1, emitter.failure());

@@ -16,7 +16,8 @@ void* first_arena_block() {
 
 }  // namespace
 
-Graph::Graph(const Unit& compiled) : arena(first_arena_block(), kFirstArenaBytes), unit(compiled) {
+Graph::Graph(const Unit& compiled, Effort wanted)
+    : arena(first_arena_block(), kFirstArenaBytes), unit(compiled), effort(wanted) {
   note_use_of(unit.function->module);
   if (unit.body != nullptr) note_use_of(unit.body->module);
 }

@@ -146,10 +146,13 @@ struct Unit {
   const Function* body = nullptr;  // the lambda's
 };
 
+// Inlining doubles the time that compiling takes, and most functions never run long enough to repay that.
+enum class Effort : uint8_t { quick, thorough };
+
 // Everything in a graph lives in its arena, and no destructor is run. A thread has one graph at a time.
 class Graph {
 public:
-  explicit Graph(const Unit& compiled);
+  Graph(const Unit& compiled, Effort wanted);
 
   template <class T, class... Arguments>
   T* make(Arguments&&... arguments) {
@@ -188,6 +191,8 @@ public:
 
   std::pmr::monotonic_buffer_resource arena;
   const Unit unit;
+  const Effort effort;
+  bool could_be_better = false;  // if it were thorough
   UsedModules modules;
   Vector<Block*> blocks{&arena};
   uint32_t node_count = 0;

@@ -347,6 +347,11 @@ struct FlagSet {
   const std::atomic<bool>* flag;
 };
 
+// Counts a call of quickly made code, and holds once there have been enough to compile it thoroughly.
+struct HasProvedHot {
+  using Is = Operation<0>;
+};
+
 // Holds if no reductions are left.
 struct Exhausted {
   using Is = Operation<0>;
@@ -435,7 +440,8 @@ struct Unreachable {
   X(Arithmetic) X(Unbox) X(Box) X(FloatArithmetic)                                                                    \
   X(ReadBits) X(AimContext) X(ExtendSlice) X(WriteBits)                                                               \
   X(MapGet) X(MapPosition) X(DictionaryEntry) X(FindExport)                                                           \
-  X(HasKinds) X(HasHeader) X(HasWord) X(Compare) X(AnyBits) X(IsMark) X(FloatLess) X(IsFinite) X(FlagSet) X(Exhausted)\
+  X(HasKinds) X(HasHeader) X(HasWord) X(Compare) X(AnyBits) X(IsMark) X(FloatLess) X(IsFinite) X(FlagSet)             \
+  X(HasProvedHot) X(Exhausted)                                                                                        \
   X(Helper) X(Call) X(TailCall) X(CallBuiltin) X(TailBuiltin) X(Suspend)                                              \
   X(Return) X(Goto) X(Switch) X(Unreachable)
 #define CLAUSE_OPERATIONS(X) X(Constant) X(Parameter) X(Caught) CLAUSE_EMITTED_OPERATIONS(X)

@@ -21,6 +21,12 @@ std::string describe_word(Term word) {
   return word.is_header() ? "header/" + std::to_string(word.header_size()) : "#" + std::to_string(word.bits());
 }
 
+// Such a constant has the tag of a small, but not its type.
+bool is_address(const Node& constant) {
+  constexpr uint64_t kLowestAddress = 4096;
+  return constant.constant().is_small() && !constant.type.is(kSmall) && constant.constant().bits() >= kLowestAddress;
+}
+
 std::string describe_kinds(Kinds kinds) {
   constexpr std::pair<Kinds, const char*> kNames[] = {
       {kNumber, "number"}, {kInteger, "integer"},     {kSmall, "small"}, {kBig, "big"},   {kFloat, "float"},
@@ -124,6 +130,7 @@ private:
   std::string name(const Node* value) {
     if (value == nullptr) return "_";
     if (value->is_constant() && value->is_float) return std::to_string(std::bit_cast<double>(value->constant().bits()));
+    if (value->is_constant() && is_address(*value)) return "address";
     if (value->is_constant()) return describe_word(value->constant());
     const size_t number = numbers_.try_emplace(value, numbers_.size()).first->second;
     return (value->is_float ? "f" : "v") + std::to_string(number);

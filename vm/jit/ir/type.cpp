@@ -8,17 +8,6 @@
 namespace clause::jit {
 namespace {
 
-// Lets the range and the kinds of integer each narrow the other.
-Type normalised(Type type) {
-  if (type.minimum > type.maximum) type.kinds &= ~kInteger;
-  if (type.minimum >= Term::kMinSmall && type.maximum <= Term::kMaxSmall) type.kinds &= ~kBig;
-  if (!type.may_be(kBig)) {
-    type.minimum = std::max(type.minimum, Term::kMinSmall);
-    type.maximum = std::min(type.maximum, Term::kMaxSmall);
-  }
-  return type;
-}
-
 Kinds kind_of(Term term) {
   if (term.is_boolean()) return term.is_true() ? kTrue : kFalse;
   if (term.is_atom()) return kOtherAtom;
@@ -56,8 +45,6 @@ Kinds kinds_of(bytecode::TypeTest test) {
   }
   return kRecord;
 }
-
-Type Type::of(Kinds kinds) { return normalised({kinds}); }
 
 Type Type::of(Term constant) {
   if (constant.is_small()) {
@@ -108,15 +95,6 @@ Type Type::either(const Type& other) const {
   result.minimum = std::min(first.minimum, second.minimum);
   result.maximum = std::max(first.maximum, second.maximum);
   return result;
-}
-
-Type Type::both(const Type& other) const {
-  return normalised({.kinds = kinds & other.kinds,
-                     .arity = std::max<int32_t>(arity, other.arity),
-                     .zero_bits = std::max<uint32_t>(zero_bits, other.zero_bits),
-                     .minimum = std::max(minimum, other.minimum),
-                     .maximum = std::min(maximum, other.maximum),
-                     .tag = tag.is_none() ? other.tag : tag});
 }
 
 Type Type::with_zero_bits(uint32_t count) const {

@@ -3,6 +3,7 @@
 // Threads: any; types are plain values.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "bytecode/function_body.h"
@@ -61,5 +62,27 @@ struct Type {
   int64_t maximum = kNoMaximum;
   Term tag = Term::none();  // the atom that a tuple starts with, or the address of a fun's target
 };
+
+// Lets the range and the kinds of integer each narrow the other.
+[[gnu::always_inline]] inline Type normalised(Type type) {
+  if (type.minimum > type.maximum) type.kinds &= ~kInteger;
+  if (type.minimum >= Term::kMinSmall && type.maximum <= Term::kMaxSmall) type.kinds &= ~kBig;
+  if (!type.may_be(kBig)) {
+    type.minimum = std::max(type.minimum, Term::kMinSmall);
+    type.maximum = std::min(type.maximum, Term::kMaxSmall);
+  }
+  return type;
+}
+
+inline Type Type::of(Kinds kinds) { return normalised({kinds}); }
+
+inline Type Type::both(const Type& other) const {
+  return normalised({.kinds = kinds & other.kinds,
+                     .arity = std::max<int32_t>(arity, other.arity),
+                     .zero_bits = std::max<uint32_t>(zero_bits, other.zero_bits),
+                     .minimum = std::max(minimum, other.minimum),
+                     .maximum = std::min(maximum, other.maximum),
+                     .tag = tag.is_none() ? other.tag : tag});
+}
 
 }  // namespace clause::jit

@@ -146,6 +146,9 @@ public:
   // For a tail call of the compiled function to itself. Gives false if it is better made as a call.
   bool try_looping(Values arguments);
 
+  // For an optimisation that is slow to compile. If not, the code will count its calls, to be compiled again.
+  bool affords_effort();
+
   uint32_t inlined_weight = 0;
 
 private:

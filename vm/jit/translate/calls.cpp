@@ -18,6 +18,7 @@ constexpr uint32_t kTinyWeight = 6;        // no more than the call itself costs
 constexpr uint32_t kSmallWeight = 28;      // inlined where the call is frequent
 constexpr uint32_t kInliningBudget = 120;  // for all that is inlined into one function
 
+constexpr uint32_t kQuickWeight = 3, kQuickBudget = 24;  // the same two, where the effort is quick
 constexpr size_t kDeepestInlining = 4;
 constexpr size_t kMostInlinedSteps = 300;  // a longer routine is not even weighed
 
@@ -74,6 +75,7 @@ const Routine* choose_to_inline(Builder& builder, const Function& callee) {
   const std::optional<uint32_t> weight =
       weight_if_inlined(*routine, std::min(limit, kInliningBudget - builder.inlined_weight));
   if (!weight) return nullptr;
+  if ((*weight > kQuickWeight || builder.inlined_weight > kQuickBudget) && !builder.affords_effort()) return nullptr;
   builder.inlined_weight += *weight;
   return routine;
 }

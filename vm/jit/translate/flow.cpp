@@ -51,9 +51,17 @@ void Builder::run_function() {
     arguments.emplace_back(index < kArgumentRegisters ? graph.add_parameter(*block_) : add(op::Argument{index}));
   }
   enter_scope(scope, arguments);
+  Block& entry = *block_;
+  if (graph.effort == Effort::quick) require(op::HasProvedHot{}, false, Exit(Exit::Kind::unseen_case));
   translate_entry(*this);
   run(scope);
   if (!turns_.empty()) run_self_loop();
+  if (!graph.could_be_better) std::erase_if(entry.nodes, [](const Node* node) { return node->is<op::HasProvedHot>(); });
+}
+
+bool Builder::affords_effort() {
+  graph.could_be_better = graph.effort == Effort::quick;
+  return graph.effort == Effort::thorough;
 }
 
 // Scopes of one routine share its analyses, so that all see the same profile.

@@ -47,7 +47,7 @@ bool Builder::try_looping(Values arguments) {
       return (value.node->is_float && weight <= kHeaviestFloatLoop) ||
              (value.position != nullptr && weight <= kHeaviestMatchLoop);
     };
-    if (is_cold() || std::ranges::none_of(known.values, gains)) return false;
+    if (is_cold() || std::ranges::none_of(known.values, gains) || !affords_effort()) return false;
   }
   Arrival arrival{graph.make<Edge>(), std::move(known)};
   arrival.edge->cold = is_cold();

@@ -56,6 +56,33 @@ Branch is_tagged_tuple(Builder& /*builder*/, Position failure, const Value& tupl
   return {has_shape(tuple, Type::shaped(kTuple, arity, tag)), failure};
 }
 
+// The next step, if it is compiled, has that opcode, and takes the tested value as its second operand. Otherwise null.
+const Step* next_on_same_value(const Builder& builder, Opcode opcode) {
+  const Step* const test = &builder.step();
+  const Step* const next = test + 1;
+  if (next->opcode != opcode || !builder.scope().outline.is_compiled(builder.here().step + 1)) return nullptr;
+  const auto tested = test->operands[1].place;
+  const auto used = next->operands[1].place;
+  return used.bank == tested.bank && used.index == tested.index ? next : nullptr;
+}
+
+// A test of a tuple's arity tells a tuple from anything else too, unless a hint has told it not to.
+bool is_left_to_arity_test(const Builder& builder) {
+  const Step* next = next_on_same_value(builder, Opcode::HasArity);
+  return next != nullptr && next->operands[0].label == builder.step().operands[0].label &&
+         next->operands[1].place.hint == 0;
+}
+
+// Likewise, guessing a map's size before the step that would do so saves the test that it is a map.
+bool try_guessing_map_size(Builder& builder, Position failure, const Value& value) {
+  const Step* next = next_on_same_value(builder, Opcode::GetMapValues);
+  if (next == nullptr || next->has_seen(Step::kVaries | Step::kWrongGuess) || !builder.can_guess()) return false;
+  const size_t size_plus_one = next->map_size.load(std::memory_order_relaxed);
+  if (size_plus_one == 0 || builder.scope().outline.is_compiled(failure.step)) return false;
+  builder.require(has_shape(value, Type::shaped(kMap, size_plus_one - 1)), Builder::wrong_guess());
+  return true;
+}
+
 MaybePosition settle_type(Builder& builder, Position failure, const Value& value, uint64_t test) {
   const auto type_test = static_cast<TypeTest>(test);
   if (type_test == TypeTest::binary && value.type.may_be(kContext)) return std::nullopt;
@@ -65,6 +92,8 @@ MaybePosition settle_type(Builder& builder, Position failure, const Value& value
 void is_type(Builder& builder, Position failure, const Value& value, uint64_t test) {
   const auto type_test = static_cast<TypeTest>(test);
   if (type_test == TypeTest::binary) return require_binary(builder, value, failure);
+  if (type_test == TypeTest::tuple && is_left_to_arity_test(builder)) return;
+  if (type_test == TypeTest::map && try_guessing_map_size(builder, failure, value)) return;
   translate_branch(builder, {is(value, kinds_of(type_test)), failure});
 }
 
