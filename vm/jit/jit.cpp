@@ -144,13 +144,6 @@ Next leave_by_side_exit(Context& context) {
   return Next::interpret;
 }
 
-Next act_for(Machine& machine, const Export* builtin, bool was_tail_call) {
-  machine.builtin = builtin;
-  machine.builtin_arguments = machine.x;
-  machine.builtin_was_tail_call = was_tail_call;
-  return Next::act;
-}
-
 }  // namespace
 
 const void* compile(const Function& function) {
@@ -175,13 +168,12 @@ Next enter(Context& context, const void* address) {
     case Leaving::wait: return Next::wait;
     case Leaving::preempt: return Next::preempt;
     case Leaving::side_exit: return leave_by_side_exit(context);
-    case Leaving::act_for_builtin: return act_for(machine, machine.builtin, /*was_tail_call=*/false);
-    case Leaving::act_at_site: break;
+    case Leaving::act_at_site: return Next::act;
+    case Leaving::act_for_builtin: break;
   }
-  const Frame frame(context.stack.pointer);
-  if (!frame.is_native())
-    return act_for(machine, nullptr, /*was_tail_call=*/false);  // the builtin has replaced the stack
-  return act_for(machine, frame.site().builtin, frame.site().is_tail_call);
+  machine.builtin_arguments = machine.x;
+  machine.builtin_was_tail_call = false;
+  return Next::act;
 }
 
 }  // namespace clause::jit

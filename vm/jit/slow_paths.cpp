@@ -1,11 +1,11 @@
-// vm/jit/slow_paths.cpp: collects garbage, or grows the stack, in the middle of native code.
+// vm/jit/slow_paths.cpp: collects garbage, grows the stack or unwinds it, in the middle of native code.
 #include "vm/jit/slow_paths.h"
 
 #include <algorithm>
 
 #include "vm/exec/machine.h"
 #include "vm/runtime/collector.h"
-#include "vm/runtime/frames.h"
+#include "vm/runtime/unwinding.h"
 
 namespace clause::jit {
 
@@ -35,6 +35,21 @@ Result grow_stack(Context& context) {
   Stack& stack = context.stack;
   stack.reserve(stack.capacity() - std::min(stack.used(), stack.capacity()) + 1);  // native code checks again
   return Term::nil();
+}
+
+const void* catch_in_native_code(Context& context, Result result) {
+  Machine& machine = *context.machine;
+  const Frame top(context.stack.pointer);  // not native if the builtin has replaced the stack
+  machine.result = result;
+  machine.builtin = top.is_native() ? top.site().builtin : nullptr;
+  machine.builtin_arguments = machine.x;
+  machine.builtin_was_tail_call = top.is_native() && top.site().is_tail_call;
+  if (result.action() != Result::Action::fail && result.action() != Result::Action::raise) return nullptr;
+  const Frame frame = find_handler(context.stack);
+  if (!frame.is_native()) return nullptr;
+  unwind_to(context, frame, result);
+  ++context.stack.pointer;  // past the return address
+  return frame.site().handler;
 }
 
 }  // namespace clause::jit

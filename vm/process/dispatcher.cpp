@@ -17,6 +17,7 @@
 #include "vm/runtime/frames.h"
 #include "vm/runtime/operations.h"
 #include "vm/runtime/stacktrace.h"
+#include "vm/runtime/unwinding.h"
 #include "vm/support/address_space.h"
 
 namespace clause {
@@ -172,7 +173,7 @@ private:
 
   Next act() {
     switch (machine_.result.action()) {
-      case Result::Action::fail: machine_.exception = {"error"_atom, machine_.result.failure_reason()}; return unwind();
+      case Result::Action::fail:
       case Result::Action::raise: return unwind();
       case Result::Action::tail_call: leave_tail_caller(); return Next::call;
       case Result::Action::pause:
@@ -191,27 +192,15 @@ private:
   }
 
   Next unwind() {
-    const Exception& exception = machine_.exception;
-    Frame frame(context_.stack.pointer);
-    while (!frame.is_bottom() && !frame.has_handler()) frame = frame.caller();
-    Term raw_trace = exception.raw_trace;
-    if (raw_trace.is_none()) {
-      const bool is_unread = frame.is_native() && (frame.site().untraced & class_bit(exception.exception_class)) != 0;
-      raw_trace = is_unread ? Term::nil() : capture_raw_trace(context_);
-    }
-    if (trace::watches(context_.id, trace::kSlices)) trace::unwinding(context_, frame.start());
-    context_.stack.pointer = frame.start();
-    if (frame.is_bottom()) {
-      outcome_.exception_class = exception.exception_class;
-      outcome_.reason = exception.reason;
-      const bool is_exit = exception.exception_class.same_word("exit"_atom);  // whose reason carries no trace
-      outcome_.stacktrace = is_exit ? Term::nil() : build_stacktrace(context_.heap, raw_trace);
-      return stop(Stop::finished);
-    }
-    machine_.x[0] = exception.exception_class;
-    machine_.x[1] = exception.reason;
-    machine_.x[2] = raw_trace;
-    return frame.is_native() ? return_to_native(frame.site().handler) : interpret_handler(context_, traced_);
+    const Frame frame = find_handler(context_.stack);
+    unwind_to(context_, frame, machine_.result);
+    if (frame.is_native()) return return_to_native(frame.site().handler);
+    if (!frame.is_bottom()) return interpret_handler(context_, traced_);
+    outcome_.exception_class = machine_.x[0];
+    outcome_.reason = machine_.x[1];
+    const bool is_exit = outcome_.exception_class.same_word("exit"_atom);  // whose reason carries no trace
+    outcome_.stacktrace = is_exit ? Term::nil() : build_stacktrace(context_.heap, machine_.x[2]);
+    return stop(Stop::finished);
   }
 
   Context& context_;

@@ -44,7 +44,7 @@ const Step* place_in_source(const Step* step) {
 // A raw trace is a tuple of these, and then a Callable's address and a location for each frame.
 enum RawField : uint8_t {
   kClass,
-  kBuiltEntries,  // a list, which goes before the frames
+  kBuiltEntries,  // a list, which goes before the frames; or what builtin_entry() makes the only one from
   kArguments,     // of the first frame, or false
   kDetails,       // of the first frame
   kFirstFrame,
@@ -147,24 +147,39 @@ Term shown_call(Heap& heap, const Machine& machine) {
   return heap.tuple(builtin.module_name, builtin.name, heap.list_of({machine.builtin_arguments, builtin.arity}));
 }
 
-Term builtin_entry(Heap& heap, const Machine& machine) {
-  const Tuple call(shown_call(heap, machine));
+// Takes {Call} or {Call, Cause}. Most errors are caught without a look at their trace, so this is put off.
+Term builtin_entry(Heap& heap, Tuple failure) {
+  const Tuple call(failure[0]);
   const Term explainer = explainer_of(call[0]);
   Term location = Term::nil();
   if (!explainer.is_none()) {
     Term info = make_map(heap, "module"_atom, explainer);
-    if (!machine.exception.cause.is_none()) info = map_put(heap, info, "cause"_atom, machine.exception.cause);
+    if (failure.arity() > 1) info = map_put(heap, info, "cause"_atom, failure[1]);
     location = error_info_list(heap, info);
   }
   return heap.tuple(call[0], call[1], call[2], location);
 }
 
-Term location_list(Heap& heap, const Callable& callable, uint32_t index, Term details) {
-  if (index == 0 || callable.type != Callable::Type::function) return details;
-  const bytecode::Location location = static_cast<const Function&>(callable).module.image.location(index);
-  const Term file = heap.tuple("file"_atom, string_from_utf8(heap, location.file));
-  return heap.cons(file, heap.cons(heap.tuple("line"_atom, Term::small(location.line)), details));
-}
+// Makes the lists that say where each entry is. Neighbours are often in one file, and then share its name.
+class LocationWriter {
+public:
+  explicit LocationWriter(Heap& heap) : heap_(heap) {}
+
+  Term write(const Callable& callable, uint32_t index, Term details) {
+    if (index == 0 || callable.type != Callable::Type::function) return details;
+    const bytecode::Location location = static_cast<const Function&>(callable).module.image.location(index);
+    if (file_.is_none() || location.file != file_name_) {
+      file_name_ = location.file;
+      file_ = heap_.tuple("file"_atom, string_from_utf8(heap_, location.file));
+    }
+    return heap_.cons(file_, heap_.cons(heap_.tuple("line"_atom, Term::small(location.line)), details));
+  }
+
+private:
+  Heap& heap_;
+  std::string_view file_name_;
+  Term file_ = Term::none();
+};
 
 // Its step is null if the top frame is not that of a running function.
 Origin current_place(Stack& stack) {
@@ -215,7 +230,8 @@ Term capture_raw_trace(Context& context) {
   Term details = exception.details;
   const bool from_builtin = machine.builtin != nullptr && exception.shows_builtin;
   if (from_builtin && depth > 0) {
-    built = heap.list(builtin_entry(heap, machine));
+    const Term call = shown_call(heap, machine);
+    built = exception.cause.is_none() ? heap.tuple(call) : heap.tuple(call, exception.cause);
     --depth;
   } else if (!exception.cause.is_none()) {  // only building a bitstring gives a cause without being a builtin
     details = error_info_list(heap, make_map(heap, "cause"_atom, exception.cause, "function"_atom,
@@ -254,15 +270,18 @@ std::vector<const Callable*> callables_in_raw_trace(Term term) {
 
 Term build_stacktrace(Heap& heap, Term raw_trace) {
   const Tuple raw(raw_trace);
-  if (raw.arity() == kFirstFrame) return raw[kBuiltEntries];
+  const Term given = raw[kBuiltEntries];
+  const Term built = given.is_tuple() ? heap.list(builtin_entry(heap, Tuple(given))) : given;
+  if (raw.arity() == kFirstFrame) return built;
   ListBuilder entries(heap);
-  for (const Term entry : ListElements(raw[kBuiltEntries])) entries.push(entry);
+  LocationWriter locations(heap);
+  for (const Term entry : ListElements(built)) entries.push(entry);
   for (size_t index = kFirstFrame; index < raw.arity(); index += 2) {
     const auto& function = *raw[index].as_pointer<const Callable>();
     const bool is_first = index == kFirstFrame;
     const Term arguments = is_first && !raw[kArguments].is_false() ? raw[kArguments] : Term::small(function.arity);
-    const Term location = location_list(heap, function, static_cast<uint32_t>(raw[index + 1].as_small()),
-                                        is_first ? raw[kDetails] : Term::nil());
+    const Term location = locations.write(function, static_cast<uint32_t>(raw[index + 1].as_small()),
+                                          is_first ? raw[kDetails] : Term::nil());
     entries.push(heap.tuple(function.module_name, function.name, arguments, location));
   }
   return entries.finish();

@@ -157,14 +157,9 @@ void emit(Emitter& emitter, const op::TailBuiltin& call) {
   code.jump(emitter.gates.forward);
 }
 
-// Not a call, which would never return and so upset the prediction of the scheduler's own returns.
 void emit(Emitter& emitter, const op::Suspend& suspension) {
-  Assembler& code = emitter.code;
-  const Label resume = code.make_label();
-  code.push_address(resume);
-  code.move(emitter.scratch, static_cast<uint8_t>(suspension.waits ? Leaving::wait : Leaving::preempt));
-  code.jump(emitter.gates.leave);
-  code.bind(resume);
+  emitter.code.move(emitter.scratch, static_cast<uint8_t>(suspension.waits ? Leaving::wait : Leaving::preempt));
+  emitter.jump_as_call(emitter.gates.leave);
   emitter.add_site();
 }
 

@@ -63,6 +63,9 @@ public:
   // errors.
   void add_site(const Export* builtin = nullptr, bool is_tail_call = false);
 
+  // Leaves a return address as a call does. A call that never returns would upset the prediction of later returns.
+  void jump_as_call(const void* gate);
+
   // helper_calls.cpp. Both keep every register, and give the result in the first scratch register. The first is for a
   // function that neither allocates nor raises.
   void call_plain(NativeFunction function, std::initializer_list<Input> inputs);

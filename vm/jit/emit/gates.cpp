@@ -27,6 +27,7 @@ public:
   const Gates* write() {
     const Label enter = write_enter();
     write_leave();
+    write_act();
     const Label resume = write_resume();
     const Label call = write_call();
     const Label side_exit = write_side_exit();
@@ -93,19 +94,13 @@ private:
     code_.jump(leave_);
   }
 
-  // Already on the scheduler's stack, with a Result in the first scratch register.
-  void leave_with_result(Leaving why) {
-    load_machine();
-    code_.store(CLAUSE_IN_MACHINE(machine_, result), first_);
-    code_.move(first_, static_cast<uint8_t>(why));
-    code_.return_to_cpp();
-  }
-
   Label write_enter() {
     const Label start = begin();
     code_.enter_from_cpp();
     load_machine();
     if (kConvention.shares_stack_pointer) code_.store(CLAUSE_IN_MACHINE(machine_, native_stack), kConvention.stack);
+    code_.bind(run_);
+    load_machine();
     switch_to_process(code_);
     load_arguments();
     code_.jump(first_);
@@ -117,8 +112,17 @@ private:
     load_machine();
     switch_to_scheduler(code_, machine_);
     code_.return_to_cpp();
+  }
+
+  // Already on the scheduler's stack, with a Result in the first scratch register.
+  void write_act() {
     code_.bind(act_);
-    leave_with_result(Leaving::act_at_site);
+    code_.move(kConvention.cpp_arguments[1], first_);
+    code_.move(kConvention.cpp_arguments[0], kConvention.context);
+    code_.call_cpp(reinterpret_cast<const void*>(&catch_in_native_code));
+    code_.branch(Condition::not_equal, first_, 0, run_);
+    code_.move(first_, static_cast<uint8_t>(Leaving::act_at_site));
+    code_.return_to_cpp();
   }
 
   // Native code returns here when the frame below it is not native.
@@ -160,7 +164,10 @@ private:
     code_.move(machine_, machine);
     call_builtin(no_value);
     code_.bind(no_value);
-    leave_with_result(Leaving::act_for_builtin);
+    load_machine();
+    code_.store(CLAUSE_IN_MACHINE(machine_, result), first_);
+    code_.move(first_, static_cast<uint8_t>(Leaving::act_for_builtin));
+    code_.return_to_cpp();
     code_.bind(to_dispatcher);
     leave(Leaving::call);
     return start;
@@ -240,6 +247,7 @@ private:
   const Register machine_ = kConvention.scratch[1];
   const Label leave_ = code_.make_label();
   const Label leave_with_value_ = code_.make_label();  // in x0, for the frame on top of the stack
+  const Label run_ = code_.make_label();  // at the address in the first scratch register, with the X registers
   const Label act_ = code_.make_label();
   const Label forward_ = code_.make_label();
 };

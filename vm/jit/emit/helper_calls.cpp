@@ -69,6 +69,13 @@ void Emitter::call_cpp(NativeFunction function, std::span<const Input> inputs, b
   each_endangered(allocator.now, other_scratch, [&](auto held, const Address& place) { code.load(held, place); });
 }
 
+void Emitter::jump_as_call(const void* gate) {
+  const Label after = code.make_label();
+  code.push_address(after);
+  code.jump(gate);
+  code.bind(after);
+}
+
 void Emitter::call_plain(NativeFunction function, std::initializer_list<Input> inputs) {
   assert(!function.may_allocate());
   call_cpp(function, inputs, /*reads_stack=*/false);
@@ -86,7 +93,11 @@ void Emitter::call_helper(NativeFunction function, std::span<const Input> inputs
   const auto write_unusual = [&] {
     if (raises) code.branch(Condition::equal, scratch, Term::none(), done);  // not an error: the caller tests for it
     if (!function.gives_term) code.move(scratch, Term::nil());
-    code.call(raises ? gates.raise_or_collect : gates.collect);
+    if (raises && node_->unused && node_->is<op::Helper>()) {
+      jump_as_call(gates.raise_or_collect);  // it is there only to raise
+    } else {
+      code.call(raises ? gates.raise_or_collect : gates.collect);
+    }
     add_site(builtin);
   };
   if (code.part() == Part::stubs) {
