@@ -3,6 +3,8 @@
 -module(crossing).
 -export([main/1]).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     Port = open_port({spawn, "start_peer two"}, [{line, 80}]),
     receive {Port, {data, {eol, "ready"}}} -> ok end,
@@ -52,5 +54,3 @@ echo() -> receive {From, Term} -> From ! {self(), Term}, echo() end.
 round_trip(Echo, Term) ->
     Echo ! {self(), Term},
     receive {Echo, Copy} -> Copy =:= Term end.
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

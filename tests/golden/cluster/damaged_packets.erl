@@ -3,6 +3,8 @@
 -module(damaged_packets).
 -export([main/1]).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     logger:set_primary_config(level, none),
     Two = start_peer(two),
@@ -48,5 +50,3 @@ await(Condition) -> Condition() orelse receive after 5 -> await(Condition) end.
 start_peer(Name) ->
     Port = open_port({spawn, "start_peer " ++ atom_to_list(Name) ++ " -hidden"}, [{line, 80}]),
     receive {Port, {data, {eol, "ready"}}} -> list_to_atom(atom_to_list(Name) ++ "@localhost") end.
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

@@ -2,6 +2,8 @@
 -module(node_details).
 -export([main/1]).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     logger:set_primary_config(level, none),
     process_flag(trap_exit, true),
@@ -86,5 +88,3 @@ run(Pid, Fun) ->
 start_peer(Name) ->
     Port = open_port({spawn, "start_peer " ++ atom_to_list(Name)}, [{line, 80}]),
     receive {Port, {data, {eol, "ready"}}} -> list_to_atom(atom_to_list(Name) ++ "@localhost") end.
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

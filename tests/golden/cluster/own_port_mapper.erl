@@ -3,6 +3,8 @@
 -module(own_port_mapper).
 -export([main/1]).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     logger:set_primary_config(level, none),
     Path = os:getenv("PATH"),
@@ -31,5 +33,3 @@ start() ->
 names() -> lists:sort([Name || {Name, _} <- element(2, net_adm:names("localhost"))]).
 
 await(Condition) -> Condition() orelse receive after 5 -> await(Condition) end.
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

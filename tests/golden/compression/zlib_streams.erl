@@ -2,6 +2,8 @@
 -module(zlib_streams).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     Text = iolist_to_binary([[integer_to_list(N * N), $\s] || N <- lists:seq(1, 30000)]),
     show("round trips", [zlib:Out(zlib:In(Data)) =:= iolist_to_binary(Data)
@@ -65,9 +67,3 @@ pair() ->
     ok = zlib:deflateInit(Out),
     ok = zlib:inflateInit(In),
     {Out, In}.
-
-attempt(Fun) ->
-    try Fun() catch Class:Reason -> {Class, Reason} end.
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -4,6 +4,8 @@
 -module(zstd_frames).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     Text = iolist_to_binary([[integer_to_list(N * N), $\s] || N <- lists:seq(1, 60000)]),
     show("round trips", [plain(zstd:compress(Data, Parameters), #{}) =:= iolist_to_binary(Data)
@@ -48,9 +50,3 @@ feed(Context, Data) ->
         {continue, Rest, Output} -> [Output | feed(Context, Rest)];
         {continue, Output} -> [Output]
     end.
-
-attempt(Fun) ->
-    try Fun() catch Class:Reason -> {Class, Reason} end.
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

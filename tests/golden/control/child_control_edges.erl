@@ -3,6 +3,9 @@
 -module(child_control_edges).
 -export([main/1]).
 
+-include("../helpers/lines.hrl").
+-include("../helpers/ports.hrl").
+
 main(_) ->
     process_flag(trap_exit, true),
     Silent = shell("exit 2", [{active, false}, exit_status]),
@@ -49,17 +52,5 @@ main(_) ->
     ]])),
     show("mailbox", process_info(self(), messages)).
 
-shell(Script, Options) ->
-    open_port({spawn_executable, "/bin/sh"}, [{args, ["-c", Script]} | Options]).
-
-until_exit(Port) ->
-    receive
-        {Port, Message} -> [Message | until_exit(Port)];
-        {'EXIT', Port, Reason} -> [{exit, Reason}]
-    end.
-
 await(Condition) ->
     Condition() orelse receive after 5 -> await(Condition) end.
-
-show(Label, Value) ->
-    io:format("~s: ~0p~n", [Label, Value]).

@@ -3,6 +3,8 @@
 -module(resources).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     Echo = open_port({spawn, "cat"}, []),
     show("limit of a child", os:cmd("ulimit -n")),
@@ -43,6 +45,3 @@ children() ->
 
 await(Condition) ->
     Condition() orelse receive after 10 -> await(Condition) end.
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

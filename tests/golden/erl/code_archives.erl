@@ -2,6 +2,8 @@
 -module(code_archives).
 -export([main/1, origin/0]).
 
+-include("../helpers/lines.hrl").
+
 main([build]) ->
     {_, Beam, _} = code:get_object_code(?MODULE),
     Files = fun(Top) ->
@@ -30,5 +32,3 @@ origin() ->
     show("loaded from", lists:nthtail(length(filename:split(Ebin)) - 3, filename:split(Ebin))),
     show("application", {application:load(shop), application:get_key(shop, vsn)}),
     show("resource", element(2, erl_prim_loader:get_file(filename:dirname(Ebin) ++ "/include/motto"))).
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

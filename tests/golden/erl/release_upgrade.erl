@@ -2,6 +2,8 @@
 -module(release_upgrade).
 -export([main/1]).
 
+-include("../helpers/lines.hrl").
+
 main([build]) ->
     lists:foreach(fun release/1, ["1", "2"]),
     write("lib/till-2/ebin/till.appup", {"2", [{"1", [{update, till, {advanced, []}}]}], [{"1", []}]}),
@@ -57,5 +59,3 @@ folders(Version) -> [{till, Version, filename:absname("lib")}].
 write(File, Term) ->
     ok = filelib:ensure_dir(File),
     ok = file:write_file(File, io_lib:format("~p.~n", [Term])).
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

@@ -5,6 +5,8 @@
 
 -define(ROUNDS, 2000).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     [fact("sizes between empty and full", partial_sizes(Options)) || Options <- [[], [{write_concurrency, true}]]],
     fact("names still taken by a table that is gone", length([taken || _ <- lists:seq(1, ?ROUNDS), is_name_kept()])).
@@ -39,5 +41,3 @@ is_name_kept() ->
 
 await_deletion() ->
     ets:whereis(contested) =:= undefined orelse await_deletion().
-
-fact(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

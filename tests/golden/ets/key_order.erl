@@ -2,6 +2,8 @@
 -module(key_order).
 -export([main/1]).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     Simple = simple_keys(),
     Keys = Simple ++ [{A, B} || A <- Simple, B <- Simple] ++ [[A | B] || A <- Simple, B <- Simple],
@@ -40,5 +42,3 @@ agrees(Table, Objects, Spec) ->
 
 drain('$end_of_table') -> [];
 drain({Found, Continuation}) -> Found ++ drain(ets:select(Continuation)).
-
-fact(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

@@ -3,6 +3,8 @@
 -export([main/1]).
 -include_lib("stdlib/include/qlc.hrl").
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     Table = ets:new(squares, [ordered_set, public, {keypos, 2}, {write_concurrency, true}]),
     ets:insert(Table, [{square, N, N * N} || N <- lists:seq(1, 500)]),
@@ -24,5 +26,3 @@ main(_) ->
     {Count, Bytes} = {erlang:system_info(ets_count), erlang:memory(ets)},
     ets:insert(ets:new(counted, []), {key, lists:seq(1, 100000)}),
     fact("figures", {erlang:system_info(ets_count) - Count, erlang:memory(ets) > Bytes + 1000000}).
-
-fact(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

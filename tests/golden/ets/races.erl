@@ -2,6 +2,9 @@
 -module(races).
 -export([main/1]).
 
+-include("../helpers/results.hrl").
+-include("../helpers/processes.hrl").
+
 main(_) ->
     [
         fact(io_lib:format("~w", [Options]), pairs(ets:new(table, [public | Options])))
@@ -96,10 +99,3 @@ read_published(Count) ->
 parallel(Funs) ->
     Monitors = [spawn_monitor(fun() -> exit(Fun()) end) || Fun <- Funs],
     [down(Monitor) || {_, Monitor} <- Monitors].
-
-down(Monitor) ->
-    receive
-        {'DOWN', Monitor, process, _, Reason} -> Reason
-    end.
-
-fact(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

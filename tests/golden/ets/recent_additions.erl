@@ -3,6 +3,8 @@
 -module(recent_additions).
 -export([main/1]).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     Table = ets:new(table, [ordered_set]),
     fact("update_element/4", [ets:update_element(Table, Key, {2, new}, {any, old, rest}) || Key <- [1, 2]]),
@@ -34,5 +36,3 @@ attempt(Module, Function, Arguments) ->
     catch
         error:Reason -> Reason
     end.
-
-fact(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

@@ -2,6 +2,8 @@
 -module(traversals).
 -export([main/1]).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     [traverse(Type) || Type <- [set, ordered_set, bag]],
     Bag = ets:new(table, [bag]),
@@ -48,5 +50,3 @@ replace_each(Table, Key) ->
 
 drain('$end_of_table') -> [];
 drain({Found, Continuation}) -> Found ++ drain(ets:select(Continuation)).
-
-fact(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

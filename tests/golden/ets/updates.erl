@@ -2,6 +2,8 @@
 -module(updates).
 -export([main/1]).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     [update(ets:new(table, [Type, {keypos, 2}])) || Type <- [set, ordered_set]],
     Bag = ets:new(table, [duplicate_bag]),
@@ -37,12 +39,3 @@ update(Table) ->
     ],
     Counts = [attempt(fun() -> ets:select_replace(Table, Spec) end) || Spec <- Specs],
     fact("replace", {Counts, ets:take(Table, {k, 1})}).
-
-attempt(Fun) ->
-    try
-        Fun()
-    catch
-        error:Reason -> Reason
-    end.
-
-fact(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

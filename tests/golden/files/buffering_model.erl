@@ -2,6 +2,8 @@
 -module(buffering_model).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     [show(io_lib:format("~w", [Modes]), run(Modes))
      || Modes <- [[], [raw], [raw, {read_ahead, 7}], [raw, {delayed_write, 50, 1}],
@@ -61,6 +63,3 @@ overwrite(Contents, Position, Text) ->
 
 expect(<<>>, eof) -> ok;
 expect(Bytes, {ok, Bytes}) -> ok.
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

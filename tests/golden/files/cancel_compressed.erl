@@ -3,6 +3,8 @@
 -module(cancel_compressed).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     "" = os:cmd("mkfifo fifo"),
     show("left after opens", cancel()),
@@ -32,6 +34,3 @@ survivors(Before, Tries) ->
             timer:sleep(10),
             survivors(Before, Tries - 1)
     end.
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

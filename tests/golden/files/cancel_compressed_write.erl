@@ -3,6 +3,8 @@
 -module(cancel_compressed_write).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     [show("left after a blocked write", blocked(Modes)) || Modes <- [[], [raw], [raw, binary]]],
     [show("after an idle owner is killed", finished(Modes)) || Modes <- [[], [raw]]].
@@ -36,6 +38,3 @@ connect(Modes, Write) ->
 descendants(Writer) ->
     [Pid || Pid <- processes(), process_info(Pid, [group_leader, registered_name]) =:=
                                     [{group_leader, Writer}, {registered_name, []}]].
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -2,6 +2,8 @@
 -module(compressed_files).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     Text = iolist_to_binary([[integer_to_list(N), $\n] || N <- lists:seq(1, 20000)]),
     show("write", file:write_file("a.gz", Text, [compressed])),
@@ -18,6 +20,3 @@ read(Name, Modes) ->
     {ok, File} = file:open(Name, [read, compressed | Modes]),
     show(Name, [file:read_line(File), file:read(File, 4), file:position(File, 100000), file:read(File, 6),
                 file:position(File, 2), file:read_line(File), file:close(File)]).
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     Packed = zlib:gzip("text"),
     ok = file:write_file("a.gz", Packed),
@@ -16,13 +18,3 @@ main(_) ->
     ?SHOW("old form of error", lists:flatten(file:format_error({1, file, {a, b}}))).
 
 holds(Name, Bytes) -> file:read_file(Name) =:= {ok, Bytes}.
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

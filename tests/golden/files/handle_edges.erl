@@ -5,6 +5,8 @@
 
 -include_lib("kernel/include/file.hrl").
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     [exercise(Modes) || Modes <- [[], [raw]]],
     show("bad encoding", file:open("a", [{encoding, klingon}])),
@@ -39,6 +41,3 @@ exercise(Modes) ->
     show("info", (element(2, file:read_file_info(File)))#file_info.size),
     show("failing list", file:pwrite(File, [{8, "X"}, {-1, "Y"}])),
     show("close", file:close(File)).
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -2,6 +2,8 @@
 -module(libraries_over_files).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     {ok, table} = dets:open_file(table, [{file, "table.dets"}]),
     ok = dets:insert(table, [{N, N * N} || N <- lists:seq(1, 500)]),
@@ -21,6 +23,3 @@ main(_) ->
     Text = binary:copy(<<"zipped ">>, 1000),
     {ok, _} = zip:create("a.zip", [{"inner", Text}]),
     show("zip", zip:extract("a.zip", [memory]) =:= {ok, [{"inner", Text}]}).
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

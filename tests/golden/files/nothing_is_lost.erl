@@ -5,6 +5,8 @@
 
 -define(LONG_DELAY, {delayed_write, 1000, 600000}).
 
+-include("../helpers/values.hrl").
+
 main(["hold", Name]) ->
     [hold(Name, [append, ?LONG_DELAY | Modes]) || Modes <- [[], [raw]]];
 main(["print"]) ->
@@ -36,6 +38,3 @@ await(Name) ->
 
 spin() ->
     spin().
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -5,6 +5,8 @@
 
 -include_lib("kernel/include/file.hrl").
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     Kernel = code:lib_dir(kernel),
     Header = filename:join(Kernel, "include/file.hrl"),
@@ -23,6 +25,3 @@ main(_) ->
     show("changes", lists:usort([file:write_file(Header, ""), file:delete(Header), file:open(Header, [append]),
                                  file:make_dir(Kernel ++ "/new")])),
     show("copy out", file:copy(Header, "copy") =:= {ok, Size}).
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -2,6 +2,8 @@
 -module(ram_files).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     {ok, File} = file:open(["one\n", <<"two">>], [ram, read, write, binary]),
     show("read", file:read(File, 4)),
@@ -25,6 +27,3 @@ main(_) ->
     show("allocate", {file:allocate(Writer, 0, 100), ram_file:get_size(Writer)}),
     show("closed twice", {file:close(Writer), file:close(Writer)}),
     show("not iodata", file:open(42, [ram])).
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -2,6 +2,8 @@
 -module(scripts).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     ok = file:make_dir("dir"),
     ok = file:write_file("dir/sum", "X = 1.\nX + Y.\n"),
@@ -22,6 +24,3 @@ main(_) ->
     show("path_consult", file:path_consult(["none", "dir"], "terms")),
     show("not on the path", file:path_consult(["."], "terms")),
     show("bad name", file:path_open(["."], 42, [read])).
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -3,6 +3,8 @@
 -module(stdio_requests).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     ok = io:setopts([{encoding, unicode}]),
     show("options", io:getopts()),
@@ -17,9 +19,3 @@ main(_) ->
     io_ansi:fwrite(["forced ", bold, "text~n"], [], [{enabled, true}, {reset, false}]),
     ok = io:setopts([{encoding, latin1}]),
     io:format("escaped: ~ts~n", [[$a, 1000]]).
-
-attempt(Fun) ->
-    try Fun() catch Class:Reason -> {Class, Reason} end.
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -3,6 +3,8 @@
 -module(text_edges).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     Texts = [<<"a\r\nb\r">>, <<16#feff/utf8, "a\nb">>, <<"a\n", 255, "\nc\n">>, <<"a\nb", 195>>],
     Readers = [{line, fun(File) -> io:get_line(File, "") end}, {chars, fun(File) -> io:get_chars(File, "", 1) end},
@@ -29,6 +31,3 @@ drain(File, Read) ->
         {error, _} = Error -> [Error];
         Data -> [Data | drain(File, Read)]
     end.
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -3,6 +3,8 @@
 -module(inlined_tail_builtins).
 -export([main/1, id/1, inverse/1, caller/2, text_caller/1]).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     [{?MODULE:caller(inverse, [N]), ?MODULE:text_caller(a)} || N <- lists:seq(1, 1000)],
     show(fun() -> ?MODULE:caller(inverse, [0]) end),
@@ -16,7 +18,6 @@ text_caller(Atom) -> {text(Atom)}.
 text(Atom) -> atom_to_list(Atom).
 
 inverse(N) -> 1 div ?MODULE:id(N).
-id(X) -> X.
 
 show(Fun) ->
     try

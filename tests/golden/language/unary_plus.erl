@@ -2,6 +2,8 @@
 -module(unary_plus).
 -export([main/1, plus/1, in_guard/1, id/1]).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     Zero = binary_to_float(?MODULE:id(<<"-0.0">>)),
     [?MODULE:plus(N) || N <- lists:seq(1, 500)],
@@ -18,5 +20,3 @@ plus(X) -> +X.
 
 in_guard(X) when +X =:= X -> same;
 in_guard(_) -> other.
-
-id(X) -> X.

@@ -3,6 +3,8 @@
 -export([main/1]).
 -nifs([enqueue/3, enqueue_own/0, dequeue/1, head/0, contents/0, print/2, convert/1, variable/0]).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     ok = erlang:load_nif("./queues_and_text", 0),
     show("nifs", lists:sort(?MODULE:module_info(nifs))),
@@ -43,5 +45,3 @@ contents() -> erlang:nif_error(not_loaded).
 print(_, _) -> erlang:nif_error(not_loaded).
 convert(_) -> erlang:nif_error(not_loaded).
 variable() -> erlang:nif_error(not_loaded).
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

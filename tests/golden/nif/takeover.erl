@@ -2,6 +2,8 @@
 -module(takeover).
 -export([main/1]).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     reload(),
     load("one", 0),
@@ -42,5 +44,3 @@ elsewhere(Fun) ->
     receive {'DOWN', Monitor, process, _, Result} -> Result end.
 
 events(Count) -> [receive {Event, Version} -> show(atom_to_list(Event), Version) end || _ <- lists:seq(1, Count)].
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

@@ -2,6 +2,8 @@
 -module(tracer_module).
 -export([main/1, enabled/3, trace/5, trace_call/5, double/1]).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     ok = erlang:load_nif("./tracer_module", 0),
     Self = self(),
@@ -30,5 +32,3 @@ double(Number) -> 2 * Number.
 enabled(_, _, _) -> erlang:nif_error(not_loaded).
 trace(_, _, _, _, _) -> erlang:nif_error(not_loaded).
 trace_call(_, _, _, _, _) -> erlang:nif_error(not_loaded).
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     Good = [<<2, 1, 5, 9>>, <<48, 3, 2, 1, 5>>, <<48, 128, 2, 1, 5, 0, 0, 7>>, <<159, 129, 1, 1, 5>>, <<127, 33, 0>>],
     Bad = [<<>>, <<2, 5, 1>>, <<48, 3, 2, 5, 5>>, <<48, 128, 2, 1, 5>>, <<4, 128, 0, 0>>, <<31, 129, 129, 1, 0>>],
@@ -13,13 +15,3 @@ main(_) ->
     Long = {16, [{4, <<0:2400>>}]},
     Encoded = asn1rt_nif:encode_ber_tlv(Long),
     ?SHOW("long", {binary_part(Encoded, 0, 8), asn1rt_nif:decode_ber_tlv(Encoded) =:= {Long, <<>>}}).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     logger:set_primary_config(level, none),
     write("shop-1.2/ebin", item, "version() -> 1."),
@@ -64,13 +66,3 @@ forms(Tokens) ->
     [element(2, erl_parse:parse_form(Form ++ [Dot])) | forms(Rest)].
 
 relative(File) -> lists:nthtail(length(filename:split(File)) - 3, filename:split(File)).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

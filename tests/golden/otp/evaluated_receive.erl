@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     [self() ! Message || Message <- [a, {n, 1}, b, {n, 5}]],
     ?SHOW("with a guard", evaluate("receive {n, N} when N > 2 -> N end.")),
@@ -17,13 +19,3 @@ evaluate(Text) ->
     {ok, Tokens, _} = erl_scan:string(Text),
     {ok, Expressions} = erl_parse:parse_exprs(Tokens),
     element(2, erl_eval:exprs(Expressions, [])).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     ?SHOW("names", [is_pid(whereis(Name)) || Name <- [file_server_2, inet_db, kernel_refc]]),
     ok = file:write_file("note", "text"),
@@ -18,13 +20,3 @@ main(_) ->
     ok = code:add_paths(["shop-git/ebin", "plain"]),
     ?SHOW("any version", filename:basename(code:lib_dir(shop))),
     ?SHOW("no application", {code:lib_dir(plain), code:priv_dir(lists:duplicate(300, $a))}).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

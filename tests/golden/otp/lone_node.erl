@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     ?SHOW("at first", nodes(known)),
     Pid = binary_to_term(<<131, 88, 119, 3, "a@b", 1:32, 0:32, 1:32>>),
@@ -22,13 +24,3 @@ main(_) ->
     ],
     ?SHOW("localhost", lists:prefix(element(2, inet:gethostname()), net_adm:localhost())),
     ?SHOW("ping", net_adm:ping(a@b)).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

@@ -5,6 +5,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     [
         ?SHOW(io_lib:format("~0p ~0p", [Pattern, Options]), re:run(Subject, Pattern, Options))
@@ -43,13 +45,3 @@ main(_) ->
     Long = binary:copy(<<"é"/utf8>>, 5000),
     ?SHOW("over many time slices", erlang:phash2(re:run(Long, "|.", [global, unicode]))),
     ?SHOW("deeper than the native stack", re:run(binary:copy(<<"ab">>, 200000), "^(?:(a)|(b))*$", [{capture, first}])).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

@@ -4,6 +4,9 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+-include("../helpers/processes.hrl").
+
 main(_) ->
     Uses = [
         fun() -> logger:get_handler_config(default) =/= {error, {not_found, default}} end,
@@ -45,24 +48,3 @@ main(_) ->
 undisturbed(Use) ->
     self() ! first,
     {Use(), process_info(self(), [messages, links])}.
-
-down(Monitor) ->
-    receive
-        {'DOWN', Monitor, process, _, Reason} -> Reason
-    end.
-
-next() ->
-    receive
-        Message -> Message
-    after 10000 -> error(no_message)
-    end.
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     ?SHOW("fixed", [erlang:system_info(Item) || Item <- [machine, wordsize, endian, smp_support, heap_type]]),
     ?SHOW("release", list_to_integer(erlang:system_info(otp_release)) >= 25),
@@ -54,13 +56,3 @@ stack() ->
     catch
         error:deep:Stack -> Stack
     end.
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

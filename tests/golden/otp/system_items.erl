@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     Info = fun erlang:system_info/1,
     ?SHOW("ets_limit", Info(ets_count) < Info(ets_limit) andalso is_integer(Info(ets_limit))),
@@ -41,13 +43,3 @@ min_heap_size(Words) ->
     element(2, process_info(Pid, min_heap_size)).
 
 has(Text, Part) -> binary:match(Text, iolist_to_binary(Part)) =/= nomatch.
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

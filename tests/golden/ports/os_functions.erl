@@ -3,6 +3,8 @@
 -module(os_functions).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     true = os:putenv("CLAUSE_TEST", "a=b c"),
     show("read back", {os:getenv("CLAUSE_TEST"), lists:keyfind("CLAUSE_TEST", 1, os:env())}),
@@ -27,9 +29,3 @@ main(_) ->
     show("bad options", attempt(fun() -> os:cmd("true", list_to_atom("none")) end)),
     show("version", [is_integer(Part) || Part <- tuple_to_list(os:version())]),
     show("own pid", os:cmd("kill -0 " ++ os:getpid())).
-
-attempt(Fun) ->
-    try Fun() catch Class:Reason -> {Class, Reason} end.
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -5,6 +5,9 @@
 -define(ID(X), ?MODULE:id(X)).
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+-include("../helpers/processes.hrl").
+
 main(_) ->
     {Dead, Monitor} = spawn_monitor(fun() -> ok end),
     normal = down(Monitor),
@@ -102,30 +105,8 @@ log(Event, #{config := Pid}) -> Pid ! Event.
 
 undefined_function(Module, Function, Arguments) -> {handled, Module, Function, Arguments}.
 
-id(X) -> X.
-
 echo() ->
     receive
         {From, Message} -> From ! Message
     end,
     echo().
-
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).
-
-next() ->
-    receive
-        Message -> Message
-    after 10000 -> error(no_message)
-    end.
-
-down(Monitor) ->
-    receive
-        {'DOWN', Monitor, process, _, Reason} -> Reason
-    end.

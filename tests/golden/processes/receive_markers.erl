@@ -3,6 +3,8 @@
 -module(receive_markers).
 -export([main/1]).
 
+-include("../helpers/processes.hrl").
+
 main(_) ->
     [self() ! {old, N} || N <- lists:seq(1, 50000)],
     fact("calls past a long queue", lists:sum([call(N) || N <- lists:seq(1, 50000)])),
@@ -37,12 +39,6 @@ after_removal() ->
     receive
         {Reference, Answer} -> Answer
     after 0 -> lost
-    end.
-
-flush() ->
-    receive
-        Message -> [Message | flush()]
-    after 0 -> []
     end.
 
 fact(Label, Value) -> io:format("~s: ~w~n", [Label, Value]).

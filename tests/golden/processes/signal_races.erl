@@ -4,6 +4,8 @@
 
 -define(ROUNDS, 2000).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     process_flag(trap_exit, true),
     %% Busy processes make the schedulers share work, so that the two sides run at the same time.
@@ -110,8 +112,6 @@ await_end(Pid) ->
     receive
         {'DOWN', Monitor, process, Pid, Reason} -> Reason
     end.
-
-fact(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).
 
 next() ->
     receive

@@ -2,6 +2,9 @@
 -module(timer_races).
 -export([main/1]).
 
+-include("../helpers/results.hrl").
+-include("../helpers/processes.hrl").
+
 main(_) ->
     fact("fired or cancelled", in_parallel(20, fun fired_or_cancelled/1)),
     fact("a short timeout after a long one", in_parallel(20, fun(_) -> after_another(60000, 3) end)),
@@ -75,10 +78,3 @@ receives(Message, Timeout) ->
         Message -> true
     after Timeout -> false
     end.
-
-down(Monitor) ->
-    receive
-        {'DOWN', Monitor, process, _, Reason} -> Reason
-    end.
-
-fact(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     {ok, Listener} = gen_tcp:listen(0, [binary, {ip, loopback}, {packet, 2}]),
     {ok, Port} = inet:port(Listener),
@@ -32,13 +34,3 @@ result(Socket, Number) ->
     receive
         {inet_async, Socket, Number, Result} -> Result
     end.
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

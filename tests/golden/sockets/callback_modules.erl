@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     [exchange(Ip) || Ip <- [{127, 0, 0, 1}, {0, 0, 0, 0, 0, 0, 0, 1}]],
     {ok, Listener} = local_tcp:listen(0, [binary, {active, false}, {ifaddr, {local, "socket"}}]),
@@ -29,13 +31,3 @@ exchange(Ip) ->
     {ok, Server} = gen_tcp:accept(Listener),
     ok = Module:send(Client, <<"hi">>, [nosuspend]),
     ?SHOW(Module, {gen_tcp:recv(Server, 2), prim_inet:gettype(Server), inet:getll(Server) =:= {ok, Server}}).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

@@ -6,6 +6,8 @@
 
 -define(IPV6, {0, 0, 0, 0, 0, 0, 0, 1}).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     Choices = [[], [inet6, binary], [local, inet], [{ip, ?IPV6}], [{ifaddr, {local, "a"}}]],
     [?SHOW("tcp_module", inet:tcp_module(Options)) || Options <- Choices],
@@ -21,13 +23,3 @@ main(_) ->
     ?SHOW("bad address", inet:ipv4_mapped_ipv6_address({1, 2, 3, 400})),
     ?SHOW("long path", gen_tcp:listen(0, [{ifaddr, {local, lists:duplicate(200, $a)}}])),
     ?SHOW("defaults", element(1, gen_tcp:listen(0, [{ip, loopback}, {protocol, tcp}, {fd, -1}, {backlog, -1}]))).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     ?SHOW("ifget", inet:ifget("lo", [addr, netmask, flags, hwaddr])),
     {ok, [{mtu, Size}]} = inet:ifget(lo, [mtu]),
@@ -26,13 +28,3 @@ main(_) ->
     ?SHOW("no such service", net:getaddrinfo("127.0.0.1", "no-such-service")),
     {ok, Names} = net:getnameinfo(#{family => inet, addr => loopback, port => 81}, [numerichost, numericserv]),
     ?SHOW("getnameinfo", lists:sort(maps:to_list(Names))).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     {ok, Plain} = gen_tcp:listen(0, [{ip, loopback}]),
     {ok, Port} = inet:port(Plain),
@@ -16,13 +18,3 @@ main(_) ->
     {ok, Default} = gen_tcp:connect({127, 0, 0, 1}, Port, []),
     {ok, Chosen} = gen_tcp:connect({127, 0, 0, 1}, Port, [{nodelay, false}]),
     ?SHOW("connect", {inet:getopts(Default, [nodelay]), inet:getopts(Chosen, [nodelay])}).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

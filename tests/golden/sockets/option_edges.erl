@@ -5,6 +5,8 @@
 
 -define(KEEPIDLE(Value), {raw, 6, 4, Value}).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     {ok, Listener} = gen_tcp:listen(0, [{ip, loopback}, {packet, 1}, {packet, 2}]),
     show("when opening", inet:getopts(Listener, [packet])),
@@ -24,6 +26,3 @@ main(_) ->
     ok = gen_udp:send(Socket, "refused"),
     show("error", receive {udp_error, Socket, Reason} -> Reason end),
     show("still active", inet:getopts(Socket, [active])).
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

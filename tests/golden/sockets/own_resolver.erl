@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     ok = inet_db:set_lookup([file]),
     ok = inet_db:add_host({127, 0, 0, 9}, ["shop.test"]),
@@ -22,13 +24,3 @@ answer(Socket) ->
     {ok, {Ip, Port, <<Id:16, _:80, Question/binary>>}} = gen_udp:recv(Socket, 0),
     Record = <<16#c00c:16, 1:16, 1:16, 60:32, 4:16, 127, 0, 0, 7>>,
     ok = gen_udp:send(Socket, Ip, Port, [<<Id:16, 16#8180:16, 1:16, 1:16, 0:32>>, Question, Record]).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

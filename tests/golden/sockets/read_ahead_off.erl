@@ -5,6 +5,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     [take_over(Type, Bytes) || {Type, Bytes} <- [{2, [0, 3, "one"]}, {4, [0, 0, 0, 3, "two"]}, {line, "three\n"}]].
 
@@ -20,13 +22,3 @@ take_over(Type, Bytes) ->
     {ok, Descriptor} = inet:getfd(Server),
     {ok, Heir} = socket:open(Descriptor),
     ?SHOW("left", socket:recv(Heir, 8, 20_000)).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

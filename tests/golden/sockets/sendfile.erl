@@ -2,6 +2,8 @@
 -module(sendfile).
 -export([main/1]).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     {ok, Listener} = gen_tcp:listen(0, [binary, {active, false}, {ip, loopback}]),
     {ok, Port} = inet:port(Listener),
@@ -23,6 +25,3 @@ main(_) ->
     spawn_link(fun() -> Main ! {large, gen_tcp:recv(Receiver, byte_size(Large))} end),
     show("large", file:sendfile("large", Sender)),
     show("intact", receive {large, Result} -> Result =:= {ok, Large} end).
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

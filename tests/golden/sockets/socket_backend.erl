@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     Options = [{inet_backend, socket}, binary, {active, false}, {packet, 4}],
     {ok, Listener} = gen_tcp:listen(0, Options ++ [{ip, {127, 0, 0, 1}}]),
@@ -23,13 +25,3 @@ main(_) ->
     {ok, Own} = inet:sockname(Datagrams),
     ok = gen_udp:send(Datagrams, Own, <<"self">>),
     ?SHOW("datagram", receive {udp, Datagrams, _, _, Datagram} -> Datagram end).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

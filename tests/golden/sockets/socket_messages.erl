@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     [datagrams(Family) || Family <- [inet, inet6]],
     pass_descriptor(),
@@ -56,13 +58,3 @@ options() ->
     ?SHOW("bad value", socket:setopt(Socket, {socket, keepalive}, 1)),
     ?SHOW("read only", socket:setopt(Socket, {socket, type}, dgram)),
     ?SHOW("unknown", {socket:getopt(Socket, {socket, colour}), socket:is_supported(options, {socket, colour})}).
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

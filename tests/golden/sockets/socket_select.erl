@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     {Client, Server} = pair(),
     {select, {select_info, recv, First}} = socket:recv(Server, 0, nowait),
@@ -61,13 +63,3 @@ pair() ->
     {ok, Server} = socket:accept(Listener),
     ok = socket:close(Listener),
     {Client, Server}.
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

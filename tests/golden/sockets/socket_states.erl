@@ -4,6 +4,8 @@
 
 -define(LOOPBACK, {127, 0, 0, 1}).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     process_flag(trap_exit, true),
     {Leaver, Left} = pair([]),
@@ -68,6 +70,3 @@ next(Socket) ->
 
 await(Condition) ->
     Condition() orelse receive after 5 -> await(Condition) end.
-
-show(Label, Value) ->
-    io:format("~s: ~0p~n", [Label, Value]).

@@ -5,6 +5,8 @@
 -define(LOOPBACK, {127, 0, 0, 1}).
 -define(GROUP, {239, 255, 7, 7}).
 
+-include("../helpers/values.hrl").
+
 main(_) ->
     multicast(),
     group_delivery(),
@@ -41,6 +43,3 @@ ancillary_data() ->
          {ok, {?LOOPBACK, _, Ancillary, Data}} = gen_udp:recv(Receiver, 0, 5000),
          show(Data, Ancillary)
      end || _ <- [first, second]].
-
-show(Label, Value) ->
-    io:format("~s: ~p~n", [Label, Value]).

@@ -4,6 +4,8 @@
 
 -define(SHOW(Label, Expr), show(Label, fun() -> Expr end)).
 
+-include("../helpers/results.hrl").
+
 main(_) ->
     {Key, Nonce, Long} = {crypto:hash(sha256, "key"), <<2:96>>, binary:copy(<<"0123456789">>, 20001)},
     ?SHOW("long hash", binary:encode_hex(crypto:hash(blake2b, Long))),
@@ -55,13 +57,3 @@ kind(Fun) ->
         error:{Kind, _, _} -> Kind;
         error:Reason -> Reason
     end.
-
-%% Prints the value of an expression, or the exception that it raises.
-show(Label, Fun) ->
-    Result =
-        try
-            Fun()
-        catch
-            Class:Reason -> {raised, Class, Reason}
-        end,
-    io:format("~s: ~0p~n", [Label, Result]).

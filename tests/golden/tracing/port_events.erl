@@ -2,6 +2,8 @@
 -module(port_events).
 -export([main/1]).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     Owner = spawn_link(fun obey/0),
     Open = fun() -> open_port({spawn, "cat"}, [binary]) end,
@@ -38,5 +40,3 @@ obey() -> receive {run, From, Fun} -> From ! {self(), Fun()}, obey() end.
 run(Pid, Fun) ->
     Pid ! {run, self(), Fun},
     receive {Pid, Result} -> Result end.
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

@@ -2,6 +2,8 @@
 -module(profilers).
 -export([main/1, work/0, leaf/1]).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     cprof:start(?MODULE, leaf),
     work(),
@@ -41,5 +43,3 @@ repeat(0, Sum) -> Sum;
 repeat(N, Sum) -> repeat(N - 1, Sum + leaf(N)).
 
 leaf(N) -> N * 2.
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

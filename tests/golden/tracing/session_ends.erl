@@ -3,6 +3,8 @@
 -module(session_ends).
 -export([main/1, pair/1]).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     Pair = {?MODULE, pair, 1},
     Session = trace:session_create(words, self(), []),
@@ -38,5 +40,3 @@ await_end(Name) ->
     end.
 
 pair(N) -> {N, N}.
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).

@@ -2,6 +2,8 @@
 -module(system_figures).
 -export([main/1]).
 
+-include("../helpers/lines.hrl").
+
 main(_) ->
     profile(),
     microstates(),
@@ -47,5 +49,3 @@ online() ->
     show("back", erlang:system_flag(schedulers_online, Old)).
 
 await(Condition) -> Condition() orelse receive after 1 -> await(Condition) end.
-
-show(Label, Value) -> io:format("~s: ~0p~n", [Label, Value]).
