@@ -1,9 +1,11 @@
-// vm/observe/runaways.cpp: when to measure the processes, and whom to blame when memory runs out.
+// vm/observe/runaways.cpp: when to measure the processes, and which to kill when memory runs out.
 //
 // A heap or a stack grows by being copied, so the VM needs what is in use plus the largest of them. That can pass the
-// limit only once half of it is in use; from there on, each further step of growth starts a census. The first one is
-// kept as the baseline, so that a process which is growing is blamed before one which is merely large.
-// Threads: any scheduler. A process is measured and judged on its own thread, between time slices.
+// limit only once half of it is in use. From there on, each further step of growth starts a census, which measures
+// every process. The first census is kept as the baseline, so that a process which is growing is killed before one
+// which is merely large. A census that finds too little room starts a kill round: each candidate is collected, and is
+// killed unless that frees enough.
+// Threads: any scheduler. A process is measured and killed on its own thread, between time slices.
 #include <algorithm>
 #include <mutex>
 #include <thread>
@@ -29,7 +31,7 @@ constexpr size_t kCensusBytesPerProcess = 512;
 constexpr size_t kCrowdedBytesPerProcess = 4096;
 constexpr size_t kLargeNurseryBytes = size_t{512} << 10;  // a nursery grows past this only while much survives
 constexpr size_t kFewestInFlood = 100;
-constexpr std::chrono::milliseconds kPauseForVerdict{5};
+constexpr std::chrono::milliseconds kPauseForKillRound{5};
 
 struct Holder {
   Term pid;
@@ -52,12 +54,12 @@ struct Baseline {
 };
 
 // Never destroyed: schedulers may still be running when the program exits.
-struct Record {
+struct SharedBaseline {
   std::mutex mutex;
   std::shared_ptr<const Baseline> baseline;
 };
-Record& record() {
-  static auto* const instance = new Record;
+SharedBaseline& shared_baseline() {
+  static auto* const instance = new SharedBaseline;
   return *instance;
 }
 
@@ -65,18 +67,19 @@ Record& record() {
 constinit std::atomic<size_t> low_water{0};
 constinit std::atomic<size_t> censuses_under_way{0};
 constinit std::atomic<bool> over_the_limit{false};
-// Odd from a verdict until the memory of the killed is free. A census counts only in the even era in which it began.
-constinit std::atomic<uint64_t> era{0};
+// Goes up as a kill round starts, and again once the memory of the killed is free, so it is odd during a round. The
+// figures of a census are out of date, and are not acted on, if this has changed since the census began.
+constinit std::atomic<uint64_t> round_counter{0};
 
-// Lives until each of the accused has been judged.
-struct Verdict {
-  Verdict() = default;
-  Verdict(const Verdict&) = delete;
-  Verdict& operator=(const Verdict&) = delete;
-  ~Verdict() {
+// Lives until each candidate has been collected or killed.
+struct KillRound {
+  KillRound() = default;
+  KillRound(const KillRound&) = delete;
+  KillRound& operator=(const KillRound&) = delete;
+  ~KillRound() {
     retire([] {
       release_spare_memory();
-      ++era;
+      ++round_counter;
     });
   }
 };
@@ -85,7 +88,7 @@ bool is_crowded() { return process_count() > memory_limit() / kCrowdedBytesPerPr
 
 bool is_past_grace() { return memory_use().resident >= memory_limit() + memory_grace(); }
 
-void judge(Process& process, Elsewhere elsewhere) {
+void collect_or_kill(Process& process, Elsewhere elsewhere) {
   Footprint footprint = footprint_of(process, elsewhere);
   // What it holds may be garbage.
   if (memory_in_use() + footprint.movable <= memory_limit() + memory_grace()) {
@@ -113,10 +116,10 @@ public:
   void count(Process& process) {
     const Footprint footprint = footprint_of(process, held_elsewhere_by(process.id));
     const Holder holder = baseline_->compare(process.id, footprint.total());
-    // Nobody can have grown more, and the others may be slow to answer while this one is starving them.
-    if (holder.growth > std::max(all_growth() / 2, 2 * memory_step()) && era == era_ &&
+    // No other process can have grown more, and waiting for their figures would let this one grow further.
+    if (holder.growth > std::max(all_growth() / 2, 2 * memory_step()) && round_counter == round_counter_at_start_ &&
         !has_room_for(footprint.movable)) {
-      if (const auto verdict = begin_verdict()) judge(process, footprint.elsewhere);
+      if (const auto round = begin_kill_round()) collect_or_kill(process, footprint.elsewhere);
     }
     const std::lock_guard lock(mutex_);
     most_movable_ = std::max(most_movable_, footprint.movable);
@@ -125,11 +128,12 @@ public:
   }
 
   void finish() {
-    if (era != era_) return;
-    if (!has_room_for(std::max(most_movable_, survivors_))) blame();
+    if (round_counter != round_counter_at_start_) return;
+    if (!has_room_for(std::max(most_movable_, survivors_))) choose_victims();
     std::sort(holders_.begin(), holders_.end(), by_pid);
-    const std::lock_guard lock(record().mutex);
-    if (record().baseline == nullptr) record().baseline = std::make_shared<Baseline>(Baseline{in_use_, holders_});
+    const std::lock_guard lock(shared_baseline().mutex);
+    if (shared_baseline().baseline == nullptr)
+      shared_baseline().baseline = std::make_shared<Baseline>(Baseline{in_use_, holders_});
   }
 
 private:
@@ -140,10 +144,11 @@ private:
     return found == held_elsewhere_.end() ? Elsewhere() : found->second;
   }
 
-  // Null if another census has come to one first.
-  std::shared_ptr<Verdict> begin_verdict() const {
-    uint64_t expected = era_;
-    return era.compare_exchange_strong(expected, era_ + 1) ? std::make_shared<Verdict>() : nullptr;
+  // Null if another census has started one first.
+  std::shared_ptr<KillRound> begin_kill_round() const {
+    uint64_t expected = round_counter_at_start_;
+    return round_counter.compare_exchange_strong(expected, round_counter_at_start_ + 1) ? std::make_shared<KillRound>()
+                                                                                        : nullptr;
   }
 
   // Whether most of the growth is in many new processes, and not in the one that has grown most.
@@ -160,7 +165,7 @@ private:
            holders_.front().growth < new_bytes / 4;
   }
 
-  // Of those that have grown nearly as much as any, enough to make room. Empty unless they explain the growth.
+  // The processes that have grown most, as many as must go to make room. Empty if they caused little of the growth.
   std::span<const Holder> growers() const {
     const size_t needed = memory_in_use() + survivors_ + memory_step();
     size_t growth = 0;
@@ -176,64 +181,64 @@ private:
     return std::span(holders_).first(growth >= std::max(all_growth() / 4, 2 * memory_step()) ? count : 0);
   }
 
-  // Empty unless it holds a quarter of the limit. It has not caused the growth, so it is killed only if its own heap
-  // has no room to be collected, or if the VM would have to end otherwise.
+  // The largest process, if it holds a quarter of the limit. It has not caused the growth, so it is a candidate only if
+  // there is no room to collect its own heap, or if the VM would have to end otherwise.
   std::span<const Holder> largest() const {
     const Holder& holder = *std::ranges::max_element(holders_, {}, &Holder::bytes);
     const bool is_needed = most_movable_ >= holder.bytes / 2 || is_past_grace();
     return {&holder, holder.bytes >= memory_limit() / 4 && is_needed ? 1U : 0U};
   }
 
-  void blame() {
-    const auto verdict = begin_verdict();
-    if (verdict == nullptr || holders_.empty()) return;
+  void choose_victims() {
+    const auto round = begin_kill_round();
+    if (round == nullptr || holders_.empty()) return;
     std::ranges::sort(holders_, std::greater(), &Holder::growth);
-    std::span<const Holder> accused = growers();
-    if (accused.empty()) accused = largest();
-    if (is_flood() || (accused.empty() && is_crowded())) return end_spawning();
-    for (const Holder& holder : accused) {
-      run_on_process(holder.pid, [verdict, elsewhere = held_elsewhere_by(holder.pid)](Context* context) {
-        if (context != nullptr) judge(Process::of(*context), elsewhere);
+    std::span<const Holder> candidates = growers();
+    if (candidates.empty()) candidates = largest();
+    if (is_flood() || (candidates.empty() && is_crowded())) return end_spawning();
+    for (const Holder& holder : candidates) {
+      run_on_process(holder.pid, [round, elsewhere = held_elsewhere_by(holder.pid)](Context* context) {
+        if (context != nullptr) collect_or_kill(Process::of(*context), elsewhere);
       });
     }
-    if (!accused.empty() || !is_past_grace()) return;
+    if (!candidates.empty() || !is_past_grace()) return;
     log_warning("memory has passed --max-memory " + in_megabytes(memory_limit()) + ", and no process is to blame");
     halt_system(1);
   }
 
   const size_t in_use_;
-  const uint64_t era_ = era;
+  const uint64_t round_counter_at_start_ = round_counter;
   const std::shared_ptr<const Baseline> baseline_;
   const std::unordered_map<uint64_t, Elsewhere> held_elsewhere_ = memory_held_elsewhere();
   std::mutex mutex_;
   std::vector<Holder> holders_;
   size_t most_movable_ = 0;
-  size_t survivors_ = 0;  // that any round of time slices may copy
+  size_t survivors_ = 0;  // in large nurseries, which could all be copied before the next check
 };
 
-// A calm VM forgets the baseline.
-std::shared_ptr<const Baseline> current_baseline(bool is_calm) {
-  const std::lock_guard lock(record().mutex);
-  if (is_calm) record().baseline.reset();
-  return record().baseline;
+// The baseline is dropped whenever less than half of the limit is in use.
+std::shared_ptr<const Baseline> current_baseline(bool is_below_half) {
+  const std::lock_guard lock(shared_baseline().mutex);
+  if (is_below_half) shared_baseline().baseline.reset();
+  return shared_baseline().baseline;
 }
 
-void look() {
+void check_memory() {
   const size_t in_use = memory_in_use();
-  const size_t calm = memory_limit() / 2;
-  renew_allowance(std::min(std::max(calm - std::min(calm, in_use), memory_step()), kLargestAllowance));
+  const size_t half = memory_limit() / 2;
+  renew_allowance(std::min(std::max(half - std::min(half, in_use), memory_step()), kLargestAllowance));
   over_the_limit.store(in_use > memory_limit() + memory_step(), std::memory_order_relaxed);
-  // A verdict needs every scheduler, and the system may be running only this one, which must not race ahead.
-  if (in_use > memory_limit() && scheduler_count() > 1 && (censuses_under_way != 0 || era % 2 != 0)) {
-    std::this_thread::sleep_for(kPauseForVerdict);
+  // A kill round needs every scheduler. If the system is running only this one, it must not go on allocating meanwhile.
+  if (in_use > memory_limit() && scheduler_count() > 1 && (censuses_under_way != 0 || round_counter % 2 != 0)) {
+    std::this_thread::sleep_for(kPauseForKillRound);
   }
-  use_huge_pages(in_use <= calm);
-  auto baseline = current_baseline(in_use <= calm);
+  use_huge_pages(in_use <= half);
+  auto baseline = current_baseline(in_use <= half);
   size_t low = low_water;
   if (in_use < low) low_water = in_use;
   // A census takes memory itself, so they must not pile up.
   const size_t interval = memory_step() + (censuses_under_way == 0 ? 0 : process_count() * kCensusBytesPerProcess);
-  if (in_use <= calm || in_use < low + interval || era % 2 != 0) return;
+  if (in_use <= half || in_use < low + interval || round_counter % 2 != 0) return;
   if (!low_water.compare_exchange_strong(low, in_use)) return;
   const auto census = std::make_shared<Census>(in_use, std::move(baseline));
   run_on_every_process([census](Context& context) { census->count(Process::of(context)); },
@@ -244,10 +249,10 @@ void look() {
 
 void watch_memory(int64_t reductions) {
   use_allowance(static_cast<size_t>(std::max<int64_t>(reductions, 0)) * kBytesPerReduction);
-  if (allowance_is_used_up()) look();
+  if (allowance_is_used_up()) check_memory();
 }
 
-// A census takes a round of all the processes, in which each could start hundreds more.
+// Spawning is refused without waiting for a census, during which each process could start hundreds more.
 bool processes_fill_memory() {
   return over_the_limit.load(std::memory_order_relaxed) && is_crowded() && memory_in_use() > memory_limit();
 }
