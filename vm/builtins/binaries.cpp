@@ -66,13 +66,14 @@ Result last(Context& /*context*/, AnyBinary binary) {
 
 // Puts bytes [start, end) in front of the tail. A long list is built from its end, a piece in each time slice.
 Result list_bytes(Context& context, AnyBits bits, Natural start, Natural end, Term tail) {
-  const size_t count = std::min(end.value - start.value, kStretch);
+  constexpr size_t kBytesPerStep = 2;  // writing a cell waits for no load
+  const size_t count = std::min(end.value - start.value, kBytesPerStep * kStretch);
   if (count == 0) return tail;
   const size_t from = end.value - count;
   const bool aligned = BitView::of(bits).start % 8 == 0;
   const Term piece = aligned ? bits.term() : sub_binary(context.heap, bits, from, count);
   const Term list = string_from_bytes(context.heap, Binary(piece).text().substr(aligned ? from : 0, count), tail);
-  charge_steps(context, count);
+  charge_steps(context, count / kBytesPerStep);
   if (from == start.value) return list;
   return continue_with<list_bytes, "erlang", "binary_to_list_continue">(
       context, {stable_bitstring(context.heap, bits), natural(start.value), natural(from), list});

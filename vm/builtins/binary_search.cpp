@@ -58,9 +58,9 @@ private:
 class PatternArgument {
 public:
   // Gives the term, or fails.
-  [[gnu::always_inline]] Result read(Context& context, Term term) {
+  [[gnu::always_inline]] Result read(Context& context, Term term, size_t subject_size = SIZE_MAX) {
     if (term.is_tuple_of(2)) return read_compiled(term);
-    if (term.is_cons() && !term.tail().is_nil()) return read_list(context, term);
+    if (term.is_cons() && !term.tail().is_nil()) return read_list(context, term, subject_size);
     if (term.is_cons()) term = term.head();
     if (!is_needle(term)) return badarg();
     pattern_.needle = aligned_text(context.heap, term);
@@ -87,14 +87,14 @@ private:
     return Tuple(term)[0].same_word(tag()) ? term : badarg();
   }
 
-  [[gnu::noinline]] Result read_list(Context& context, Term list) {
+  [[gnu::noinline]] Result read_list(Context& context, Term list, size_t subject_size) {
     if (!list_length(list)) return badarg();
     WorkStack<std::string_view> needles;
     for (Term needle : ListElements(list)) {
       if (!is_needle(needle)) return badarg();
       needles.push(aligned_text(context.heap, needle));
     }
-    several_ = std::make_unique<NeedleSet>(needles.items());
+    several_ = std::make_unique<NeedleSet>(needles.items(), subject_size);
     pattern_.several = several_.get();
     context.charge(several_->table_size() / kBytesPerReduction);
     return several_->too_large() ? system_limit() : list;
@@ -226,7 +226,8 @@ template <size_t InitialMode>
 Result search_with_options(Context& context, Term subject, Term pattern_term, Term options) {
   if (!is_binary(subject)) return badarg();
   PatternArgument pattern;
-  if (const Result outcome = pattern.read(context, pattern_term); !outcome.ok()) return outcome;
+  if (const Result outcome = pattern.read(context, pattern_term, BitView::of(subject).size / 8); !outcome.ok())
+    return outcome;
   Search search(context, subject, pattern, InitialMode);
   return search.apply_options(options) ? search.run() : badarg();
 }

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+
+#include "vm/data/short_copies.h"
 #include "vm/support/c_library.h"
 
 namespace clause {
@@ -75,16 +77,18 @@ ByteMatch find_bytes(std::string_view text, std::string_view needle) {
   return {static_cast<size_t>(static_cast<const char*>(found) - text.data()), needle.size()};
 }
 
-bool FewNeedles::can_hold(std::span<const std::string_view> needles) {
-  return needles.size() <= kMaxCount &&
+bool FewNeedles::suit(std::span<const std::string_view> needles, size_t text_size) {
+  constexpr size_t kShortText = 1024;
+  return needles.size() <= (text_size <= kShortText ? kMaxCount : kMaxCount / 2) &&
          std::all_of(needles.begin(), needles.end(), [](std::string_view needle) { return needle.size() <= kMaxSize; });
 }
 
 FewNeedles::FewNeedles(std::span<const std::string_view> needles) {
   for (size_t index = 0; index < needles.size(); ++index) {
     const std::string_view needle = needles[index];
-    starting_with_[static_cast<uint8_t>(needle.front())] |= static_cast<uint16_t>(1U << index);
-    std::copy(needle.begin(), needle.end(), bytes_[index].begin());
+    starting_with_[static_cast<uint8_t>(needle.front())] |= uint32_t{1} << index;
+    copy_short(reinterpret_cast<uint8_t*>(bytes_[index].data()), reinterpret_cast<const uint8_t*>(needle.data()),
+               needle.size());
     sizes_[index] = static_cast<uint8_t>(needle.size());
   }
 }
@@ -105,9 +109,9 @@ ByteMatch FewNeedles::find(std::string_view text) const {
   return {};
 }
 
-NeedleSet::NeedleSet(std::span<const std::string_view> needles)
-    : method_(FewNeedles::can_hold(needles) ? Method(std::in_place_type<FewNeedles>, needles)
-                                            : Method(std::in_place_type<ByteAutomaton>, needles)) {
+NeedleSet::NeedleSet(std::span<const std::string_view> needles, size_t text_size)
+    : method_(FewNeedles::suit(needles, text_size) ? Method(std::in_place_type<FewNeedles>, needles)
+                                                   : Method(std::in_place_type<ByteAutomaton>, needles)) {
   for (const std::string_view needle : needles) longest_needle_ = std::max(longest_needle_, needle.size());
 }
 

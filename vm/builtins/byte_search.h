@@ -25,17 +25,17 @@ ByteMatch find_bytes(std::string_view text, std::string_view needle);
 // text, and this takes next to no preparing.
 class FewNeedles {
 public:
-  static bool can_hold(std::span<const std::string_view> needles);
+  static bool suit(std::span<const std::string_view> needles, size_t text_size);
   explicit FewNeedles(std::span<const std::string_view> needles);
 
   ByteMatch find(std::string_view text) const;
 
 private:
-  static constexpr size_t kMaxCount = 16, kMaxSize = 8;
+  static constexpr size_t kMaxCount = 32, kMaxSize = 8;
 
-  std::array<uint16_t, 256> starting_with_{};  // a bit for each needle
-  std::array<std::array<char, kMaxSize>, kMaxCount> bytes_{};
-  std::array<uint8_t, kMaxCount> sizes_{};
+  std::array<uint32_t, 256> starting_with_{};  // a bit for each needle
+  std::array<std::array<char, kMaxSize>, kMaxCount> bytes_;
+  std::array<uint8_t, kMaxCount> sizes_;
 };
 
 // An Aho-Corasick automaton with every transition spelled out. Bytes that no needle holds share one column.
@@ -71,7 +71,8 @@ private:
 // Several needles, none of them empty.
 class NeedleSet {
 public:
-  explicit NeedleSet(std::span<const std::string_view> needles);
+  // The size of the text, or SIZE_MAX for many texts, only says how much preparing is worth while.
+  NeedleSet(std::span<const std::string_view> needles, size_t text_size);
 
   bool too_large() const { return automaton() != nullptr && automaton()->too_large(); }
   size_t table_size() const { return automaton() != nullptr ? automaton()->table_size() : 0; }

@@ -101,7 +101,8 @@ struct AsSize {
 // `saved` is [] at first, and then the encoder's state.
 template <detail::AtomSpelling Name, class Form>
 Result encode_stretch(Context& context, Term term, Term option_list, Term saved, Term earlier) {
-  const std::optional<EncodeOptions> options = parse_encode_options(option_list);
+  const std::optional<EncodeOptions> options =
+      option_list.is_nil() ? EncodeOptions() : parse_encode_options(option_list);
   if (!options) return badarg();
   ExternalEncoder encoder(context.heap, *options, saved);
   if (saved.is_nil()) encoder.start(term);

@@ -52,7 +52,7 @@ Result phash(Context& /*context*/, Term term, Range range) { return Term::small(
 constexpr Builtin kBuiltins[] = {
     builtin<phash2>("erlang", "phash2"),
     builtin<phash2_within>("erlang", "phash2"),
-    builtin<phash>("erlang", "phash"),
+    builtin<phash>("erlang", "phash", Effects::local),
 };
 const BuiltinTable table(kBuiltins);
 

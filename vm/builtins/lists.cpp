@@ -62,7 +62,7 @@ Result reverse(Context& context, Term list, Term onto) {
 }
 
 // Copies one stretch in front of `tail`, and moves `list` past it.
-Term copy_stretch(Context& context, Term& list, Term tail) {
+[[gnu::always_inline]] inline Term copy_stretch(Context& context, Term& list, Term tail) {
   Term first;
   Term* link = &first;
   list = fill_cells(context, list, [&link](Term element, Term* cell) {

@@ -3,7 +3,7 @@
 // Threads: the one that is running the process.
 #include <charconv>
 
-#include "vm/data/bitstrings.h"
+#include "vm/data/bit_fields.h"
 #include "vm/data/float_text.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
@@ -40,8 +40,32 @@ Result integer_to_text_in_base(Context& context, Integer integer, Base base) {
   return make_text<Output>(context, text);
 }
 
+// The eight decimal digits of a number below 10^8, one in each byte and the first in the lowest. The halves, and then
+// the quarters, are divided side by side.
+uint64_t eight_digits(uint64_t number) {
+  const uint64_t halves = number / 10'000 | number % 10'000 << 32;
+  const uint64_t hundreds = halves * 10'486 >> 20 & 0x0000007f0000007f;
+  const uint64_t quarters = hundreds | (halves - 100 * hundreds) << 16;
+  const uint64_t tens = quarters * 103 >> 10 & 0x000f000f000f000f;
+  return tens | (quarters - 10 * tens) << 8;
+}
+
+// The text is made as one word, since a copy of it would have to wait for the stores of single digits.
+template <Form Output>
+Term short_natural_to_text(Heap& heap, uint64_t number) {
+  const uint64_t digits = eight_digits(number);
+  const size_t size = 8 - static_cast<size_t>(std::countr_zero(digits | uint64_t{1} << 56)) / 8;
+  const uint64_t text = (digits | 0x3030303030303030) >> 8 * (8 - size);
+  const auto* bytes = reinterpret_cast<const uint8_t*>(&text);
+  if (Output == Form::binary) return make_short_bitstring(heap, {bytes, 0, 8 * size});
+  return string_from_bytes(heap, {reinterpret_cast<const char*>(bytes), size});
+}
+
 template <Form Output>
 Result integer_to_text(Context& context, Integer integer) {
+  if (Natural::accepts(integer) && integer.as_small() < 100'000'000) {
+    return short_natural_to_text<Output>(context.heap, Natural(integer).value);
+  }
   if (!integer.is_small()) return integer_to_text_in_base<Output>(context, integer, Base(kDecimal));
   std::array<char, 24> text;
   return make_text<Output>(context, {text.data(), std::to_chars(text.begin(), text.end(), integer.as_small()).ptr});

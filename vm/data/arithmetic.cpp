@@ -23,6 +23,26 @@ bool both_small(Term left, Term right) { return ((left.bits() | right.bits()) & 
 bool is_zero(Term term) { return term.same_word(Term::small(0)); }
 mp_size_t length(const Limbs& limbs) { return static_cast<mp_size_t>(limbs.size); }
 
+// Hashes, checksums and random numbers are integers from 0 to 2^64 - 1, which the processor can work on directly.
+[[gnu::always_inline]] inline bool is_word(Term term) {
+  if (term.is_small()) return term.as_small() >= 0;
+  return term.is_object() && term.words()->same_word(Term::header(Kind::big, 1));
+}
+
+// Of an integer that is not negative.
+[[gnu::always_inline]] inline uint64_t lowest_word(Term integer) {
+  return integer.is_small() ? static_cast<uint64_t>(integer.as_small()) : integer.as<Big>().limbs()[0];
+}
+
+[[gnu::always_inline]] inline Term from_words(Heap& heap, __uint128_t value) {
+  if (value <= Term::kMaxSmall) return Term::small(static_cast<int64_t>(value));
+  const size_t size = value >> kLimbBits != 0 ? 2 : 1;
+  const Term big = Term::object(heap.object(Kind::big, size));
+  big.as<Big>().limbs()[size - 1] = static_cast<uint64_t>(value >> kLimbBits);
+  big.as<Big>().limbs()[0] = static_cast<uint64_t>(value);
+  return big;
+}
+
 // The result of an operation that took about `work` steps of one limb.
 [[gnu::always_inline]] inline Result conclude(Context& context, IntegerBuilder& result, size_t size, bool negative,
                                               size_t work) {
@@ -31,7 +51,7 @@ mp_size_t length(const Limbs& limbs) { return static_cast<mp_size_t>(limbs.size)
   return integer.is_none() ? system_limit() : integer;
 }
 
-// Hashes and random numbers of 64 bits have results of two limbs, which are not worth a call to GMP.
+// A result of two limbs is not worth a call to GMP.
 [[gnu::always_inline]] inline Result conclude_short(Context& context, IntegerBuilder& result, __uint128_t magnitude,
                                                     bool negative) {
   result.limbs()[0] = static_cast<uint64_t>(magnitude);
@@ -88,6 +108,16 @@ template <class Operation>
   return conclude(context, result, size, negative, longer.size * shorter.size);
 }
 
+[[gnu::noinline]] Result multiply_others(Context& context, Term left, Term right) {
+  if (!both_integers(left, right)) return float_operation(context, left, right, std::multiplies<>());
+  if (is_zero(left) || is_zero(right)) return Term::small(0);
+  if (left.same_word(Term::small(1))) return right;
+  if (right.same_word(Term::small(1))) return left;
+  const Limbs first(left);
+  const Limbs second(right);
+  return first.size >= second.size ? multiply_limbs(context, first, second) : multiply_limbs(context, second, first);
+}
+
 // The quotient from the leading limbs alone, when it fits one limb and they leave no doubt. Programs that generate
 // digits divide huge numbers of about the same size, and this spares them a pass over both.
 std::optional<uint64_t> short_quotient(const Limbs& dividend, const Limbs& divisor) {
@@ -110,7 +140,7 @@ std::optional<uint64_t> short_quotient(const Limbs& dividend, const Limbs& divis
 
 enum class DivisionPart : uint8_t { quotient, remainder };
 
-Result divide_integers(Context& context, Term left, Term right, DivisionPart part) {
+[[gnu::noinline]] Result divide_integers(Context& context, Term left, Term right, DivisionPart part) {
   if (!both_integers(left, right) || is_zero(right)) return badarith();
   const Limbs dividend(left);
   const Limbs divisor(right);
@@ -120,6 +150,10 @@ Result divide_integers(Context& context, Term left, Term right, DivisionPart par
   if (wants_quotient) {
     if (const auto quotient = short_quotient(dividend, divisor)) return make_integer(context.heap, negative, *quotient);
   } else if (divisor.size == 1) {
+    if (dividend.size == 2) {
+      const __uint128_t whole = __uint128_t{dividend.data[1]} << kLimbBits | dividend.data[0];
+      return make_integer(context.heap, negative, static_cast<uint64_t>(whole % divisor.data[0]));
+    }
     context.charge(dividend.size / kLimbsPerReduction);
     return make_integer(context.heap, negative, mpn_mod_1(dividend.data, length(dividend), divisor.data[0]));
   }
@@ -167,9 +201,9 @@ template <class Operation>
   return conclude(context, result, size, false, size);
 }
 
+// One of the two, at least, is not small.
 template <class Operation>
-Result bitwise(Context& context, Term left, Term right, Operation operation) {
-  if (both_small(left, right)) return Term::from_bits(operation(left.bits(), right.bits()));
+[[gnu::noinline]] Result bitwise_big(Context& context, Term left, Term right, Operation operation) {
   if (!both_integers(left, right)) return badarith();
   if (is_negative(left) || is_negative(right)) return bitwise_signed(context, left, right, operation);
   if (left.is_small() || (!right.is_small() && right.as<Big>().size() > left.as<Big>().size())) std::swap(left, right);
@@ -192,6 +226,20 @@ Result bitwise(Context& context, Term left, Term right, Operation operation) {
     }
   }
   return bitwise_naturals(context, longer, shorter, operation);
+}
+
+template <class Operation>
+[[gnu::always_inline]] inline Result bitwise(Context& context, Term left, Term right, Operation operation) {
+  if (both_small(left, right)) return Term::from_bits(operation(left.bits(), right.bits()));
+  const bool is_masked = std::is_same_v<Operation, std::bit_and<>> && left.is_big() && !left.as<Big>().negative();
+  if ((is_masked || is_word(left)) && is_word(right)) {
+    return from_words(context.heap, operation(lowest_word(left), lowest_word(right)));
+  }
+  return bitwise_big(context, left, right, operation);
+}
+
+bool shifts_within_word(Term value, Term count) {
+  return is_word(value) && count.is_small() && count.bits() < Term::small(kLimbBits).bits();
 }
 
 Result shift_up(Context& context, Term integer, size_t count) {
@@ -236,7 +284,7 @@ Result shift_down(Context& context, Term integer, size_t count) {
   return conclude(context, result, size + 1, value.negative, size);
 }
 
-Result shift(Context& context, Term value, Term count, bool leftwards) {
+[[gnu::noinline]] Result shift(Context& context, Term value, Term count, bool leftwards) {
   if (!both_integers(value, count)) return badarith();
   // A count that is big has the same effect as the largest small.
   const auto distance = static_cast<size_t>(count.is_small() ? std::abs(count.as_small()) : Term::kMaxSmall);
@@ -247,6 +295,8 @@ Result shift(Context& context, Term value, Term count, bool leftwards) {
 
 Result add(Context& context, Term left, Term right) {
   if (both_small(left, right)) return make_integer(context.heap, left.as_small() + right.as_small());
+  if (is_word(left) && is_word(right))
+    return from_words(context.heap, __uint128_t{lowest_word(left)} + lowest_word(right));
   if (!both_integers(left, right)) return float_operation(context, left, right, std::plus<>());
   return add_signed(context, Limbs(left), Limbs(right), is_negative(right));
 }
@@ -262,13 +312,8 @@ Result multiply(Context& context, Term left, Term right) {
   if (both_small(left, right) && !__builtin_mul_overflow(left.as_small(), right.as_small(), &product)) {
     return make_integer(context.heap, product);
   }
-  if (!both_integers(left, right)) return float_operation(context, left, right, std::multiplies<>());
-  if (is_zero(left) || is_zero(right)) return Term::small(0);
-  if (left.same_word(Term::small(1))) return right;
-  if (right.same_word(Term::small(1))) return left;
-  const Limbs first(left);
-  const Limbs second(right);
-  return first.size >= second.size ? multiply_limbs(context, first, second) : multiply_limbs(context, second, first);
+  if (!is_word(left) || !is_word(right)) return multiply_others(context, left, right);
+  return from_words(context.heap, __uint128_t{lowest_word(left)} * lowest_word(right));
 }
 
 Result divide(Context& context, Term left, Term right) {
@@ -277,11 +322,15 @@ Result divide(Context& context, Term left, Term right) {
 
 Result integer_divide(Context& context, Term left, Term right) {
   if (both_small(left, right) && !is_zero(right)) return make_integer(context.heap, left.as_small() / right.as_small());
+  if (is_word(left) && is_word(right) && !is_zero(right))
+    return from_words(context.heap, lowest_word(left) / lowest_word(right));
   return divide_integers(context, left, right, DivisionPart::quotient);
 }
 
 Result remainder(Context& context, Term left, Term right) {
   if (both_small(left, right) && !is_zero(right)) return Term::small(left.as_small() % right.as_small());
+  if (is_word(left) && is_word(right) && !is_zero(right))
+    return from_words(context.heap, lowest_word(left) % lowest_word(right));
   return divide_integers(context, left, right, DivisionPart::remainder);
 }
 
@@ -293,8 +342,16 @@ Result negate(Context& context, Term operand) {
 Result bit_and(Context& context, Term left, Term right) { return bitwise(context, left, right, std::bit_and<>()); }
 Result bit_or(Context& context, Term left, Term right) { return bitwise(context, left, right, std::bit_or<>()); }
 Result bit_xor(Context& context, Term left, Term right) { return bitwise(context, left, right, std::bit_xor<>()); }
-Result shift_left(Context& context, Term value, Term count) { return shift(context, value, count, true); }
-Result shift_right(Context& context, Term value, Term count) { return shift(context, value, count, false); }
+
+Result shift_left(Context& context, Term value, Term count) {
+  if (!shifts_within_word(value, count)) return shift(context, value, count, true);
+  return from_words(context.heap, __uint128_t{lowest_word(value)} << count.as_small());
+}
+
+Result shift_right(Context& context, Term value, Term count) {
+  if (!shifts_within_word(value, count)) return shift(context, value, count, false);
+  return from_words(context.heap, lowest_word(value) >> count.as_small());
+}
 
 Result bit_not(Context& context, Term operand) {
   return operand.is_integer() ? subtract(context, Term::small(-1), operand) : badarith();

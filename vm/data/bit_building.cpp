@@ -8,6 +8,7 @@
 #include "vm/data/bit_syntax.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/limbs.h"
+#include "vm/data/rare.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/term/utf16.h"
 #include "vm/term/utf8.h"
@@ -75,11 +76,11 @@ size_t measure_character(SegmentType type, Term value) {
 }
 
 [[gnu::always_inline]] inline size_t measure(const Segment& segment, Term value, Term size) {
+  if (segment.type == SegmentType::integer) {
+    const size_t bits = measure_size(segment, size);
+    return is_rare(!value.is_small()) && bits <= kMaxBitstringBits && !value.is_big() ? bad_type : bits;
+  }
   switch (segment.type) {
-    case SegmentType::integer: {
-      const size_t bits = measure_size(segment, size);
-      return bits > kMaxBitstringBits || value.is_integer() ? bits : bad_type;
-    }
     case SegmentType::floating: return measure_float(segment, value, size);
     case SegmentType::utf8:
     case SegmentType::utf16:
@@ -138,6 +139,9 @@ public:
     const size_t bits = static_cast<size_t>(size.as_small()) * segment.unit;  // where the segment has a size
     if (segment.type == SegmentType::integer && value.is_small() && bits - 1 < kLimbBits) {
       put(static_cast<uint64_t>(value.as_small()), bits, is_little_endian(segment.flags));
+    } else if (segment.type == SegmentType::integer && bits - 1 < kLimbBits) {
+      const uint64_t lowest = value.as<Big>().limbs()[0];
+      put(value.as<Big>().negative() ? 0 - lowest : lowest, bits, is_little_endian(segment.flags));
     } else if (value.is_bitstring()) {
       BitView view = BitView::of(value);
       if (!takes_whole_value(segment, size)) view.size = bits;
@@ -252,6 +256,81 @@ struct Target {
   return writable_slice(heap, bits, std::max(kMinimumAppendCapacity, bytes + (doubles ? bytes : bytes / 8)));
 }
 
+// Finds or makes room for a bitstring of that size, and charges for what is left to write.
+[[gnu::always_inline]] inline Target make_room(Context& context, std::span<const Segment> segments,
+                                               const Term* values_and_sizes, size_t bits) {
+  const bool appends =
+      !segments.empty() && (segments[0].type == SegmentType::append || segments[0].type == SegmentType::private_append);
+  const bool growing = appends && may_extend(values_and_sizes[0]);
+  Heap& heap = context.heap;
+  if (!growing && bits <= HeapBits::kMaxBytes * 8) return allocate_in_heap(heap, bits);
+  Target target{Term::none()};
+  if (growing)
+    target = extend_in_place(heap, values_and_sizes[0], bits, segments[0].type == SegmentType::private_append);
+  if (is_rare(target.term.is_none())) {
+    const Term slice = allocate_in_buffer(heap, bits, appends, growing);
+    target = {slice, slice.as<Slice>().data};
+  }
+  context.charge((bits - std::min(bits, target.position)) / kBitsPerReduction);
+  return target;
+}
+
+[[gnu::noinline]] Result build_any(Context& context, std::span<const Segment> segments, const Term* values_and_sizes) {
+  size_t bits = 0;
+  for (size_t index = 0; index < segments.size(); ++index) {
+    const Term value = values_and_sizes[2 * index];
+    const Term size = values_and_sizes[2 * index + 1];
+    const size_t length = measure(segments[index], value, size);
+    bits += length;
+    if (bits > kMaxBitstringBits) return refuse(context, index, segments[index], value, size, length);
+  }
+  const Target target = make_room(context, segments, values_and_sizes, bits);
+  SegmentWriter writer(target.data, target.position);
+  for (size_t index = target.first_segment; index < segments.size(); ++index) {
+    writer.write(segments[index], values_and_sizes[2 * index], values_and_sizes[2 * index + 1]);
+  }
+  return target.term;
+}
+
+// Text is built of whole binaries that start on a byte, of single bytes and of UTF-8 characters. Any other segment, and
+// any bad one, measures as too large.
+[[gnu::always_inline]] inline size_t measure_text(const Segment& segment, Term value, Term size) {
+  if (value.is_small()) {
+    if (segment.type == SegmentType::utf8) return measure_character(SegmentType::utf8, value);
+    return segment.type == SegmentType::integer && segment.unit == 1 && size.same_word(Term::small(8))
+               ? 8
+               : size_t{too_large};
+  }
+  const bool takes_bits = segment.type >= SegmentType::binary && segment.type <= SegmentType::string;
+  if (is_rare(!takes_bits) || is_rare(!value.is_bitstring()) || is_rare(!takes_whole_value(segment, size)))
+    return too_large;
+  if (is_rare(segment.unit != 8 && segment.unit > 1)) return too_large;
+  const BitView bits = BitView::of(value);
+  return is_rare((bits.start | bits.size) % 8 != 0) ? too_large : bits.size;
+}
+
+// Gives the new end.
+[[gnu::always_inline]] inline uint8_t* write_text(uint8_t* end, const Segment& segment, Term value) {
+  if (!value.is_small()) {
+    const BitView bits = BitView::of(value);
+    copy_words(end, bits.data + bits.start / 8, (bits.size + 63) / 64);
+    return end + bits.size / 8;
+  }
+  if (segment.type == SegmentType::utf8) return end + encode_utf8(static_cast<uint32_t>(value.as_small()), end);
+  *end = static_cast<uint8_t>(value.as_small());
+  return end + 1;
+}
+
+[[gnu::noinline]] Result build_text(Context& context, std::span<const Segment> segments, const Term* values_and_sizes,
+                                    size_t bits) {
+  const Target target = make_room(context, segments, values_and_sizes, bits);
+  uint8_t* end = target.data + target.position / 8;
+  for (size_t index = target.first_segment; index < segments.size(); ++index) {
+    end = write_text(end, segments[index], values_and_sizes[2 * index]);
+  }
+  return target.term;
+}
+
 }  // namespace
 
 Term make_writable(Heap& heap, Term size_hint) {
@@ -262,34 +341,10 @@ Term make_writable(Heap& heap, Term size_hint) {
 Result build_bits(Context& context, std::span<const Segment> segments, const Term* values_and_sizes) {
   size_t bits = 0;
   for (size_t index = 0; index < segments.size(); ++index) {
-    const Term value = values_and_sizes[2 * index];
-    const Term size = values_and_sizes[2 * index + 1];
-    const size_t length = measure(segments[index], value, size);
-    bits += length;
-    if (bits > kMaxBitstringBits) return refuse(context, index, segments[index], value, size, length);
+    bits += measure_text(segments[index], values_and_sizes[2 * index], values_and_sizes[2 * index + 1]);
+    if (is_rare(bits > kMaxBitstringBits)) return build_any(context, segments, values_and_sizes);
   }
-
-  const bool appends =
-      !segments.empty() && (segments[0].type == SegmentType::append || segments[0].type == SegmentType::private_append);
-  const bool growing = appends && may_extend(values_and_sizes[0]);
-  Heap& heap = context.heap;
-  Target target{Term::none()};
-  if (growing) {
-    target = extend_in_place(heap, values_and_sizes[0], bits, segments[0].type == SegmentType::private_append);
-  } else if (bits <= HeapBits::kMaxBytes * 8) {
-    target = allocate_in_heap(heap, bits);
-  }
-  if (target.term.is_none()) {
-    const Term slice = allocate_in_buffer(heap, bits, appends, growing);
-    target = {slice, slice.as<Slice>().data};
-  }
-
-  context.charge((bits - std::min(bits, target.position)) / kBitsPerReduction);
-  SegmentWriter writer(target.data, target.position);
-  for (size_t index = target.first_segment; index < segments.size(); ++index) {
-    writer.write(segments[index], values_and_sizes[2 * index], values_and_sizes[2 * index + 1]);
-  }
-  return target.term;
+  return build_text(context, segments, values_and_sizes, bits);
 }
 
 }  // namespace clause

@@ -113,6 +113,10 @@ struct Runs {
   runs.size -= count;
 }
 
+[[gnu::always_inline]] inline bool both_cells(Term left, Term right) {
+  return Term::from_bits((left.bits() - Term::kConsTag) | (right.bits() - Term::kConsTag)).tag() == 0;
+}
+
 // Both are list cells. Gives the number of cells passed.
 [[gnu::always_inline]] inline size_t skip_same_heads(Term& left, Term& right) {
   size_t cells = 0;
@@ -120,13 +124,24 @@ struct Runs {
     left = left.tail();
     right = right.tail();
     ++cells;
-    if (is_rare(!left.is_cons()) || is_rare(!right.is_cons()) || is_rare(left.same_word(right))) break;
+    if (is_rare(!both_cells(left, right)) || is_rare(left.same_word(right))) break;
   }
   return cells;
 }
 
+// Both are heap_bits with the same header.
+[[gnu::always_inline]] inline bool same_short_bits(Term left, Term right) {
+  const size_t last = left.words()->header_size();
+  for (size_t index = 1; index < last; ++index) {
+    if (is_rare(!left.words()[index].same_word(right.words()[index]))) return false;
+  }
+  // The last word is the size of an empty one; in any other, its end may hold anything.
+  const auto unused = static_cast<uint64_t>(-left.as<HeapBits>().size.as_small()) % 64;
+  return __builtin_bswap64(left.words()[last].bits() ^ right.words()[last].bits()) >> unused == 0;
+}
+
 // The left object holds no terms, or only immediates.
-[[gnu::noinline]] bool same_leaves(Term left, Term right) {
+[[gnu::noinline]] bool same_other_leaves(Term left, Term right) {
   if (left.is_bitstring()) return right.is_bitstring() && same_bits(left, right);
   if (left.is_local_reference()) {
     return right.is_local_reference() && reference_number(left).same_word(reference_number(right));
@@ -135,6 +150,11 @@ struct Runs {
     if (!left.words()[index].same_word(right.words()[index])) return false;
   }
   return true;
+}
+
+[[gnu::always_inline]] inline bool same_leaves(Term left, Term right) {
+  if (left.kind() != Kind::heap_bits || right.kind() != Kind::heap_bits) return same_other_leaves(left, right);
+  return left.words()->same_word(*right.words()) && same_short_bits(left, right);
 }
 
 bool is_leaf(Term object) { return object.kind() > Kind::record; }
@@ -164,13 +184,13 @@ private:
       Term one = *rest.left++;
       Term other = *rest.right++;
       --rest.size;
-      if (one.is_cons() && other.is_cons()) {
+      if (both_cells(one, other)) {
         walk_.count(skip_same_heads(one, other));
         if (one.same_word(other)) continue;
       }
       Runs parts{nullptr, nullptr, 0, as_keys};
       int order = 0;
-      if (one.is_cons() && other.is_cons()) {
+      if (both_cells(one, other)) {
         parts = {one.cell(), other.cell(), 2, as_keys};
       } else if (one.is_object() && other.is_object() && holds_like_terms(one, other)) {
         parts = words_of(one, other, 0, as_keys);
@@ -329,25 +349,29 @@ private:
 
 // Most comparisons are settled by the first place where two terms differ in a word, and need no recursion.
 [[gnu::always_inline]] inline int compare_terms(const Term whole_left, const Term whole_right, bool as_keys) {
+  if (whole_left.same_word(whole_right)) return 0;
   Term left = whole_left;
   Term right = whole_right;
   for (bool is_first_level = true;; is_first_level = false) {
-    if (left.is_cons() && right.is_cons()) {
+    if (left.is_tuple() && right.is_object() && left.words()->same_word(*right.words())) {
+      Runs parts = words_of(left, right, 0, as_keys);
+      skip_same_words(parts);
+      if (is_rare(parts.size == 0)) return is_first_level ? 0 : compare_in_full(whole_left, whole_right, as_keys);
+      left = *parts.left;
+      right = *parts.right;
+    } else if (left.is_atom() && right.is_atom() && atom_entry(left).prefix != atom_entry(right).prefix) {
+      return atom_entry(left).prefix < atom_entry(right).prefix ? -1 : 1;
+    } else if (both_cells(left, right)) {
       skip_same_heads(left, right);
-      if (left.is_cons() && right.is_cons() && !left.same_word(right)) {
+      if (left.same_word(right)) return is_first_level ? 0 : compare_in_full(whole_left, whole_right, as_keys);
+      if (both_cells(left, right)) {
         left = left.head();
         right = right.head();
       }
-    } else if (left.is_tuple() && right.is_object() && left.words()->same_word(*right.words())) {
-      Runs parts = words_of(left, right, 0, as_keys);
-      skip_same_words(parts);
-      left = parts.size > 0 ? *parts.left : right;
-      if (parts.size > 0) right = *parts.right;
     } else {
       return compare_from_leaves(left, right, whole_left, whole_right, as_keys);
     }
-    if (left.same_word(right)) return is_first_level ? 0 : compare_in_full(whole_left, whole_right, as_keys);
-    if (left.is_small() && right.is_small()) return compare_smalls(left, right);
+    if (Term::from_bits(left.bits() | right.bits()).is_small()) return compare_smalls(left, right);
   }
 }
 
@@ -362,10 +386,12 @@ bool same_slow(Term left, Term right) {
     if (!left.is_fun()) {
       Runs parts = words_of(left, right, 0, false);
       skip_same_words(parts);
-      return parts.size == 0 || (!parts.left->is_immediate() && same_in_full(parts.left, parts.right, parts.size));
+      if (parts.size == 0) return true;
+      if (parts.left->is_immediate() || parts.left->tag() != parts.right->tag()) return false;
+      return same_in_full(parts.left, parts.right, parts.size);
     }
   }
-  if (left.is_cons() && right.is_cons()) {
+  if (both_cells(left, right)) {
     skip_same_heads(left, right);
     if (left.same_word(right)) return true;
     if (left.is_cons() && left.head().is_immediate()) return false;

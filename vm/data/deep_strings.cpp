@@ -26,9 +26,10 @@ std::optional<std::string> deep_string_to_utf8(const Term string, AtomsInString 
       tails.push(rest.tail());
       rest = rest.head();
     } else if (rest.is_nil() || (rest.is_atom() && atoms == AtomsInString::spelled_out)) {
-      const std::string_view spelling = rest.is_atom() ? atom_text(rest) : "";
-      reserve_or_refuse(text, spelling.size());
-      text += spelling;
+      if (rest.is_atom()) {
+        reserve_or_refuse(text, atom_text(rest).size());
+        text += atom_text(rest);
+      }
       if (tails.empty()) return text;
       rest = tails.pop();
     } else {

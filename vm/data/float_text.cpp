@@ -2,6 +2,7 @@
 #include "vm/data/float_text.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -63,6 +64,7 @@ std::string_view format_decimals(FloatText& space, double value, int64_t decimal
 class ShortestDigits {
 public:
   explicit ShortestDigits(double value) {
+    if (try_few_digits(std::fabs(value))) return;
     // The text is D, or D.DDD, then an e, a sign, and two or three digits.
     const char* end = std::to_chars(text_.begin(), text_.end(), std::fabs(value), std::chars_format::scientific).ptr;
     const char* mark = end[-4] == 'e' ? end - 4 : end - 5;
@@ -77,6 +79,35 @@ public:
   int exponent = 0;
 
 private:
+  // Most floats that get printed were once decimals of a few digits. No two decimals of up to 15 digits give the same
+  // float, so one that gives this float back is the shortest, once its trailing zeros have gone.
+  bool try_few_digits(double magnitude) {
+    static constexpr auto kPowersOfTen = [] {
+      std::array<double, 23> powers{1};  // all are exact
+      for (size_t index = 1; index < powers.size(); ++index) powers[index] = powers[index - 1] * 10;
+      return powers;
+    }();
+    if (magnitude < 1e-7 || magnitude >= 1e14) return false;
+    const int binary_exponent = static_cast<int>(std::bit_cast<uint64_t>(magnitude) >> 52) - 1022;
+    const int decimals = 14 - (binary_exponent * 1233 >> 12);  // 1233 / 4096 is just under log10(2)
+    const double scale = kPowersOfTen[static_cast<size_t>(decimals)];
+    auto number = static_cast<uint64_t>(static_cast<int64_t>(magnitude * scale + 0.5));
+    if (static_cast<double>(static_cast<int64_t>(number)) / scale != magnitude) return false;
+    exponent = -decimals - 1;
+    const auto drop_zeros = [&](uint64_t divisor, int count) __attribute__((always_inline)) {
+      if (number % divisor != 0) return;
+      number /= divisor;
+      exponent += count;
+    };
+    drop_zeros(100'000'000, 8);
+    drop_zeros(10'000, 4);
+    drop_zeros(100, 2);
+    drop_zeros(10, 1);
+    digits = {text_.data(), std::to_chars(text_.begin(), text_.end(), number).ptr};
+    exponent += static_cast<int>(digits.size());
+    return true;
+  }
+
   std::array<char, 32> text_;
 };
 

@@ -5,6 +5,7 @@
 #include "vm/data/limbs.h"
 #include "vm/data/lists.h"
 #include "vm/data/portable_hash_parts.h"
+#include "vm/data/short_copies.h"
 #include "vm/data/work_stack.h"
 #include "vm/memory/long_walk.h"
 #include "vm/term/callable.h"
@@ -15,7 +16,7 @@ namespace {
 class LegacyHasher {
 public:
   uint32_t run(Term term) {
-    pending_.push({Step::term, term});
+    add(term);
     LongWalk walk({&term, 1}, LongWalk::Purpose::read);
     while (!pending_.empty()) {
       walk.count(1);
@@ -35,15 +36,18 @@ private:
   static constexpr uint32_t kFun = 268440479, kExport = 268440577, kOddBits = 268440581, kMap = 268440593;
   static constexpr uint32_t kMapOffset = 268440611;
 
-  enum class Step : uint8_t { term, list_rest, end_of_list, end_of_tuple };
+  enum class Step : uint64_t { term, list_rest, end_of_list, end_of_tuple };
   struct Pending {
     Step step;
     Term subject;
   };
 
   void fold(uint32_t prime, uint64_t value) { hash_ = hash_ * prime + static_cast<uint32_t>(value); }
-  void fold_bytes(uint32_t prime, uint64_t value, size_t bytes) {
-    for (size_t index = 0; index < bytes; ++index) fold(prime, value >> 8 * index & 0xff);
+  // As folding each byte in turn would, lowest first, but with one multiplication that waits for the hash.
+  [[gnu::always_inline]] void fold_four_bytes(uint32_t prime, uint64_t value) {
+    const auto byte = [value](int index) { return static_cast<uint32_t>(value >> 8 * index & 0xff); };
+    const uint32_t square = prime * prime;
+    fold(square * square, (byte(0) * prime + byte(1)) * square + byte(2) * prime + byte(3));
   }
   void defer(std::span<const Term> terms) {
     for (size_t index = terms.size(); index-- > 0;) pending_.push({Step::term, terms[index]});
@@ -59,13 +63,28 @@ private:
     if (term.is_map() || term.is_record()) return fold(kMap, kMapOffset + portable_hash(term));
     if (term.is_fun()) return add_fun(term.as<Fun>());
     if (!term.is_tuple()) return add_identity(identity_of(term));
-    pending_.push({Step::end_of_tuple, term});
-    defer(Tuple(term).elements());
+    add_tuple(Tuple(term));
+  }
+
+  // Most keys hold no tuple or list, and so leave nothing pending.
+  void add_tuple(Tuple tuple) {
+    std::span<const Term> rest = tuple.elements();
+    for (; !rest.empty() && (rest.front().is_immediate() || rest.front().is_bitstring()); rest = rest.subspan(1)) {
+      add(rest.front());
+    }
+    if (rest.empty()) return fold(kTuple, tuple.arity());
+    pending_.push({Step::end_of_tuple, tuple.term()});
+    defer(rest);
   }
 
   void add_list(Term list) {
     for (; list.is_cons() && is_byte(list.head()); list = list.tail()) {
       fold(kDigit, static_cast<uint8_t>(list.head().as_small()));
+    }
+    if (list.is_nil()) {
+      add(list);
+      hash_ *= kListEnd;
+      return;
     }
     pending_.push(list.is_cons() ? Pending{Step::list_rest, list.tail()} : Pending{Step::end_of_list, list});
     pending_.push({Step::term, list.is_cons() ? list.head() : list});
@@ -74,13 +93,17 @@ private:
   void add_integer(Term integer) {
     const Limbs magnitude(integer);
     const std::span<const uint64_t> limbs(magnitude.data, std::max<size_t>(magnitude.size, 1));  // zero counts as one
-    for (const uint64_t limb : limbs.first(limbs.size() - 1)) fold_bytes(kDigit, limb, 8);
-    fold_bytes(kDigit, limbs.back(), limbs.back() > UINT32_MAX ? 8 : 4);
+    for (const uint64_t& limb : limbs) {
+      fold_four_bytes(kDigit, limb);
+      if (&limb != &limbs.back() || limb > UINT32_MAX) fold_four_bytes(kDigit, limb >> 32);
+    }
     hash_ *= is_negative(integer) ? kNegative : kPositive;
   }
 
   void add_bits(const SplitBits& bits) {
-    for (const uint8_t byte : bits.bytes) fold(kAtom, byte);
+    std::span<const uint8_t> rest = bits.bytes;
+    for (; rest.size() >= 4; rest = rest.subspan(4)) fold_four_bytes(kAtom, load_short(rest.data(), 4));
+    for (const uint8_t byte : rest) fold(kAtom, byte);
     if (bits.odd_size != 0) {
       fold(kAtom, bits.odd_value);
       fold(kOddBits, bits.odd_size);
@@ -100,8 +123,8 @@ private:
 
   void add_identity(const Identity& identity) {
     const bool is_pid = identity.type == Identity::Type::pid;
-    if (identity.type == Identity::Type::port && identity.words[1] != 0) fold_bytes(kExport, identity.words[1], 4);
-    fold_bytes(is_pid ? kPid : kTuple, identity.words[0], 4);
+    if (identity.type == Identity::Type::port && identity.words[1] != 0) fold_four_bytes(kExport, identity.words[1]);
+    fold_four_bytes(is_pid ? kPid : kTuple, identity.words[0]);
     hash_ *= is_pid ? kFloat : kFun;
   }
 

@@ -58,13 +58,13 @@ bool is_plain_tuple(Term term) {
 
 size_t find_plain_tuple(std::span<const Term> keys, Term key) {
   const Term header = key.words()[0];
-  // The last element is tried first, since a tag at the front is usually common to all.
-  const size_t last = header.header_size();
-  const Term last_word = key.words()[last];
   for (size_t index = 0; index < keys.size(); ++index) {
     const Term other = keys[index];
     if (is_rare(!other.is_object()) || is_rare(!other.words()->same_word(header))) continue;
-    if (is_rare(other.words()[last].same_word(last_word)) && same_slow(other, key)) return index;
+    // From the end, since a tag at the front is usually common to all.
+    size_t word = header.header_size();
+    while (word > 0 && other.words()[word].same_word(key.words()[word])) --word;
+    if (is_rare(word == 0)) return index;
   }
   return kAbsent;
 }
@@ -145,7 +145,10 @@ public:
   explicit SortedEntries(const EntryRow& row) {
     Item items[FlatMap::kMaxSize];
     size_t size = 0;
-    for (size_t index = 0; index < row.size; ++index) {
+    // Keys often come from another map, in its order or, by way of an accumulator, in reverse.
+    const bool descends = row.size > 4 && order_of_keys(row.key(0), row.key(row.size - 1)) > 0;
+    for (size_t done = 0; done < row.size; ++done) {
+      const size_t index = descends ? row.size - 1 - done : done;
       const Item item{sort_code(row.key(index)), index};
       size_t gap = size++;
       for (; gap > 0 && items[gap - 1].code > item.code; --gap) items[gap] = items[gap - 1];
@@ -188,7 +191,7 @@ private:
     } else {
       std::copy_backward(&items[place.index], &items[latest], &items[latest] + 1);
     }
-    items[place.index] = item;
+    if (!place.is_taken || item.index > items[place.index].index) items[place.index] = item;
     return items.size() - (place.is_taken ? 1 : 0);
   }
 

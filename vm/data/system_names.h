@@ -14,7 +14,8 @@ inline constinit bool names_are_latin1 = false;
 // Empty unless the term is a deep string whose characters the encoding has.
 inline std::optional<std::string> name_to_bytes(Term name, AtomsInString atoms) {
   std::optional<std::string> text = deep_string_to_utf8(name, atoms);
-  return text && names_are_latin1 ? utf8_to_latin1(*text) : text;
+  if (text && names_are_latin1) text = utf8_to_latin1(*text);
+  return text;
 }
 
 inline Term name_from_bytes(Heap& heap, std::string_view bytes) {

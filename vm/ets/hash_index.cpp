@@ -19,6 +19,7 @@ constexpr int kNeverShrunkBits = 5;  // many a table fills and empties again and
 constexpr int kSplitBits = 9;        // a full segment of this size splits rather than doubles
 constexpr size_t kMergeCount = (size_t{1} << kSplitBits) / 8;
 constexpr size_t kSpareSlots = 4;
+constexpr size_t kCacheLine = 64;
 // Keys that arrive in order of code, as when one table is copied to another, need a deep directory early. Keys with
 // all but equal codes would need an endless one.
 constexpr size_t kDirectoryEntriesPerKey = 64;
@@ -180,6 +181,7 @@ private:
 
   [[gnu::always_inline]] Slot* find_slot(Segment& segment, const Key& key) const {
     for (Slot* slot = &segment.slots[segment.lower_bound(key.code)]; slot->code == key.code; ++slot) {
+      __builtin_prefetch(reinterpret_cast<const char*>(slot->ring) + kCacheLine);  // few rows lie within one line
       if (same(slot->ring->key(key_index_), key.term)) return slot;
     }
     return nullptr;

@@ -38,6 +38,10 @@ Result start_scan(Context& context, Query query, Term table, Term source, Term l
   if (query == Query::replace && access->settings.type == TableType::bag) return refuse(context, "table_type"_atom);
   if (!spec.error.empty() || (query == Query::replace && !keeps_keys(spec, access->settings.key_index)))
     return badarg();
+  // Many a table of pending work is searched far more often than it holds any.
+  if (limit.is_none() && access->shards().size() == 1 && access->shards()[0].rows() == 0) {
+    return state.action == ScanAction::select ? Term::nil() : Term::small(0);
+  }
   return scan(context, access, spec, source, state);
 }
 

@@ -55,7 +55,8 @@ public:
       add_expression(expression, true);
     }
     clause.body_end = spec_.operations.size();
-    spec_.clauses.push(clause);
+    spec_.clauses.emplace(clause.head, clause.guards, clause.body, clause.tests_end, clause.guards_end,
+                          clause.body_end);
   }
 
 private:

@@ -6,6 +6,7 @@
 #include "vm/data/arithmetic.h"
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
+#include "vm/data/short_copies.h"
 #include "vm/data/work_stack.h"
 #include "vm/ets/table.h"
 #include "vm/exec/builtin.h"
@@ -24,7 +25,7 @@ void write_over(Term value, Term& place) {
   if (value.is_immediate()) {
     place = value;
   } else {
-    std::copy_n(value.words(), 1 + value.words()->header_size(), place.words());
+    copy_words(place.words(), value.words(), 1 + value.words()->header_size());
   }
 }
 
@@ -62,11 +63,12 @@ public:
 
   Term get(int64_t position) const { return elements()[position - 1]; }
 
-  void set(int64_t position, Term value) {
+  // The last change need not be remembered, since nothing can fail after it.
+  void set(int64_t position, Term value, bool is_last = false) {
     if (is_row()) {
       Term& place = elements()[position - 1];
       if (fits_over(value, place)) {
-        overwritten_.push({&place, place.is_immediate() ? place : copy_term(context_.heap, place)});
+        if (!is_last) overwritten_.push({&place, place.is_immediate() ? place : copy_term(context_.heap, place)});
         return write_over(value, place);
       }
       object_ = context_.heap.tuple_of(elements());
@@ -174,7 +176,7 @@ Result update_element_or(Context& context, Term table, Term key, Term changes, T
     const Tuple change(changes.head());
     const Term objection = edit.objection_to(change[0].as_small());
     if (!objection.is_nil()) return refuse(context, objection);
-    edit.set(change[0].as_small(), change[1]);
+    edit.set(change[0].as_small(), change[1], changes.tail().is_nil());
     context.charge(1);
   }
   if (!changes.is_nil()) return badarg();

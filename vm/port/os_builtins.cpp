@@ -15,7 +15,8 @@ namespace {
 
 std::optional<std::string> variable_name(Term string) {
   std::optional<std::string> name = name_to_bytes(string, AtomsInString::refused);
-  return name && (name->empty() || is_variable_name(*name)) ? name : std::nullopt;
+  if (name && !name->empty() && !is_variable_name(*name)) name.reset();
+  return name;
 }
 
 Result get_variable(Context& context, Term string) {
