@@ -205,6 +205,31 @@ void emit(Emitter& emitter, const op::Compare& test) {
   });
 }
 
+void emit(Emitter& emitter, const op::Order& order) {
+  Assembler& code = emitter.code;
+  const auto in_general = [&] {
+    emitter.call_plain(compare_slow, {order.left.node, order.right.node});
+    code.operate(Alu::left, emitter.result(), emitter.scratch, 32);  // drops what is undefined, and leaves a small
+  };
+  if ((order.left.kinds & order.right.kinds & kSmall) == 0) return in_general();
+  const Label slow = code.make_label();
+  const Label done = code.make_label();
+  require_smalls(emitter, order.left, order.right, slow);
+  // Half of the difference cannot overflow. Its lowest bit lies in the tag, and is folded into the one above.
+  code.operate(Alu::right, emitter.scratch, Emitter::in(order.left.node), 1);
+  code.operate(Alu::right, emitter.other_scratch, Emitter::in(order.right.node), 1);
+  code.operate(Alu::subtract, emitter.scratch, emitter.scratch, emitter.other_scratch);
+  code.operate(Alu::bit_and, emitter.other_scratch, emitter.scratch, Term::kTagMask);
+  code.operate(Alu::add, emitter.other_scratch, emitter.other_scratch, emitter.other_scratch);
+  code.operate(Alu::bit_and, emitter.scratch, emitter.scratch, ~Term::kTagMask);
+  code.operate(Alu::bit_or, emitter.result(), emitter.scratch, emitter.other_scratch);
+  code.bind(done);
+  emitter.out_of_line(slow, [&] {
+    in_general();
+    code.jump(done);
+  });
+}
+
 void emit(Emitter& emitter, const op::AnyBits& test) {
   emitter.code.branch_on_bits(emitter.node().leaves_if, Emitter::in(test.value), test.mask, emitter.failure());
 }

@@ -205,6 +205,13 @@ struct FloatArithmetic {
   Node* right = nullptr;
 };
 
+// A small that is below, at or above zero as the left term is less than, equal to or greater than the right.
+struct Order {
+  using Is = Operation<kSimple, 2>;
+  auto inputs() const { return std::tuple(left.node, right.node); }
+  Typed left, right;
+};
+
 // Bitstrings.
 
 struct ReadBits {
@@ -437,7 +444,7 @@ struct Unreachable {
 #define CLAUSE_EMITTED_OPERATIONS(X)                                                                                  \
   X(Argument) X(Self) X(Load) X(LoadAt) X(Store) X(StoreAt) X(Size)                                                   \
   X(Reserve) X(Build) X(Rebuild) X(Clone)                                                                             \
-  X(Arithmetic) X(Unbox) X(Box) X(FloatArithmetic)                                                                    \
+  X(Arithmetic) X(Unbox) X(Box) X(FloatArithmetic) X(Order)                                                           \
   X(ReadBits) X(AimContext) X(ExtendSlice) X(WriteBits)                                                               \
   X(MapGet) X(MapPosition) X(DictionaryEntry) X(FindExport)                                                           \
   X(HasKinds) X(HasHeader) X(HasWord) X(Compare) X(AnyBits) X(IsMark) X(FloatLess) X(IsFinite) X(FlagSet)             \

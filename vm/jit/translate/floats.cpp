@@ -1,6 +1,7 @@
 // vm/jit/translate/floats.cpp: unboxed floats, the float instructions, and guesses about what is compared.
 #include "vm/jit/helpers.h"
 #include "vm/jit/translate/numbers.h"
+#include "vm/jit/translate/tests.h"
 
 namespace clause::jit {
 namespace {
@@ -133,6 +134,7 @@ Predicate with_guesses(Builder& builder, Predicate predicate) {
   } else if (is_order) {
     try_float_order(builder, *comparison);
   }
+  if (is_order || comparison->relation == Relation::equal) share_order(builder, *comparison);
   return predicate;
 }
 

@@ -53,6 +53,19 @@ void binary_test(Builder& builder, Values arguments, const Exit& /*failure*/) {
   deliver_truth_of(builder, [&](Arrivals& otherwise) { require_binary(builder, arguments[0], otherwise); });
 }
 
+// is_integer/3. Between bounds that are small, only a small can lie.
+void integer_in_range(Builder& builder, Values arguments, const Exit& failure) {
+  for (const Value& bound : arguments.subspan(1)) builder.require(is(bound, kSmall), failure);
+  deliver_truth_of(builder, [&](Arrivals& otherwise) {
+    const auto as_small = [&](size_t index) {
+      return Value(builder.term(arguments[index]), builder.current(arguments[index]).type.both(Type::of(kSmall)));
+    };
+    builder.require(is(builder.current(arguments[0]), kSmall), otherwise);
+    builder.require(!related(Relation::less, as_small(0), as_small(1)), otherwise);
+    builder.require(!related(Relation::less, as_small(2), as_small(0)), otherwise);
+  });
+}
+
 // Whether the relation, with this argument on its left, has that truth.
 template <Relation Tested, size_t Left, bool Truth>
 void comparison(Builder& builder, Values arguments, const Exit& /*failure*/) {
@@ -299,6 +312,7 @@ constexpr Intrinsic kIntrinsics[] = {
     {"erlang", "is_float", 1, whole<type_test<kFloat>>},
     {"erlang", "is_function", 1, whole<type_test<kFun>>},
     {"erlang", "is_integer", 1, whole<type_test<kInteger>>},
+    {"erlang", "is_integer", 3, partial<integer_in_range>},
     {"erlang", "is_list", 1, whole<type_test<kNil | kCons>>},
     {"erlang", "is_map", 1, whole<type_test<kMap>>},
     {"erlang", "is_number", 1, whole<type_test<kNumber>>},

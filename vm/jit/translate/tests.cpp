@@ -131,6 +131,28 @@ constexpr Translation kRows[] = {
 
 std::span<const Translation> test_translations() { return kRows; }
 
+void share_order(Builder& builder, Predicate::Related& comparison) {
+  auto& [relation, left, right, are_floats] = comparison;
+  const auto is_cheap = [](const Value& value) { return value.node->is_constant() || value.type.is(kNumber); };
+  if (are_floats || is_cheap(left) || is_cheap(right)) return;
+  // State::words has the order at an index that lies beyond any word of the left term.
+  const auto index_for = [](const Value& other) { return size_t{kMostBits} + other.node->id; };
+  const auto earlier_order = [&](const Value& first, const Value& second) -> const KnownWord* {
+    const KnownWord* known = builder.state.find_word(first.node, index_for(second));
+    return known != nullptr && builder.was_made_since_call(*known->node) ? known : nullptr;
+  };
+  const Value zero = builder.small(0);
+  if (const KnownWord* known = earlier_order(left, right)) {
+    comparison = {relation, {known->node, known->type}, zero};
+  } else if (const KnownWord* reversed = earlier_order(right, left)) {
+    comparison = {relation, zero, {reversed->node, reversed->type}};
+  } else if (relation == Relation::less) {
+    Node* order = builder.add(op::Order{builder.typed(left), builder.typed(right)}, Type::of(kSmall));
+    builder.state.remember({left.node, index_for(right), order, order->type});
+    comparison = {relation, order, zero};
+  }
+}
+
 void require_binary(Builder& builder, const Value& value, const Exit& failure) {
   if (value.type.is(kBinary)) return;
   if (!value.type.may_be(kBinary | kContext)) return builder.go_to(failure);
