@@ -202,7 +202,7 @@ Term garbage_collection_info(Subject subject) {
       {"old_heap_block_size"_atom, measured.capacity() - measured.nursery_capacity()},
       {"heap_block_size"_atom, heap_words(subject.process) + promised_words(subject)},
       {"mbuf_size"_atom, 0},
-      {"recent_size"_atom, 0},  // what survives a collection is old at once
+      {"recent_size"_atom, measured.aged_terms().size()},
       {"stack_size"_atom, subject.process.stack.used()},
       {"old_heap_size"_atom, measured.old_words()},
       {"heap_size"_atom, measured.young_words()},

@@ -15,8 +15,8 @@ namespace clause::ets {
 class Row {
 public:
   static Row* create(Term tuple) {
-    const size_t words = copied_size(tuple, Literals::copy);
-    return new (::operator new(sizeof(Row) + words * sizeof(Term))) Row(tuple, words);
+    const StagedTerm staged(tuple, Literals::copy);
+    return new (::operator new(sizeof(Row) + staged.words() * sizeof(Term))) Row(staged);
   }
 
   static void destroy_ring(Row* last) {
@@ -26,8 +26,9 @@ public:
   }
 
   void destroy() {
+    const size_t bytes = words() * sizeof(Term);
     this->~Row();
-    ::operator delete(this);
+    ::operator delete(this, bytes);
   }
 
   Term term() const { return packed_.term(); }
@@ -39,7 +40,7 @@ public:
   Row* next = this;
 
 private:
-  Row(Term tuple, size_t words) : packed_(tuple, words, Literals::copy) {}
+  explicit Row(const StagedTerm& tuple) : packed_(tuple) {}
   PackedTerm packed_;  // last, since its words follow it
 };
 

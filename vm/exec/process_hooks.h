@@ -57,6 +57,8 @@ void move_messages_to_heap(Context& context);
 Term error_handler_of(Context& context);
 
 size_t process_count();
+// Cheaper, and out by up to a few dozen for each scheduler.
+size_t rough_process_count();
 size_t process_limit();
 std::vector<Term> all_processes();  // in the order of their pids
 

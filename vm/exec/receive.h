@@ -15,6 +15,16 @@ Result peek_message(Context& context);
 // Moves the cursor on, and charges for it. The caller lets the process be preempted in a long scan.
 void skip_message(Context& context);
 
+// For native code, which can do the usual case of those two by itself. While the byte at `has_priority_queue` is zero:
+//   peek   the word at `cursor` points to a pointer to the message. Unless that is null or the message is packed, the
+//          result is the message's content.
+//   skip   the message becomes the cursor, and costs one reduction.
+struct MailboxLayout {
+  int32_t cursor, has_priority_queue;  // offsets from the Context
+  int32_t is_packed, content;          // offsets in a message: of a byte, and of a term
+};
+const MailboxLayout& mailbox_layout();
+
 // Takes out the message under the cursor and ends the receive: the cursor goes back, and the timer is cancelled.
 void remove_message(Context& context);
 

@@ -12,7 +12,5 @@ size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes);
 void free_block(void* block, size_t bytes);
 // Gives the system back what has been freed and is being kept for reuse, here and by malloc.
 void release_spare_memory();
-// Huge pages are quicker, but with many heaps they take memory in leaps. Very large blocks have them regardless.
-void use_huge_pages(bool wanted);
 
 }  // namespace clause

@@ -51,10 +51,35 @@ void Heap::free_old_space() {
   if (old_start_ != nullptr) free_block(old_start_, static_cast<size_t>(old_end_ - old_start_) * sizeof(Term));
 }
 
-void Heap::push_block(size_t capacity) {
-  young_ = new (allocate_block(sizeof(Block) + capacity * sizeof(Term))) Block{young_, capacity, young_words()};
-  top = young_->words();
-  limit = top + capacity;
+Heap::Block& Heap::create_block(size_t capacity) {
+  return *new (allocate_block(sizeof(Block) + capacity * sizeof(Term))) Block{.capacity = capacity};
+}
+
+void Heap::push_block(Block& block) {
+  block.earlier_words = young_words();
+  block.previous = std::exchange(young_, &block);
+  top = block.words();
+  limit = top + block.capacity;
+}
+
+Term* Heap::allocate_fragment(size_t words) { return create_block(words).words(); }
+
+void Heap::free_fragment(Term* words) { free_blocks(reinterpret_cast<Block*>(words) - 1); }
+
+void Heap::adopt_fragment(Term* words) {
+  Block& fragment = reinterpret_cast<Block*>(words)[-1];
+  if (young_ == nullptr) {
+    push_block(fragment);
+    top = limit;
+  } else {
+    fragment.previous = std::exchange(young_->previous, &fragment);
+    young_->earlier_words += fragment.capacity;
+  }
+  // To collect now would be to copy the message after all. It is likely to be dead when the process next waits.
+  const size_t excess = young_words() - std::min<size_t>(young_words(), nursery_size);
+  has_spilled |= excess != 0;
+  wants_collection |=
+      collect_at_every_allocation || excess > nursery_size + std::min(4 * fragment.capacity, kLargestOverflowWords);
 }
 
 void Heap::add_block(size_t words) {
@@ -62,7 +87,7 @@ void Heap::add_block(size_t words) {
   if (collect_at_every_allocation) {
     wants_collection = true;
     push_block(words);
-  } else if (used + words <= kUncollectedWords && old_start_ == nullptr) {
+  } else if (used + words <= kUncollectedWords && nursery_size == 0 && old_start_ == nullptr) {
     push_block(std::max({words, kFirstBlockWords, 3 * used}));
   } else {
     // Usually a collection follows at once, so the first overflow block is small.
@@ -105,8 +130,14 @@ void Heap::adopt(Handle& handle) {
   // Memory that others hold too would not be freed by collecting this heap, so only a share of it counts.
   const size_t kilobytes = share_of(*handle.shared) / 1024;
   if (kilobytes == 0 || repeats_a_recent_one(handle)) return;
-  young_shared_allowance_ -= static_cast<int32_t>(std::min(kilobytes, static_cast<size_t>(young_shared_allowance_)));
+  young_shared_allowance_ -= static_cast<uint16_t>(std::min<size_t>(kilobytes, young_shared_allowance_));
   if (young_shared_allowance_ == 0) wants_collection = true;
+}
+
+std::span<Term> Heap::aged_terms() const {
+  Block* block = young_;
+  while (block != nullptr && block->aged_words == 0) block = block->previous;
+  return block != nullptr ? std::span(block->words(), block->aged_words) : std::span<Term>();
 }
 
 size_t Heap::young_words() const {

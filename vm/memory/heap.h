@@ -84,7 +84,13 @@ public:
   // Takes on a handle that was just written into this heap, and its count.
   void adopt(Handle& handle);
 
-  size_t young_words() const;  // in use
+  // A fragment is a block that is filled elsewhere and then becomes part of a heap, so that it need not be copied.
+  static Term* allocate_fragment(size_t words);
+  static void free_fragment(Term* words);
+  void adopt_fragment(Term* words);
+
+  std::span<Term> aged_terms() const;  // the young ones that have survived a collection
+  size_t young_words() const;          // in use
   size_t old_words() const { return static_cast<size_t>(old_top_ - old_start_); }
   size_t nursery_capacity() const;
   size_t capacity() const;      // every word that the heap holds, used or not
@@ -97,8 +103,10 @@ public:
   Term* limit = nullptr;
   bool wants_collection = false;
 
-  uint8_t waits = 0;               // of its process, since the last collection; stops at its maximum
+  bool has_spilled = false;        // fragments have made the young terms more than a nursery holds
   uint16_t minor_collections = 0;  // since the last full one; stops at its maximum
+  uint32_t nursery_size = 0;       // in words, as the last collection chose it
+  uint8_t waits = 0;               // of its process, since the last collection; stops at its maximum
 
 private:
   friend class Collector;
@@ -107,30 +115,29 @@ private:
     Block* previous;
     size_t capacity;
     size_t earlier_words;  // in use in the blocks before this one
+    size_t aged_words;     // at its start
     Term* words() { return reinterpret_cast<Term*>(this + 1); }
   };
 
   void add_block(size_t words);
-  void push_block(size_t capacity);
+  static Block& create_block(size_t capacity);
+  void push_block(size_t capacity) { push_block(create_block(capacity)); }
+  void push_block(Block& block);
   static void free_blocks(Block* latest);
   void free_old_space();
 
-  // The shared memory that young handles may yet take on before a collection looks for dead ones.
-  static constexpr int32_t kYoungSharedKilobytes = 1024;
-  int32_t young_shared_allowance_ = kYoungSharedKilobytes;
+  uint8_t promoting_collections_ = 0;  // that are to come before the next one that lets terms age
+  // The kilobytes of shared memory that young handles may yet take on before a collection looks for dead ones.
+  static constexpr uint16_t kYoungSharedKilobytes = 1024;
+  uint16_t young_shared_allowance_ = kYoungSharedKilobytes;
+  // The same for those that are promoted, and a full collection.
+  int32_t old_shared_allowance_ = 0;
   Block* young_ = nullptr;
   Handle* young_handles_ = nullptr;
   Handle* old_handles_ = nullptr;
   Term* old_start_ = nullptr;
   Term* old_top_ = nullptr;
   Term* old_end_ = nullptr;
-  // The shared bytes that may yet be promoted before a full collection looks for dead ones.
-  int64_t old_shared_allowance_ = 0;
-  // The terms that the last collection promoted, if the next is to look at them again (collector.cpp).
-  struct Probation {
-    uint32_t words = 0;
-    uint32_t words_after = 0;  // between them and old_top_
-  } probation_;
 };
 
 }  // namespace clause

@@ -41,8 +41,8 @@ Term* address_of(Term pointer) { return pointer.is_cons() ? pointer.cell() : poi
 
 Term make_literal(Term term) {
   if (term.is_immediate()) return term;
-  const size_t words = copied_size(term, Literals::copy);
-  return (new (allocate_literal(words)) PackedTerm(term, words, Literals::copy))->term();
+  const StagedTerm staged(term, Literals::copy);
+  return (new (allocate_literal(staged.words())) PackedTerm(staged))->term();
 }
 
 Term make_literal(Term term, SharedParts& parts) {

@@ -57,6 +57,8 @@ public:
   LiteralSharing& operator=(const LiteralSharing&) = delete;
   ~LiteralSharing() { allowed_ = false; }
 
+  static bool allows_any() { return allowed_; }
+  static bool allows_all() { return allowed_ && excluded_ == nullptr; }
   static bool allows(Term literal) { return allowed_ && (excluded_ == nullptr || !excluded_->contain(literal)); }
 
   // What this pointed to must last until every scheduler has passed a safe point.

@@ -67,13 +67,6 @@ private:
 
 }  // namespace
 
-std::span<const Term> parts_of(Term term) {
-  if (term.is_cons()) return {term.cell(), 2};
-  const bool holds_terms =
-      term.kind() < Kind::heap_bits && term.kind() != Kind::handle && term.kind() != Kind::resource;
-  return {term.words() + 1, holds_terms ? term.words()->header_size() : 0};
-}
-
 void LongWalk::refuse_if_too_large(std::span<const Term> roots, Purpose purpose) {
   const size_t most_words = purpose == Purpose::copy ? memory_limit() / sizeof(Term) : kMostWords;
   if (!RefusalScope::allows_refusals() || !Measurement().exceeds(roots, most_words)) return;

@@ -8,7 +8,7 @@
 
 #include <span>
 
-#include "vm/term/term.h"
+#include "vm/memory/object_words.h"
 
 namespace clause {
 
@@ -41,8 +41,5 @@ private:
   size_t words_ = 0;
   size_t next_check_ = kFirstCheck;
 };
-
-// The terms that a cons cell or an object holds.
-std::span<const Term> parts_of(Term term);
 
 }  // namespace clause

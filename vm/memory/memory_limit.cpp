@@ -9,6 +9,7 @@
 #include <atomic>
 
 #include "vm/memory/blocks.h"
+#include "vm/memory/small_blocks.h"
 #include "vm/support/address_space.h"
 
 namespace clause {
@@ -109,10 +110,15 @@ void renew_allowance(size_t bytes) { allowance.store(static_cast<int64_t>(bytes)
 #if !defined(CLAUSE_SANITIZED)
 void* operator new(size_t bytes) {
   if (bytes >= clause::kLargeAllocationBytes) clause::use_allowance(bytes);
-  if (void* memory = std::malloc(bytes)) return memory;
+  if (void* memory = clause::SmallBlocks::try_allocate(bytes)) return memory;
   const clause::RefusalScope scope(clause::Refusals::forbidden);
   clause::out_of_memory(bytes);
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t bytes) noexcept {
+  if (memory != nullptr) clause::SmallBlocks::free(memory, bytes);
+}
+void* operator new[](size_t bytes) { return operator new(bytes); }
+void operator delete[](void* memory) noexcept { operator delete(memory); }
+void operator delete[](void* memory, size_t bytes) noexcept { operator delete(memory, bytes); }
 #endif

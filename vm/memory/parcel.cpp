@@ -1,194 +1,334 @@
 // vm/memory/parcel.cpp: measures and copies terms, into heaps and out of them.
+//
+// A copy's size is known only once the term has been walked. So the one walk copies into whatever room is at hand: the
+// rest of a nursery, or the thread's staging area. It notes where it writes pointers, so the words then move to their
+// place by memcpy, and only those need adjusting. A term that is larger than the staging area is measured first.
 #include "vm/memory/parcel.h"
 
-#include <algorithm>
-#include <cstdlib>
+#include <cstring>
+#include <memory>
 #include <new>
-#include <vector>
 
 #include "vm/memory/literals.h"
 #include "vm/memory/long_walk.h"
 #include "vm/memory/memory_limit.h"
+#include "vm/memory/object_words.h"
+#include "vm/memory/pending_slots.h"
 #include "vm/memory/shared_parts.h"
-#include "vm/support/address_space.h"
+#include "vm/memory/small_blocks.h"
 
 namespace clause {
 namespace {
 
-bool is_handle(Term header) { return header.header_kind() == Kind::handle || header.header_kind() == Kind::resource; }
-bool holds_terms(Term header) { return header.header_kind() < Kind::heap_bits; }
+constexpr size_t kRoomWorthTrying = 64;
 
-bool needs_copy(Term term, Literals literals) {
-  return !term.is_immediate() && (literals == Literals::copy || !is_literal(term) || !LiteralSharing::allows(term));
-}
-
-struct NoSharedParts {
-  static Term* copy_of(Term /*part*/) { return nullptr; }
+struct StagingArea {
+  static constexpr size_t kWords = UINT16_MAX;
+  uint16_t places[1 + kWords];  // the first is for the root, which lies elsewhere
+  Term words[kWords];
 };
 
-// Copies breadth first, with the copy itself as the queue. `on_handle` is given each new handle, already counted.
-template <class OnHandle, class Parts = NoSharedParts>
-Term copy_into(Term* destination, Term term, Literals literals, OnHandle on_handle, Parts&& parts = {}) {
-  Term* end = destination;
-  const auto copy_outermost = [&](Term original) {
-    Term* start = end;
-    if (original.is_cons()) {
-      *end++ = original.head();
-      *end++ = original.tail();
-      return Term::cons(start);
-    }
-    const Term* words = original.words();
-    const size_t size = words->header_size();
-    for (size_t index = 0; index <= size; ++index) {
-      *end++ = words[index];
-      asm("");  // most objects are too short for memcpy to pay
-    }
-    return Term::object(start);
-  };
-  const Term root = copy_outermost(term);
-  for (Term* word = destination; word < end; ++word) {
-    if (!word->is_header()) {
-      if (!needs_copy(*word, literals)) continue;
-      Term* const known = parts.copy_of(*word);
-      *word = known == nullptr || known->is_none() ? copy_outermost(*word) : *known;
-      if (known != nullptr) *known = *word;
-    } else if (is_handle(*word)) {
-      auto& handle = *reinterpret_cast<Handle*>(word);
-      if (word->header_kind() == Kind::handle) handle.detail = Handle::kSealed;
-      handle.shared->retain();
-      on_handle(handle);
-      word += Handle::kWords - 1;
-    } else if (!holds_terms(*word)) {
-      word += word->header_size();
-    }
-  }
-  return root;
+constinit thread_local StagingArea* staging_area = nullptr;
+
+[[gnu::noinline]] void create_staging_area() {
+  thread_local const auto owner = std::make_unique_for_overwrite<StagingArea>();
+  staging_area = owner.get();
 }
 
-// Copies the words of a packed term to room in a heap, adjusting the pointers among them. Handles are adopted but not
-// counted again.
-Term relocate(Heap& heap, Term* destination, std::span<const Term> source, Term root) {
-  const auto start = reinterpret_cast<uint64_t>(source.data());
-  const uint64_t distance = reinterpret_cast<uint64_t>(destination) - start;
-  for (size_t index = 0; index < source.size(); ++index) {
-    const Term word = source[index];
-    if (!word.is_immediate() && word.bits() - start < source.size_bytes()) {
+// A walk tells one of these where it has written each pointer.
+
+struct IgnoredPlaces {
+  void note(const Term* /*slot*/) {}
+};
+
+struct StagedPlaces {
+  const Term* words;
+  uint16_t* next;
+  void note(const Term* slot) {
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(slot) - reinterpret_cast<uintptr_t>(words);
+    *next++ = static_cast<uint16_t>(offset / sizeof(Term));
+  }
+};
+
+// A walk copies what a word points to unless it lies in `left_out`, or has_copy() replaces the word.
+
+struct CopyAllBut {
+  AddressRange left_out;
+  static bool has_copy(Term& /*slot*/, Term /*new_copy*/) { return false; }
+};
+
+// While some literals are being freed, the others must be told from them one by one.
+struct CopyRetiredLiterals {
+  static constexpr AddressRange left_out{};
+  static bool has_copy(Term& slot, Term /*new_copy*/) { return is_literal(slot) && LiteralSharing::allows(slot); }
+};
+
+struct CopyEachPartOnce {
+  static constexpr AddressRange left_out{};
+  SharedParts& parts;
+
+  bool has_copy(Term& slot, Term new_copy) const {
+    Term* const known = parts.copy_of(slot);
+    if (known == nullptr) return false;
+    if (known->is_none()) {
+      *known = new_copy;
+      return false;
+    }
+    slot = *known;
+    return true;
+  }
+};
+
+template <class Walk>
+[[gnu::always_inline]] inline auto with_rule(Literals literals, Walk walk) {
+  const bool shares = literals == Literals::share && LiteralSharing::allows_any();
+  if (shares && !LiteralSharing::allows_all()) [[unlikely]] {
+    return walk(CopyRetiredLiterals{});
+  }
+  return walk(CopyAllBut{{literal_range.start, shares ? literal_range.size : 0}});
+}
+
+// Copies depth first, so that the parts of a list or a tree lie in the order in which they are read. Gives false if the
+// room is too small.
+template <class Rule, class Places>
+[[gnu::always_inline]] inline bool walk_and_copy(std::span<Term> room, Term original, Rule rule, Places& places,
+                                                 CopiedWords& result) {
+  const auto point = [&](Term* slot, Term copy) {
+    *slot = copy;
+    places.note(slot);
+  };
+  Term& root = result.root = original;
+  Term* top = room.data();
+  Term* const end = top + room.size();
+  Handle* handles = nullptr;
+  PendingSlots pending;
+  Term** next = pending.empty();
+  for (Term* slot = rule.left_out.is_left_by(root) ? &root : nullptr; slot != nullptr; slot = *--next) {
+    Term term = *slot;
+    while (term.is_cons()) {
+      if (rule.has_copy(*slot, Term::cons(top))) goto followed;
+      if (end - top < 2) return false;
+      const Term head = term.head(), tail = term.tail();
+      Term* const cell = std::exchange(top, top + 2);
+      cell[0] = head;
+      cell[1] = tail;
+      point(slot, Term::cons(cell));
+      if (rule.left_out.is_left_by(head)) {
+        if (rule.left_out.is_left_by(tail)) {
+          next = pending.reserve(next, 1);
+          *next++ = cell + 1;
+        }
+        slot = cell;
+        term = head;
+      } else if (rule.left_out.is_left_by(tail)) {
+        slot = cell + 1;
+        term = tail;
+      } else {
+        goto followed;
+      }
+    }
+    if (!rule.has_copy(*slot, Term::object(top))) {
+      const Term* const words = term.words();
+      const Term header = words[0];
+      const size_t size = header.header_size();
+      if (static_cast<size_t>(end - top) <= size) return false;
+      Term* const copy = std::exchange(top, top + 1 + size);
+      point(slot, Term::object(copy));
+      copy[0] = header;
+      if (is_raw_header(header)) {
+        copy_few_words(copy + 1, words + 1, size);
+      } else if (is_handle_header(header)) {
+        const auto& original = term.as<Handle>();
+        const Term detail = header.header_kind() == Kind::handle ? Handle::kSealed : original.detail;
+        handles = new (copy) Handle{header, original.shared, handles, detail};
+      } else {
+        next = pending.reserve(next, size);
+        for (size_t index = size; index > 0; --index) {
+          const Term word = copy[index] = words[index];
+          if (rule.left_out.is_left_by(word)) *next++ = copy + index;
+        }
+      }
+    }
+  followed:;
+  }
+  result.count = static_cast<size_t>(top - room.data());
+  result.handles = handles;
+  return true;
+}
+
+bool copy_into(std::span<Term> room, Term term, Literals literals, CopiedWords& result) {
+  IgnoredPlaces places;
+  return with_rule(literals, [&](auto rule) { return walk_and_copy(room, term, rule, places, result); });
+}
+
+void copy_into(Term* destination, Term term, SharedParts& parts, CopiedWords& result) {
+  IgnoredPlaces places;
+  walk_and_copy({destination, parts.words()}, term, CopyEachPartOnce{parts}, places, result);
+}
+
+template <class Rule>
+size_t measure(Term root, Rule rule) {
+  LongWalk walk({&root, 1}, LongWalk::Purpose::copy);
+  PendingSlots pending;
+  Term** next = pending.empty();
+  for (Term* slot = rule.left_out.is_left_by(root) ? &root : nullptr; slot != nullptr; slot = *--next) {
+    Term term = *slot;
+    if (rule.has_copy(term, Term::none())) continue;
+    walk.count(term.is_cons() ? 2 : 1 + term.words()->header_size());
+    const std::span<const Term> parts = parts_of(term);
+    next = pending.reserve(next, parts.size());
+    for (size_t index = parts.size(); index-- > 0;) {
+      if (rule.left_out.is_left_by(parts[index])) *next++ = const_cast<Term*>(&parts[index]);
+    }
+  }
+  return walk.words();
+}
+
+// For words that have been copied to `destination`, with their pointers adjusted.
+[[gnu::always_inline]] inline void describe_move(const CopiedWords& source, Term* destination, CopiedWords& result) {
+  const Term* const words = source.start();
+  result.root = Term::from_bits(reinterpret_cast<uint64_t>(destination) + source.root.tag());
+  result.count = source.count;
+  result.handles = source.handles;
+  for (Handle** link = &result.handles; *link != nullptr; link = &(*link)->next) {
+    *link = reinterpret_cast<Handle*>(destination + (&(*link)->header - words));
+  }
+}
+
+// These two copy the words elsewhere, and adjust the pointers among them.
+[[gnu::always_inline]] inline void relocate(const CopiedWords& source, PointerPlaces places, Term* destination,
+                                            CopiedWords& result) {
+  const Term* const words = source.start();
+  const uint64_t distance = reinterpret_cast<uint64_t>(destination) - reinterpret_cast<uint64_t>(words);
+  std::memcpy(destination, words, source.count * sizeof(Term));
+  for (const uint16_t place : places) destination[place] = Term::from_bits(words[place].bits() + distance);
+  describe_move(source, destination, result);
+}
+
+void relocate_by_scanning(const CopiedWords& source, Term* destination, CopiedWords& result) {
+  const std::span<const Term> words(source.start(), source.count);
+  const AddressRange range = AddressRange::of(words);
+  const uint64_t distance = reinterpret_cast<uint64_t>(destination) - range.start;
+  for (size_t index = 0; index < words.size(); ++index) {
+    const Term word = words[index];
+    if (range.contains(word) && !word.is_immediate()) {
       destination[index] = Term::from_bits(word.bits() + distance);
       continue;
     }
     destination[index] = word;
-    if (word.is_header() && (!holds_terms(word) || is_handle(word))) {
-      std::copy_n(source.data() + index + 1, word.header_size(), destination + index + 1);
-      if (is_handle(word)) heap.adopt(*reinterpret_cast<Handle*>(destination + index));
+    if (is_raw_header(word)) [[unlikely]] {
+      copy_few_words(destination + index + 1, words.data() + index + 1, word.header_size());
       index += word.header_size();
     }
   }
-  return Term::from_bits(root.bits() + distance);
+  describe_move(source, destination, result);
 }
 
-// A stack that needs no allocation for shallow terms.
-class Pending {
-public:
-  void push(Term term) {
-    if (count_ < kInline) {
-      first_[count_++] = term;
-    } else {
-      more_.push_back(term);
-    }
-  }
-  bool empty() const { return count_ == 0; }
-  Term pop() {
-    if (more_.empty()) return first_[--count_];
-    const Term term = more_.back();
-    more_.pop_back();
-    return term;
-  }
+void retain_all(Handle* handle) {
+  for (; handle != nullptr; handle = handle->next) handle->shared->retain();
+}
 
-private:
-  static constexpr size_t kInline = 64;
-  Term first_[kInline];
-  size_t count_ = 0;
-  std::vector<Term> more_;
-};
+void adopt_all(Heap& heap, Handle* handle) {
+  while (handle != nullptr) heap.adopt(*std::exchange(handle, handle->next));
+}
+
+// For a new copy in that heap.
+Term take_counts(Heap& heap, const CopiedWords& copy) {
+  retain_all(copy.handles);
+  adopt_all(heap, copy.handles);
+  return copy.root;
+}
 
 }  // namespace
 
 size_t copied_size(Term term, Literals literals) {
-  if (!needs_copy(term, literals)) return 0;
-  const Term whole[] = {term};
-  LongWalk walk(whole, LongWalk::Purpose::copy);
-  Pending pending;
-  for (;; term = pending.pop()) {
-    if (term.is_cons()) {
-      walk.count(2);
-      if (needs_copy(term.tail(), literals)) pending.push(term.tail());
-      if (needs_copy(term.head(), literals)) pending.push(term.head());
-    } else {
-      const Term* words = term.words();
-      walk.count(words->header_size() + 1);
-      const size_t term_count = holds_terms(*words) && !is_handle(*words) ? words->header_size() : 0;
-      for (const Term element : std::span(words + 1, term_count)) {
-        if (needs_copy(element, literals)) pending.push(element);
-      }
-    }
-    if (pending.empty()) return walk.words();
+  return with_rule(literals, [&](auto rule) { return measure(term, rule); });
+}
+
+StagedTerm::StagedTerm(Term term, Literals literals) : literals_(literals) {
+  if (staging_area == nullptr) create_staging_area();
+  StagingArea& area = *staging_area;
+  is_staged_ = with_rule(literals, [&](auto rule) __attribute__((always_inline)) {
+    StagedPlaces places{area.words, area.places};
+    const bool fits = walk_and_copy(area.words, term, rule, places, copy_);
+    places_ = {area.places + 1, std::max(places.next, area.places + 1)};
+    return fits;
+  });
+  if (!is_staged_) copy_ = {term, copied_size(term, literals)};
+}
+
+[[gnu::always_inline]] inline void StagedTerm::place(Term* destination, CopiedWords& result) const {
+  if (copy_.count == 0) {
+    result.root = copy_.root;
+  } else if (is_staged_) [[likely]] {
+    relocate(copy_, places_, destination, result);
+  } else {
+    copy_into({destination, copy_.count}, copy_.root, literals_, result);
   }
 }
 
 Term copy_term(Heap& heap, Term term, Literals literals) {
-  if (!needs_copy(term, literals)) return term;
-  Term* destination = heap.allocate(copied_size(term, literals));
-  return copy_into(destination, term, literals, [&](Handle& handle) { heap.adopt(handle); });
+  if (term.is_immediate()) return term;
+  CopiedWords copy;
+  if (const std::span<Term> room(heap.top, heap.limit);
+      room.size() >= kRoomWorthTrying && copy_into(room, term, literals, copy)) {
+    heap.top += copy.count;
+  } else {
+    const StagedTerm staged(term, literals);
+    staged.place(heap.allocate(staged.words()), copy);
+  }
+  return take_counts(heap, copy);
 }
 
 Term copy_term(Heap& heap, Term term, SharedParts& parts) {
-  if (term.is_immediate()) return term;
-  Term* destination = heap.allocate(parts.words());
-  return copy_into(destination, term, Literals::copy, [&](Handle& handle) { heap.adopt(handle); }, parts);
+  CopiedWords copy;
+  copy_into(heap.allocate(parts.words()), term, parts, copy);
+  return take_counts(heap, copy);
 }
 
-PackedTerm::PackedTerm(Term term, SharedParts& parts) : root_(term), words_(parts.words()) {
-  if (words_ == 0) return;
-  const auto chain = [&](Handle& handle) { handle.next = std::exchange(handles_, &handle); };
-  root_ = copy_into(reinterpret_cast<Term*>(this + 1), term, Literals::copy, chain, parts);
+PackedTerm::PackedTerm(Term term, SharedParts& parts) {
+  copy_into(reinterpret_cast<Term*>(this + 1), term, parts, copy_);
+  retain_all(copy_.handles);
 }
 
-PackedTerm::PackedTerm(Term term, size_t words, Literals literals) : root_(term), words_(words) {
-  if (words == 0) return;
-  root_ = copy_into(reinterpret_cast<Term*>(this + 1), term, literals,
-                    [&](Handle& handle) { handle.next = std::exchange(handles_, &handle); });
-}
-
-PackedTerm::~PackedTerm() {
-  for (Handle* handle = handles_; handle != nullptr; handle = handle->next) handle->shared->release();
+PackedTerm::PackedTerm(const StagedTerm& staged, Term* words) {
+  staged.place(words, copy_);
+  retain_all(copy_.handles);
 }
 
 Term PackedTerm::copy_to(Heap& heap) const {
-  if (words_ == 0) return root_;
-  Term* destination = heap.allocate(words_);  // first, since it may be refused
-  for (Handle* handle = handles_; handle != nullptr; handle = handle->next) handle->shared->retain();
-  return relocate(heap, destination, {reinterpret_cast<const Term*>(this + 1), words_}, root_);
+  if (copy_.count == 0) return copy_.root;
+  CopiedWords copy;
+  relocate_by_scanning(copy_, heap.allocate(copy_.count), copy);
+  return take_counts(heap, copy);
 }
 
-Term PackedTerm::move_to(Heap& heap) {
-  if (words_ == 0) return root_;
-  Term* destination = heap.allocate(words_);
-  handles_ = nullptr;
-  return relocate(heap, destination, {reinterpret_cast<const Term*>(this + 1), words_}, root_);
+Term PackedTerm::move_to(Heap& heap, PointerPlaces places) {
+  if (copy_.count == 0) return copy_.root;
+  CopiedWords moved;
+  relocate(copy_, places, heap.allocate(copy_.count), moved);
+  copy_.handles = nullptr;
+  adopt_all(heap, moved.handles);
+  return moved.root;
 }
 
-Parcel::Parcel(Term term) : word_(term) {
-  if (term.is_immediate()) return;
-  const size_t words = copied_size(term, Literals::copy);
-  claim_memory(words * sizeof(Term));
-  void* memory = allocate_bytes(sizeof(PackedTerm) + words * sizeof(Term));
-  word_ = Term::object(new (memory) PackedTerm(term, words, Literals::copy));
+Term PackedTerm::move_fragment_to(Heap& heap) {
+  heap.adopt_fragment(copy_.start());
+  adopt_all(heap, std::exchange(copy_.handles, nullptr));
+  return copy_.root;
 }
 
-Parcel::~Parcel() {
-  if (word_.is_immediate()) return;
+void Parcel::pack(Term term) {
+  const StagedTerm staged(term, Literals::copy);
+  claim_memory(staged.words() * sizeof(Term));
+  void* memory = SmallBlocks::allocate(sizeof(PackedTerm) + staged.words() * sizeof(Term));
+  word_ = Term::object(new (memory) PackedTerm(staged));
+}
+
+void Parcel::destroy() {
+  const size_t bytes = sizeof(PackedTerm) + packed()->words() * sizeof(Term);
   packed()->~PackedTerm();
-  std::free(packed());
+  SmallBlocks::free(packed(), bytes);
 }
 
 }  // namespace clause

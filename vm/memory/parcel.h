@@ -23,45 +23,88 @@ size_t copied_size(Term term, Literals literals);
 Term copy_term(Heap& heap, Term term, Literals literals = Literals::copy);
 Term copy_term(Heap& heap, Term term, SharedParts& parts);  // shares no literal
 
-// A term followed by its words, in memory that the user provides: typically the end of a larger struct.
+// The words of one copy, which lie together and start with those of its root.
+struct CopiedWords {
+  Term root = Term::none();
+  size_t count = 0;
+  Handle* handles = nullptr;  // all that are among them
+
+  Term* start() const { return reinterpret_cast<Term*>(root.bits() & ~Term::kTagMask); }
+};
+
+// Which of a copy's words point to others of them.
+using PointerPlaces = std::span<const uint16_t>;
+
+// The first step of packing a term, which finds its size. The thread may copy no other term until the second step.
+class StagedTerm {
+public:
+  StagedTerm(Term term, Literals literals);
+
+  size_t words() const { return copy_.count; }
+  PointerPlaces pointer_places() const { return places_; }  // unless it has 2^16 words or more
+
+private:
+  friend class PackedTerm;
+  friend Term copy_term(Heap& heap, Term term, Literals literals);
+
+  // The handles of the result hold no counts yet.
+  inline void place(Term* destination, CopiedWords& result) const;
+
+  CopiedWords copy_;
+  PointerPlaces places_;
+  Literals literals_;
+  bool is_staged_;  // or else only measured
+};
+
+// A term and its words, in memory that the user provides: typically the end of a larger struct.
 class PackedTerm {
 public:
-  // `words` is copied_size(term, literals), and that many words must follow this object.
-  PackedTerm(Term term, size_t words, Literals literals);
+  // staged.words() must follow this object, or lie at `words`.
+  explicit PackedTerm(const StagedTerm& staged) : PackedTerm(staged, reinterpret_cast<Term*>(this + 1)) {}
+  PackedTerm(const StagedTerm& staged, Term* words);
   PackedTerm(Term term, SharedParts& parts);  // parts.words() must follow
   PackedTerm(const PackedTerm&) = delete;
   PackedTerm& operator=(const PackedTerm&) = delete;
-  ~PackedTerm();
+  ~PackedTerm() {
+    for (Handle* handle = copy_.handles; handle != nullptr; handle = handle->next) handle->shared->release();
+  }
 
-  Term term() const { return root_; }
-  size_t words() const { return words_; }
-  const Handle* handles() const { return handles_; }
+  Term term() const { return copy_.root; }
+  size_t words() const { return copy_.count; }
+  Term* first_word() const { return copy_.start(); }
+  const Handle* handles() const { return copy_.handles; }
   Term copy_to(Heap& heap) const;
-  Term move_to(Heap& heap);  // cheaper; afterwards this may only be destroyed
+  // These are cheaper, and afterwards this may only be destroyed. The second is for words that lie in a fragment.
+  Term move_to(Heap& heap, PointerPlaces places);
+  Term move_fragment_to(Heap& heap);
 
 private:
-  Term root_;
-  size_t words_;
-  Handle* handles_ = nullptr;
+  CopiedWords copy_;
 };
 
 // Owns a packed term, which shares no literal. An immediate needs no memory.
 class Parcel {
 public:
   Parcel() = default;  // holds none()
-  explicit Parcel(Term term);
+  explicit Parcel(Term term) : word_(term) {
+    if (!term.is_immediate()) pack(term);
+  }
   Parcel(Parcel&& other) noexcept : word_(std::exchange(other.word_, Term::none())) {}
   Parcel& operator=(Parcel&& other) noexcept {
     std::swap(word_, other.word_);
     return *this;
   }
-  ~Parcel();
+  ~Parcel() {
+    if (!word_.is_immediate()) destroy();
+  }
 
   Term term() const { return word_.is_immediate() ? word_ : packed()->term(); }
   size_t words() const { return word_.is_immediate() ? 0 : packed()->words(); }
   Term copy_to(Heap& heap) const { return word_.is_immediate() ? word_ : packed()->copy_to(heap); }
 
 private:
+  void pack(Term term);
+  void destroy();
   PackedTerm* packed() const { return reinterpret_cast<PackedTerm*>(word_.words()); }
   Term word_ = Term::none();  // the immediate, or a PackedTerm tagged as an object
 };

@@ -1,4 +1,4 @@
-// vm/memory/references.cpp: the counter behind references, and the index of resources by number.
+// vm/memory/references.cpp: the numbers of references, and the index of resources by number.
 //
 // Threads: any. The index is split into shards, each with its own lock.
 #include "vm/memory/references.h"
@@ -16,21 +16,30 @@ struct Entry {
   Resource* resource = nullptr;
 };
 
-struct Shard {
+struct alignas(64) Shard {
   std::mutex mutex;
   WordTable<Entry> entries;
 };
 
-alignas(64) constinit std::atomic<int64_t> next_number{1};
+alignas(64) constinit std::atomic<int64_t> common_time{0};
 
 Shard& shard_of(Term number) {
-  static auto& shards = *new std::array<Shard, 16>;  // never destroyed: resources may outlive static objects
+  static auto& shards = *new std::array<Shard, 61>;  // never destroyed: resources may outlive static objects
   return shards[static_cast<size_t>(number.as_small()) % shards.size()];
 }
 
 }  // namespace
 
-Term next_reference_number() { return Term::small(next_number.fetch_add(1, std::memory_order_relaxed)); }
+void ReferenceClock::use_lane_on_this_thread(size_t scheduler) {
+  lane_ = static_cast<int64_t>(scheduler) + 1;
+  time_ = common_time.load(std::memory_order_relaxed);  // past the numbers that were given out before there were lanes
+}
+
+Term next_reference_number() {
+  const int64_t lane = ReferenceClock::lane_;
+  const int64_t time = lane != 0 ? ++ReferenceClock::time_ : common_time.fetch_add(1, std::memory_order_relaxed) + 1;
+  return Term::small(time * ReferenceClock::lanes_ + lane);
+}
 
 Term make_resource(Heap& heap, Resource* resource) {
   if (!resource->findable_.load(std::memory_order_acquire)) {

@@ -3,13 +3,35 @@
 // Threads: any.
 #pragma once
 
+#include <algorithm>
 #include <typeinfo>
 
 #include "vm/memory/heap.h"
 
 namespace clause {
 
-// A positive small, greater than every earlier one.
+// Numbers references with no counter that schedulers share. Each scheduler has a lane of the numbers, and a logical
+// clock that says how far along it is. Processes and signals carry it along, as a Lamport clock, so references still
+// come in causal order.
+class ReferenceClock {
+public:
+  // Before any scheduler runs.
+  static void create_lanes(size_t schedulers) { lanes_ = static_cast<int64_t>(schedulers) + 1; }
+  static void use_lane_on_this_thread(size_t scheduler);
+  // Gives a number of no scheduler if another thread made the reference.
+  static size_t scheduler_of(Term number) { return static_cast<size_t>(number.as_small() % lanes_) - 1; }
+
+  static int64_t now() { return time_; }
+  static void advance_to(int64_t time) { time_ = std::max(time_, time); }
+
+private:
+  friend Term next_reference_number();
+  static inline constinit int64_t lanes_ = 1;
+  static inline constinit thread_local int64_t lane_ = 0;  // which all other threads share
+  static inline constinit thread_local int64_t time_ = 0;
+};
+
+// A positive small, unique, and greater than every earlier one of this process or of those that signalled it.
 Term next_reference_number();
 
 // `owner` is the pid that the reference can be an alias of, or [].

@@ -1,11 +1,14 @@
-// vm/memory/small_blocks.h: the memory of signals, and of the heaps and stacks of small processes. These come and go in
-// bursts far longer than malloc's own cache, so each scheduler keeps some that it has freed.
+// vm/memory/small_blocks.h: a cache in front of malloc, for signals, small heaps, binaries and whatever `new` makes.
+// These come and go in bursts far longer than malloc's own cache, and are often freed by another thread than their
+// maker. Each block is one of malloc's, so std::free() may take it too.
 //
-// Threads: any. A block may be freed by another thread than its maker.
+// Threads: any. Each scheduler has free blocks of its own, and trades whole batches of them with a common depot.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <cstdlib>
-#include <utility>
+#include <new>
 
 #include "vm/support/address_space.h"
 
@@ -13,47 +16,81 @@ namespace clause {
 
 class SmallBlocks {
 public:
-  static constexpr size_t kMostBytes = 2304;
+  static constexpr size_t kMostBytes = 4424;
 
   // For threads that last as long as the VM; any other would leak what it kept.
-  static void keep_on_this_thread() {
-#ifndef __SANITIZE_ADDRESS__  // which needs to see every free
-    spare_.room = size_t{1} << 20;
-#endif
-  }
+  static void keep_on_this_thread();
+  // Frees the blocks in the depot.
+  static void release_spare();
 
   static void* allocate(size_t bytes) {
-    if (bytes > kMostBytes) return allocate_bytes(bytes);
+    void* const block = try_allocate(bytes);
+    if (block == nullptr) [[unlikely]] {
+      out_of_memory(bytes);
+    }
+    return block;
+  }
+
+  // Gives null if there is no memory.
+  static void* try_allocate(size_t bytes) {
+    if (bytes > kMostBytes) return std::malloc(bytes);
     const size_t size_class = class_of(bytes);
-    Link*& first = spare_.first[size_class];
-    if (first == nullptr) return allocate_bytes(size_class * kStep + kSlack);
-    spare_.room += size_class * kStep;
-    return std::exchange(first, first->next);
+    Bin& bin = bins_[size_class];
+    Link* const block = bin.first;
+    if (block == nullptr) [[unlikely]] {
+      return refill_and_allocate(size_class);
+    }
+    bin.first = block->next;
+    ++bin.room;
+    return block;
   }
 
   // With the size that was asked for.
   static void free(void* block, size_t bytes) {
+    if (bytes > kMostBytes) return std::free(block);
     const size_t size_class = class_of(bytes);
-    if (bytes > kMostBytes || spare_.room <= size_class * kStep) return std::free(block);
-    spare_.room -= size_class * kStep;
-    auto* link = static_cast<Link*>(block);
-    link->next = std::exchange(spare_.first[size_class], link);
+    Bin& bin = bins_[size_class];
+    if (bin.room == 0) [[unlikely]] {
+      return make_room_and_free(block, size_class);
+    }
+    --bin.room;
+    bin.first = new (block) Link{bin.first};
   }
 
 private:
-  static size_t class_of(size_t bytes) { return (bytes + kStep - 1 - kSlack) / kStep; }
+  friend class Depot;
 
-  static constexpr size_t kStep = 16;
+  // Sizes go up in fine steps, and then in coarse ones.
+  static constexpr size_t kFineStep = 16, kCoarseStep = 64, kFineClasses = 32;
   static constexpr size_t kSlack = 8;  // that malloc gives with a multiple of the step, at no cost
+  static constexpr size_t kMostFineBytes = kFineClasses * kFineStep + kSlack;
+  static constexpr size_t kClasses = kFineClasses + 1 + (kMostBytes - kMostFineBytes) / kCoarseStep;
+  static_assert((kMostBytes - kMostFineBytes) % kCoarseStep == 0);
+
+  static size_t class_of(size_t bytes) {
+    if (bytes <= kMostFineBytes) return (bytes + kFineStep - 1 - kSlack) / kFineStep;
+    return kFineClasses + (bytes - kMostFineBytes + kCoarseStep - 1) / kCoarseStep;
+  }
+  static size_t bytes_of(size_t size_class) {
+    if (size_class <= kFineClasses) return size_class * kFineStep + kSlack;
+    return kMostFineBytes + (size_class - kFineClasses) * kCoarseStep;
+  }
 
   struct Link {
     Link* next;
   };
-  struct Spare {
-    Link* first[kMostBytes / kStep + 1];
-    size_t room;
+  struct Bin {
+    Link* first;
+    size_t room;  // for more blocks, before these are a full batch
   };
-  static inline constinit thread_local Spare spare_{};
+
+  static size_t blocks_in_batch(size_t size_class);
+  static void* refill_and_allocate(size_t size_class);
+  static void make_room_and_free(void* block, size_t size_class);
+
+  static inline constinit thread_local Bin bins_[kClasses]{};
+  static inline constinit thread_local Link* full_batches_[kClasses]{};
+  static inline constinit thread_local bool keeps_ = false;
 };
 
 }  // namespace clause

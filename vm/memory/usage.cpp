@@ -7,12 +7,12 @@
 
 namespace clause {
 
-size_t Usage::total(Purpose purpose) {
-  int64_t bytes = 0;
+size_t Usage::total(Figure figure) {
+  int64_t sum = 0;
   for (const Counters* counters = all_; counters != nullptr; counters = counters->next) {
-    bytes += counters->bytes[static_cast<size_t>(purpose)].load(std::memory_order_relaxed);
+    sum += counters->figures[static_cast<size_t>(figure)].load(std::memory_order_relaxed);
   }
-  return static_cast<size_t>(std::max<int64_t>(bytes, 0));  // a release may be seen before its allocation
+  return static_cast<size_t>(std::max<int64_t>(sum, 0));  // a release may be seen before its allocation
 }
 
 void Usage::count_apart_on_this_thread() {

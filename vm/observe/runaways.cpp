@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "vm/memory/blocks.h"
+#include "vm/memory/mappings.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/observe/footprint.h"
 #include "vm/observe/frame_text.h"
@@ -237,7 +238,8 @@ void check_memory() {
   size_t low = low_water;
   if (in_use < low) low_water = in_use;
   // A census takes memory itself, so they must not pile up.
-  const size_t interval = memory_step() + (censuses_under_way == 0 ? 0 : process_count() * kCensusBytesPerProcess);
+  const size_t interval =
+      memory_step() + (censuses_under_way == 0 ? 0 : rough_process_count() * kCensusBytesPerProcess);
   if (in_use <= half || in_use < low + interval || round_counter % 2 != 0) return;
   if (!low_water.compare_exchange_strong(low, in_use)) return;
   const auto census = std::make_shared<Census>(in_use, std::move(baseline));

@@ -2,6 +2,7 @@
 //
 // Threads: the scheduler that is running the process.
 #include "vm/exec/trace_hooks.h"
+#include "vm/memory/references.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/scheduler.h"
 #include "vm/support/refusal.h"
@@ -36,6 +37,7 @@ void Process::handle_news() {
     signals = std::exchange(inbox.signals, {});
     alarm_time = std::exchange(inbox.alarm_time, 0);
     inbox.last_scheduler = Scheduler::current()->index();
+    ReferenceClock::advance_to(inbox.reference_time);
     inbox.urgent = false;
     inherited_priority.store(Priority::low, std::memory_order_relaxed);
     inbox.has_news.store(false, std::memory_order_relaxed);

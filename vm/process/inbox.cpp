@@ -8,7 +8,9 @@
 
 #include "vm/exec/process_hooks.h"
 #include "vm/exec/trace_hooks.h"
+#include "vm/memory/references.h"
 #include "vm/process/process.h"
+#include "vm/process/process_count.h"
 #include "vm/process/slots.h"
 #include "vm/scheduler/scheduler.h"
 #include "vm/support/address_space.h"
@@ -23,19 +25,40 @@ constexpr uint32_t kMaxQuietSignals = 32;
 struct alignas(kCacheLineBytes) Table {
   std::atomic<uint32_t>* slot_of_pid = nullptr;
   uint64_t pid_mask = 0;
-  size_t limit = 0;
 } table;
 
-struct alignas(kCacheLineBytes) Counters {
-  std::atomic<uint64_t> next_pid{0};
-  std::atomic<size_t> processes{0};
-} counters;
+struct alignas(kCacheLineBytes) {
+  std::atomic<uint64_t> first_unreserved{0};
+} pids;
+
+// The pids that this scheduler may give out without touching the common counter.
+struct ReservedPids {
+  static constexpr uint64_t kLongestRun = 64;
+
+  uint64_t take() {
+    // They are given up once another scheduler has begun on greater ones.
+    const bool was_checked = std::exchange(reserved_pids_are_current, true);
+    if (!was_checked && pids.first_unreserved.load(std::memory_order_relaxed) != end) *this = {};
+    if (next == end) {
+      run = std::clamp<uint64_t>(2 * run, 1, kLongestRun);
+      next = pids.first_unreserved.fetch_add(run, std::memory_order_relaxed);
+      end = next + run;
+    }
+    return next++;
+  }
+
+  uint64_t next = 0;
+  uint64_t end = 0;
+  uint64_t run = 0;
+};
+
+constinit thread_local ReservedPids reserved_pids;
 
 std::atomic<uint32_t>& entry_of(Term pid) { return table.slot_of_pid[pid.identity_number() & table.pid_mask]; }
 
 Term claim_pid(uint32_t slot) {
   for (;;) {
-    const Term pid = Term::pid(counters.next_pid.fetch_add(1, std::memory_order_relaxed));
+    const Term pid = Term::pid(reserved_pids.take());
     uint32_t expected = kNoSlot;
     if (entry_of(pid).compare_exchange_strong(expected, slot, std::memory_order_acq_rel)) return pid;
   }
@@ -54,24 +77,21 @@ const Runnable* inherit_priority(const LockedInbox& inbox) {
 
 void create_process_table(size_t limit) {
   limit = affordable_count(limit, sizeof(Slot), 8);
-  table.limit = limit;
+  start_counting_processes(limit);
   table.pid_mask = std::bit_ceil(limit) - 1;
   table.slot_of_pid = sparse_array<std::atomic<uint32_t>>(table.pid_mask + 1);
   create_slots(limit);
 }
 
 Process* allocate_process() {
-  if (counters.processes.fetch_add(1, std::memory_order_acquire) >= table.limit) {
-    counters.processes.fetch_sub(1, std::memory_order_relaxed);
-    return nullptr;
-  }
+  if (!count_new_process()) return nullptr;
   const uint32_t slot = take_slot();
   return new (slots[slot].process) Process(slots[slot].inbox, claim_pid(slot));
 }
 
 void release_pid(Term pid) {
   entry_of(pid).store(kNoSlot, std::memory_order_release);
-  counters.processes.fetch_sub(1, std::memory_order_release);
+  count_ended_process();
 }
 
 void free_process(Process& process) {
@@ -80,19 +100,15 @@ void free_process(Process& process) {
   give_back_slot(static_cast<uint32_t>(slot - slots));
 }
 
-size_t process_count() { return counters.processes.load(std::memory_order_relaxed); }
-
-size_t process_limit() { return table.limit; }
-
 std::vector<Term> all_processes() {
-  std::vector<Term> pids;
-  pids.reserve(process_count());
+  std::vector<Term> found;
+  found.reserve(process_count());
   for_each_slot([&](Slot& slot) {
     const LockedInbox inbox(slot.inbox);
-    if (inbox->owner.is_local_pid()) pids.push_back(inbox->owner);
+    if (inbox->owner.is_local_pid()) found.push_back(inbox->owner);
   });
-  std::sort(pids.begin(), pids.end(), [](Term left, Term right) { return left.bits() < right.bits(); });
-  return pids;
+  std::sort(found.begin(), found.end(), [](Term left, Term right) { return left.bits() < right.bits(); });
+  return found;
 }
 
 LockedInbox::LockedInbox(Term pid) : inbox_(nullptr) {
@@ -124,6 +140,7 @@ bool try_post(Term pid, Signal* signal) {
   LockedInbox inbox(pid);
   if (!inbox.exists()) return false;
   inbox->signals.push(signal);
+  inbox->reference_time = std::max(inbox->reference_time, ReferenceClock::now());
   if (signal->may_kill()) inbox->exit_signals.fetch_add(1, std::memory_order_relaxed);
   const Runnable* overdue = signal->is_request() ? inherit_priority(inbox) : nullptr;
   inbox.announce(!signal->is_quiet() || inbox->signals.others > kMaxQuietSignals);

@@ -42,6 +42,7 @@ struct Inbox {
   Process* process = nullptr;
   SignalList signals;
   int64_t alarm_time = 0;                 // the deadline of the alarm that has rung, or zero
+  int64_t reference_time = 0;             // the latest ReferenceClock of any sender
   std::atomic<uint32_t> exit_signals{0};  // sent and not yet handled
   uint32_t next_free = 0;
   Term name = Term::none();
@@ -78,6 +79,9 @@ bool try_post(Term pid, Signal* signal);
 void ring_alarm(Term pid, int64_t deadline);
 
 void create_process_table(size_t limit);
+// A burst of spawns reserves a run of pids. Before each time slice, so that later spawns still get greater pids.
+inline constinit thread_local bool reserved_pids_are_current = false;
+inline void recheck_reserved_pids() { reserved_pids_are_current = false; }
 // A process with a fresh pid and a closed inbox, or null if the limit has been reached.
 Process* allocate_process();
 // Two steps, once the inbox is closed. After the first, the process no longer counts towards the limit.

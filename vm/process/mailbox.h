@@ -8,6 +8,7 @@
 #include <array>
 #include <memory>
 
+#include "vm/exec/receive.h"
 #include "vm/process/inbox.h"
 
 namespace clause {
@@ -80,6 +81,8 @@ public:
   void visit_roots(RootVisitor& visitor);
 
 private:
+  friend const MailboxLayout& mailbox_layout();
+
   static constexpr size_t kWorthAMarker = 16;
 
   // The address of the pointer to a message, so the end of a queue is a position too.

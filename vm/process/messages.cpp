@@ -186,6 +186,10 @@ bool send_message(Term pid, Term message) { return post(pid, Signal::message(mes
 bool is_alive(Term pid) { return LockedInbox(pid).alive(); }
 
 Result send(Context& sender, Term destination, Term message) {
+  if (destination.is_local_pid() && !destination.same_word(sender.id) && !trace::watches(sender.id)) [[likely]] {
+    post_from(Process::of(sender), destination, Signal::message(message));
+    return message;
+  }
   const Delivery delivery = deliver(Process::of(sender), destination, message, {});
   if (delivery == Delivery::done) return message;
   if (delivery == Delivery::remote) return send_remotely(Process::of(sender), destination, message, {}, {message});

@@ -7,6 +7,7 @@
 
 #include "vm/data/external_identities.h"
 #include "vm/memory/memory_limit.h"
+#include "vm/memory/references.h"
 #include "vm/process/attempt.h"
 #include "vm/process/dispatcher.h"
 #include "vm/runtime/collector.h"
@@ -41,9 +42,7 @@ size_t live_words(const Process& process) {
 // still have enough to pay for looking through what it holds.
 size_t fair_nursery(const Process& process) {
   constexpr size_t kSharedWords = size_t{1} << 20, kLeastWords = 2048;
-  // A scheduler that lives by stealing has a short queue, but as many processes pass through it.
-  size_t rivals = 0;
-  for (const Scheduler& scheduler : Scheduler::all()) rivals = std::max(rivals, scheduler.queued_processes());
+  const size_t rivals = Scheduler::current() != nullptr ? Scheduler::current()->competing_processes() : 0;
   if (rivals == 0) return SIZE_MAX;
   const size_t held = process.heap.old_words() / 4 + process.stack.used() + process.mailbox.length() +
                       process.dictionary.slots().size_bytes() / sizeof(Term);
@@ -183,6 +182,7 @@ bool Process::fall_asleep(uint16_t scheduler) {
 
 bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
   const auto can_run = [this] { return is_ready() && suspensions.load(std::memory_order_relaxed) == 0; };
+  ReferenceClock::advance_to(reference_time);
   if (handle_signals() && rare != nullptr) run_callbacks();
   if (!killed && budget > 0 && can_run()) {
     if (awaiting.load(std::memory_order_relaxed) == Awaiting::busy_port) resumed = false;
@@ -191,6 +191,7 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
     reductions_granted += budget;
     reductions = budget;
     const int64_t used_before = reductions_granted - reductions;
+    recheck_reserved_pids();
     Outcome outcome{Stop::killed};
     Term reason = Term::none();
     attempt(*this, [&] {
@@ -217,6 +218,7 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
     exit_process(*this, held->unpack(heap));
     return false;
   }
+  reference_time = ReferenceClock::now();
   return can_run() || !fall_asleep(scheduler);
 }
 

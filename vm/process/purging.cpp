@@ -8,8 +8,8 @@
 #include "vm/jit/compiled_code.h"
 #include "vm/jit/jit.h"
 #include "vm/runtime/collector.h"
-#include "vm/runtime/frames.h"
 #include "vm/runtime/literal_retirement.h"
+#include "vm/runtime/stack_roots.h"
 #include "vm/runtime/stacktrace.h"
 #include "vm/scheduler/epochs.h"
 

@@ -75,6 +75,15 @@ void skip_message(Context& context) {
   context.charge(1);
 }
 
+const MailboxLayout& mailbox_layout() {
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"  // Context has virtual functions, but is the first base
+  static_assert(offsetof(Signal, next) == 0);
+  static constexpr MailboxLayout kLayout{offsetof(Process, mailbox.ordinary_.cursor),
+                                         offsetof(Process, mailbox.has_priority_queue_), offsetof(Signal, packed),
+                                         offsetof(Signal, content)};
+  return kLayout;
+}
+
 void remove_message(Context& context) {
   Process& process = Process::of(context);
   if (trace::watches(context.id, trace::kMessages)) trace::receiving(context);

@@ -4,6 +4,7 @@
 #include "vm/process/signal.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "vm/memory/memory_limit.h"
 #include "vm/memory/small_blocks.h"
@@ -12,54 +13,80 @@
 namespace clause {
 namespace {
 
-constexpr size_t kClassBytes = 32;
+// In words. A smaller signal is too small to be refused.
+constexpr size_t kSmallestFragment = 400;
+static_assert(sizeof(Signal) + sizeof(PackedTerm) + kSmallestFragment * (sizeof(Term) + sizeof(uint16_t)) <
+              kLargeAllocationBytes);
 
-Signal* allocate(size_t extra_bytes) {
-  const size_t size_class = (sizeof(Signal) + extra_bytes + kClassBytes - 1) / kClassBytes;
-  claim_memory(size_class * kClassBytes);
-  auto* signal = new (SmallBlocks::allocate(size_class * kClassBytes))
-      Signal{.size_class = static_cast<uint32_t>(std::min<size_t>(size_class, UINT32_MAX))};
-  Usage::add(Usage::Purpose::processes, signal->size_class * kClassBytes);
-  return signal;
+uint16_t* places_in(Signal& signal) {
+  PackedTerm& packed = signal.packed_term();
+  return reinterpret_cast<uint16_t*>(reinterpret_cast<Term*>(&packed + 1) + packed.words());
 }
 
-Signal* address(Signal* signal, Signal::Kind kind, Term from, Term number) {
-  signal->kind = kind;
-  signal->from = from;
-  signal->number = number;
-  return signal;
+[[gnu::always_inline]] inline Signal* allocate(size_t extra_bytes, Signal::Kind kind, Term from, Term number) {
+  const size_t bytes = sizeof(Signal) + extra_bytes;
+  Usage::add(Usage::Figure::process_bytes, bytes);
+  return new (SmallBlocks::allocate(bytes))
+      Signal{.kind = kind, .allocated_bytes = static_cast<uint16_t>(bytes), .from = from, .number = number};
 }
 
 }  // namespace
 
-Signal* Signal::create(Kind kind, Term from, Term number) { return address(allocate(0), kind, from, number); }
+Signal* Signal::create(Kind kind, Term from, Term number) { return allocate(0, kind, from, number); }
 
 Signal* Signal::create(Kind kind, Term from, Term number, Term content, Literals literals) {
   if (content.is_immediate()) {
-    Signal* signal = create(kind, from, number);
+    Signal* signal = allocate(0, kind, from, number);
     signal->content = content;
     return signal;
   }
-  const size_t words = copied_size(content, literals);
-  // One word more, since a read of a bitstring may run past its end.
-  Signal* signal = allocate(sizeof(PackedTerm) + (words + 1) * sizeof(Term));
-  signal->content = (new (signal + 1) PackedTerm(content, words, literals))->term();
+  const StagedTerm staged(content, literals);
+  Signal* signal = nullptr;
+  if (staged.words() < kSmallestFragment) [[likely]] {
+    const PointerPlaces places = staged.pointer_places();
+    // At least a word follows the content, since a read of a bitstring may run past its end.
+    const size_t bytes_after = std::max(places.size_bytes(), sizeof(Term));
+    signal = allocate(sizeof(PackedTerm) + staged.words() * sizeof(Term) + bytes_after, kind, from, number);
+    new (signal + 1) PackedTerm(staged);
+    signal->pointer_count = static_cast<uint16_t>(places.size());
+    // One store is quicker than a call, and the padding has room for it.
+    std::memcpy(places_in(*signal), places.data(), sizeof(Term));
+    if (bytes_after > sizeof(Term)) std::ranges::copy(places, places_in(*signal));
+  } else {
+    claim_memory(staged.words() * sizeof(Term));
+    Term* const fragment = Heap::allocate_fragment(staged.words());
+    signal = allocate(sizeof(PackedTerm), kind, from, number);
+    new (signal + 1) PackedTerm(staged, fragment);
+    signal->has_fragment = true;
+  }
+  signal->content = signal->packed_term().term();
   signal->packed = true;
-  return address(signal, kind, from, number);
-}
-
-Signal* Signal::with_callback(Callback callback) {
-  Signal* signal = allocate(sizeof(Callback));
-  new (signal + 1) Callback(std::move(callback));
-  signal->kind = Kind::callback;
   return signal;
 }
 
+Signal* Signal::with_callback(Callback callback) {
+  Signal* signal = allocate(sizeof(Callback), Kind::callback, Term::nil(), Term::nil());
+  new (signal + 1) Callback(std::move(callback));
+  return signal;
+}
+
+void Signal::move_content_to(Heap& heap) {
+  content = has_fragment ? packed_term().move_fragment_to(heap)
+                         : packed_term().move_to(heap, {places_in(*this), pointer_count});
+  packed = false;  // what is left of the packed term holds nothing
+}
+
 void Signal::destroy() {
-  if (packed) packed_term().~PackedTerm();
-  if (kind == Kind::callback) callback().~Callback();
-  Usage::subtract(Usage::Purpose::processes, size_class * kClassBytes);
-  SmallBlocks::free(this, size_class * kClassBytes);
+  if (packed) [[unlikely]] {
+    Term* const fragment = has_fragment ? packed_term().first_word() : nullptr;
+    packed_term().~PackedTerm();
+    if (fragment != nullptr) Heap::free_fragment(fragment);
+  }
+  if (kind == Kind::callback) [[unlikely]] {
+    callback().~Callback();
+  }
+  Usage::subtract(Usage::Figure::process_bytes, allocated_bytes);
+  SmallBlocks::free(this, allocated_bytes);
 }
 
 }  // namespace clause

@@ -12,7 +12,8 @@ namespace clause {
 
 class Context;
 
-// One allocation: this struct, followed by a PackedTerm unless the content is an immediate, or by a callback.
+// One allocation: this struct, followed by a PackedTerm unless the content is an immediate, or by a callback. The
+// words of a large content lie apart, in a fragment that the receiver's heap takes over.
 struct Signal {
   using Callback = std::function<void(Context*)>;
 
@@ -52,20 +53,20 @@ struct Signal {
 
   // Moves the content to the receiver's heap, if it is not there yet.
   Term unpack(Heap& heap) {
-    if (packed) {
-      content = packed_term().move_to(heap);
-      packed_term().~PackedTerm();
-      packed = false;
-    }
+    if (packed) move_content_to(heap);
     return content;
   }
+
+  void move_content_to(Heap& heap);
 
   Signal* next;
   Kind kind;
   bool packed;
-  bool priority;
-  bool is_remote;  // an exit or a down from another node: the content is {From, Reason}
-  uint32_t size_class;
+  bool priority : 1;
+  bool is_remote : 1;  // an exit or a down from another node: the content is {From, Reason}
+  bool has_fragment : 1;
+  uint16_t pointer_count;  // the places of the content's pointers follow its words
+  uint16_t allocated_bytes;
   Term content;  // readable whether it is packed or not
   Term from;
   Term number;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "vm/exec/context.h"
+#include "vm/memory/references.h"
 #include "vm/memory/shares.h"
 #include "vm/process/inbox.h"
 #include "vm/process/messages.h"
@@ -179,14 +180,10 @@ std::span<TimerQueue> queues;
 
 TimerQueue& own_queue() { return queues[Scheduler::current()->index()]; }
 
+// A timer stays in the queue of the scheduler that made its reference.
 std::optional<int64_t> look_up(Term number, bool cancel) {
-  const size_t own = Scheduler::current()->index();
-  for (size_t step = 0; step < queues.size(); ++step) {
-    TimerQueue& queue = queues[(own + step) % queues.size()];
-    if (queue.earliest() == kNever) continue;
-    if (const auto deadline = queue.look_up(number, cancel)) return deadline;
-  }
-  return std::nullopt;
+  const size_t maker = ReferenceClock::scheduler_of(number);
+  return maker < queues.size() ? queues[maker].look_up(number, cancel) : std::nullopt;
 }
 
 }  // namespace

@@ -1,136 +1,51 @@
-// vm/runtime/collector.cpp: minor and full collections, and the sizes that they choose.
+// vm/runtime/collector.cpp: minor and full collections.
 //
-// The collector has two generations. The young one is the nursery and any overflow blocks; the old one is a single
-// range. A minor collection copies the live young terms to the end of the old range; a full one copies all live terms
-// to a new range. Objects never point to younger ones, so there is no write barrier and no remembered set.
+// A term is young or old. The young ones lie in the nursery, in overflow blocks, in large messages, and in the survivor
+// space; the old ones in a single range. A minor collection moves what is live in the survivor space to the end of the
+// old range, and the other live young terms to a new survivor space. So a term that was merely in use at one collection
+// never becomes old. A full collection also moves the old terms, to a new range.
 //
-// Costs are amortised by sizing: the nursery is at least as large as the roots that each collection scans, and the old
-// range at least twice what survived.
+// Objects never point to younger ones, so there is no write barrier and no remembered set.
 //
-// A large binary usually sets off a collection while it is still in use, and is dead soon after. So survivors that
-// keep much memory alive outside the heap are promoted on probation: the next minor collection moves those of them
-// that are still live, and releases the rest. Only then do they count towards a full collection.
+// Ageing copies lasting terms twice. When most survivors turn out to last, the next few collections promote at once.
 #include "vm/runtime/collector.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "vm/exec/context.h"
-#include "vm/exec/process_hooks.h"
 #include "vm/exec/trace_hooks.h"
 #include "vm/memory/blocks.h"
-#include "vm/memory/literals.h"
 #include "vm/memory/shares.h"
-#include "vm/runtime/frames.h"
+#include "vm/memory/usage.h"
+#include "vm/runtime/evacuator.h"
+#include "vm/runtime/nursery_size.h"
+#include "vm/runtime/stack_roots.h"
 
 namespace clause {
-
 namespace {
 
-constexpr size_t kSmallestNursery = 256;
-constexpr size_t kCacheNursery = size_t{1} << 16;  // half of a typical L2 cache
-constexpr size_t kLargestNursery = size_t{1} << 20;
+// In words.
 constexpr size_t kSmallOldSpace = 4096;  // below this, unused room is real memory and worth a second pass to save
-constexpr size_t kTinyOldSpace = 192;
-constexpr size_t kManyProcesses = 256;
-constexpr int64_t kSharedAllowance = int64_t{4} << 20;
-constexpr size_t kProbationWeight = size_t{64} << 10;
+constexpr size_t kSmallNursery = 8192;
+constexpr size_t kMostAgedWords = 2 * kLargestNursery;
+constexpr size_t kSurvivorsWorthJudging = 1024;
+constexpr size_t kBlockOverhead = 16;  // so that a nursery and its headers do not spill into another page
+
+constexpr uint8_t kPromotingCollections = 14;
+
+// In bytes of binaries and resources.
+constexpr size_t kOldSharedAllowance = size_t{4} << 20;
+constexpr size_t kHeavySurvivors = size_t{64} << 10;
 constexpr size_t kSharedBytesPerRoot = 64;
 constexpr size_t kMostExtraSharedBytes = size_t{32} << 20;
 
-// The most that a waiting process keeps. More gives the terms of a request the time to die, which is worth the memory
-// only while processes are few.
-size_t resting_nursery() { return process_count() > kManyProcesses ? 2048 : 8192; }
+size_t block_words_for(size_t nursery_size) { return nursery_size - std::min(nursery_size, kBlockOverhead); }
 
-// Addresses, as a test of one comparison. It may wrap round, and so stand for everything but a range.
-struct Range {
-  uint64_t start = 0;
-  uint64_t bytes = 0;
+// The rest of the block is for when the nursery overflows a little, and all of it might survive.
+size_t usable_words_of(size_t nursery_size) { return block_words_for(nursery_size - nursery_size / 32); }
 
-  static Range of(std::span<const Term> words) {
-    return {reinterpret_cast<uint64_t>(words.data()), words.size_bytes()};
-  }
-  Range complement() const { return {start + bytes, 0 - bytes}; }
-};
-
-std::atomic<uint64_t> total_collections{0};
-std::atomic<uint64_t> total_reclaimed{0};
-
-// Copies what is reachable to `top`, breadth first, except for literals and what lies in the kept range.
-class Evacuator final : public RootVisitor {
-public:
-  // The copies follow `held`, whose objects count as roots.
-  Evacuator(std::span<Term> held, Range kept)
-      : top(held.data() + held.size()), scanned_(held.data()), kept_start_(kept.start), kept_bytes_(kept.bytes) {}
-
-  void visit(std::span<Term> roots) override {
-    root_count += roots.size();
-    for (Term& root : roots) top = forward(root, top, kept_start_, kept_bytes_, literal_range);
-  }
-
-  void finish() {
-    // Locals, so that stores to the heap do not force these to be loaded again.
-    const uint64_t kept_start = kept_start_;
-    const uint64_t kept_bytes = kept_bytes_;
-    const LiteralRange literals = literal_range;
-    Term* end = top;
-    for (Term* word = scanned_; word < end; ++word) {
-      if (!word->is_header()) {
-        end = forward(*word, end, kept_start, kept_bytes, literals);
-      } else if (word->header_kind() >= Kind::heap_bits) {
-        word += word->header_size();
-      } else if (word->header_kind() == Kind::match_context) {
-        auto& context = *reinterpret_cast<Slice*>(word);
-        end = forward(context.owner, end, kept_start, kept_bytes, literals);
-        if (context.owner.kind() == Kind::heap_bits) context.data = context.owner.as<HeapBits>().data();
-        word += Slice::kWords - 1;
-      }
-    }
-    top = scanned_ = end;
-  }
-
-  Term* top;
-  size_t root_count = 0;
-
-private:
-  [[gnu::always_inline]] static Term* forward(Term& slot, Term* end, uint64_t kept_start, uint64_t kept_bytes,
-                                              LiteralRange literals) {
-    const Term term = slot;
-    if (term.is_immediate() || term.bits() - kept_start < kept_bytes || term.bits() - literals.start < literals.size) {
-      return end;
-    }
-    if (term.is_cons()) {
-      Term* cell = term.cell();
-      if (cell[0].bits() == Term::kMovedByte) {
-        slot = cell[1];
-        return end;
-      }
-      end[0] = cell[0];
-      end[1] = cell[1];
-      cell[0] = Term::from_bits(Term::kMovedByte);
-      slot = cell[1] = Term::cons(end);
-      return end + 2;
-    }
-    Term* words = term.words();
-    const Term header = words[0];
-    if (!header.is_header()) {
-      slot = header;
-      return end;
-    }
-    const size_t size = header.header_size();
-    end[0] = header;
-    for (size_t index = 1; index <= size; ++index) {
-      end[index] = words[index];
-      asm("");  // most objects are a few words long, so a call to memcpy would cost more than it saves
-    }
-    slot = words[0] = Term::object(end);
-    return end + size + 1;
-  }
-
-  Term* scanned_;
-  uint64_t kept_start_;
-  uint64_t kept_bytes_;
-};
+int32_t in_kilobytes(size_t bytes) { return static_cast<int32_t>(std::min<size_t>((bytes + 1023) / 1024, 1 << 30)); }
 
 }  // namespace
 
@@ -139,218 +54,237 @@ public:
   Collector(Context& context, std::span<Term> extra_roots)
       : context_(context), heap_(context.heap), extra_roots_(extra_roots) {}
 
-  void collect(Collection collection, bool resting) {
-    const size_t young = heap_.young_words();
-    const size_t old = heap_.old_words();
-    const size_t room = static_cast<size_t>(heap_.old_end_ - heap_.old_top_);
-    size_t nursery = 0;
-    if (collection == Collection::needed && room >= young + heap_.probation_.words &&
-        heap_.old_shared_allowance_ >= 0) {
-      collect_young();
-      nursery = next_nursery_size(young, heap_.old_words() - old, resting);
-    } else if (collection == Collection::compact) {
-      collect_all(old + young);
-      if (heap_.old_words() < old + young) collect_all(heap_.old_words());
-      context_.stack.shrink(0);
+  void collect(Collection collection, bool is_about_to_wait) {
+    const size_t words_before = heap_.young_words() + heap_.old_words();
+    if (collection == Collection::compact) {
+      compact();
     } else {
-      // How much survives is known only afterwards; pages that stay untouched cost nothing.
-      collect_all(old_space_for(old + young, first_block_words()));
-      nursery = next_nursery_size(young, heap_.old_words() - std::min(old, heap_.old_words()), resting);
-      fit_old_space(nursery);
-      if (context_.stack.capacity() > 4 * context_.stack.used() + kCacheNursery) {
-        context_.stack.shrink(context_.stack.used());
-      }
+      collect_and_resize(collection, is_about_to_wait);
     }
-    reset_nursery(nursery);
-    total_collections.fetch_add(1, std::memory_order_relaxed);
-    total_reclaimed.fetch_add(old + young - std::min(old + young, heap_.old_words()), std::memory_order_relaxed);
+    heap_.wants_collection = heap_.has_spilled = false;
+    heap_.waits = 0;
+    // The next collection is put off for longer if it has many roots to scan, or would find the same binaries in use.
+    const size_t extra_bytes = std::min(use_.roots * kSharedBytesPerRoot + 2 * young_weight_, kMostExtraSharedBytes);
+    heap_.young_shared_allowance_ = static_cast<uint16_t>(Heap::kYoungSharedKilobytes + extra_bytes / 1024);
+    Usage::add(Usage::Figure::collections, 1);
+    Usage::add(Usage::Figure::words_reclaimed, words_before - heap_.young_words() - heap_.old_words());
   }
 
   static std::span<Term> old_space(Heap& heap) { return {heap.old_start_, heap.old_top_}; }
 
-  size_t first_block_words() const {
-    const Heap::Block* block = heap_.young_;
-    while (block != nullptr && block->previous != nullptr) block = block->previous;
-    return block == nullptr ? 0 : block->capacity;
-  }
-
 private:
-  static size_t old_space_for(size_t live, size_t nursery) { return 2 * live + nursery + nursery / 2; }
+  using Block = Heap::Block;
 
-  Term* evacuate(std::span<Term> held, Range kept) {
-    Evacuator evacuator(held, kept);
+  size_t old_capacity() const { return static_cast<size_t>(heap_.old_end_ - heap_.old_start_); }
+
+  void compact() {
+    move_live_terms(/*ages=*/false, heap_.old_words() + heap_.young_words());
+    if (heap_.old_words() < old_capacity()) move_live_terms(/*ages=*/false, heap_.old_words());
+    context_.stack.shrink(0);
+    reset_nursery(0, /*reuses_block=*/false);
+  }
+
+  void collect_and_resize(Collection collection, bool is_about_to_wait) {
+    const bool ages =
+        collection == Collection::needed && heap_.promoting_collections_ == 0 && heap_.young_words() <= kMostAgedWords;
+    if (heap_.promoting_collections_ != 0) --heap_.promoting_collections_;
+    bool is_full = collect_once(ages, collection == Collection::full);
+    const NurseryUse use = use_;
+    const size_t size = next_nursery_size(context_, use, is_about_to_wait);
+    // The survivor space had to have room for everything, and should not stay if that was far too much.
+    if (survivors_ != nullptr && survivors_->capacity > 2 * (survivors_->aged_words + size)) {
+      is_full |= collect_once(/*ages=*/false, /*is_full=*/false);
+    }
+    if (is_full) fit_old_space_and_stack(size);
+    use_ = use;
+    // Only a process that has its core to itself finds its nursery in the cache again.
+    reset_nursery(size, /*reuses_block=*/size > kSmallNursery && heap_.waits == 0 && !is_about_to_wait);
+  }
+
+  // Gives whether it was a full collection.
+  bool collect_once(bool ages, bool is_full) {
+    const size_t promotable = ages ? heap_.aged_terms().size() : heap_.young_words();
+    is_full |= old_capacity() - heap_.old_words() < promotable || heap_.old_shared_allowance_ < 0;
+    // How much survives is known only afterwards; pages that stay untouched cost nothing.
+    const size_t likely_survivors = heap_.nursery_size > kSmallNursery ? heap_.young_words() : promotable;
+    move_live_terms(ages, is_full ? old_space_for(heap_.old_words() + promotable, heap_.nursery_size, likely_survivors)
+                                  : kSameOldSpace);
+    return is_full;
+  }
+
+  // The room must pay for the next full collection, and take what a minor one may promote.
+  size_t old_space_for(size_t live, size_t nursery, size_t survivors) const {
+    const size_t promotable = heap_.promoting_collections_ != 0 ? nursery + nursery / 2 : 2 * survivors;
+    return 2 * live + context_.stack.used() + nursery / 4 + std::min(promotable, 2 * nursery);
+  }
+
+  // Afterwards the heap's young terms are its survivors, and its other young blocks await reset_nursery().
+  void move_live_terms(bool ages, size_t new_old_capacity) {
+    const bool is_full = new_old_capacity != kSameOldSpace;
+    const std::span<Term> aged = heap_.aged_terms();
+    const size_t allocated = heap_.young_words() - aged.size();
+    // The heap owns this block at once, in case the next one is refused.
+    if (ages) heap_.push_block(std::max(allocated, block_words_for(heap_.nursery_size)));
+    survivors_ = ages ? heap_.young_ : nullptr;
+    Term* const old_top =
+        is_full ? static_cast<Term*>(allocate_block(new_old_capacity * sizeof(Term))) : heap_.old_top_;
+
+    const AddressRange old = AddressRange::of(old_space(heap_));
+    const Evacuator::Plan plan{.kept = is_full ? AddressRange{} : old,
+                               .promoted = {ages ? AddressRange::of(aged) : AddressRange::everything(), old}};
+    Evacuator evacuator(plan, heap_.top, old_top);
+    Watermarks watermarks(context_.stack, is_full, ages);
     evacuator.visit(extra_roots_);
-    visit_stack_roots(context_.stack, evacuator);
     context_.visit_roots(evacuator);
-    evacuator.finish();
-    root_words_ = std::max(evacuator.root_count, context_.stack.used());
-    return evacuator.top;
-  }
+    const size_t roots_outside_stack = evacuator.root_words();
+    evacuator.visit_stack(watermarks);
+    // A nursery need not grow for frames that will be under a watermark.
+    const size_t most_stack_words = watermarks.insert() ? 2 * Watermarks::kSpacing : SIZE_MAX;
+    use_.roots = roots_outside_stack + std::min(evacuator.root_words() - roots_outside_stack, most_stack_words);
 
-  // Moves the surviving handles of a list to the old list, and releases the rest. Gives the survivors' weight.
-  int64_t sweep(Handle* handle) {
-    size_t weight = 0;
-    for (; handle != nullptr; handle = handle->next) {
-      if (handle->header.is_header()) {
-        handle->shared->release();
-        continue;
-      }
-      auto& moved = handle->header.as<Handle>();
-      moved.next = heap_.old_handles_;
-      heap_.old_handles_ = &moved;
-      weight += share_of(*moved.shared);
-    }
-    return static_cast<int64_t>(weight);
-  }
-
-  void collect_young() {
-    Term* const start = heap_.old_top_;
-    heap_.old_top_ = evacuate({start, 0}, Range::of({heap_.old_start_, heap_.old_end_}));
-    const std::span<Term> promoted(start, heap_.old_top_);
-    const int64_t weight = sweep(std::exchange(heap_.young_handles_, nullptr));
-    if (const Heap::Probation earlier = std::exchange(heap_.probation_, {}); earlier.words != 0) {
-      end_probation({start - earlier.words_after - earlier.words, earlier.words}, promoted);
-    }
-    // Probation copies the terms once more, so it must stand to gain more than they take.
-    if (static_cast<size_t>(weight) >= std::max(kProbationWeight, 2 * promoted.size_bytes()) &&
-        promoted.size() <= UINT32_MAX) {
-      const auto words_after = static_cast<uint32_t>(heap_.old_top_ - start - std::ssize(promoted));
-      heap_.probation_ = {static_cast<uint32_t>(promoted.size()), words_after};
-      weight_on_probation_ = static_cast<size_t>(weight);
+    const std::span<Term> promoted(old_top, evacuator.old_top());
+    const std::span<Term> survivors(heap_.top, evacuator.survivor_top());
+    const size_t promoted_weight = sweep_handles(is_full, survivors);
+    const size_t old_growth = promoted.size() - (is_full ? std::min(promoted.size(), heap_.old_words()) : 0);
+    use_.allocated = allocated;
+    use_.survived = ages ? survivors.size() : old_growth;
+    leave_only(survivors);
+    if (is_full) {
+      replace_old_space(promoted, new_old_capacity, promoted_weight);
     } else {
-      heap_.old_shared_allowance_ -= weight;
+      heap_.old_top_ = evacuator.old_top();
+      heap_.old_shared_allowance_ -= in_kilobytes(promoted_weight);
+      if (heap_.minor_collections != UINT16_MAX) ++heap_.minor_collections;
+      judge_ageing(ages ? aged.size() : 0, promoted.size(), young_weight_ + promoted_weight);
     }
-    if (heap_.minor_collections != UINT16_MAX) ++heap_.minor_collections;
   }
 
-  // Only the roots and the terms that were promoted since can point to these.
-  void end_probation(std::span<Term> terms, std::span<Term> promoted_since) {
-    heap_.old_top_ = evacuate(promoted_since, Range::of(terms).complement());
-    heap_.old_shared_allowance_ -= sweep(unlink_handles_in(terms));
-    terms.front() = Term::header(Kind::heap_bits, terms.size() - 1);  // the old range must stay readable end to end
-  }
-
-  // The chain has the handles of later collections first, so the search ends at the first older one.
-  Handle* unlink_handles_in(std::span<const Term> terms) {
-    Handle* found = nullptr;
-    for (Handle** link = &heap_.old_handles_; *link != nullptr && &(*link)->header >= terms.data();) {
-      if (&(*link)->header >= terms.data() + terms.size()) {
-        link = &(*link)->next;
-      } else {
-        Handle* handle = std::exchange(*link, (*link)->next);
-        handle->next = std::exchange(found, handle);
+  // Releases the handles that are dead, and chains the others by their generation. Gives the weight of the old ones.
+  size_t sweep_handles(bool is_full, std::span<const Term> survivors) {
+    Handle* const chains[] = {std::exchange(heap_.young_handles_, nullptr),
+                              is_full ? std::exchange(heap_.old_handles_, nullptr) : nullptr};
+    size_t old_weight = young_weight_ = 0;
+    for (Handle* handle : chains) {
+      for (; handle != nullptr; handle = handle->next) {
+        if (handle->header.is_header()) {
+          handle->shared->release();
+          continue;
+        }
+        auto& moved = handle->header.as<Handle>();
+        const bool is_young = AddressRange::of(survivors).contains(handle->header);
+        moved.next = std::exchange(is_young ? heap_.young_handles_ : heap_.old_handles_, &moved);
+        (is_young ? young_weight_ : old_weight) += share_of(*moved.shared);
       }
     }
-    return found;
+    return old_weight;
   }
 
-  void collect_all(size_t capacity) {
-    auto* start = static_cast<Term*>(allocate_block(capacity * sizeof(Term)));
-    Term* top = evacuate({start, 0}, {});
-    int64_t weight = sweep(std::exchange(heap_.old_handles_, nullptr));
-    weight += sweep(std::exchange(heap_.young_handles_, nullptr));
-    heap_.old_shared_allowance_ = std::max({weight, kSharedAllowance, (top - start) * int64_t{sizeof(Term)}});
-    heap_.probation_ = {};
+  void leave_only(std::span<Term> survivors) {
+    if (heap_.young_ == nullptr) return;
+    for (Block* block = heap_.young_; block != nullptr; block = block->previous) block->aged_words = 0;
+    heap_.young_->earlier_words = 0;
+    heap_.young_->aged_words = survivors.size();
+    heap_.top = heap_.young_->words() + survivors.size();
+  }
+
+  void replace_old_space(std::span<Term> terms, size_t capacity, size_t weight) {
     heap_.free_old_space();
-    heap_.old_start_ = start;
-    heap_.old_top_ = top;
-    heap_.old_end_ = start + capacity;
+    heap_.old_start_ = terms.data();
+    heap_.old_top_ = terms.data() + terms.size();
+    heap_.old_end_ = terms.data() + capacity;
+    heap_.old_shared_allowance_ = in_kilobytes(std::max({weight, kOldSharedAllowance, terms.size_bytes()}));
     heap_.minor_collections = 0;
   }
 
+  void judge_ageing(size_t aged, size_t promoted, size_t weight) {
+    if (weight >= std::max(kHeavySurvivors, 2 * promoted * sizeof(Term))) {
+      // A large binary usually sets off a collection while it is still in use, and is dead soon after.
+      heap_.promoting_collections_ = 0;
+    } else if (aged >= kSurvivorsWorthJudging && 3 * promoted > 2 * aged) {
+      heap_.promoting_collections_ = kPromotingCollections;
+    }
+  }
+
   // An old range far larger than what survived would put off the next full collection, and so only ever grow.
-  void fit_old_space(size_t nursery) {
-    // One of many servers that hold next to nothing keeps no room for garbage, at the price of copying all each time.
-    const bool stays_tiny = heap_.waits > 1 && heap_.old_words() < kTinyOldSpace && process_count() > kManyProcesses;
-    const size_t wanted = stays_tiny ? heap_.old_words() : old_space_for(heap_.old_words(), nursery);
-    const auto capacity = static_cast<size_t>(heap_.old_end_ - heap_.old_start_);
-    if (capacity <= wanted) return;
-    if (capacity > 2 * wanted && heap_.old_words() < kSmallOldSpace) {
-      collect_all(wanted);
-    } else {
+  void fit_old_space_and_stack(size_t nursery) {
+    const size_t wanted = old_space_for(heap_.old_words(), nursery, heap_.young_words());
+    const size_t capacity = old_capacity();
+    const size_t live = heap_.old_words() + heap_.young_words();
+    if (capacity > 2 * old_space_for(live, nursery, 0) && live < kSmallOldSpace) {
+      move_live_terms(/*ages=*/false, old_space_for(live, nursery, 0));
+    } else if (capacity > wanted) {
       const size_t bytes = shrink_block(heap_.old_start_, capacity * sizeof(Term), wanted * sizeof(Term));
       heap_.old_end_ = heap_.old_start_ + bytes / sizeof(Term);
     }
+    Stack& stack = context_.stack;
+    if (stack.capacity() > 4 * stack.used() + kCacheNursery) stack.shrink(stack.used());
   }
 
-  size_t next_nursery_size(size_t allocated, size_t survived, bool resting) const {
-    if (collect_at_every_allocation) return 0;
-    size_t size = first_block_words();
-    if (resting) {
-      size = resting_nursery();
-    } else if (size == 0) {
-      // It has just woken from hibernation, and so has no room to promote into: its next collection copies everything.
-      size = std::min(std::bit_floor(heap_.old_words()), resting_nursery());
-    } else if (heap_.waits > 32) {
-      size /= 2;
-    } else if (heap_.waits > 0) {
-      if (heap_.waits < 8 && size < resting_nursery()) size = std::min(4 * size, resting_nursery());
-    } else if (size < kCacheNursery) {
-      if (allocated >= size / 2) size = std::min(4 * size, kCacheNursery);
-    } else if (survived > size / 16) {
-      size = std::min(2 * size, kLargestNursery);  // gives medium-lived terms the time to die
-    } else if (survived < size / 256) {
-      size = std::max(size / 2, kCacheNursery);
+  // The nursery is the rest of the survivors' block if that will do, so that a small process has only one.
+  void reset_nursery(size_t size, bool reuses_block) {
+    const size_t aged = survivors_ != nullptr ? survivors_->aged_words : 0;
+    const size_t room = survivors_ != nullptr ? survivors_->capacity - aged : 0;
+    const bool shares_block = !reuses_block && room > size / 2 + size / 32;
+    Block* others = survivors_ != nullptr ? std::exchange(survivors_->previous, nullptr) : heap_.young_;
+    Block* const reused = shares_block ? nullptr : unlink_block(others, block_words_for(size));
+    Heap::free_blocks(others);
+    heap_.young_ = survivors_;
+    heap_.top = heap_.limit = survivors_ != nullptr ? survivors_->words() + aged : nullptr;
+    heap_.nursery_size = static_cast<uint32_t>(size);
+    if (shares_block) {
+      heap_.limit += std::min(room - size / 32, usable_words_of(size));
+    } else if (size != 0) {
+      reused != nullptr ? heap_.push_block(*reused) : heap_.push_block(block_words_for(size));
+      heap_.limit = heap_.top + usable_words_of(size);
     }
-    const Context::NurseryBounds bounds = context_.nursery_bounds();
-    size = std::max({size, kSmallestNursery, bounds.minimum});
-    if (size < root_words_) size = std::bit_ceil(root_words_);
-    return std::min(size, bounds.maximum);
   }
 
-  void reset_nursery(size_t size) {
-    Heap::Block* kept = nullptr;
-    for (Heap::Block** link = &heap_.young_; *link != nullptr; link = &(*link)->previous) {
-      if ((*link)->previous == nullptr && (*link)->capacity == size) {
-        kept = std::exchange(*link, nullptr);
-        break;
-      }
+  static Block* unlink_block(Block*& chain, size_t capacity) {
+    for (Block** link = &chain; *link != nullptr && capacity != 0; link = &(*link)->previous) {
+      if ((*link)->capacity == capacity) return std::exchange(*link, (*link)->previous);
     }
-    Heap::free_blocks(std::exchange(heap_.young_, kept));
-    heap_.top = kept == nullptr ? nullptr : kept->words();
-    heap_.limit = kept == nullptr ? nullptr : kept->words() + size;
-    if (kept == nullptr && size != 0) heap_.push_block(size);
-    heap_.wants_collection = false;
-    // The next collection is put off for longer if it has many roots to scan, or would find the same binaries in use.
-    const size_t extra_bytes = root_words_ * kSharedBytesPerRoot + 2 * weight_on_probation_;
-    heap_.young_shared_allowance_ =
-        Heap::kYoungSharedKilobytes + static_cast<int32_t>(std::min(extra_bytes, kMostExtraSharedBytes) / 1024);
-    heap_.waits = 0;
+    return nullptr;
   }
+
+  static constexpr size_t kSameOldSpace = SIZE_MAX;
 
   Context& context_;
   Heap& heap_;
   std::span<Term> extra_roots_;
-  size_t root_words_ = 0;
-  size_t weight_on_probation_ = 0;
+  // Of the latest move_live_terms().
+  NurseryUse use_;
+  Block* survivors_ = nullptr;
+  size_t young_weight_ = 0;
 };
 
-void collect_garbage(Context& context, Collection collection, std::span<Term> extra_roots) {
+namespace {
+
+void collect_and_report(Context& context, Collection collection, std::span<Term> extra_roots, bool is_about_to_wait) {
   const bool is_watched = trace::watches(context.id, trace::kCollections);
-  if (is_watched) trace::collection_starts(context, collection != Collection::needed);
-  Collector(context, extra_roots).collect(collection, false);
-  if (is_watched) trace::collection_ended(context, collection != Collection::needed);
+  const bool is_full = collection == Collection::full || collection == Collection::compact;
+  if (is_watched) trace::collection_starts(context, is_full);
+  Collector(context, extra_roots).collect(collection, is_about_to_wait);
+  if (is_watched) trace::collection_ended(context, is_full);
+}
+
+}  // namespace
+
+void collect_garbage(Context& context, Collection collection, std::span<Term> extra_roots) {
+  collect_and_report(context, collection, extra_roots, /*is_about_to_wait=*/false);
 }
 
 std::span<Term> old_space_of(Heap& heap) { return Collector::old_space(heap); }
 
 bool note_waiting(Context& context) {
   Heap& heap = context.heap;
-  Collector collector(context, {});
+  // Between two requests next to nothing is live. So it collects now if the room would not last for another.
+  const bool is_nearly_full = static_cast<size_t>(heap.limit - heap.top) * (heap.waits + 3U) < heap.nursery_size;
   // Only the first wait after a collection can find a nursery that grew during a long computation.
-  const bool oversized = heap.waits == 0 && collector.first_block_words() > resting_nursery() &&
-                         collector.first_block_words() > context.nursery_bounds().minimum;
-  const bool collects = oversized || heap.wants_collection;
-  const bool is_watched = collects && trace::watches(context.id, trace::kCollections);
-  if (is_watched) trace::collection_starts(context, /*is_full=*/false);
-  if (collects) collector.collect(Collection::needed, oversized);
-  if (is_watched) trace::collection_ended(context, /*is_full=*/false);
+  const bool collects = is_nearly_full || heap.wants_collection || heap.has_spilled ||
+                        (heap.waits == 0 && is_too_large_for_waiting(context));
+  if (collects) collect_and_report(context, Collection::needed, {}, /*is_about_to_wait=*/true);
   if (heap.waits != UINT8_MAX) ++heap.waits;
   return collects;
-}
-
-CollectionTotals collection_totals() {
-  return {total_collections.load(std::memory_order_relaxed), total_reclaimed.load(std::memory_order_relaxed)};
 }
 
 }  // namespace clause

@@ -23,7 +23,8 @@ protected:
 
 enum class Collection : uint8_t {
   needed,   // the young terms, and the old ones if their space is full
-  full,     //
+  promote,  // the same, and leaves no young term
+  full,     // leaves no young term either
   compact,  // full, and leaves no spare room in heap or stack: for a process that is going to sleep
 };
 
@@ -37,10 +38,5 @@ bool note_waiting(Context& context);
 
 // Objects laid end to end, dead ones among them.
 std::span<Term> old_space_of(Heap& heap);
-
-struct CollectionTotals {
-  uint64_t collections, words_reclaimed;
-};
-CollectionTotals collection_totals();
 
 }  // namespace clause

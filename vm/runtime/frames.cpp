@@ -5,16 +5,9 @@
 
 #include "vm/code/lambdas.h"
 #include "vm/code/module.h"
-#include "vm/runtime/collector.h"
 
 namespace clause {
 namespace {
-
-void visit_native_frame(Term* slots, const Site& site, RootVisitor& visitor) {
-  for (uint32_t slot = 0; slot < site.frame_words; ++slot) {
-    if (site.holds_term(slot) && !slots[slot].is_immediate()) visitor.visit({slots + slot, 1});
-  }
-}
 
 bool is_within(const Origin* origin, const Module& module) {
   for (; origin != nullptr; origin = origin->caller) {
@@ -42,19 +35,6 @@ void push_pending_call(Stack& stack, const Callable& target, std::span<const Ter
   PendingCall& call = Frame(stack.pointer).pending();
   call = {clause_resume_gate, nullptr, &target, terms.size()};
   std::copy(terms.begin(), terms.end(), call.terms());
-}
-
-void visit_stack_roots(Stack& stack, RootVisitor& visitor) {
-  if (stack.used() == 0) return;
-  for (Frame frame(stack.pointer); !frame.is_bottom(); frame = frame.caller()) {
-    if (frame.is_native()) {
-      visit_native_frame(frame.start() + 1, frame.site(), visitor);
-    } else if (frame.is_interpreted()) {
-      visitor.visit({frame.interpreted().slots(), frame.interpreted().routine->slot_count});
-    } else {
-      visitor.visit({frame.pending().terms(), frame.pending().count});
-    }
-  }
 }
 
 bool is_running_module(Context& context, const Module& module) {

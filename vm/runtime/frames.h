@@ -80,7 +80,6 @@ inline void push_interpreted_frame(Stack& stack, const Routine& routine, const S
 // Leaves only a bottom frame.
 void reset_stack(Stack& stack);
 void push_pending_call(Stack& stack, const Callable& target, std::span<const Term> terms);
-void visit_stack_roots(Stack& stack, RootVisitor& visitor);
 
 // Whether a process that is not running, or is calling a builtin, has a frame in this module.
 bool is_running_module(Context& context, const Module& module);

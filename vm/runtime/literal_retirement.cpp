@@ -14,10 +14,11 @@
 
 #include "vm/exec/process_hooks.h"
 #include "vm/memory/literals.h"
+#include "vm/memory/object_words.h"
 #include "vm/memory/parcel.h"
 #include "vm/memory/shared_parts.h"
 #include "vm/runtime/collector.h"
-#include "vm/runtime/frames.h"
+#include "vm/runtime/stack_roots.h"
 #include "vm/scheduler/epochs.h"
 
 namespace clause {
@@ -51,7 +52,7 @@ public:
   void visit(std::span<Term> words) override {
     for (size_t index = 0; index < words.size(); ++index) {
       Term& word = words[index];
-      if (word.is_header() && word.header_kind() >= Kind::heap_bits) index += word.header_size();
+      if (is_raw_header(word)) index += word.header_size();
       if (!word.is_immediate() && is_literal(word) && batch_.contain(word)) uses.push_back(&word);
     }
   }
@@ -68,7 +69,7 @@ void copy_out_literals(Context& context, const RetiredLiterals& batch) {
   // Only the old space can be read from end to end.
   if (context.heap.young_words() != 0) {
     const bool is_small = context.heap.young_words() + context.heap.old_words() < kSmallHeapWords;
-    collect_garbage(context, is_small ? Collection::compact : Collection::needed);
+    collect_garbage(context, is_small ? Collection::compact : Collection::promote);
   }
   UseFinder finder(batch);
   visit_stack_roots(context.stack, finder);
@@ -91,9 +92,8 @@ size_t weight_of(std::span<const Term> words) {
   size_t bytes = kBytesPerBlock + words.size_bytes();
   for (size_t index = 0; index < words.size(); ++index) {
     if (!words[index].is_header()) continue;
-    const Kind kind = words[index].header_kind();
-    if (kind == Kind::handle || kind == Kind::resource) bytes += words[index + 1].as_pointer<Shared>()->weight;
-    if (kind >= Kind::heap_bits) index += words[index].header_size();
+    if (is_handle_header(words[index])) bytes += words[index + 1].as_pointer<Shared>()->weight;
+    if (is_raw_header(words[index])) index += words[index].header_size();
   }
   return bytes;
 }
@@ -114,7 +114,7 @@ void start_batch_if_due() {
   Retired& all = retired();
   std::unique_lock lock(all.mutex);
   const bool is_under_way = LiteralSharing::being_freed != nullptr;
-  if (is_under_way || all.bytes < kBatchBytes + process_count() * kBatchBytesPerProcess) return;
+  if (is_under_way || all.bytes < kBatchBytes + rough_process_count() * kBatchBytesPerProcess) return;
   const auto batch = std::make_shared<const RetiredLiterals>(std::exchange(all.blocks, {}));
   all.bytes = 0;
   LiteralSharing::being_freed = batch.get();

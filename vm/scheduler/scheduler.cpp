@@ -16,6 +16,7 @@
 #include "ports/expected_input.h"
 #include "ports/output_stream.h"
 #include "vm/memory/memory_limit.h"
+#include "vm/memory/references.h"
 #include "vm/memory/small_blocks.h"
 #include "vm/memory/usage.h"
 #include "vm/scheduler/clock.h"
@@ -82,6 +83,7 @@ void Scheduler::create_all(size_t count) {
   with_spares_ = {new Scheduler[count + kSpares], count + kSpares};
   all_ = with_spares_.first(count);
   online_count_ = count;
+  ReferenceClock::create_lanes(with_spares_.size());
   for (size_t index = 0; index < with_spares_.size(); ++index) {
     with_spares_[index].index_ = static_cast<uint16_t>(index);
     sem_init(&with_spares_[index].wake_up_, 0, 0);
@@ -170,6 +172,7 @@ void Scheduler::run() {
   current_ = this;
   SmallBlocks::keep_on_this_thread();
   Usage::count_apart_on_this_thread();
+  ReferenceClock::use_lane_on_this_thread(index_);
   clockid_t clock{};
   pthread_getcpuclockid(pthread_self(), &clock);
   processor_clock_ = clock;
@@ -290,12 +293,13 @@ void Scheduler::share_load() {
 void Scheduler::avoid_crosstalk() {
   Scheduler& peer = with_spares_[crosstalk_.peer()];
   const int64_t now = monotonic_time();
-  const int64_t pause = crosstalk_.judge(now - idle_time_.load(std::memory_order_relaxed),
-                                         peer.context_switches_.load(std::memory_order_relaxed));
+  const int64_t pause = crosstalk_.end_sample(now - idle_time_.load(std::memory_order_relaxed),
+                                              peer.context_switches_.load(std::memory_order_relaxed));
   if (pause == 0 || peer.is_spare() || peer.is_held()) return;
-  // Of two that would each leave the work to the other, at least one sees that, and carries on.
+  // Of two that decide this at the same time, at least one sees the other.
   paused_until_ = now + pause;
-  if (peer.paused_until_ != 0) {
+  const auto paused = std::ranges::count_if(all_, [](const Scheduler& other) { return other.paused_until_ != 0; });
+  if (peer.paused_until_ != 0 || static_cast<size_t>(paused) > Crosstalk::most_backing_off(all_.size())) {
     paused_until_ = 0;
     return;
   }
@@ -346,6 +350,7 @@ bool Scheduler::look_for_work(int64_t now) {
     Scheduler& other = all_[(index_ + step) % all_.size()];
     if (other.offering_.load(std::memory_order_relaxed) && other.queue_.size() != 0 &&
         queue_.steal_from(other.queue_)) {
+      victims_backlog_ = other.queue_.processes();
       return true;
     }
   }
@@ -355,6 +360,7 @@ bool Scheduler::look_for_work(int64_t now) {
 void Scheduler::find_work() {
   offering_.store(false, std::memory_order_relaxed);
   load_.note_idle();
+  victims_backlog_ = 0;
   run_idle_hooks();
   if (has_next()) return;
   begin_rest(index_);

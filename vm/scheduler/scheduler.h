@@ -63,6 +63,9 @@ public:
   bool has_thread() const { return state_ != State::not_started && state_ != State::unavailable; }
   uint16_t index() const { return index_; }
   size_t queued_processes() const { return queue_.processes(); }
+  // How many processes take turns on this thread, which must be its own. One that lives by stealing has a short queue,
+  // but as many pass through it as through its victim.
+  size_t competing_processes() const { return std::max(queue_.processes(), victims_backlog_); }
   SchedulerFigures figures() const;
 
 private:
@@ -113,6 +116,7 @@ private:
   std::atomic<clockid_t> processor_clock_{CLOCK_THREAD_CPUTIME_ID};
   int64_t work_since_chores_ = 0;
   uint16_t index_ = 0;
+  size_t victims_backlog_ = 0;
   Crosstalk crosstalk_;
   Load load_;
   ports::PoliteSpin spin_;

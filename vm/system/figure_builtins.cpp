@@ -15,7 +15,6 @@
 #include "vm/memory/usage.h"
 #include "vm/process/heap_sizes.h"
 #include "vm/process/process.h"
-#include "vm/runtime/collector.h"
 #include "vm/runtime/stacktrace.h"
 #include "vm/scheduler/system.h"
 #include "vm/support/machine_resources.h"
@@ -31,7 +30,7 @@ uint64_t resident_bytes() {
 }
 
 uint64_t process_bytes() {
-  return Usage::total(Usage::Purpose::processes) + process_count() * (sizeof(Process) + sizeof(Inbox));
+  return Usage::total(Usage::Figure::process_bytes) + process_count() * (sizeof(Process) + sizeof(Inbox));
 }
 
 struct Figure {
@@ -51,13 +50,13 @@ constexpr Figure kFigures[] = {
     {"logical_processors", []() -> uint64_t { return configured_cpus(); }},
     {"logical_processors_online", []() -> uint64_t { return online_cpus(); }},
     {"logical_processors_available", []() -> uint64_t { return available_cpus(); }},
-    {"collections", [] { return collection_totals().collections; }},
-    {"words_reclaimed", [] { return collection_totals().words_reclaimed; }},
+    {"collections", []() -> uint64_t { return Usage::total(Usage::Figure::collections); }},
+    {"words_reclaimed", []() -> uint64_t { return Usage::total(Usage::Figure::words_reclaimed); }},
     {"largest_small", []() -> uint64_t { return Term::kMaxSmall; }},
     {"port_limit", ports::system::descriptor_limit},  // nothing else bounds them
     {"atom_bytes", []() -> uint64_t { return atom_bytes(); }},
     {"process_bytes", process_bytes},
-    {"binary_bytes", []() -> uint64_t { return Usage::total(Usage::Purpose::binaries); }},
+    {"binary_bytes", []() -> uint64_t { return Usage::total(Usage::Figure::binary_bytes); }},
     {"cpu_milliseconds", cpu_milliseconds},
     {"resident_bytes", resident_bytes},
 };

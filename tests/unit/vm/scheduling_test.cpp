@@ -25,12 +25,21 @@ size_t load_after_period(Load& load, size_t usual, size_t dip, bool computing) {
 TEST_CASE("work is left only to a peer that is taking turns") {
   Crosstalk crosstalk;
   chatter(crosstalk);
-  CHECK(crosstalk.judge(1000, 5) > 0);
+  CHECK(crosstalk.end_sample(1000, 5) > 0);
   chatter(crosstalk);
-  CHECK(crosstalk.judge(2000, 5) == 0);
+  CHECK(crosstalk.end_sample(2000, 5) == 0);
   CHECK_FALSE(crosstalk.has_sample());
   chatter(crosstalk);
-  CHECK(crosstalk.judge(3000, 6) > 0);
+  CHECK(crosstalk.end_sample(3000, 6) > 0);
+}
+
+TEST_CASE("a scheduler backs off only if most of its signals go to one peer") {
+  Crosstalk crosstalk;
+  for (uint16_t turn = 0; !crosstalk.has_sample(); ++turn) crosstalk.note_signal_to(turn % 3);
+  CHECK(crosstalk.end_sample(1000, 1) == 0);
+  for (uint16_t turn = 0; !crosstalk.has_sample(); ++turn) crosstalk.note_signal_to(turn % 5 == 0 ? turn : 7);
+  CHECK(crosstalk.peer() == 7);
+  CHECK(crosstalk.end_sample(2000, 2) > 0);
 }
 
 TEST_CASE("only a lasting queue of computing or held-up processes counts as load") {

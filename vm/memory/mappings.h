@@ -1,0 +1,26 @@
+// vm/memory/mappings.h: large allocations, each in pages of its own. Some are kept when freed, since touching a fresh
+// page costs far more than filling it.
+//
+// Threads: any; one may be freed by another than its maker.
+#pragma once
+
+#include <cstddef>
+
+namespace clause {
+
+enum class MappingUse : bool {
+  growing,  // a heap or a stack, which may as well have more than it asks for
+  fixed,
+};
+
+// A word can be read from any byte of it. May throw a Refusal.
+void* allocate_mapping(size_t bytes, MappingUse use);
+// It stays where it is.
+void shrink_mapping(void* memory, size_t bytes);
+void free_mapping(void* memory);
+void release_kept_mappings();
+
+// Huge pages are quicker, but with many heaps they take memory in leaps. Very large mappings have them regardless.
+void use_huge_pages(bool wanted);
+
+}  // namespace clause
