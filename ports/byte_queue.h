@@ -3,7 +3,9 @@
 // Threads: none of its own.
 #pragma once
 
-#include <string>
+#include <algorithm>
+#include <memory>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -11,32 +13,65 @@ namespace clause::ports {
 
 class ByteQueue {
 public:
-  std::string_view view() const { return std::string_view(bytes_).substr(start_); }
-  size_t size() const { return bytes_.size() - start_; }
+  ByteQueue() = default;
+  ByteQueue(ByteQueue&& other) noexcept { swap(other); }
+  ByteQueue& operator=(ByteQueue&& other) noexcept {
+    ByteQueue(std::move(other)).swap(*this);
+    return *this;
+  }
+
+  std::string_view view() const { return {bytes_.get() + start_, size()}; }
+  size_t size() const { return end_ - start_; }
   bool empty() const { return size() == 0; }
 
   void append(std::string_view more) {
-    // Moving no more than was removed keeps the cost per byte constant.
-    if (start_ >= size()) bytes_.erase(0, std::exchange(start_, 0));
-    bytes_.append(more);
+    std::ranges::copy(more, room_for(more.size()).data());
+    extend(more.size());
   }
 
-  // Earlier views stay valid until the next append() or trim().
+  // For a read straight into the queue: extend() then says how much of the room has been filled.
+  std::span<char> room_for(size_t count) {
+    // Moving no more than was removed keeps the cost per byte constant.
+    if (start_ != 0 && start_ >= size()) move_to(bytes_.get());
+    if (capacity_ - end_ < count) grow(size() + std::max(count, size()));
+    return {bytes_.get() + end_, count};
+  }
+  void extend(size_t count) { end_ += count; }
+
+  // Earlier views stay valid until the next append(), room_for() or trim().
   void remove(size_t count) { start_ += count; }
 
   // An empty queue keeps only a small allocation, since ports are many and mostly idle.
   void trim() {
-    if (!empty()) return;
-    start_ = 0;
-    bytes_.clear();
-    if (bytes_.capacity() > kIdleCapacity) bytes_.shrink_to_fit();
+    if (empty() && capacity_ > kIdleCapacity) *this = {};
   }
 
 private:
   static constexpr size_t kIdleCapacity = 512;
 
-  std::string bytes_;
+  void swap(ByteQueue& other) noexcept {
+    std::swap(bytes_, other.bytes_);
+    std::swap(capacity_, other.capacity_);
+    std::swap(start_, other.start_);
+    std::swap(end_, other.end_);
+  }
+
+  void move_to(char* place) {
+    std::ranges::copy(view(), place);
+    end_ -= std::exchange(start_, 0);
+  }
+
+  void grow(size_t capacity) {
+    auto larger = std::make_unique_for_overwrite<char[]>(capacity);
+    move_to(larger.get());
+    bytes_ = std::move(larger);
+    capacity_ = capacity;
+  }
+
+  std::unique_ptr<char[]> bytes_;
+  size_t capacity_ = 0;
   size_t start_ = 0;
+  size_t end_ = 0;
 };
 
 }  // namespace clause::ports

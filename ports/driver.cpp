@@ -16,6 +16,11 @@ bool Driver::write_packet(size_t header_width, std::string_view command) {
   return true;
 }
 
+void Driver::write_unframed(std::string_view first, std::string_view second) {
+  bytes_accepted_ += first.size() + second.size();
+  output_->write(first, second);
+}
+
 void Driver::close_streams(std::vector<std::shared_ptr<Input>> inputs, QueuedOutput queued,
                            std::function<void()> done) {
   const bool lingers = queued == QueuedOutput::write && queue_size() > 0;

@@ -37,6 +37,7 @@ protected:
 
   // Writes a command behind a header of this width. Returns false if it is too long for that.
   bool write_packet(size_t header_width, std::string_view command);
+  void write_unframed(std::string_view first, std::string_view second);
 
   // The common part of close(). The inputs stay open until the output has gone, lest the peer die of a broken pipe.
   void close_streams(std::vector<std::shared_ptr<Input>> inputs, QueuedOutput queued, std::function<void()> done);

@@ -43,7 +43,7 @@ void OwnedInput::discard() {
   const std::lock_guard lock(mutex_);
   discardable_bytes_ = kDiscardLimit;
   full_ = false;
-  paused_ = false;
+  paused_ = is_read_directly_ = false;
   arm();
 }
 
@@ -60,10 +60,29 @@ void OwnedInput::pause() {
 bool OwnedInput::proceed() {
   const std::lock_guard lock(mutex_);
   paused_ = false;
+  may_have_input_ |= std::exchange(is_read_directly_, false);
   if (full_) return false;
   may_have_input_ = may_have_input_ && read_once() != Progress::nothing;
   if (!may_have_input_) arm();
   return may_have_input_;
+}
+
+bool OwnedInput::read_directly(size_t most) {
+  const std::lock_guard lock(mutex_);
+  paused_ = false;
+  is_read_directly_ = true;
+  if (queue().refill()) return true;
+  if (!watch_) return false;
+  const int64_t result = watch_->read_some(queue().room_for(most));
+  if (result > 0) {
+    queue().extend(static_cast<size_t>(result));
+  } else if (result == 0 || (errno != EAGAIN && errno != EINTR)) {
+    finish(result < 0 ? errno : 0);
+  } else {
+    arm();
+    return false;
+  }
+  return true;
 }
 
 void OwnedInput::read_now() {
@@ -88,6 +107,10 @@ void OwnedInput::ready() {
   std::unique_lock lock(mutex_);
   armed_ = false;
   may_have_input_ = paused_;
+  if (is_read_directly_ && !paused_) {
+    lock.unlock();
+    return wake_port();
+  }
   if (full_ || paused_) return;
   const Progress progress = read_once();
   const bool has_news = progress != Progress::nothing && !discardable_bytes_;

@@ -55,6 +55,9 @@ public:
   // pause during which nothing arrives costs no system call. proceed() gives true if it has read something itself.
   void pause();
   bool proceed();
+  // In place of proceed(), for long packets: the caller reads up to that many bytes itself, into the place where it
+  // will frame them. Until the next proceed(), the I/O thread only wakes the port.
+  bool read_directly(size_t most);
 
   // Reads what has arrived without waiting for the I/O thread to notice it.
   void read_now();
@@ -75,6 +78,7 @@ private:
   bool armed_ = false;
   bool full_ = false;  // Until resume().
   bool paused_ = false;
+  bool is_read_directly_ = false;
   bool may_have_input_ = true;  // That no wait will report: it came during a pause, or before the first wait.
   std::optional<size_t> bytes_until_end_;
   std::optional<size_t> discardable_bytes_;

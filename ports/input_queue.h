@@ -28,6 +28,12 @@ public:
   bool refill();
   std::string_view view() const { return held_.view(); }
   void consume(size_t count) { held_.remove(count); }
+  // For a consumer that reads for itself, while the reader does not and all that was pushed has been taken in.
+  std::span<char> room_for(size_t count) { return held_.room_for(count); }
+  void extend(size_t count) {
+    held_.extend(count);
+    total_read_.fetch_add(count, std::memory_order_relaxed);
+  }
   void put_back(std::string_view bytes);
   // Set once view() holds the last of the input: 0 at its end, or the errno of a failed read.
   std::optional<int> end() const { return held_end_; }

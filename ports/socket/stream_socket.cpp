@@ -91,9 +91,22 @@ Received StreamSocket::receive(size_t length) {
       const int cause = *error == 0 && write_failure() == ECONNRESET ? ECONNRESET : *error;
       return {cause == 0 ? Received::Status::end : Received::Status::failure, cause};
     }
-    const bool has_read = settings().read_ahead ? input_->proceed() : read_for(extent, length);
+    const bool has_read = settings().read_ahead ? read_ahead(extent) : read_for(extent, length);
     if (!has_read) return {};
   }
+}
+
+// Long packets are read by the port itself, which saves two copies. So are the next few, since the last fragment of a
+// message between nodes is often short.
+bool StreamSocket::read_ahead(const PacketExtent& extent) {
+  constexpr size_t kLongPacket = size_t{32} * 1024, kLongestRead = size_t{1} << 20;
+  constexpr uint64_t kPacketsAfterLong = 4;
+  // Enough to show the next packet's length, and little to move when this one has been taken.
+  constexpr size_t kBeyondPacket = 1024;
+  if (extent.length >= kLongPacket) direct_until_ = received().packets + kPacketsAfterLong;
+  if (received().packets >= direct_until_) return input_->proceed();
+  const size_t missing = extent.length - std::min(extent.length, input_->queue().view().size());
+  return input_->read_directly(std::min(missing, kLongestRead) + kBeyondPacket);
 }
 
 // Reads no further than to the end of this packet; byte by byte, while its length is unknown. Gives false if it has to
@@ -162,10 +175,23 @@ void StreamSocket::drop_input() {
 }
 
 int StreamSocket::write_with_header(size_t width, std::string_view command) {
+  if (const int error = refusal_to_write()) return error;
+  return write_packet(width, command) ? finish_write(width + command.size()) : EMSGSIZE;
+}
+
+int StreamSocket::write_parts(std::string_view first, std::string_view second) {
+  if (const int error = refusal_to_write()) return error;
+  write_unframed(first, second);
+  return finish_write(first.size() + second.size());
+}
+
+int StreamSocket::refusal_to_write() const {
   if (state_ == State::disconnected || shut_for_writing_) return EPIPE;
-  if (state_ != State::connected) return ENOTCONN;
-  if (!write_packet(width, command)) return EMSGSIZE;
-  count_sent(width + command.size());
+  return state_ != State::connected ? ENOTCONN : 0;
+}
+
+int StreamSocket::finish_write(size_t bytes) {
+  count_sent(bytes);
   if (input_) input_->expect();
   return write_failure();
 }

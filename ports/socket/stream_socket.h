@@ -36,6 +36,8 @@ public:
 
   int write(std::string_view command) override { return write_with_header(header_width(settings().packet), command); }
   int write_with_header(size_t width, std::string_view command);
+  // Both parts go as they are, in one call to the system.
+  int write_parts(std::string_view first, std::string_view second);
   int write_failure() const { return output() ? output()->error() : 0; }
   // The writing side is shut once what is queued has been written.
   int shut_down(bool reading, bool writing);
@@ -45,15 +47,19 @@ public:
   void close(QueuedOutput queued, std::function<void()> done) override;
 
 private:
+  int refusal_to_write() const;
+  int finish_write(size_t bytes);
   PacketExtent measure(std::string_view input, size_t length) const;
   PacketType next_packet_type() const;
   Received take(const PacketExtent& extent);
+  bool read_ahead(const PacketExtent& extent);
   bool read_for(const PacketExtent& extent, size_t length);
   void configure_output();
 
   State state_ = State::fresh;
   std::shared_ptr<OwnedInput> input_;
-  bool starved_ = false;  // The last receive() found only a part of what it wanted.
+  uint64_t direct_until_ = 0;  // The number of the first packet that the I/O thread reads again.
+  bool starved_ = false;       // The last receive() found only a part of what it wanted.
   bool within_http_headers_ = false;
   bool shut_for_writing_ = false;
 };

@@ -63,9 +63,9 @@ PacketChannel::Progress Connection::resume(Heap& scratch) {
   return take_in(scratch, [&] { return reader_.resume(); });
 }
 
-std::string_view Connection::take_output() {
+PacketChannel::Output Connection::take_output() {
   const LockedConnection state(*this);
-  const std::string_view packets = state->outbox.take_all();
+  const Output packets = state->outbox.take_all();
   state->awaits_output = packets.empty();
   return packets;
 }

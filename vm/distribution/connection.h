@@ -42,7 +42,7 @@ public:
   // These need no lock, and take the connection's. A packet that is not valid is reported to the logger.
   Progress receive(Heap& scratch, std::string_view packet) override;
   Progress resume(Heap& scratch) override;
-  std::string_view take_output() override;
+  Output take_output() override;
   void port_closed(Term reason) override;
 
   // Once this returns, no more signals arrive. It comes before the change of phase.

@@ -17,6 +17,8 @@ namespace {
 constexpr size_t kLengthBytes = 4;
 // Packets are made of queued signals this much at a time, which stays in the processor's cache until it is written.
 constexpr size_t kBatchBytes = 2 * kFragmentBytes;
+// A shorter piece of a binary is cheaper to copy than to write by itself.
+constexpr size_t kShortestLent = size_t{32} * 1024;
 constexpr size_t kIdleCapacity = 4096;
 
 void append_byte(std::string& output, uint8_t byte) { output += static_cast<char>(byte); }
@@ -30,13 +32,13 @@ uint8_t* extend(std::string& output, size_t count) {
   return reinterpret_cast<uint8_t*>(output.data() + output.size() - count);
 }
 
-// Puts the length of what `write` appends in front of that.
+// Puts the length of what `write` appends in front of that. It gives how many more bytes will follow.
 template <class Write>
 void append_packet(std::string& output, Write write) {
   const size_t start = output.size();
   output.append(kLengthBytes, '\0');
-  write();
-  size_t length = output.size() - start - kLengthBytes;
+  size_t length = write();
+  length += output.size() - start - kLengthBytes;
   for (size_t index = kLengthBytes; index-- > 0; length >>= 8) output[start + index] = static_cast<char>(length);
 }
 
@@ -47,16 +49,20 @@ Term reversed_onto(Heap& heap, Term list, Term tail) {
 
 }  // namespace
 
-void Outbox::Queued::copy_to(std::string& output, size_t count) {
+std::string_view Outbox::Queued::copy_to(std::string& output, size_t count, bool may_lend) {
   taken += count;
+  std::string_view lent;
   while (count > 0) {
     const BitView part = BitView::of(next_part.head());
     const size_t length = std::min(count, part.size / 8 - taken_of_part);
     const BitView piece{part.data, part.start + 8 * taken_of_part, 8 * length};
-    if (piece.start % 8 == 0) {
-      output.append(reinterpret_cast<const char*>(piece.data + piece.start / 8), length);
-    } else {
+    const std::string_view bytes(reinterpret_cast<const char*>(piece.data + piece.start / 8), length);
+    if (piece.start % 8 != 0) {
       copy_bits(extend(output, length), 0, piece);
+    } else if (may_lend && length == count && length >= kShortestLent) {
+      lent = bytes;
+    } else {
+      output.append(bytes);
     }
     count -= length;
     taken_of_part += length;
@@ -64,6 +70,7 @@ void Outbox::Queued::copy_to(std::string& output, size_t count) {
     taken_of_part = 0;
     next_part = next_part.tail();
   }
+  return lent;
 }
 
 bool Outbox::has_headers() const { return has_flag(flags::kFragments | flags::kAtomCache); }
@@ -79,7 +86,7 @@ bool Outbox::push(Term sender, Term control, Payload* payload, Condition conditi
       references.atoms().first(has_flag(flags::kAtomCache) ? references.atoms().size() : 0);
   const size_t size = head.size() + (payload != nullptr ? payload->size() : 0);
   const bool is_large = size > std::max(busy_limit.load(std::memory_order_relaxed), kFragmentBytes);
-  if (size <= kFragmentBytes && has_headers() && main_.empty() && lane_of(sender) == nullptr &&
+  if (size <= kFragmentBytes && has_headers() && main_.empty() && !aside_.contains(sender.bits()) &&
       (payload == nullptr || payload->earlier.is_nil())) {
     write_at_once(head.encoder, payload, atoms);
     return true;
@@ -88,7 +95,7 @@ bool Outbox::push(Term sender, Term control, Payload* payload, Condition conditi
   main_.push_back({sender,
                    condition,
                    {atoms.begin(), atoms.end()},
-                   Parcel(reversed_onto(scratch, head.parts(), rest)),
+                   std::make_shared<const Parcel>(reversed_onto(scratch, head.parts(), rest)),
                    head.size(),
                    size,
                    is_large});
@@ -105,14 +112,16 @@ void Outbox::write_at_once(const ExternalEncoder& control, const Payload* payloa
     uint8_t* const target = extend(made_, control.size() + (payload != nullptr ? payload->size() : 0));
     control.copy_to(target);
     if (payload != nullptr) payload->encoder.copy_to(target + control.size());
+    return size_t{0};
   });
 }
 
-std::string_view Outbox::take_all() {
+PacketChannel::Output Outbox::take_all() {
+  may_lend_ = true;
   refill();
   taken_start_ = taken_.size();
   resume_senders();
-  return taken_;
+  return {taken_, lent_};
 }
 
 std::string_view Outbox::take_one() {
@@ -125,10 +134,16 @@ std::string_view Outbox::take_one() {
   return rest.substr(kLengthBytes, length);
 }
 
-// Those that have stepped aside get as many bytes as all the others.
+// Those that have stepped aside get about as many bytes as all the others. Nothing can follow a piece that is lent, so
+// they go first if they have missed their turn for that reason.
 void Outbox::refill() {
+  lent_ = {};
+  lender_.reset();
   if (flags_ != 0) {
-    take_from_main(kBatchBytes);
+    if (is_turn_of_aside_) take_from_aside(kBatchBytes);
+    const bool is_turn_of_main = lent_.empty();
+    take_from_main(made_.size() + kBatchBytes);
+    is_turn_of_aside_ = is_turn_of_main && !lent_.empty();
     take_from_aside(std::max(kBatchBytes, 2 * made_.size()));
   }
   taken_.clear();
@@ -141,41 +156,46 @@ void Outbox::refill() {
 }
 
 void Outbox::take_from_main(size_t enough) {
-  while (!main_.empty() && made_.size() < enough) {
+  while (!main_.empty() && has_room(enough)) {
     Queued& next = main_.front();
-    Lane* lane = lane_of(next.sender);
+    const uint64_t sender = next.sender.bits();
     if (!next.condition.holds_for(flags_)) {
       drop_first(main_);
-    } else if (lane == nullptr && !next.is_large) {
+    } else if (!next.is_large && !aside_.contains(sender)) {
       take_from(main_);
     } else {
-      (lane != nullptr ? *lane : aside_.emplace_back()).push_back(std::move(next));
+      if (!aside_.contains(sender)) turns_.push_back(sender);
+      aside_[sender].push_back(std::move(next));
       main_.pop_front();
     }
   }
 }
 
+// Only the first few senders take turns, since the other node must hold every signal that has begun. One that has
+// finished a signal goes to the back.
 void Outbox::take_from_aside(size_t enough) {
-  while (!aside_.empty() && made_.size() < enough) {
-    take_from(aside_.front());
-    if (aside_.size() == 1 && !aside_.front().empty()) continue;
-    if (!aside_.front().empty()) aside_.push_back(std::move(aside_.front()));
-    aside_.pop_front();
+  constexpr size_t kMostUnderWay = 4;
+  while (!turns_.empty() && has_room(enough)) {
+    const uint64_t sender = turns_.front();
+    Lane& lane = aside_.at(sender);
+    take_from(lane);
+    turns_.pop_front();
+    if (lane.empty()) {
+      aside_.erase(sender);
+    } else {
+      const size_t place = lane.front().taken == 0 ? turns_.size() : std::min(turns_.size(), kMostUnderWay - 1);
+      turns_.insert(turns_.begin() + static_cast<ptrdiff_t>(place), sender);
+    }
   }
-}
-
-Outbox::Lane* Outbox::lane_of(Term sender) {
-  for (Lane& lane : aside_) {
-    if (lane.front().sender.same_word(sender)) return &lane;
-  }
-  return nullptr;
 }
 
 void Outbox::take_from(Lane& lane) {
   Queued& signal = lane.front();
-  // In one step, and not by doubling.
-  if (signal.size > kFragmentBytes) made_.reserve(std::max(made_.capacity(), kBatchBytes + 2 * kFragmentBytes));
-  append_packet(made_, [&] { write_packet(signal); });
+  append_packet(made_, [&] {
+    write_packet(signal);
+    return lent_.size();
+  });
+  if (!lent_.empty()) lender_ = signal.parts;
   if (signal.taken == signal.size) drop_first(lane);
 }
 
@@ -202,7 +222,7 @@ void Outbox::write_packet(Queued& signal) {
     append_long(made_, 1 + (signal.size - end + kFragmentBytes - 1) / kFragmentBytes);
   }
   if (is_first) cache_.write_header(signal.atoms, made_);
-  signal.copy_to(made_, end - signal.taken);
+  lent_ = signal.copy_to(made_, end - signal.taken, may_lend_);
 }
 
 void Outbox::drop_first(Lane& lane) {
@@ -233,6 +253,7 @@ void Outbox::clear() {
   taken_start_ = taken_.size();
   main_.clear();
   aside_.clear();
+  turns_.clear();
   large_counts_.clear();
   queued_bytes_ = large_bytes_ = 0;
 }

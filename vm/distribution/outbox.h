@@ -13,6 +13,7 @@
 #include "vm/distribution/atom_cache.h"
 #include "vm/distribution/payload.h"
 #include "vm/memory/parcel.h"
+#include "vm/socket/packet_channel.h"
 
 namespace clause::distribution {
 
@@ -37,9 +38,9 @@ public:
   // Gives false if the control message is too large.
   bool push(Term sender, Term control, Payload* payload = nullptr, Condition condition = {});
 
-  // These give nothing if there is nothing, and else what is valid until the next call: some packets, each behind its
-  // length in four bytes; or one packet.
-  std::string_view take_all();
+  // These give nothing if there is nothing, and else what is valid until the next call: some packets, or one packet
+  // without its length. A connection uses only one of the two.
+  PacketChannel::Output take_all();
   std::string_view take_one();
   size_t bytes() const { return made_.size() + taken_.size() - taken_start_ + queued_bytes_ + large_bytes_; }
 
@@ -50,17 +51,17 @@ public:
 
 private:
   struct Queued {
-    // Appends its next bytes.
-    void copy_to(std::string& output, size_t count);
+    // Appends its next bytes. If they end with a long piece of a binary, it may give that piece instead.
+    std::string_view copy_to(std::string& output, size_t count, bool may_lend = false);
 
     Term sender;
     Condition condition;
     std::vector<Term> atoms;
-    Parcel parts;  // a list of binaries
+    std::shared_ptr<const Parcel> parts;  // a list of binaries
     size_t control_size;
     size_t size;
     bool is_large;
-    Term next_part = parts.term();
+    Term next_part = parts->term();
     size_t taken_of_part = 0;
     size_t taken = 0;
     uint64_t sequence = 0;
@@ -70,9 +71,9 @@ private:
   bool has_headers() const;
   void write_at_once(const ExternalEncoder& control, const Payload* payload, std::span<const Term> atoms);
   void refill();
+  bool has_room(size_t enough) const { return made_.size() < enough && lent_.empty(); }
   void take_from_main(size_t enough);
   void take_from_aside(size_t enough);
-  Lane* lane_of(Term sender);
   void take_from(Lane& lane);
   void write_packet(Queued& signal);
   void drop_first(Lane& lane);
@@ -83,9 +84,14 @@ private:
   std::string made_;   // packets, which go before all that is queued
   std::string taken_;  // the packets that were made before those
   size_t taken_start_ = 0;
+  bool may_lend_ = false;
+  std::string_view lent_;  // the end of the last of those packets
+  std::shared_ptr<const Parcel> lender_;
+  bool is_turn_of_aside_ = false;
   Lane main_;
-  std::deque<Lane> aside_;   // one for each sender, in the order of their turns
-  size_t queued_bytes_ = 0;  // of the signals that are not large
+  std::unordered_map<uint64_t, Lane> aside_;  // by sender
+  std::deque<uint64_t> turns_;                // of those senders
+  size_t queued_bytes_ = 0;                   // of the signals that are not large
   size_t large_bytes_ = 0;
   std::unordered_map<uint64_t, size_t> large_counts_;  // by sender
   uint64_t last_sequence_ = 0;

@@ -18,13 +18,19 @@ public:
     invalid,     // which ends the connection
   };
 
+  // Some packets, each behind its length in four bytes.
+  struct Output {
+    bool empty() const { return start.empty(); }
+    std::string_view start;
+    std::string_view rest;  // the end of the last packet, if that is left where it lies, in a long binary
+  };
+
   virtual ~PacketChannel() = default;
 
   virtual Progress receive(Heap& scratch, std::string_view packet) = 0;
   virtual Progress resume(Heap& scratch) = 0;
-  // Some packets, each behind its length in four bytes, valid until the next call. If it has none, it wakes the port
-  // when it has.
-  virtual std::string_view take_output() = 0;
+  // Valid until the next call. If it has none, it wakes the port when it has.
+  virtual Output take_output() = 0;
   virtual void port_closed(Term reason) = 0;
 };
 

@@ -30,11 +30,11 @@ bool SocketPort::serve_channel(Heap& scratch) {
 bool SocketPort::write_for_channel() {
   ports::TaskBudget budget;
   while (!socket_->busy() && !budget.exhausted()) {
-    const std::string_view packets = channel_->take_output();
+    const PacketChannel::Output packets = channel_->take_output();
     if (packets.empty()) break;
-    budget.charge_message(packets.size());
+    budget.charge_message(packets.start.size() + packets.rest.size());
     // A failure shows as the end of the input.
-    static_cast<void>(stream()->write_with_header(0, packets));
+    static_cast<void>(stream()->write_parts(packets.start, packets.rest));
   }
   return budget.exhausted();
 }
@@ -72,8 +72,8 @@ void SocketPort::about_to_close(Term reason, bool is_silent) {
     // The peer has stopped reading, so the descriptor would stay for ever.
     stream()->disconnect(ports::QueuedOutput::discard);
   } else {
-    for (std::string_view packets = channel_->take_output(); !packets.empty(); packets = channel_->take_output()) {
-      if (stream()->write_with_header(0, packets) != 0) break;
+    for (PacketChannel::Output packets = channel_->take_output(); !packets.empty(); packets = channel_->take_output()) {
+      if (stream()->write_parts(packets.start, packets.rest) != 0) break;
     }
   }
   if (!is_silent) channel_->port_closed(reason);
