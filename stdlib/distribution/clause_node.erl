@@ -9,9 +9,7 @@
 -type kind() :: visible | hidden | connected | this | known.
 
 %% A message from another node cannot wait for a service to start, so a node has them all.
--define(SERVICES, [
-    kernel, code_server, standard_error, file_server_2, inet_db, rex, global, erl_signal_server, kernel_refc
-]).
+-define(SERVICES, [kernel, code_server, standard_error, inet_db, rex, global, erl_signal_server, kernel_refc]).
 
 %% For erl's flags -name and -sname.
 -spec boot() -> ok.
@@ -27,9 +25,32 @@ boot(Name, _) ->
     prepare(listens(Name)),
     Child = #{id => net_sup, start => {erl_distribution, start_link, []}, type => supervisor},
     case supervisor:start_child(kernel_sup, Child) of
-        {ok, _} -> ready = clause_services:ensure(global_group), ok;
+        {ok, _} -> ready = clause_services:ensure(global_group), follow(master());
         {error, {Reason, _}} -> clause_boot:fail("the node ~ts could not start: ~0tp", [Name, Reason])
     end.
+
+%% With -master, as from module slave, `user` and the file server pass requests on to that node's, and so must wait
+%% for the network.
+master() -> clause_flags:first(master, none).
+
+follow(none) ->
+    ok;
+follow(Master) ->
+    ready = clause_services:ensure(file_server_2),
+    case erpc:call(list_to_atom(Master), erlang, whereis, [user]) of
+        User when is_pid(User) ->
+            _ = clause_stdio:step_aside(),
+            _ = whereis(user) =:= undefined andalso register(user, spawn(fun() -> relay(User) end)),
+            ok;
+        _ ->
+            ok
+    end.
+
+relay(User) ->
+    receive
+        Request -> User ! Request
+    end,
+    relay(User).
 
 %% For net_kernel:start/2, in place of erl_distribution:start/1.
 -spec start(map()) -> supervisor:startchild_ret().
@@ -43,7 +64,7 @@ listens(Name) ->
     hd(string:split(Name, "@")) =/= "undefined" andalso clause_flags:first(dist_listen, "true") =/= "false".
 
 prepare(Listens) ->
-    lists:foreach(fun clause_services:ensure/1, ?SERVICES),
+    lists:foreach(fun clause_services:ensure/1, ?SERVICES ++ [file_server_2 || master() =:= none]),
     ok = ?MODULE:set_busy_limit(busy_limit()),
     _ = Listens andalso clause_epmd:is_wanted() andalso clause_epmd:provide(),
     ok.

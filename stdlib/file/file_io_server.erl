@@ -2,7 +2,7 @@
 %% and answers the `file_request` messages of the module file, and it ends when the process that opened the file does.
 -module(file_io_server).
 
--export([start/3, format_error/1, encoding_in/1]).
+-export([start/3, start_link/3, format_error/1, encoding_in/1]).
 
 -include_lib("kernel/include/file.hrl").
 
@@ -26,6 +26,14 @@ start(Owner, Name, Modes) ->
                 {'DOWN', Monitor, process, Server, Reason} ->
                     {error, Reason}
             end
+    end.
+
+%% For the file server, which opens files for the nodes that have this one for their master.
+-spec start_link(pid(), file:name_all(), [file:mode()]) -> {ok, pid()} | {error, term()}.
+start_link(Owner, Name, Modes) ->
+    case start(Owner, Name, Modes) of
+        {ok, Server} -> link(Server), {ok, Server};
+        Error -> Error
     end.
 
 -spec format_error(term()) -> io_lib:chars().

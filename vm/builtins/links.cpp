@@ -184,6 +184,7 @@ Result exit_signal_with_options(Process& process, Term destination, Term reason,
     post(destination.as<Reference>().owner, signal);
   } else if (is_reachable_pid(destination) || is_reachable_alias(destination)) {
     other_nodes()->exit(process.id, destination, reason, priority);
+    return other_nodes()->await_room(process, node_of(destination), Term::boolean(true));
   } else if (!destination.is_between(Kind::external_pid, Kind::resource)) {
     return badarg();
   }

@@ -10,6 +10,7 @@
 #include "vm/data/maps.h"
 #include "vm/distribution/remote_signals.h"
 #include "vm/exec/process_hooks.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/process/attempt.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
@@ -133,15 +134,18 @@ public:
 
 private:
   static void leave(Connection& connection, Term pid, Reason& reason) {
-    bool is_controller = false;
+    Term controller = Term::none();
     {
       const LockedConnection state(connection);
-      is_controller = state->controller.same_word(pid);
-      if (!is_controller && !state->ties.involve(pid)) return;
+      controller = state->controller;
+      if (!controller.same_word(pid) && !state->ties.involve(pid)) return;
     }
-    if (is_controller) return close_connection(connection, reason.term());
+    if (controller.same_word(pid)) return close_connection(connection, reason.term());
     reason.encode();
     LockedConnection(connection)->ties.process_exited(pid, reason);
+    // A process that has ended cannot be made to wait.
+    const bool is_busy = LockedConnection(connection)->outbox.is_busy_for(pid);
+    if (is_busy && !controller.is_none()) trace::connection_is_busy(pid, controller);
   }
 
   // Gives whether it was net_kernel. Most processes are neither that nor subscribers, and need not stop the senders.

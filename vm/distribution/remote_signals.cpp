@@ -138,7 +138,11 @@ public:
   }
 
   Result await_room(Process& sender, Term node, Term result) override {
-    return wait_for_room(sender, Atom(node), result);
+    std::optional<Term> controller;
+    if_connected(node, [&](const State& state) {
+      if (must_wait(sender, state)) controller = state.controller;
+    });
+    return controller ? start_waiting(sender, node, *controller, result) : result;
   }
 
   bool link(Term pid, Term peer, bool priority) override {

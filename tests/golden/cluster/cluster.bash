@@ -1,5 +1,7 @@
 # Sourced by the cases of this folder: a private epmd and cookie, and commands that start nodes.
 export HOME=$PWD PATH=$PWD/bin:$PATH
+# A node on Clause puts its own erl first on the path of the programs that it starts.
+export OTP_PATH=$PATH
 (umask 277; printf biscuit > .erlang.cookie)
 
 # epmd runs on $MAPPER_RUNTIME, or on OTP if that is empty. It ends at once if its port is taken, and then another port
@@ -19,6 +21,7 @@ trap 'kill $epmd 2> /dev/null' EXIT
 mkdir bin
 cat > bin/start_node <<'SCRIPT'
 #!/bin/bash
+PATH=$OTP_PATH
 exec timeout --foreground -s KILL 30 $RUNTIME erl -noshell -pa "$BEAMS" -sname "$1@localhost" \
     -start_epmd false -kernel inet_dist_use_interface '{127,0,0,1}' \
     -kernel logger '[{handler, default, logger_std_h, #{config => #{type => standard_error}}}]' "${@:2}"

@@ -1,0 +1,2 @@
+. "$(dirname "$0")/cluster.bash"
+every_way "$@"
