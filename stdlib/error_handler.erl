@@ -42,15 +42,15 @@ call_stand_in(Module, Function, Arguments) ->
 undefined_lambda(Module, Fun, Arguments) ->
     case code:ensure_loaded(Module) of
         {module, _} -> apply(Fun, Arguments);
-        {error, _} -> raise_undef({Fun, Arguments, []})
+        {error, _} -> crash({Fun, Arguments, []})
     end.
 
 -spec raise_undef_exception(module(), atom(), list()) -> no_return().
 raise_undef_exception(Module, Function, Arguments) ->
-    raise_undef({Module, Function, Arguments, []}).
+    crash({Module, Function, Arguments, []}).
 
--spec raise_undef(tuple()) -> no_return().
-raise_undef(Call) ->
+-spec crash(tuple()) -> no_return().
+crash(Call) ->
     try
         error(undef)
     catch

@@ -32,10 +32,10 @@ void post_arrival(Term pid, Signal* signal, Term from, Term token) {
 }
 
 // Tracing's lock may not be taken here, so the process reports the event itself.
-void report_event(Term pid, Term tag, Term peer, Term call = Term::none()) {
+void report_event(Term pid, Term tag, Term peer) {
   if (!trace::watches(pid)) return;
-  run_on_process(pid, [tag, terms = std::make_shared<std::pair<Parcel, Parcel>>(peer, call)](Context* process) {
-    if (process != nullptr) trace::process_event(process->id, tag, terms->first.term(), terms->second.term());
+  run_on_process(pid, [tag, copy = std::make_shared<const Parcel>(peer)](Context* process) {
+    if (process != nullptr) trace::process_event(process->id, tag, copy->term());
   });
 }
 
@@ -214,8 +214,6 @@ void Ties::receive_spawn_reply(Heap& heap, const Arrival& signal) {
     if (request != nullptr && request->reply_on_error) reply("error"_atom);
     return;
   }
-  if (request != nullptr && !request->call.term().is_none())
-    report_event(to, "spawn"_atom, result, request->call.term());
   if (request != nullptr && request->link) {
     own->links.try_emplace(identity_of(result), Link{.priority = request->priority_link});
     report_event(to, "link"_atom, result);

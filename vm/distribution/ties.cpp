@@ -101,11 +101,9 @@ void Ties::monitor_node(Term pid, bool on) {
 void Ties::request_spawn(Term pid, const SpawnRequest& request, Term control, Payload& arguments) {
   OfProcess* own = find_or_add(pid);
   if (own == nullptr) return;
-  const Term call =
-      trace::watches(pid) ? arguments.heap.tuple(request.module, request.function, request.arguments) : Term::none();
   own->requests.emplace(
       reference_number(request.reference).as_small(),
-      Request{Parcel(request.reference), Parcel(request.reply_tag), Parcel(call), request.link, request.priority_link,
+      Request{Parcel(request.reference), Parcel(request.reply_tag), request.link, request.priority_link,
               request.monitor, request.reply_on_success, request.reply_on_error});
   const Condition condition{.needed = flags::kSpawn};
   outbox_.push(pid, control, &arguments, condition);

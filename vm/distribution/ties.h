@@ -86,7 +86,6 @@ private:
   struct Request {
     Parcel reference;
     Parcel reply_tag;
-    Parcel call;  // if the parent may be traced
     bool link, priority_link, monitor, reply_on_success, reply_on_error;
   };
   struct OfProcess {

@@ -59,10 +59,15 @@ void woken(Context& context);
 extern const Callable* const return_frame_target;
 
 bool has_pattern(const Export& builtin);
+// Whether the module does in Erlang what OTP's runtime does in C. The builtins that it calls are no events, and nor are
+// its remote calls to a global pattern.
+bool stands_in_for_runtime(Term module);
 // The callee is a function or a builtin, and its arguments are in the X registers.
 void calling(Context& context, const Callable& callee, bool is_remote);
 // The next call is a builtin's call to itself, which is no new call.
 void builtin_continues(Context& context);
+// The next call is the tail call of a builtin. As when it is not traced, its caller's frame stays until it returns.
+void builtin_ends_caller(Context& context);
 // Pops the return frame on top of the stack. The result is in x0.
 void returning(Context& context);
 // Pops the frames above the handler's, for the exception in the machine.
@@ -87,11 +92,13 @@ struct Spawn {
 void spawned(Context& parent, Term child, const Spawn& spawn);
 // `call` is {Module, Function, Arguments}.
 void spawned_by_node(Context& child, Term parent, Term call, bool is_linked);
-void linked(Term pid, Term peer);
-void unlinked(Term pid, Term peer);
+// The first comes before the peer is sent the signal, and the second after. The peer reports its own side.
+void linking(Term pid, Term peer);
+void link_changed(Term pid, Term tag, Term peer);
 // An event of the flag `procs`.
 void process_event(Term pid, Term tag, Term detail, Term extra = Term::none());
-void exited(Context& context, Term reason);
+// The name is the registered one, or none().
+void exited(Context& context, Term reason, Term name);
 
 void collection_starts(Context& context, bool is_full);
 void collection_ended(Context& context, bool is_full);

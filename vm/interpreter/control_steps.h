@@ -40,13 +40,15 @@ CLAUSE_STEP execute(TailCall, Interpreter& state, const Step*, Operands operands
 
 CLAUSE_STEP call_import(Interpreter& state, const Step* step, bool is_tail_call) {
   const Export& import = *step->operands[0].import;
+  const bool is_traced = state.is_traced && !trace::stands_in_for_runtime(state.function().module_name);
   if (import.builtin == nullptr) {
     leave_for_call(state, step, is_tail_call);
     const Function* function = import.function.load(std::memory_order_acquire);
-    return function != nullptr && !state.is_traced ? state.call(*function) : state.call_elsewhere(import);
+    return function != nullptr && !is_traced ? state.call(*function) : state.call_elsewhere(import);
   }
-  if (state.is_traced && trace::has_pattern(import)) [[unlikely]] {
-    leave_for_call(state, step, is_tail_call && !always_raises(import));
+  if (is_traced && trace::has_pattern(import)) [[unlikely]] {
+    state.frame().step = step;
+    if (is_tail_call) trace::builtin_ends_caller(state.context);
     return state.call_elsewhere(import);
   }
   state.frame().step = step;

@@ -11,6 +11,7 @@
 #include "vm/data/deep_strings.h"
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/nif/calls.h"
 #include "vm/nif/crash_report.h"
 #include "vm/nif/deferred.h"
@@ -78,7 +79,11 @@ Library* library_of(const Module* module) {
 }
 
 Module* calling_module(Process& process) {
-  const Frame frame(process.stack.pointer);
+  Frame frame(process.stack.pointer);
+  while (!frame.is_native() && !frame.is_interpreted() && !frame.is_bottom() &&
+         frame.pending().target == trace::return_frame_target) {
+    frame = frame.caller();
+  }
   if (frame.is_native()) return &frame.site().origin->function->module;
   return frame.is_interpreted() ? &frame.interpreted().routine->function->module : nullptr;
 }

@@ -16,12 +16,12 @@ namespace {
 constinit std::array<ExitHook::Function, 8> hook_functions{};
 constinit size_t hook_count = 0;
 
-// Gives the hooks that were armed.
-uint8_t begin_exit(Inbox& inbox) {
+// Gives the hooks that were armed, and the name that the process had.
+std::pair<uint8_t, Term> begin_exit(Inbox& inbox) {
   const LockedInbox locked(inbox);
   inbox.exiting = true;
-  if (!inbox.name.is_none()) release_name(std::exchange(inbox.name, Term::none()));
-  return std::exchange(inbox.exit_hooks, 0);
+  if (!inbox.name.is_none()) release_name(inbox.name);
+  return {std::exchange(inbox.exit_hooks, 0), std::exchange(inbox.name, Term::none())};
 }
 
 void give_up_possessions(Process& process, uint8_t hooks, Term reason) {
@@ -88,9 +88,10 @@ bool ExitHook::arm(Term pid) const {
 void exit_process(Process& process, Term reason) {
   if (!process.killed && process.inbox.has_news.load(std::memory_order_relaxed)) accept_last_relations(process);
   process.killed = true;
-  give_up_possessions(process, begin_exit(process.inbox), reason);
+  const auto [hooks, name] = begin_exit(process.inbox);
+  give_up_possessions(process, hooks, reason);
   const bool is_watched = trace::watches(process.id, trace::kMessages | trace::kWakeUps);
-  if (is_watched) trace::exited(process, reason);
+  if (is_watched) trace::exited(process, reason, name);
   Signal* unhandled = close_inbox(process.inbox);
   release_pid(process.id);
   break_relations(process, reason);

@@ -52,6 +52,10 @@ void send_down(Term from, Term watcher, Term number, Term reason) {
   post(watcher, Signal::create(Signal::Kind::down, from, number, reason));
 }
 
+void trace_link_change(Term pid, Term tag, Term peer) {
+  if (trace::watches(pid) || trace::watches(peer)) trace::link_changed(pid, tag, peer);
+}
+
 void acknowledge_unlink(Term pid, const Signal& unlink_signal) {
   if (unlink_signal.from.is_local_port()) return;  // it has not kept its end
   post(unlink_signal.from, Signal::create(Signal::Kind::unlink_acknowledged, pid, unlink_signal.number));
@@ -108,10 +112,11 @@ Relation& record_link(Process& process, Term peer) {
 bool link(Process& process, Term peer, bool priority) {
   if (peer.same_word(process.id)) return true;
   if (find(process, peer, Relation::Kind::link) == nullptr) {
+    if (trace::watches(process.id)) trace::linking(process.id, peer);
     const bool reached = peer.is_local_port() ? port_signal_target().link(peer, process.id)
                                               : post(peer, Signal::create(Signal::Kind::link, process.id));
     if (!reached) return false;
-    trace::linked(process.id, peer);
+    trace_link_change(process.id, "link"_atom, peer);
   }
   record_link(process, peer).priority = priority;
   return true;
@@ -121,13 +126,13 @@ void unlink(Process& process, Term peer) {
   Relation* relation = find(process, peer, Relation::Kind::link);
   if (peer.is_local_port()) port_signal_target().unlink(peer, process.id);
   if (relation == nullptr) return;
-  trace::unlinked(process.id, peer);
   const Term number = next_reference_number();
   if (peer.is_local_pid() && post(peer, Signal::create(Signal::Kind::unlink, process.id, number))) {
     *relation = {.key = peer, .peer = number, .kind = Relation::Kind::unlinking};
   } else {
     process.relations.erase(*relation);
   }
+  trace_link_change(process.id, "unlink"_atom, peer);
 }
 
 Term record_monitor(Process& process, Term number, Term peer, const MonitorOptions& options) {
@@ -191,10 +196,14 @@ void apply_quiet_signal(Process& process, const Signal& signal) {
   Relation* ended = nullptr;
   switch (signal.kind) {
     case Signal::Kind::link:
-      if (process.relations.find(signal.from) == nullptr) process.relations.insert(signal.from);
+      if (process.relations.find(signal.from) != nullptr) break;
+      process.relations.insert(signal.from);
+      if (trace::watches(process.id)) trace::process_event(process.id, "getting_linked"_atom, signal.from);
       break;
     case Signal::Kind::unlink:
       ended = find(process, signal.from, Relation::Kind::link);
+      if (ended != nullptr && trace::watches(process.id))
+        trace::process_event(process.id, "getting_unlinked"_atom, signal.from);
       acknowledge_unlink(process.id, signal);
       break;
     case Signal::Kind::unlink_acknowledged:

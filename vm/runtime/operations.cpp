@@ -7,6 +7,7 @@
 #include "vm/data/maps.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/process_hooks.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/runtime/stacktrace.h"
 
 namespace clause {
@@ -161,7 +162,8 @@ Result call_by_name(Context& context, Term module, Term function, uint32_t arity
     return context.tail_call("erlang"_atom, "apply"_atom, {module, function, arguments});
   }
   if (const Export* known = find_export(module, function, arity)) {
-    if (always_raises(*known)) return known->builtin->function(context, machine.x);
+    const auto is_traced = [&] { return trace::watches(context.id, trace::kSlices) && trace::has_pattern(*known); };
+    if (always_raises(*known) && !is_traced()) return known->builtin->function(context, machine.x);
     machine.target = known;
     return Result::action(Result::Action::tail_call);
   }

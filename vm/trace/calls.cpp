@@ -26,6 +26,7 @@ enum Duty : uint8_t {
   kMetaReturn = 16,
   kMetaException = 32,
   kSkipNextCall = 64,
+  kPopCaller = 128,
 };
 
 struct SavedName {
@@ -70,22 +71,26 @@ void send_call(Subscription to, Term pid, FunctionName callee, Term arguments, c
 }
 
 // Gives the duties of the call's return.
-int64_t report_call(Context& context, Session& session, const Pattern& pattern, FunctionName callee) {
+int64_t report_call(Context& context, Session& session, Pattern& pattern, FunctionName callee) {
   if (!pattern.calls.is_on && !pattern.meta.is_on) return 0;
   Heap scratch;
   const Term arguments = scratch.list_of({context.machine->x, callee.arity});
   int64_t duties = 0;
   const Tracee* tracee = session.find_tracee(context.id);
   if (pattern.calls.is_on && tracee != nullptr && (tracee->flags & kCall) != 0) {
+    const Subscription before = *tracee;
     const Match match = run_filter(context, session, pattern.calls, arguments);
     tracee = session.find_tracee(context.id);
-    if (match.is_wanted() && reports_calls(tracee)) send_call(*tracee, context.id, callee, arguments, match);
+    // A specification that ends the tracing still reports this call.
+    const Subscription to = tracee != nullptr ? *tracee : before;
+    if (match.is_wanted() && (to.flags & kSilent) == 0) send_call(to, context.id, callee, arguments, match);
     if (match.traces_return) duties |= kReportReturn;
     if (match.traces_exception) duties |= kReportException;
     const bool wants_return_to = tracee != nullptr && (tracee->flags & kReturnTo) != 0;
     if (match.matched && wants_return_to && !pattern.is_global) duties |= kReportReturnTo;
   }
-  if (pattern.meta.is_on) {
+  if (pattern.meta.is_on && !is_live_tracer(pattern.meta_tracer, context.id)) pattern.meta_tracer = Term::nil();
+  if (pattern.meta.is_on && !pattern.meta_tracer.is_nil()) {
     const Match match = run_filter(context, session, pattern.meta, arguments);
     if (match.is_wanted()) send_call({pattern.meta_tracer, kTimestamp}, context.id, callee, arguments, match);
     if (match.traces_return) duties |= kMetaReturn;
@@ -94,26 +99,28 @@ int64_t report_call(Context& context, Session& session, const Pattern& pattern, 
   return duties;
 }
 
-// What tracing itself takes is counted for no function.
-class MeasuringPause {
+// Closes the account of one function, and then opens that of the next. The words that tracing itself takes count for
+// neither. Its time goes to the second, so that the times add up to the process's.
+class Handover {
 public:
-  MeasuringPause(Context& context, Session& session) : context_(context), session_(session) {
-    if (const Tracee* tracee = session.find_tracee(context.id)) stop_measuring(context, session, *tracee);
+  Handover(Context& context, Session& session) : context_(context), session_(session) {
+    if (const Tracee* tracee = session.find_tracee(context.id)) time_ = stop_measuring(context, session, *tracee);
   }
-  MeasuringPause(const MeasuringPause&) = delete;
-  MeasuringPause& operator=(const MeasuringPause&) = delete;
-  ~MeasuringPause() {
-    if (Tracee* tracee = session_.find_tracee(context_.id)) start_measuring(context_, *tracee);
+  Handover(const Handover&) = delete;
+  Handover& operator=(const Handover&) = delete;
+  ~Handover() {
+    if (Tracee* tracee = session_.find_tracee(context_.id)) start_measuring(context_, *tracee, time_);
   }
 
 private:
   Context& context_;
   Session& session_;
+  std::optional<int64_t> time_;
 };
 
 void enter(Context& context, Session& session, Pattern& pattern, FunctionName callee) {
   if (pattern.counting == Counting::on) ++pattern.count;
-  const MeasuringPause pause(context, session);
+  const Handover handover(context, session);
   int64_t duties = report_call(context, session, pattern, callee);
   ReturnFrame frame{
       .session = Term::small(session.number), .meta_tracer = pattern.meta_tracer, .callee = SavedName(callee)};
@@ -136,7 +143,7 @@ void enter(Context& context, Session& session, Pattern& pattern, FunctionName ca
 
 // `outcome` is the result, or {Class, Reason}.
 void leave(Context& context, Session& session, const ReturnFrame& frame, Term outcome, bool has_raised) {
-  const MeasuringPause pause(context, session);
+  const Handover handover(context, session);
   Tracee* tracee = session.find_tracee(context.id);
   const auto report = [&](Subscription to) {
     Heap scratch;
@@ -173,23 +180,24 @@ const Export return_frame_export(Term::boolean(false), Term::boolean(false), 0);
 
 constinit const Callable* const return_frame_target = &return_frame_export;
 
-void stop_measuring(Context& context, Session& session, const Tracee& tracee) {
-  if (tracee.profiled.module.is_nil()) return;
-  const int64_t time = monotonic_time() - tracee.start_time;
+std::optional<int64_t> stop_measuring(Context& context, Session& session, const Tracee& tracee) {
+  if (tracee.profiled.module.is_nil()) return std::nullopt;
+  const int64_t now = monotonic_time();
   Pattern* pattern = session.find_pattern(tracee.profiled);
-  if (pattern == nullptr) return;
+  if (pattern == nullptr) return now;
   const auto add = [&](Profile& profile, int64_t amount) {
     const auto total = profile.by_process.find(context.id.bits());
     if (profile.state == Counting::on && total != profile.by_process.end()) total->second.amount += amount;
   };
-  add(pattern->time, time);
+  add(pattern->time, now - tracee.start_time);
   add(pattern->memory, std::max<int64_t>(static_cast<int64_t>(context.heap.young_words() - tracee.start_words), 0));
+  return now;
 }
 
-void start_measuring(Context& context, Tracee& tracee) {
+void start_measuring(Context& context, Tracee& tracee, std::optional<int64_t> time) {
   if (tracee.profiled.module.is_nil()) return;
   tracee.start_words = context.heap.young_words();
-  tracee.start_time = monotonic_time();
+  tracee.start_time = time ? *time : monotonic_time();
 }
 
 bool has_pattern(const Export& builtin) {
@@ -220,10 +228,12 @@ void calling(Context& context, const Callable& callee, bool is_remote) {
 
 void builtin_continues(Context& context) { ReturnFrame{.duties = Term::small(kSkipNextCall)}.push(context.stack); }
 
+void builtin_ends_caller(Context& context) { ReturnFrame{.duties = Term::small(kPopCaller)}.push(context.stack); }
+
 void returning(Context& context) {
   const Frame top(context.stack.pointer);
   const ReturnFrame frame = *ReturnFrame::in(top);
-  context.stack.pointer = top.caller().start();
+  context.stack.pointer = (frame.has(kPopCaller) ? top.caller().caller() : top.caller()).start();
   const std::lock_guard lock(mutex);
   Session* session = session_numbered(frame.session.as_small());
   if (session == nullptr) return;
@@ -235,7 +245,9 @@ void unwinding(Context& context, Term* handler_frame) {
   const std::lock_guard lock(mutex);
   Heap scratch;
   const Exception& exception = context.machine->exception;
-  const Term outcome = scratch.tuple(exception.exception_class, exception.reason);
+  const bool is_uncaught_throw = Frame(handler_frame).is_bottom() && exception.exception_class.same_word("throw"_atom);
+  const Term outcome = is_uncaught_throw ? scratch.tuple("error"_atom, scratch.tuple("nocatch"_atom, exception.reason))
+                                         : scratch.tuple(exception.exception_class, exception.reason);
   std::vector<Session*> awaiting_return_to;
   for (Frame each(context.stack.pointer); each.start() != handler_frame; each = each.caller()) {
     const ReturnFrame* frame = ReturnFrame::in(each);

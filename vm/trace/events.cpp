@@ -4,10 +4,12 @@
 #include <algorithm>
 
 #include "vm/data/external_identities.h"
+#include "vm/exec/process_hooks.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/clock.h"
+#include "vm/term/shorthands.h"
 #include "vm/trace/monitoring.h"
 #include "vm/trace/profiles.h"
 #include "vm/trace/scheduling.h"
@@ -44,7 +46,8 @@ void report_scheduling(Context& context, Term tag) {
 void report_collection(Context& context, Term tag) {
   for_each_tracee(context.id, kGarbageCollection, [&](Session&, Tracee& tracee) {
     Heap scratch;
-    send_event(tracee, context.id, kGarbageCollection, {tag, heap_sizes(scratch, context)});
+    const Term binaries = scratch.tuple("bin_vheap_size"_atom, natural(context.heap.shared_bytes() / sizeof(Term)));
+    send_event(tracee, context.id, kGarbageCollection, {tag, heap_sizes(scratch, context, scratch.list(binaries))});
   });
 }
 
@@ -57,13 +60,20 @@ void start_all_measuring(Context& context) {
   for_each_tracee(context.id, kCall, [&](Session&, Tracee& tracee) { start_measuring(context, tracee); });
 }
 
+// The flag `silent` mutes only what a specification has matched, which may itself have set the flag.
+bool is_muted(Session& session, const Filter& filter, Term pid) {
+  const Tracee* tracee = session.find_tracee(pid);
+  return filter.spec != nullptr && tracee != nullptr && (tracee->flags & kSilent) != 0;
+}
+
 void report_receive(Context& context, Term node, Term sender, Term message) {
   if (is_sensitive(context)) return;
   for_each_tracee(context.id, kReceive, [&](Session& session, Tracee& tracee) {
     Heap scratch;
     const Subscription to = tracee;
     const Match match = run_filter(context, session, session.receives, scratch.list(node, sender, message));
-    if (match.is_wanted()) send_event(to, context.id, kReceive, {"receive"_atom, message, Term::none(), match.extra()});
+    if (!match.is_wanted() || is_muted(session, session.receives, context.id)) return;
+    send_event(to, context.id, kReceive, {"receive"_atom, message, Term::none(), match.extra()});
   });
 }
 
@@ -75,11 +85,6 @@ void pass_flags_on(Term from, Term to, Flag always, Flag once) {
     if (heir == nullptr || heir->tracer.same_word(tracee.tracer))
       session.change_flags(to, tracee.tracer, 0, tracee.flags);
   });
-}
-
-void report_link(Term pid, Term peer) {
-  report(pid, kProcs, {"link"_atom, peer});
-  report(peer, kProcs, {"getting_linked"_atom, pid});
 }
 
 void give_flags_of_new_processes(Term pid) {
@@ -152,17 +157,17 @@ void collection_ended(Context& context, bool is_full) {
 }
 
 void sending(Context& sender, Term destination, Term message) {
-  const bool can_be_sent = destination.is_pid() || destination.is_port() || destination.is_reference() ||
-                           destination.is_tuple_of(2) || (destination.is_atom() && !find_name(destination).is_none());
-  if (!can_be_sent) return;
+  const bool is_destination = destination.is_pid() || destination.is_port() || destination.is_reference() ||
+                              destination.is_tuple_of(2) || destination.is_atom();
+  if (!is_destination) return;
   const std::lock_guard lock(mutex);
-  token_sent(sender.id, destination, message);
+  if (!destination.is_atom() || !find_name(destination).is_none()) token_sent(sender.id, destination, message);
   if (is_sensitive(sender)) return;
   for_each_tracee(sender.id, kSend, [&](Session& session, Tracee& tracee) {
     Heap scratch;
     const Subscription to = tracee;
     const Match match = run_filter(sender, session, session.sends, scratch.list(destination, message));
-    if (!match.is_wanted()) return;
+    if (!match.is_wanted() || is_muted(session, session.sends, sender.id)) return;
     const bool is_gone = destination.is_local_pid() && !is_alive(destination);
     const Term tag = is_gone ? "send_to_non_existing_process"_atom : "send"_atom;
     send_event(to, sender.id, kSend, {tag, message, destination, match.extra()});
@@ -171,7 +176,7 @@ void sending(Context& sender, Term destination, Term message) {
 
 void message_arrived(Context& context, Term from, const Signal& message) {
   Heap scratch;
-  Term sender = message_queued(scratch, context.id, message);
+  Term sender = message_queued(scratch, context.id, message, from.is_local_port());
   if (sender.is_none()) sender = from.is_local_pid() || from.is_local_port() ? from : "undefined"_atom;
   const std::lock_guard lock(mutex);
   report_receive(context, node_of(sender), sender, message.content);
@@ -199,7 +204,9 @@ void spawned(Context& parent, Term child, const Spawn& spawn) {
   const Term call = scratch.tuple(spawn.module, spawn.function, spawn.arguments);
   report(parent.id, kProcs, {"spawn"_atom, child, call});
   report(child, kProcs, {"spawned"_atom, parent.id, call});
-  if (spawn.is_linked) report_link(parent.id, child);
+  if (!spawn.is_linked) return;
+  report(parent.id, kProcs, {"link"_atom, child});
+  report(child, kProcs, {"getting_linked"_atom, parent.id});
 }
 
 void spawned_by_node(Context& child, Term parent, Term call, bool is_linked) {
@@ -209,16 +216,16 @@ void spawned_by_node(Context& child, Term parent, Term call, bool is_linked) {
   if (is_linked) report(child.id, kProcs, {"getting_linked"_atom, parent});
 }
 
-void linked(Term pid, Term peer) {
-  if (!watches(pid) && !watches(peer)) return;
+void linking(Term pid, Term peer) {
+  if (!watches(pid) || !peer.is_local_pid()) return;
   const std::lock_guard lock(mutex);
-  if (peer.is_local_pid()) pass_flags_on(pid, peer, kSetOnLink, kSetOnFirstLink);
-  report_link(pid, peer);
+  pass_flags_on(pid, peer, kSetOnLink, kSetOnFirstLink);
 }
 
-void unlinked(Term pid, Term peer) {
-  process_event(pid, "unlink"_atom, peer);
-  process_event(peer, "getting_unlinked"_atom, pid);
+void link_changed(Term pid, Term tag, Term peer) {
+  process_event(pid, tag, peer);
+  // Such a signal does not by itself wake its receiver.
+  if (peer.is_local_pid() && watches(peer)) run_on_process(peer, [](Context*) {});
 }
 
 void process_event(Term pid, Term tag, Term detail, Term extra) {
@@ -227,10 +234,11 @@ void process_event(Term pid, Term tag, Term detail, Term extra) {
   report(pid, kProcs, {tag, detail, extra});
 }
 
-void exited(Context& context, Term reason) {
+void exited(Context& context, Term reason, Term name) {
   profile_stopped(context, /*has_ended=*/true);
   const std::lock_guard lock(mutex);
   report(context.id, kProcs, {"exit"_atom, reason});
+  if (!name.is_none()) report(context.id, kProcs, {"unregister"_atom, name});
   report(context.id, kExiting, {"out_exited"_atom, Term::small(0)});
   for (const auto& session : sessions()) {
     session->tracees.erase(context.id.bits());

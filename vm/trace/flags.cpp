@@ -5,6 +5,7 @@
 #include "vm/exec/process_hooks.h"
 #include "vm/port/port_table.h"
 #include "vm/process/messages.h"
+#include "vm/scheduler/epochs.h"
 #include "vm/term/shorthands.h"
 #include "vm/trace/monitoring.h"
 #include "vm/trace/patterns.h"
@@ -25,7 +26,7 @@ bool names_new_processes(Term term) { return is_among(term, {"new"_atom, "new_pr
 bool parse_option(Heap& heap, Term option, const Session& session, bool turns_on, Subscription& wanted) {
   if (option.is_tuple()) {
     wanted.tracer = tracer_in_option(heap, option, "tracer"_atom);
-    return session.is_legacy() && !wanted.tracer.is_none();
+    return !session.has_one_tracer() && !wanted.tracer.is_none();
   }
   wanted.flags |= flags_named(option);
   // OTP refuses this flag in the same way where it has no such clock.
@@ -76,10 +77,28 @@ int64_t change_group(Session& session, Group group, bool turns_on, Subscription 
   return count;
 }
 
+// The process first reports the signals that it was sent before.
+Result clear_after_signals(Context& context, const Session& session, Term pid, uint32_t flags) {
+  // Not from here, since the callback may run at once, and this thread holds the lock.
+  retire([caller = context.id, number = session.number, pid, flags] {
+    run_on_process(pid, [=](Context* process) {
+      if (process != nullptr) {
+        const std::lock_guard lock(mutex);
+        if (Session* current = session_numbered(number)) current->change_flags(pid, Term::nil(), flags, 0);
+      }
+      reply_to(caller, Term::small(1));
+    });
+  });
+  return await_reply(context);
+}
+
 Result set_flags(Context& context, Session& session, Term subject, bool turns_on, ListElements options) {
-  Subscription wanted{session.is_legacy() ? context.id : session.tracer};
+  Subscription wanted{session.has_one_tracer() ? session.tracer : context.id};
   for (const Term option : options) {
     if (!parse_option(context.heap, option, session, turns_on, wanted)) return context.bad_option();
+  }
+  if (!turns_on && subject.is_local_pid() && !subject.same_word(context.id) && is_alive(subject)) {
+    return clear_after_signals(context, session, subject, wanted.flags);
   }
   if (subject.is_local_pid() || subject.is_local_port()) {
     const bool is_changed = subject.is_local_pid() ? change_process(session, subject, turns_on, wanted)

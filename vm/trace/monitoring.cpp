@@ -5,6 +5,7 @@
 
 #include "vm/data/lists.h"
 #include "vm/process/names.h"
+#include "vm/process/process.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/epochs.h"
 #include "vm/term/shorthands.h"
@@ -24,6 +25,13 @@ void report(const Monitoring& monitoring, Term pid, Term event, Term detail) {
 bool is_over(int64_t nanoseconds, int64_t limit_in_milliseconds) {
   return limit_in_milliseconds != 0 && nanoseconds / kNanosecondsPerMillisecond >= limit_in_milliseconds;
 }
+
+// As process_info does, this counts a minimum size that has not been needed yet.
+size_t nursery_words(Context& context) {
+  return std::max(context.heap.nursery_capacity(), Process::of(context).settings().min_heap_size);
+}
+
+size_t old_block_words(const Context& context) { return context.heap.capacity() - context.heap.nursery_capacity(); }
 
 Term timeout_item(Heap& heap, int64_t nanoseconds) {
   return heap.tuple("timeout"_atom, Term::small(nanoseconds / kNanosecondsPerMillisecond));
@@ -120,17 +128,19 @@ const BuiltinTable table(kBuiltins);
 
 }  // namespace
 
-Term heap_sizes(Heap& heap, const Context& context) {
+Term heap_sizes(Heap& heap, Context& context, Term tail) {
   const Heap& own = context.heap;
-  const auto item = [&](Term name, size_t words) { return heap.tuple(name, natural(words)); };
-  return heap.list(item("old_heap_block_size"_atom, own.capacity() - own.nursery_capacity()),
-                   item("heap_block_size"_atom, own.nursery_capacity()), item("mbuf_size"_atom, 0),
-                   item("stack_size"_atom, context.stack.used()), item("old_heap_size"_atom, own.old_words()),
-                   item("heap_size"_atom, own.young_words()),
-                   item("bin_vheap_size"_atom, own.shared_bytes() / sizeof(Term)));
+  const std::pair<Term, size_t> sizes[] = {{"heap_size"_atom, own.young_words()},
+                                           {"old_heap_size"_atom, own.old_words()},
+                                           {"stack_size"_atom, context.stack.used()},
+                                           {"mbuf_size"_atom, 0},
+                                           {"heap_block_size"_atom, nursery_words(context)},
+                                           {"old_heap_block_size"_atom, old_block_words(context)}};
+  for (const auto& [name, words] : sizes) tail = heap.cons(heap.tuple(name, natural(words)), tail);
+  return tail;
 }
 
-void monitor_collection(const Context& context, int64_t time) {
+void monitor_collection(Context& context, int64_t time) {
   Heap scratch;
   for (const auto& session : sessions()) {
     const Monitoring& monitoring = session->monitoring;
@@ -138,7 +148,8 @@ void monitor_collection(const Context& context, int64_t time) {
       const Term facts = scratch.cons(timeout_item(scratch, time), heap_sizes(scratch, context));
       report(monitoring, context.id, "long_gc"_atom, facts);
     }
-    if (monitoring.large_heap != 0 && context.heap.capacity() >= static_cast<size_t>(monitoring.large_heap)) {
+    if (monitoring.large_heap != 0 &&
+        nursery_words(context) + old_block_words(context) >= static_cast<size_t>(monitoring.large_heap)) {
       report(monitoring, context.id, "large_heap"_atom, heap_sizes(scratch, context));
     }
   }

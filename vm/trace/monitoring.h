@@ -8,10 +8,10 @@
 namespace clause::trace {
 
 // The sizes that events of a collection give, in words.
-Term heap_sizes(Heap& heap, const Context& context);
+Term heap_sizes(Heap& heap, Context& context, Term tail = Term::nil());
 
 // Times are in nanoseconds.
-void monitor_collection(const Context& context, int64_t time);
+void monitor_collection(Context& context, int64_t time);
 void monitor_time_slice(Context& context, int64_t time, Term first_function);
 void monitor_queue(Term pid, size_t length);
 

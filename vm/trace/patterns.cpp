@@ -9,6 +9,7 @@
 #include "vm/data/lists.h"
 #include "vm/scheduler/clock.h"
 #include "vm/term/shorthands.h"
+#include "vm/trace/port_events.h"
 #include "vm/trace/specs.h"
 
 namespace clause::trace {
@@ -124,7 +125,13 @@ int64_t change_functions(Session& session, Tuple wanted, const Change& change) {
     notice_module(session, *module);
     for (const Function& function : module->functions) {
       const FunctionName name = FunctionName::of(function);
-      if ((!change.global || is_exported(function)) && !is_builtin(name)) consider(name);
+      if (is_builtin(name)) continue;
+      if (!change.global || is_exported(function)) {
+        consider(name);
+      } else if (change.filter.is_on && selects(wanted, name)) {
+        // A global pattern replaces the other kinds even where it cannot apply itself.
+        session.modules[name.module.bits()].functions.erase(name.key());
+      }
     }
   }
   for (const BuiltinTable* table = BuiltinTable::first; table != nullptr; table = table->next) {
@@ -134,7 +141,7 @@ int64_t change_functions(Session& session, Tuple wanted, const Change& change) {
 }
 
 bool parse_option(Heap& heap, Term option, const Session& session, Change& change) {
-  if (option.is_tuple() && session.is_legacy()) {
+  if (option.is_tuple() && !session.has_one_tracer()) {
     change.meta_tracer = tracer_in_option(heap, option, "meta"_atom);
     if (!is_live_tracer(change.meta_tracer)) return false;
     option = "meta"_atom;
@@ -151,24 +158,28 @@ bool parse_option(Heap& heap, Term option, const Session& session, Change& chang
 }
 
 Result set_pattern(Context& context, Session& session, Term subject, Term source, ListElements options) {
-  Change change{.meta_tracer = session.is_legacy() ? context.id : session.tracer};
+  Change change{.meta_tracer = session.has_one_tracer() ? session.tracer : context.id};
   for (const Term option : options) {
     if (!parse_option(context.heap, option, session, change)) return context.bad_option();
   }
   if (change.global && change.has_local_kind()) return badarg();
+  const Filtered events = subject.same_word("send"_atom)      ? Filtered::sends
+                          : subject.same_word("receive"_atom) ? Filtered::receives
+                                                              : Filtered::calls;
+  if (events != Filtered::calls && options.begin() != options.end()) return badarg();
   change.global = !change.has_local_kind();
   if (source.same_word("pause"_atom) || source.same_word("restart"_atom)) {
     if (change.global || change.local || change.meta) return badarg();
     change.action = source.same_word("pause"_atom) ? Change::Action::pause : Change::Action::restart;
-  } else if (const std::optional<Filter> filter = parse_filter(source)) {
+  } else if (const std::optional<Filter> filter = parse_filter(source, events)) {
     change.filter = *filter;
   } else {
     return badarg();
   }
 
-  if (subject.same_word("send"_atom) || subject.same_word("receive"_atom)) {
-    if (!change.global) return badarg();
-    (subject.same_word("send"_atom) ? session.sends : session.receives) = change.filter;
+  if (events != Filtered::calls) {
+    (events == Filtered::sends ? session.sends : session.receives) = change.filter;
+    apply_filters_to_ports(session);
     publish_interests();
     return Term::small(1);
   }
@@ -226,7 +237,7 @@ Term describe_profile(Heap& heap, const Profile& profile, bool is_time) {
 }
 
 // Gives none() for an unknown item.
-Term describe(Heap& heap, const Pattern& pattern, Term item) {
+Term describe(Heap& heap, const Pattern& pattern, Term item, bool with_profiles = true) {
   constexpr Term kFalse = Term::boolean(false);
   const auto spec_of = [&](const Filter& filter) {
     return describe_filter(heap, filter, filter.is_on ? Term::nil() : kFalse);
@@ -246,7 +257,8 @@ Term describe(Heap& heap, const Pattern& pattern, Term item) {
   ListBuilder items(heap);
   for (const Term each : {"traced"_atom, "match_spec"_atom, "meta"_atom, "meta_match_spec"_atom, "call_memory"_atom,
                           "call_time"_atom, "call_count"_atom}) {
-    items.push(heap.tuple(each, describe(heap, pattern, each)));
+    const bool is_profile = each.same_word("call_memory"_atom) || each.same_word("call_time"_atom);
+    if (with_profiles || !is_profile) items.push(heap.tuple(each, describe(heap, pattern, each)));
   }
   return items.finish();
 }
@@ -270,6 +282,8 @@ bool notice_function(Session& session, FunctionName wanted) {
 }
 
 }  // namespace
+
+bool stands_in_for_runtime(Term module) { return is_internal(module) || module.same_word("erlang"_atom); }
 
 void notice_module(Session& session, const Module& module) {
   ModulePatterns& patterns = session.modules[module.name().bits()];
@@ -302,7 +316,8 @@ Result pattern_info(Heap& heap, Session& session, Term subject, Term item) {
     exists = notice_function(session, *function);
     pattern = session.find_pattern(*function);
   }
-  const Term value = pattern != nullptr ? describe(heap, *pattern, item) : describe(heap, {}, item);
+  const Term value =
+      pattern != nullptr ? describe(heap, *pattern, item, pattern != &session.on_load) : describe(heap, {}, item);
   if (value.is_none()) return badarg();
   return heap.tuple(item, exists ? value : "undefined"_atom);
 }

@@ -25,6 +25,18 @@ std::unordered_map<uint64_t, Record>& records() {
   return *all;
 }
 
+// By session: kSend or kReceive, if its pattern for those events is `false`.
+std::map<int64_t, uint32_t>& muted_flags() {
+  static auto* const all = new std::map<int64_t, uint32_t>;
+  return *all;
+}
+
+uint32_t muted_in(int64_t session) {
+  const std::lock_guard lock(records_mutex);
+  const auto found = muted_flags().find(session);
+  return found != muted_flags().end() ? found->second : 0;
+}
+
 Record& record_of(Term port) {
   Record& record = records()[port.bits()];
   if (port.is_local_port() && !record.watch) record.watch.emplace(port);
@@ -56,7 +68,7 @@ bool keep_if_open(Term port) {
 
 void report(Term port, uint32_t kind, const Event& event) {
   for (const auto& [session, to] : subscriptions_of(port)) {
-    if ((to.flags & kind) != 0) send_event(to, port, kind, event);
+    if ((to.flags & kind & ~muted_in(session)) != 0) send_event(to, port, kind, event);
   }
 }
 
@@ -83,8 +95,14 @@ bool change_port_flags(const Session& session, Term port, bool turns_on, Subscri
   return keep_if_open(port);
 }
 
+void apply_filters_to_ports(const Session& session) {
+  const std::lock_guard lock(records_mutex);
+  muted_flags()[session.number] = (session.sends.is_on ? 0U : kSend) | (session.receives.is_on ? 0U : kReceive);
+}
+
 void forget_port_flags(int64_t session) {
   const std::lock_guard lock(records_mutex);
+  muted_flags().erase(session);
   for (auto& [word, record] : records()) record.subscriptions.erase(session);
   std::erase_if(records(),
                 [](const auto& entry) { return entry.second.subscriptions.empty() && !entry.second.is_tracer; });

@@ -13,6 +13,8 @@ Subscription port_subscription(const Session& session, Term port);
 // Gives false if the port is closed, or is to be traced and has another tracer.
 bool change_port_flags(const Session& session, Term port, bool turns_on, Subscription wanted);
 
+// A port has no process on which to run a specification, so it only heeds whether each filter is on.
+void apply_filters_to_ports(const Session& session);
 void forget_port_flags(int64_t session);
 bool traces_new_ports();
 void add_port_tracers(std::unordered_set<uint64_t>& tracers);

@@ -7,8 +7,8 @@
 
 namespace clause::trace {
 
-// Adds what has been used since start_measuring() to the function's totals.
-void stop_measuring(Context& context, Session& session, const Tracee& tracee);
-void start_measuring(Context& context, Tracee& tracee);
+// Adds what has been used since start_measuring() to the function's totals. Gives the time, if it has read the clock.
+std::optional<int64_t> stop_measuring(Context& context, Session& session, const Tracee& tracee);
+void start_measuring(Context& context, Tracee& tracee, std::optional<int64_t> time = std::nullopt);
 
 }  // namespace clause::trace

@@ -67,7 +67,7 @@ Result create(Context& context, Atom name, Term given, Term options) {
     return load_tracer_then(context, module, "erts_internal"_atom, "trace_session_create"_atom, {name, given, options});
   }
   const std::lock_guard lock(mutex);
-  const Term tracer = parse_tracer(given);
+  const Term tracer = given.same_word("undefined"_atom) ? Term::nil() : parse_tracer(given);
   if (!options.is_nil() || tracer.is_none()) return badarg();
   static int64_t latest_number = 0;
   Session& session = *sessions().emplace_back(std::make_unique<Session>());

@@ -148,6 +148,8 @@ struct Monitoring {
 
 struct Session {
   bool is_legacy() const { return number == 0; }
+  // Otherwise each process, port and meta pattern has its own, as in the legacy session.
+  bool has_one_tracer() const { return !tracer.is_nil(); }
   Tracee* find_tracee(Term pid);
   // Changes a process's flags, and forgets it if none is left. Gives false if the process is gone.
   bool change_flags(Term pid, Term new_tracer, uint32_t cleared, uint32_t set);
@@ -157,7 +159,7 @@ struct Session {
 
   int64_t number = 0;
   Term name = Term::nil();
-  Term tracer = Term::nil();  // the legacy session has one for each process instead
+  Term tracer = Term::nil();
   std::unordered_map<uint64_t, Tracee> tracees;
   Subscription new_processes;
   std::unordered_map<uint64_t, ModulePatterns> modules;

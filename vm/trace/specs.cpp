@@ -3,6 +3,7 @@
 // Threads: as specs.h says. The lock makes one match at a time, so its state can be global.
 #include "vm/trace/specs.h"
 
+#include <algorithm>
 #include <cstdio>
 
 #include "vm/data/bitstrings.h"
@@ -80,7 +81,7 @@ Result has_token(Context& context) { return Term::boolean(!token_of(context.heap
 Result get_token(Context& context) { return token_of(context.heap, context.id); }
 
 Result set_token(Context& context, Term component, Term value) {
-  if (matching_session == nullptr) return kTrue;
+  if (matching_session == nullptr) return is_token_component(component) ? kTrue : badarg();
   return set_token_component(context, component, value).ok() ? kTrue : badarg();
 }
 
@@ -107,7 +108,7 @@ Result change_flags(Context& context, Term process, Term disabled, Term enabled)
   const Tracee* before = session.find_live_tracee(pid);
   const uint32_t old_flags = before != nullptr ? before->flags : 0;
   const Tracee* model = before != nullptr ? before : session.find_tracee(context.id);
-  if (!session.is_legacy()) tracer = session.tracer;
+  if (session.has_one_tracer()) tracer = session.tracer;
   if (tracer.is_nil() && model != nullptr) tracer = model->tracer;
   if (tracer.is_nil() || !session.change_flags(pid, tracer, flags[0], flags[1])) return Term::boolean(false);
   return Term::boolean(((old_flags & ~flags[0]) | flags[1]) != old_flags);
@@ -130,6 +131,7 @@ Result switch_own_flag(Context& context, Term flag) {
 }
 
 Result silent(Context& context, Term is_on) {
+  if (!is_on.is_boolean()) return kTrue;
   return is_on.is_true() ? switch_own_flag<true>(context, "silent"_atom)
                          : switch_own_flag<false>(context, "silent"_atom);
 }
@@ -159,12 +161,27 @@ constexpr Builtin kActions[] = {
     builtin<silent>("body", "silent"),
 };
 
+// A send has no caller. A message may arrive at any time, so its match may not look at the process or change it.
+bool suits(std::string_view action, Filtered events) {
+  if (events == Filtered::calls) return true;
+  if (events == Filtered::sends) return !action.starts_with("caller");
+  constexpr std::string_view kHarmless[] = {"get_tcw", "set_tcw",      "message",
+                                            "display", "return_trace", "exception_trace"};
+  return std::ranges::count(kHarmless, action) != 0;
+}
+
+template <Filtered Events>
 BuiltinFunction find_action(Term name, size_t arity, bool in_body) {
   for (const Builtin& action : kActions) {
-    const bool is_allowed = in_body || std::string_view(action.module) == "guard";
+    const bool is_allowed = (in_body || std::string_view(action.module) == "guard") && suits(action.name, Events);
     if (is_allowed && action.arity == arity && action.name == atom_text(name)) return action.function;
   }
   return nullptr;
+}
+
+auto actions_for(Filtered events) {
+  if (events == Filtered::calls) return find_action<Filtered::calls>;
+  return events == Filtered::sends ? find_action<Filtered::sends> : find_action<Filtered::receives>;
 }
 
 // A guard that fails leaves its exception in the machine, but a process has none of its own while it takes signals.
@@ -194,14 +211,14 @@ Match run_program(Context& context, Session* session, const ets::MatchSpec& prog
 }  // namespace
 
 struct Spec {
-  explicit Spec(Term term) : source(term), program(source.term(), find_action) {}
+  Spec(Term term, Filtered events) : source(term), program(source.term(), actions_for(events)) {}
   const Parcel source;
   const ets::MatchSpec program;
 };
 
-std::optional<Filter> parse_filter(Term source) {
+std::optional<Filter> parse_filter(Term source, Filtered events) {
   if (source.is_boolean() || source.is_nil()) return Filter{!source.is_false()};
-  const auto spec = std::make_shared<const Spec>(source);
+  const auto spec = std::make_shared<const Spec>(source, events);
   if (!spec->program.error.empty()) return std::nullopt;
   for (const ets::MatchClause& clause : spec->program.clauses) {
     if (!clause.head.is_atom() && !list_length(clause.head)) return std::nullopt;
@@ -231,7 +248,7 @@ Term swap_control_word(Term value) {
 Result test_spec(Context& context, Term arguments, Term source) {
   if (!list_length(arguments)) return badarg();
   Heap& heap = context.heap;
-  const ets::MatchSpec program(source, find_action);
+  const ets::MatchSpec program(source, actions_for(Filtered::calls));
   if (!program.error.empty()) {
     return heap.tuple("error"_atom, heap.list(heap.tuple("error"_atom, string_from_utf8(heap, program.error))));
   }

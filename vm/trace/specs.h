@@ -19,8 +19,10 @@ struct Match {
   bool traces_exception = false;
 };
 
+enum class Filtered : uint8_t { calls, sends, receives };
+
 // From true, false or a specification; empty for anything else.
-std::optional<Filter> parse_filter(Term source);
+std::optional<Filter> parse_filter(Term source, Filtered events);
 // A copy of its specification, or `plain` if it has none.
 Term describe_filter(Heap& heap, const Filter& filter, Term plain);
 // Actions may change the session's tracees, so no pointer to one is valid afterwards.

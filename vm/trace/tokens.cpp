@@ -52,7 +52,7 @@ struct Token {
 struct Note {
   std::optional<Token> token;
   SharedTerm remote_sender;
-  bool leaves_token = false;  // as a monitor's message does
+  bool leaves_token = false;  // as the message of a monitor or a port does
 };
 
 struct Carrier {
@@ -177,6 +177,11 @@ Term token_of(Heap& heap, Term pid) {
   return token ? token->term(heap) : Term::nil();
 }
 
+bool is_token_component(Term name) {
+  Heap scratch;
+  return !component_of(scratch, Token(), name).is_none();
+}
+
 Result set_token_component(Context& context, Term component, Term value) {
   if (component.same_word("sequential_trace_token"_atom)) {
     if (!value.is_nil()) return badarg();
@@ -206,6 +211,8 @@ Result set_token_component(Context& context, Term component, Term value) {
   if (is_serial) {
     carrier->last_received = token.previous;
     carrier->clock = token.serial;
+  } else if (!carrier->token) {
+    token.previous = carrier->last_received;
   }
   carrier->token = std::move(token);
   return old;
@@ -243,11 +250,11 @@ void arriving_from_node(Term receiver, const Signal* message, Term sender, Term 
   note(receiver, message, {Token::parse(token), notes_sender ? share(sender) : nullptr});
 }
 
-Term message_queued(Heap& heap, Term receiver, const Signal& message) {
+Term message_queued(Heap& heap, Term receiver, const Signal& message, bool is_from_port) {
   const std::lock_guard lock(token_mutex);
   Carrier* carrier = find_carrier(receiver);
   if (carrier == nullptr) return Term::none();
-  if (message.kind == Signal::Kind::down) carrier->queued[&message] = {.leaves_token = true};
+  if (message.kind == Signal::Kind::down || is_from_port) carrier->queued[&message] = {.leaves_token = true};
   const auto found = carrier->queued.find(&message);
   const bool is_known = found != carrier->queued.end() && found->second.remote_sender != nullptr;
   return is_known ? found->second.remote_sender->copy_to(heap) : Term::none();

@@ -8,6 +8,7 @@
 
 namespace clause::trace {
 
+bool is_token_component(Term name);
 // Gives the old value.
 Result set_token_component(Context& context, Term component, Term value);
 void reset_tokens();
@@ -16,7 +17,7 @@ inline constinit std::atomic<Term> sequential_tracer{Term::boolean(false)};
 
 void token_sent(Term sender, Term destination, Term message);
 // Gives the sender of a message from another node, if that was noted; or none().
-Term message_queued(Heap& heap, Term receiver, const Signal& message);
+Term message_queued(Heap& heap, Term receiver, const Signal& message, bool is_from_port);
 // The process takes the token of the message under its cursor, or else loses its own.
 void token_received(Context& context);
 
