@@ -35,11 +35,15 @@ Result hash_more(Context& context, Term saved, Range range) {
   return hash_stretch(context, hasher, range);
 }
 
-Result phash2_within(Context& context, Term term, Range range) {
-  if (term.is_small() || term.is_atom()) return range.reduce(portable_hash(term));
+[[gnu::noinline]] Result start_hashing(Context& context, Term term, Range range) {
   PortableHasher hasher;
   hasher.start(term);
   return hash_stretch(context, hasher, range);
+}
+
+Result phash2_within(Context& context, Term term, Range range) {
+  const int64_t hash = portable_hash_at_once(term);
+  return hash >= 0 ? range.reduce(static_cast<uint32_t>(hash)) : start_hashing(context, term, range);
 }
 
 Result phash2(Context& context, Term term) {

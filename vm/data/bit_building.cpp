@@ -340,7 +340,8 @@ Term make_writable(Heap& heap, Term size_hint) {
 
 Result build_bits(Context& context, std::span<const Segment> segments, const Term* values_and_sizes) {
   size_t bits = 0;
-  for (size_t index = 0; index < segments.size(); ++index) {
+  // From the end, where a construction that is not text mostly shows it.
+  for (size_t index = segments.size(); index-- > 0;) {
     bits += measure_text(segments[index], values_and_sizes[2 * index], values_and_sizes[2 * index + 1]);
     if (is_rare(bits > kMaxBitstringBits)) return build_any(context, segments, values_and_sizes);
   }

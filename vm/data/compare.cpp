@@ -117,6 +117,25 @@ struct Runs {
   return Term::from_bits((left.bits() - Term::kConsTag) | (right.bits() - Term::kConsTag)).tag() == 0;
 }
 
+// Passes the cells of two long lists for as long as their heads are the same word and they lie at even distances. The
+// next addresses are then known before they are loaded, as in list_walk.h. Both stay list cells.
+struct Cells {
+  Term left, right;
+};
+[[gnu::noinline]] Cells skip_evenly_spaced(Term left, Term right) {
+  const uint64_t left_distance = left.tail().bits() - left.bits();
+  const uint64_t right_distance = right.tail().bits() - right.bits();
+  if (!both_cells(left.tail(), right.tail())) return {left, right};
+  for (;;) {
+    const Cells next{Term::from_bits(left.bits() + left_distance), Term::from_bits(right.bits() + right_distance)};
+    const uint64_t surprise = (left.head().bits() ^ right.head().bits()) | (left.tail().bits() ^ next.left.bits()) |
+                              (right.tail().bits() ^ next.right.bits());
+    if (is_rare(surprise != 0) || is_rare(next.left.same_word(next.right))) return {left, right};
+    left = next.left;
+    right = next.right;
+  }
+}
+
 // Both are list cells. Gives the number of cells passed.
 [[gnu::always_inline]] inline size_t skip_same_heads(Term& left, Term& right) {
   size_t cells = 0;
@@ -178,7 +197,54 @@ private:
 
   explicit Comparison(std::span<const Term> roots) : walk_(roots, LongWalk::Purpose::read) {}
 
-  int visit(const Term* left, const Term* right, size_t size, bool as_keys, int depth) {
+  [[gnu::always_inline]] int visit(const Term* left, const Term* right, size_t size, bool as_keys, int depth) {
+    if constexpr (Wanted == Relation::order) {
+      return find_order(left, right, size, as_keys, depth);
+    } else {
+      return find_difference(left, right, size, depth);
+    }
+  }
+
+  // Maps are the same word for word, as their keys give their shape.
+  int find_difference(const Term* left, const Term* right, size_t size, int depth) {
+    while (size > 0) {
+      Term one = *left++;
+      Term other = *right++;
+      --size;
+      if (one.same_word(other)) continue;
+      if (both_cells(one, other)) {
+        walk_.count(skip_same_heads(one, other));
+        if (one.same_word(other)) continue;
+      }
+      Runs parts{};
+      if (both_cells(one, other)) {
+        parts = {one.cell(), other.cell(), 2};
+      } else if (is_rare(!one.is_object()) || is_rare(!other.is_object())) {
+        return 1;
+      } else if (is_leaf(one)) {
+        if (is_rare(!same_leaves(one, other))) return 1;
+        continue;
+      } else {
+        if (is_rare(!one.words()->same_word(*other.words()))) return 1;
+        parts = words_of(one, other, 0, false);
+        if (is_rare(one.is_fun())) {
+          if (compare_fun_targets(*one.as<Fun>().target, *other.as<Fun>().target) != 0) return 1;
+          parts = words_of(one, other, 1, false);
+        }
+      }
+      walk_.count(parts.size);
+      if (size == 0) {
+        left = parts.left;
+        right = parts.right;
+        size = parts.size;
+      } else if (const int result = descend(parts, depth); is_rare(result != 0)) {
+        return result == kSuspended ? suspend(left, right, size, false) : result;
+      }
+    }
+    return 0;
+  }
+
+  int find_order(const Term* left, const Term* right, size_t size, bool as_keys, int depth) {
     Runs rest{left, right, size, as_keys};
     for (skip_same_words(rest); rest.size > 0; skip_same_words(rest)) {
       Term one = *rest.left++;
@@ -195,8 +261,7 @@ private:
       } else if (one.is_object() && other.is_object() && holds_like_terms(one, other)) {
         parts = words_of(one, other, 0, as_keys);
       } else {
-        order =
-            Wanted == Relation::order ? order_of_shells(one, other, parts, depth) : shells_differ(one, other, parts);
+        order = order_of_shells(one, other, parts, depth);
       }
       if (order == 0 && parts.size > 0) {
         walk_.count(parts.size);
@@ -211,11 +276,10 @@ private:
     return 0;
   }
 
-  // Whether the objects compare as their words do. Maps are the same word for word, as their keys give their shape.
+  // Whether the objects compare as their words do.
   [[gnu::always_inline]] static bool holds_like_terms(Term left, Term right) {
     if (!left.words()->same_word(*right.words())) return false;
     if (left.kind() == Kind::tuple) return true;
-    if (Wanted == Relation::sameness) return left.is_between(Kind::flat_map, Kind::record);
     return left.kind() == Kind::flat_map && left.as<FlatMap>().keys.same_word(right.as<FlatMap>().keys);
   }
 
@@ -231,15 +295,7 @@ private:
     return kSuspended;
   }
 
-  // These two compare what two terms hold besides other terms, and give those in `parts`.
-  [[gnu::always_inline]] static int shells_differ(Term left, Term right, Runs& parts) {
-    if (!left.is_object() || !right.is_object()) return 1;
-    if (is_leaf(left)) return same_leaves(left, right) ? 0 : 1;
-    if (!left.is_fun() || !left.words()->same_word(*right.words())) return 1;
-    parts = words_of(left, right, 1, false);
-    return compare_fun_targets(*left.as<Fun>().target, *right.as<Fun>().target);
-  }
-
+  // Compares what two terms hold besides other terms, and gives those in `parts`.
   [[gnu::always_inline]] int order_of_shells(Term left, Term right, Runs& parts, int depth) {
     if (left.is_small() && right.is_small()) return compare_smalls(left, right);
     if (left.is_atom() && right.is_atom()) return compare_atoms(left, right);
@@ -335,6 +391,23 @@ private:
   return Comparison<Relation::sameness>::of(&left, &right, 1, false) == 0;
 }
 
+[[gnu::noinline]] bool same_lists_or_others(Term left, Term right) {
+  constexpr size_t kCellsBetweenGuesses = 32;
+  for (size_t cells = 1; both_cells(left, right) && left.head().same_word(right.head()); ++cells) {
+    if (is_rare(left.same_word(right))) return true;
+    if (is_rare(cells % kCellsBetweenGuesses == 0)) {
+      const Cells later = skip_evenly_spaced(left, right);
+      if (!later.left.head().same_word(later.right.head())) return same_in_full(later.left, later.right);
+      left = later.left;
+      right = later.right;
+    }
+    left = left.tail();
+    right = right.tail();
+  }
+  if (left.is_immediate()) return left.same_word(right);
+  return !(left.is_cons() && left.head().is_immediate()) && same_in_full(left, right);
+}
+
 // The first place where the whole terms differ in a word holds these two.
 [[gnu::noinline]] int compare_from_leaves(Term left, Term right, Term whole_left, Term whole_right, bool as_keys) {
   if (left.is_atom() && right.is_atom()) return compare_atoms(left, right);
@@ -391,13 +464,7 @@ bool same_slow(Term left, Term right) {
       return same_in_full(parts.left, parts.right, parts.size);
     }
   }
-  if (both_cells(left, right)) {
-    skip_same_heads(left, right);
-    if (left.same_word(right)) return true;
-    if (left.is_cons() && left.head().is_immediate()) return false;
-  }
-  if (left.is_immediate()) return left.same_word(right);
-  return same_in_full(left, right);
+  return same_lists_or_others(left, right);
 }
 
 bool equal_slow(Term left, Term right) {

@@ -45,26 +45,97 @@ template <class KeyAt>
   return {first, false};
 }
 
-Place search(std::span<const Term> keys, Term key) {
+// The keys are in order, so if the first and the last are tuples of the key's arity, all are.
+[[gnu::always_inline]] inline bool all_shaped_like(std::span<const Term> keys, Term tuple) {
+  const size_t arity = Tuple(tuple).arity();
+  return !keys.empty() && keys.front().is_tuple_of(arity) && keys.back().is_tuple_of(arity);
+}
+
+// The way of a search is hard to predict, so these two take it without branching. In this one, the first and the last
+// key are small, and so all are.
+[[gnu::always_inline]] inline Place search_smalls(std::span<const Term> keys, Term key) {
+  size_t lesser = 0;
+  for (const Term other : keys) lesser += static_cast<int64_t>(other.bits()) < static_cast<int64_t>(key.bits()) ? 1 : 0;
+  return {lesser, keys[std::min(lesser, keys.size() - 1)].same_word(key)};
+}
+
+// All are tuples of the key's arity.
+[[gnu::noinline]] Place search_tuples(std::span<const Term> keys, Term key) {
+  const size_t arity = Tuple(key).arity();
+  const auto order_at = [&](size_t index) __attribute__((always_inline)) {
+    const Term* const other = keys[index].words();
+    size_t word = 1;
+    while (word < arity && other[word].same_word(key.words()[word])) ++word;
+    const bool are_small = Term::from_bits(other[word].bits() | key.words()[word].bits()).is_small();
+    const bool settles = are_small && (word == arity || !other[word].same_word(key.words()[word]));
+    return is_rare(!settles) ? compare_keys_slow(keys[index], key) : compare_smalls(other[word], key.words()[word]);
+  };
+  size_t last_not_greater = 0;  // or the first key
+  for (size_t count = keys.size(); count > 1; count -= count / 2) {
+    last_not_greater += count / 2 & (0 - static_cast<size_t>(order_at(last_not_greater + count / 2) <= 0));
+  }
+  const int order = order_at(last_not_greater);
+  return {last_not_greater + (order < 0 ? 1 : 0), order == 0};
+}
+
+[[gnu::noinline]] Place search_any(std::span<const Term> keys, Term key) {
   return search(0, keys.size(), key, [keys](size_t index) { return keys[index]; });
 }
 
-// Of immediates alone, so that it is the same as another only word for word.
-bool is_plain_tuple(Term term) {
-  if (!term.is_tuple()) return false;
-  const std::span<const Term> elements = Tuple(term).elements();
-  return std::all_of(elements.begin(), elements.end(), [](Term element) { return element.is_immediate(); });
+[[gnu::always_inline]] inline Place search(std::span<const Term> keys, Term key) {
+  if (keys.empty()) return {0, false};
+  if (Term::from_bits(key.bits() | keys.front().bits() | keys.back().bits()).is_small())
+    return search_smalls(keys, key);
+  const bool is_among_tuples = key.is_tuple() && Tuple(key).arity() > 0 && all_shaped_like(keys, key);
+  return is_among_tuples ? search_tuples(keys, key) : search_any(keys, key);
 }
 
-size_t find_plain_tuple(std::span<const Term> keys, Term key) {
-  const Term header = key.words()[0];
+// Tests four at a time. The last four may overlap those before, which is cheaper than another loop.
+template <class IsAt>
+[[gnu::always_inline]] inline size_t find_first(size_t size, IsAt is_at) {
+  constexpr size_t kGroup = 4;
+  if (size < kGroup) {
+    for (size_t index = 0; index < size; ++index) {
+      if (is_at(index)) return index;
+    }
+    return kAbsent;
+  }
+  for (size_t first = 0;; first = std::min(first + kGroup, size - kGroup)) {
+#pragma GCC unroll 4
+    for (size_t index = 0; index < kGroup; ++index) {
+      if (is_rare(is_at(first + index))) return first + index;
+    }
+    if (first == size - kGroup) return kAbsent;
+  }
+}
+
+// Of the words of a tuple of immediates, the one that most likely tells it from others: its last integer, or else its
+// last element. Zero for any other term.
+[[gnu::always_inline]] inline size_t telling_word(Term term) {
+  if (!term.is_tuple()) return 0;
+  const size_t arity = Tuple(term).arity();
+  size_t telling = arity;
+  for (size_t word = 1; word <= arity; ++word) {
+    if (!term.words()[word].is_immediate()) return 0;
+    telling = term.words()[word].is_small() ? word : telling;
+  }
+  return telling;
+}
+
+// Such a tuple is the same as another only word for word.
+[[gnu::always_inline]] inline size_t find_plain_tuple(std::span<const Term> keys, Term key, size_t telling) {
+  const size_t arity = Tuple(key).arity();
+  const Term wanted = key.words()[telling];
+  const auto is_at = [=](size_t index) __attribute__((always_inline)) {
+    const Term* const other = keys[index].words();
+    if (!is_rare(other[telling].same_word(wanted))) return false;
+    uint64_t difference = 0;
+    for (size_t word = 1; word <= arity; ++word) difference |= other[word].bits() ^ key.words()[word].bits();
+    return difference == 0;
+  };
+  if (all_shaped_like(keys, key)) return find_first(keys.size(), is_at);
   for (size_t index = 0; index < keys.size(); ++index) {
-    const Term other = keys[index];
-    if (is_rare(!other.is_object()) || is_rare(!other.words()->same_word(header))) continue;
-    // From the end, since a tag at the front is usually common to all.
-    size_t word = header.header_size();
-    while (word > 0 && other.words()[word].same_word(key.words()[word])) --word;
-    if (is_rare(word == 0)) return index;
+    if (keys[index].is_tuple_of(arity) && is_at(index)) return index;
   }
   return kAbsent;
 }
@@ -77,25 +148,14 @@ size_t find_plain_tuple(std::span<const Term> keys, Term key) {
     }
     return kAbsent;
   }
-  if (is_plain_tuple(key)) return find_plain_tuple(keys, key);
+  if (const size_t telling = telling_word(key); telling != 0) return find_plain_tuple(keys, key, telling);
   const Place place = search(keys, key);
   return place.is_taken ? place.index : kAbsent;
 }
 
 [[gnu::always_inline]] inline size_t find_key(std::span<const Term> keys, Term key) {
   if (!key.is_immediate()) return find_object_key(keys, key);
-  const auto is_at = [=](size_t index) { return is_rare(keys[index].same_word(key)); };
-  size_t index = 0;
-  for (; index + 4 <= keys.size(); index += 4) {
-    if (is_at(index)) return index;
-    if (is_at(index + 1)) return index + 1;
-    if (is_at(index + 2)) return index + 2;
-    if (is_at(index + 3)) return index + 3;
-  }
-  for (; index < keys.size(); ++index) {
-    if (is_at(index)) return index;
-  }
-  return kAbsent;
+  return find_first(keys.size(), [=](size_t index) { return keys[index].same_word(key); });
 }
 
 // A map whose keys and values the caller fills in.
@@ -314,13 +374,11 @@ Term map_put(Heap& heap, Term map, Term key, Term value) {
   if (!is_flat(map)) return trie::put(heap, map, key, value, trie::Change::any);
   auto& flat = map.as<FlatMap>();
   const std::span<const Term> keys = keys_of(flat);
-  if (key.is_immediate()) {
-    if (const size_t index = find_key(keys, key); index != kAbsent) return with_value(heap, map, index, value);
-  }
   const Term entry[] = {key, value};
   if (key.is_atom()) {
-    if (const Term shaped = map_of_known_shape(heap, &flat, EntryRow::of_pairs(entry)); !shaped.is_none())
-      return shaped;
+    if (const size_t index = find_key(keys, key); index != kAbsent) return with_value(heap, map, index, value);
+    const Term shaped = map_of_known_shape(heap, &flat, EntryRow::of_pairs(entry));
+    if (!shaped.is_none()) return shaped;
   }
   const Place place = search(keys, key);
   if (place.is_taken) return with_value(heap, map, place.index, value);

@@ -12,6 +12,7 @@
 #include "vm/data/lists.h"
 #include "vm/data/map_walk.h"
 #include "vm/data/portable_hash_parts.h"
+#include "vm/data/rare.h"
 #include "vm/data/record_layout.h"
 #include "vm/data/short_copies.h"
 #include "vm/memory/long_walk.h"
@@ -56,6 +57,13 @@ struct Lookup2 {
   Lookup2 state{salt + static_cast<uint32_t>(first), salt + static_cast<uint32_t>(second), hash};
   state.mix();
   return state.third;
+}
+
+bool is_simple(Term term) { return is_short_natural(term) || term.is_atom(); }
+
+[[gnu::always_inline]] inline uint32_t with_simple(uint32_t hash, Term simple) {
+  if (simple.is_small()) return mixed(hash, static_cast<uint64_t>(simple.as_small()), 0, kSmallSalt);
+  return hash != 0 ? mixed(hash, atom_hash(simple), 0, kAtomSalt) : atom_hash(simple);
 }
 
 // The first bytes, up to eight, as a little-endian number. They are padded, as a bitstring's are.
@@ -142,10 +150,8 @@ void PortableHasher::end_map(uint32_t outer_hash, uint32_t outer_entries_hash) {
 }
 
 void PortableHasher::add(Term term, int depth) {
-  if (is_short_natural(term)) return mix(static_cast<uint64_t>(term.as_small()), 0, kSmallSalt);
-  if (term.is_atom()) {
-    if (hash_ != 0) return mix(atom_hash(term), 0, kAtomSalt);
-    hash_ = atom_hash(term);
+  if (is_simple(term)) {
+    hash_ = with_simple(hash_, term);
     return;
   }
   if (term.is_cons()) return add_list(term, depth);
@@ -182,16 +188,30 @@ void PortableHasher::add(Term term, int depth) {
   }
 }
 
-// Leading bytes go in four at a time.
-[[gnu::noinline]] void PortableHasher::add_list(Term list, int depth) {
+// Leading bytes go in four at a time. Gives the rest of the list.
+[[gnu::always_inline]] inline Term PortableHasher::add_bytes(Term list) {
+  const auto has_byte = [&list] { return list.is_cons() && is_byte(list.head()); };
+  uint32_t hash = hash_;
+  int64_t budget = budget_;
   do {
     uint32_t word = 0;
-    size_t count = 0;
-    for (; count < sizeof word && list.is_cons() && is_byte(list.head()); list = list.tail(), ++count) {
+#pragma GCC unroll 4
+    for (size_t count = 0; count < sizeof word; ++count) {
+      if (is_rare(!has_byte())) break;
       word = word << 8 | static_cast<uint32_t>(list.head().as_small());
+      list = list.tail();
     }
-    if (count > 0) {
-      mix(word, 0, kStringSalt);
+    hash = mixed(hash, word, 0, kStringSalt);
+  } while (has_byte() && --budget > 0);
+  hash_ = hash;
+  budget_ = budget;
+  return list;
+}
+
+[[gnu::noinline]] void PortableHasher::add_list(Term list, int depth) {
+  do {
+    if (is_byte(list.head())) {
+      list = add_bytes(list);
     } else {
       visit(list.head(), depth);
       list = list.tail();
@@ -243,9 +263,21 @@ void PortableHasher::add(Term term, int depth) {
   mix(identity.words[0], 0, identity.type == Identity::Type::pid ? kPidSalt : kReferenceSalt);
 }
 
+int64_t portable_hash_at_once(Term term) {
+  constexpr size_t kMostElements = 16;
+  if (is_simple(term)) return with_simple(0, term);
+  if (!term.is_tuple() || Tuple(term).arity() > kMostElements) return -1;
+  const std::span<const Term> elements = Tuple(term).elements();
+  for (const Term element : elements) {
+    if (!is_simple(element)) return -1;
+  }
+  uint32_t hash = mixed(0, elements.size(), 0, kTupleSalt);
+  for (const Term element : elements) hash = with_simple(hash, element);
+  return hash;
+}
+
 uint32_t portable_hash(Term term) {
-  if (term.is_atom()) return atom_hash(term);
-  if (is_short_natural(term)) return mixed(0, static_cast<uint64_t>(term.as_small()), 0, kSmallSalt);
+  if (const int64_t hash = portable_hash_at_once(term); hash >= 0) return static_cast<uint32_t>(hash);
   PortableHasher hasher;
   hasher.start(term);
   constexpr int64_t kStretch = 4096;

@@ -28,6 +28,7 @@ private:
   void end_map(uint32_t outer_hash, uint32_t outer_entries_hash);
   void add(Term term, int depth);
   void add_integer(Term integer);
+  Term add_bytes(Term list);
   void add_list(Term list, int depth);
   void add_map(Term map, int depth);
   void add_bits(Term bitstring);
@@ -40,5 +41,8 @@ private:
   uint32_t entries_hash_ = 0;  // of the innermost map so far, in which order must not matter
   int64_t budget_ = 0;
 };
+
+// The hash of an atom, a short natural number or a short tuple of those, as most keys are. Negative for any other term.
+int64_t portable_hash_at_once(Term term);
 
 }  // namespace clause

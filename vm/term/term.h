@@ -134,8 +134,11 @@ public:
     return *reinterpret_cast<Layout*>(words());
   }
   Kind kind() const { return words()->header_kind(); }
-  bool is(Kind wanted) const { return is_object() && kind() == wanted; }
-  bool is_between(Kind first, Kind last) const { return is_object() && kind() >= first && kind() <= last; }
+  bool is(Kind wanted) const { return is_object() && words()->low_byte() == header(wanted, 0).low_byte(); }
+  bool is_between(Kind first, Kind last) const {
+    const uint8_t lowest = header(first, 0).low_byte();
+    return is_object() && static_cast<uint8_t>(words()->low_byte() - lowest) <= header(last, 0).low_byte() - lowest;
+  }
 
   // Gives none() for a float that needs an object: Heap::floating() handles both.
   static constexpr Term immediate_float(double value) {
@@ -165,6 +168,8 @@ public:
 
 private:
   explicit constexpr Term(uint64_t bits) : bits_(bits) {}
+  // Of a header, its tag and kind: a test of both saves the shift that the kind alone would take.
+  constexpr uint8_t low_byte() const { return static_cast<uint8_t>(bits_); }
   uint64_t bits_;
 };
 static_assert(sizeof(Term) == 8 && std::is_trivial_v<Term>);
