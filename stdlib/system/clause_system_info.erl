@@ -65,6 +65,7 @@ info(allocated_areas) -> [{atom_space, figure(atom_bytes)}, {loaded_code, clause
 info(allocator) -> {undefined, [], [], []};
 info(alloc_util_allocators) -> [];
 info({Item, Name}) when Item =:= allocator; Item =:= allocator_sizes -> allocator(Name);
+info(max_integer) -> binary:decode_unsigned(binary:copy(<<255>>, figure(largest_integer_bytes)));
 info(heap_type) -> private;
 info(backtrace_depth) -> clause_system:setting(backtrace_depth);
 info(message_queue_data) -> element(2, default_of(message_queue_data));

@@ -1,4 +1,6 @@
 // vm/builtins/errors.cpp: raising exceptions.
+#include <algorithm>
+
 #include "vm/data/lists.h"
 #include "vm/exec/builtin.h"
 #include "vm/runtime/operations.h"
@@ -46,7 +48,7 @@ Term complete_entry(Heap& heap, Term term) {
 Result raise(Context& context, Term exception_class, Term reason, Term stacktrace) {
   if (!list_length(stacktrace)) return "badarg"_atom;
   ListBuilder entries(context.heap);
-  size_t room = backtrace_depth.load(std::memory_order_relaxed);
+  size_t room = std::max(backtrace_depth.load(std::memory_order_relaxed), 1U);
   for (const Term given : ListElements(stacktrace)) {
     const Term entry = complete_entry(context.heap, given);
     if (entry.is_none()) return "badarg"_atom;

@@ -1,12 +1,9 @@
 // vm/port/port_builtins.cpp: the builtins of module erlang that work on a port of any kind.
 //
 // Threads: the caller's. The port's lock is let go before the caller handles its own signals.
-#include <charconv>
-
 #include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
-#include "vm/data/print.h"
 #include "vm/exec/builtin.h"
 #include "vm/exec/trace_hooks.h"
 #include "vm/port/port.h"
@@ -100,21 +97,6 @@ Result port_get_data(Context& context, Term name) {
 
 Result open_ports(Context& context) { return context.heap.list_of(all_ports()); }
 
-Result port_to_list(Context& context, Checked<&Term::is_port> port) {
-  return string_from_bytes(context.heap, format_term(port));
-}
-
-Result list_to_port(Context& /*context*/, Term list) {
-  constexpr std::string_view kPrefix = "#Port<0.";
-  const std::string text = string_to_bytes(list).value_or("");
-  if (!text.starts_with(kPrefix) || !text.ends_with('>')) return badarg();
-  const char* const last = &text.back();
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(&text[kPrefix.size()], last, number);
-  if (error != std::errc() || end != last || Term::port(number).identity_number() != number) return badarg();
-  return Term::port(number);
-}
-
 Term watchers(Heap& heap, const Port& port) {
   ListBuilder pids(heap);
   for (const Port::Monitor& monitor : port.monitors()) pids.push(monitor.watcher);
@@ -178,7 +160,6 @@ constexpr Builtin kBuiltins[] = {
     builtin<port_control>("erlang", "port_control"),   builtin<port_call_with>("erlang", "port_call"),
     builtin<port_call>("erlang", "port_call"),         builtin<port_set_data>("erlang", "port_set_data"),
     builtin<port_get_data>("erlang", "port_get_data"), builtin<open_ports>("erlang", "ports"),
-    builtin<port_to_list>("erlang", "port_to_list"),   builtin<list_to_port>("erlang", "list_to_port"),
     builtin<port_info>("erlang", "port_info"),         builtin<port_info_item>("erlang", "port_info"),
 };
 const BuiltinTable table(kBuiltins);

@@ -225,11 +225,11 @@ Term capture_raw_trace(Context& context) {
   Heap& heap = context.heap;
   const Machine& machine = *context.machine;
   const Exception& exception = machine.exception;
-  size_t depth = backtrace_depth.load(std::memory_order_relaxed);
+  size_t depth = std::max(backtrace_depth.load(std::memory_order_relaxed), 1U);  // as on OTP, never empty
   Term built = Term::nil();
   Term details = exception.details;
   const bool from_builtin = machine.builtin != nullptr && exception.shows_builtin;
-  if (from_builtin && depth > 0) {
+  if (from_builtin) {
     const Term call = shown_call(heap, machine);
     built = exception.cause.is_none() ? heap.tuple(call) : heap.tuple(call, exception.cause);
     --depth;

@@ -53,6 +53,7 @@ constexpr Figure kFigures[] = {
     {"collections", []() -> uint64_t { return Usage::total(Usage::Figure::collections); }},
     {"words_reclaimed", []() -> uint64_t { return Usage::total(Usage::Figure::words_reclaimed); }},
     {"largest_small", []() -> uint64_t { return Term::kMaxSmall; }},
+    {"largest_integer_bytes", []() -> uint64_t { return kMaxBigLimbs * sizeof(uint64_t); }},
     {"port_limit", ports::system::descriptor_limit},  // nothing else bounds them
     {"atom_bytes", []() -> uint64_t { return atom_bytes(); }},
     {"process_bytes", process_bytes},

@@ -16,6 +16,8 @@ main(_) ->
     <<_:3, Unaligned:200000/binary, _/bits>> = binary:copy(<<"abc">>, 70000),
     show("unaligned", round_trip(Echo, {Unaligned, #{Unaligned => fun main/1}})),
     show("printed", list_to_pid(pid_to_list(Echo)) =:= Echo),
+    RemotePort = hd(erpc:call(node(Echo), erlang, ports, [])),
+    show("printed port", list_to_port(port_to_list(RemotePort)) =:= RemotePort),
     token(Echo),
     full_queue(Echo).
 
