@@ -36,6 +36,7 @@ struct SocketSettings {
   bool exclusiveaddruse = false;
   bool reuseaddr = false;  // For Windows, which has nothing to set and so nothing to ask.
   bool non_block_send = false;
+  bool has_priority = false;  // The kernel does not pass that option on to an accepted socket.
   size_t packet_size = 0;
   size_t header = 0;
   size_t buffer = kDefaultBuffer;

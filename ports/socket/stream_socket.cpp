@@ -11,8 +11,19 @@
 #include "ports/socket/system_sockets.h"
 
 namespace clause::ports {
+namespace {
 
 using Extent = PacketExtent::Status;
+
+// For an option that is a number. A system that lacks it has nothing to copy.
+void copy_option(std::string_view name, int from, int to) {
+  const system::SocketOption* option = system::find_socket_option(name);
+  std::string value(sizeof(int), '\0');
+  if (option == nullptr || system::get_option(from, option->level, option->number, value) != 0) return;
+  static_cast<void>(system::set_option(to, option->level, option->number, value));
+}
+
+}  // namespace
 
 void StreamSocket::configure(const SocketSettings& settings) {
   const SocketSettings& old = this->settings();
@@ -45,6 +56,7 @@ int StreamSocket::accept(UniqueDescriptor& connection) {
   for (;;) {
     connection = system::accept_connection(descriptor());
     const int error = connection ? 0 : errno;
+    if (error == 0 && settings().has_priority) copy_option("priority", descriptor(), connection.get());
     if (error == EAGAIN) wake_when_ready(Direction::read);
     if (error != ECONNABORTED && error != EPROTO && error != EINTR) return error;
   }

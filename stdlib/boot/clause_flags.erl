@@ -52,7 +52,7 @@ decode(Words) -> [unicode:characters_to_list(Word, file:native_name_encoding()) 
 %% Before the program's first process is made, since they are its defaults too.
 -spec apply_emulator_flags() -> ok.
 apply_emulator_flags() ->
-    Defaults = [{hms, min_heap_size}, {hmbs, min_bin_vheap_size}, {hmqd, message_queue_data}],
+    Defaults = [{hms, min_heap_size}, {hmbs, min_bin_vheap_size}, {hmqd, message_queue_data}, {pad, async_dist}],
     _ = [clause_process:set_default(Setting, Value) || {Setting, Value} <- given(Defaults)],
     case given([{hmax, size}, {hmaxk, kill}, {hmaxel, error_logger}, {hmaxib, include_shared_binaries}]) of
         [] -> ok;

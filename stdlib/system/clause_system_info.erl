@@ -77,7 +77,7 @@ info(garbage_collection) ->
     [{max_heap_size, Limit} | lists:map(fun default_of/1, [min_bin_vheap_size, min_heap_size, fullsweep_after])];
 info(Item) when Item =:= dist; Item =:= info; Item =:= loaded; Item =:= procs -> clause_system_report:text(Item);
 info(delayed_node_table_gc) -> infinity;
-info(async_dist) -> false;
+info(async_dist) -> flag(pad, false);
 info(creation) -> clause_node:creation();
 info(dist_ctrl) -> clause_node:controllers();
 info(dist_buf_busy_limit) -> clause_node:busy_limit();

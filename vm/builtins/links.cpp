@@ -63,9 +63,11 @@ Term local_name(Term item) {
   return item.is_atom() ? item : Term::none();
 }
 
+bool is_name_and_node(Term item) { return item.is_tuple_of(2) && Tuple(item)[0].is_atom() && Tuple(item)[1].is_atom(); }
+
 // Gives the reference, or none() unless the item is a process on another node and this one is alive.
 Term monitor_remotely(Process& process, Term item, MonitorOptions options) {
-  const bool by_name = item.is_tuple_of(2) && Tuple(item)[0].is_atom() && Tuple(item)[1].is_atom();
+  const bool by_name = is_name_and_node(item);
   if (other_nodes() == nullptr || !(by_name || is_pid_of_other_node(item))) return Term::none();
   const Term node = by_name ? Tuple(item)[1] : node_of(item);
   const Term number = next_reference_number();
@@ -95,7 +97,9 @@ Result monitor_with_options(Process& process, Term type, Term item, Term option_
       if (const Term reference = monitor_remotely(process, item, options); !reference.is_none()) return reference;
     }
     const bool has_ended = is_of_earlier_run(item);
-    if (of_port ? item.is_port() && has_ended : item.is(Kind::external_pid)) {
+    const bool is_unreachable =
+        item.is(Kind::external_pid) || (name.is_none() && is_name_and_node(item) && awaits_name());
+    if (of_port ? item.is_port() && has_ended : is_unreachable) {
       const Term reference = make_reference(process.heap);
       const Term tag = options.tag.is_none() ? "DOWN"_atom : options.tag;
       const Term reason = has_ended ? "noproc"_atom : "noconnection"_atom;

@@ -88,11 +88,13 @@ Result connections(Context& context) {
 // Gives false if this node is not alive.
 Result monitor_node(Context& context, Atom node, Boolean on) {
   if (on.value) {
-    return Term::boolean(with_connection(node, [&](auto& state) { state.ties.monitor_node(context.id, true); }));
-  }
-  if (const auto connection = find_connection(node))
+    if (with_connection(node, [&](auto& state) { state.ties.monitor_node(context.id, true); }))
+      return Term::boolean(true);
+    if (awaits_name()) send_message(context.id, context.heap.tuple("nodedown"_atom, node.term()));
+  } else if (const auto connection = find_connection(node)) {
     LockedConnection(*connection)->ties.monitor_node(context.id, false);
-  return Term::boolean(!local_node().same_word("nonode@nohost"_atom));
+  }
+  return Term::boolean(awaits_name() || !local_node().same_word("nonode@nohost"_atom));
 }
 
 bool read_option(Term key, Term value, Subscription& wish) {
@@ -141,9 +143,7 @@ Result start_supervisor(Context& context, Term options) {
   return call_original(context, "erl_distribution"_atom, "start"_atom, {&options, 1});
 }
 
-// Whether the node is to get its name from a peer. OTP's erts_internal cannot be loaded in embedded mode.
-constinit std::atomic<bool> has_dynamic_name{false};
-
+// OTP's erts_internal cannot be loaded in embedded mode.
 Result is_name_dynamic(Context& /*context*/) { return Term::boolean(has_dynamic_name); }
 
 Result set_name_dynamic(Context& /*context*/, Boolean is_dynamic) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "bytecode/bytes.h"
 #include "ports/framer.h"
@@ -13,6 +14,7 @@
 #include "vm/distribution/protocol.h"
 #include "vm/exec/yielding.h"
 #include "vm/memory/memory_limit.h"
+#include "vm/support/system_allocator.h"
 
 namespace clause::distribution {
 namespace {
@@ -114,6 +116,8 @@ Incoming PacketReader::read_fragment(std::string_view packet, bool is_first) {
 // Room is taken for the fragments to come too, on the guess that they are like this one. So nothing is copied twice,
 // and a signal that will be too long is known from its first.
 bool PacketReader::append(LongSignal& signal, std::string_view bytes) {
+  static std::once_flag first_long_signal;
+  std::call_once(first_long_signal, keep_more_freed_memory);
   const size_t size = signal.size + bytes.size();
   if (signal.bytes == nullptr || size > capacity_of(signal)) {
     const size_t to_come = std::min<uint64_t>(signal.fragments_left, limit_) * std::min(bytes.size(), kFragmentBytes);

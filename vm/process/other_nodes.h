@@ -7,7 +7,9 @@
 
 #include <atomic>
 
+#include "vm/process/names.h"
 #include "vm/process/relations.h"
+#include "vm/term/atoms.h"
 #include "vm/term/result.h"
 
 namespace clause {
@@ -63,6 +65,10 @@ public:
 protected:
   ~OtherNodes() = default;
 };
+
+// Whether the node is to get its name from a peer. While net_kernel runs it then counts as alive, and reaches nobody.
+inline constinit std::atomic<bool> has_dynamic_name{false};
+inline bool awaits_name() { return has_dynamic_name && !find_name("net_kernel"_atom).is_none(); }
 
 // Null until the node first has a name.
 inline constinit std::atomic<OtherNodes*> installed_other_nodes{nullptr};

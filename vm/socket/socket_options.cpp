@@ -253,6 +253,7 @@ private:
     }
     const SocketOption* option = ports::system::find_socket_option(name, family_);
     if (name == "exclusiveaddruse" && option == nullptr) return true;  // Only Windows has a use for it.
+    if (name == "priority") settings_.has_priority = true;
     if (name == "reuseaddr") settings_.reuseaddr = value.is_true();
     std::optional<std::string> bytes = option != nullptr ? encode_option(option->type, value) : std::nullopt;
     if (!bytes) return false;

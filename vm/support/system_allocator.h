@@ -9,6 +9,8 @@ namespace clause {
 
 // Called once, at the start.
 void tune_allocator();
+// For a VM that takes in streams of long binaries, which a collection frees many at a time.
+void keep_more_freed_memory();
 // For a VM whose addresses are limited to this many bytes.
 void fit_allocator_to(size_t address_limit);
 

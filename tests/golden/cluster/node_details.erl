@@ -17,7 +17,10 @@ main(_) ->
     ties(Two, Pid),
     abandoning(Two),
     show("named by a peer", os:cmd(
-        "start_node undefined -eval 'true = net_kernel:connect_node(one@localhost),"
+        "start_node undefined -eval '"
+        " Monitor = monitor(process, {rex, one@localhost}), receive {_, Monitor, _, _, noconnection} -> ok end,"
+        " monitor_node(one@localhost, true), receive {nodedown, _} -> ok end,"
+        " true = net_kernel:connect_node(one@localhost),"
         " io:write(erpc:call(one@localhost, erlang, node, [self()]) =:= node()), halt().' < /dev/null")),
     show("its events", [element(1, event()) || _ <- [up, down]]),
     stalling(Two, Pid).

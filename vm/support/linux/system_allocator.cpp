@@ -4,13 +4,19 @@
 #include <malloc.h>
 
 namespace clause {
+namespace {
+
+constexpr int kMegabyte = 1 << 20;
+
+}  // namespace
 
 // By default malloc gives memory back so eagerly that buffers which come and go fault their pages in every time.
 void tune_allocator() {
-  constexpr int kMegabyte = 1 << 20;
   mallopt(M_MMAP_THRESHOLD, 4 * kMegabyte);
   mallopt(M_TRIM_THRESHOLD, 8 * kMegabyte);
 }
+
+void keep_more_freed_memory() { mallopt(M_TRIM_THRESHOLD, 32 * kMegabyte); }
 
 // Each further arena would reserve 64 MB.
 void fit_allocator_to(size_t address_limit) {

@@ -4,6 +4,7 @@
 namespace clause {
 
 void tune_allocator() {}
+void keep_more_freed_memory() {}
 void fit_allocator_to(size_t /*address_limit*/) {}
 void trim_allocator() {}
 size_t allocator_spare_bytes() { return 0; }

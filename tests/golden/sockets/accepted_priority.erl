@@ -1,0 +1,10 @@
+%% An accepted socket has its listener's priority, which the kernel does not pass on.
+-module(accepted_priority).
+-export([main/1]).
+
+main(_) ->
+    {ok, Listener} = gen_tcp:listen(0, [{ip, loopback}, {priority, 3}]),
+    {ok, Port} = inet:port(Listener),
+    {ok, _} = gen_tcp:connect({127, 0, 0, 1}, Port, []),
+    {ok, Accepted} = gen_tcp:accept(Listener),
+    io:format("~p~n", [inet:getopts(Accepted, [priority])]).
