@@ -14,6 +14,9 @@ if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   # Results must be the same on every processor: each float operation rounds, and char has one range.
   add_compile_options(-ffp-contract=off -fsigned-char)
 endif()
+if(WIN32)
+  add_compile_options(-fsized-deallocation) # clang leaves this part of C++ out for mingw-w64.
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 include(cmake/checked_builds.cmake)
 include(cmake/dependencies.cmake)

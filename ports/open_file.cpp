@@ -152,6 +152,7 @@ std::unique_lock<std::mutex> OpenFile::lock(Patience patience) {
 }
 
 int OpenFile::read_once(int64_t offset, std::span<uint8_t> out, size_t& count, Patience patience) {
+  if (modes_.directory) return EISDIR;
   if (may_block(patience) && out.size() > kMostBytesWithoutPool) return kWouldBlock;
   const auto read = may_block(patience) ? system::read_without_waiting : system::read_once;
   const int64_t result = read(number_, {reinterpret_cast<char*>(out.data()), out.size()}, offset);

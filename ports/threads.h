@@ -30,7 +30,9 @@ void detach_thread(uintptr_t thread);
 int join_thread(uintptr_t thread);
 [[noreturn]] void end_this_thread();
 
-// Starts a thread that blocks every signal, and that nobody waits for. Gives false if the system has none to give.
+// Each starts a thread that nobody waits for, and gives false if the system has none to give. The first blocks the
+// signals that its starter does, and the second all.
+bool start_detached_thread(std::function<void()> body, size_t stack_bytes = 0);
 bool start_background_thread(std::function<void()> body, size_t stack_bytes = 0);
 
 // For debuggers and lists of processes. At most 15 bytes.

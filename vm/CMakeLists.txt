@@ -26,6 +26,7 @@ if(WIN32)
   file(GLOB headers ${nif_headers}/erl_*nif*.h)
   set(nif_headers ${PROJECT_BINARY_DIR}/include)
   file(COPY ${headers} ${PROJECT_SOURCE_DIR}/vm/support/windows/erl_int_sizes_config.h DESTINATION ${nif_headers})
+  list(APPEND nif_sources support/windows/nif_table.cpp)
   set_property(SOURCE ${nif_sources} PROPERTY COMPILE_DEFINITIONS STATIC_ERLANG_NIF)
 endif()
 set_property(SOURCE ${nif_sources} PROPERTY COMPILE_OPTIONS -isystem ${nif_headers})
@@ -52,9 +53,14 @@ target_link_libraries(clause_main PRIVATE clause_vm CLI11::CLI11)
 add_executable(clause-vm)
 target_link_libraries(clause-vm PRIVATE clause_main clause_vm)
 if(WIN32)
-  enable_language(RC)
-  target_sources(clause-vm PRIVATE support/windows/clause-vm.rc)
-  target_include_directories(clause-vm PRIVATE support/windows)
+  set(manifest ${CMAKE_CURRENT_BINARY_DIR}/manifest.obj)
+  add_custom_command(
+    OUTPUT ${manifest}
+    COMMAND x86_64-w64-mingw32-windres --preprocessor=cat -O coff clause-vm.rc ${manifest}
+    DEPENDS support/windows/clause-vm.rc support/windows/clause-vm.manifest
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/support/windows
+    VERBATIM)
+  target_sources(clause-vm PRIVATE ${manifest})
   target_link_options(clause-vm PRIVATE -Wl,--stack,8388608)
 elseif(APPLE)
   target_link_options(clause-vm PRIVATE -rdynamic) # for NIFs

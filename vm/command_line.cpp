@@ -99,6 +99,7 @@ CommandLine parse_command_line(std::vector<std::string> words) {
   // Most runs give no flag, and building the parser would be a tenth of their start-up.
   if (words.empty() || words[0].starts_with('-')) {
     CLI::App app("Runs an Erlang, Elixir or Gleam program.", "clause-vm");
+    app.allow_windows_style_options(false);  // A path may start with a slash there too.
     describe(app, line);
     app.add_option("FILE", line.file, "A .cbc file, Erlang source, an escript or a .beam file")->required();
     app.add_option("ARGUMENTS", line.arguments);

@@ -1,9 +1,8 @@
 // vm/main.cpp: clause-vm. Maps the program, then becomes the first scheduler.
-#include <malloc.h>
-
 #include <cstdio>
 
 #include "bytecode/escript.h"
+#include "ports/this_program.h"
 #include "vm/code/library.h"
 #include "vm/command_line.h"
 #include "vm/jit/jit.h"
@@ -23,6 +22,7 @@
 #include "vm/standalone.h"
 #include "vm/support/log.h"
 #include "vm/support/machine_resources.h"
+#include "vm/support/system_allocator.h"
 #include "vm/system/lifetime.h"
 #include "vm/system/program_files.h"
 
@@ -36,15 +36,8 @@ void end_in_deadlock() {
   report_state("deadlock: every process waits, and no timer or port is left", [] { halt_system(kDeadlockStatus); });
 }
 
-// By default malloc gives memory back so eagerly that buffers which come and go fault their pages in every time.
-void tune_malloc() {
-  constexpr int kMegabyte = 1 << 20;
-  mallopt(M_MMAP_THRESHOLD, 4 * kMegabyte);
-  mallopt(M_TRIM_THRESHOLD, 8 * kMegabyte);
-}
-
 void apply_settings(const CommandLine& line) {
-  tune_malloc();
+  tune_allocator();
   set_log_level(line.log_level);
   collect_at_every_allocation = line.collect_always;
   set_memory_limit(line.max_memory);
@@ -80,7 +73,7 @@ void apply_settings(const CommandLine& line) {
 Words path_and_arguments(const CommandLine& line) {
   Words words = line.arguments;
   words.insert(words.begin(), line.file);
-  setenv("ESCRIPT_NAME", line.file.c_str(), 1);
+  ports::system::set_variable("ESCRIPT_NAME", line.file);
   return words;
 }
 
@@ -115,7 +108,7 @@ int run_program(const CommandLine& line) {
       launch_script(path_and_arguments(line), "");
       boot(open_own_program("clause_eval"), line);
     }
-    const bytecode::MappedFile file(line.file);
+    const ports::MappedFile file(line.file);
     const bytecode::Bytes contents = bytecode::Archive::attached_to(file.bytes()).value_or(file.bytes());
     if (is_script(line.file, contents)) {
       if (line.starts_shell) throw bytecode::FormatError("a shell can load only a packed file; pack this one first");
@@ -157,8 +150,7 @@ std::optional<int> run_command(const std::string& name, const Words& arguments) 
 int run(std::string_view own_path, const Words& arguments) {
   Words words = with_attached_program(arguments);
   if (const bool is_standalone = words.size() != arguments.size(); !is_standalone) {
-    if (const auto status = run_command(std::string(own_path.substr(own_path.rfind('/') + 1)), arguments))
-      return *status;
+    if (const auto status = run_command(ports::system::command_name(own_path), arguments)) return *status;
   }
   return run_program(parse_command_line(std::move(words)));
 }
@@ -167,6 +159,7 @@ int run(std::string_view own_path, const Words& arguments) {
 }  // namespace clause
 
 int main(int count, char** words) {
+  clause::ports::system::prepare_program();
   clause::remember_arguments(words);
   return clause::run(words[0], {words + 1, words + count});
 }

@@ -4,6 +4,4 @@
 set(clause_target windows-x86_64)
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
-set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
-set(CMAKE_RC_FLAGS_INIT --preprocessor=cat)
 include(${CMAKE_CURRENT_LIST_DIR}/zig.cmake)

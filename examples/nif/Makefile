@@ -1,8 +1,10 @@
 OTP := $(shell erl -noshell -eval 'io:put_chars(code:root_dir()), halt().')
+# It is dll for Windows.
+NIF_SUFFIX ?= so
 
-all: priv/checksum.so ebin/checksum.beam
+all: priv/checksum.$(NIF_SUFFIX) ebin/checksum.beam
 
-priv/checksum.so: c_src/checksum.c
+priv/checksum.$(NIF_SUFFIX): c_src/checksum.c
 	mkdir -p priv
 	$(CC) -O2 -shared -fPIC -I '$(OTP)/usr/include' -o $@ $<
 

@@ -33,7 +33,7 @@ bool is_linger(int level, int number, size_t size) {
 }  // namespace
 
 const int kStreamType = SOCK_STREAM, kDatagramType = SOCK_DGRAM;
-const int kPeekFlag = MSG_PEEK, kTruncatedFlag = MSG_TRUNC;
+const int kPeekFlag = MSG_PEEK, kTruncatedFlag = berkeley::kTruncated;
 
 int bind_socket(int descriptor, const NativeAddress& address) {
   return error_of(bind(socket_of(descriptor), address.get(), static_cast<socklen_t>(address.size)));

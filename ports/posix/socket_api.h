@@ -19,6 +19,7 @@ namespace clause::ports::berkeley {
 
 inline constexpr int kShutReading = SHUT_RD, kShutWriting = SHUT_WR, kShutBoth = SHUT_RDWR;
 inline constexpr int kConnectHasBegun = EINPROGRESS;
+inline constexpr int kTruncated = MSG_TRUNC;
 
 inline void start() {}
 inline int socket_of(int descriptor) { return descriptor; }

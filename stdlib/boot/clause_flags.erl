@@ -24,8 +24,11 @@ occurrences(_) ->
 implied(root) -> [[code:root_dir()]];
 implied(bindir) -> [decode([?MODULE:commands_folder()])];
 implied(progname) -> [[case runs_main() of true -> "clause-vm"; false -> "erl" end]];
-implied(home) -> [[Folder] || Folder <- [os:getenv("HOME")], Folder =/= false];
+implied(home) -> [[Folder] || Folder <- [home(os:type())], Folder =/= false];
 implied(_) -> [].
+
+home({unix, _}) -> os:getenv("HOME");
+home({win32, _}) -> os:getenv("HOME", os:getenv("USERPROFILE")).
 
 by_default(epmd_port) -> [[Port] || [_ | _] = Port <- [os:getenv("ERL_EPMD_PORT")]];
 by_default(_) -> [].

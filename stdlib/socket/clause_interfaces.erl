@@ -132,6 +132,7 @@ get_options(Socket, Name, Keys) ->
 get_option(Socket, Name, Key) ->
     {Request, _} = map_get(Key, ?INET_OPTIONS),
     case {Key, read(Socket, Request, Name)} of
+        {_, {error, enotsup}} -> listed_option(Name, Key);
         {flags, {ok, Flags}} -> [inet_flags(Flags)];
         {flags, {error, _}} -> [[]];
         {hwaddr, {ok, #{addr := Bytes}}} -> [binary:bin_to_list(Bytes, 0, 6)];
@@ -139,6 +140,12 @@ get_option(Socket, Name, Key) ->
         {mtu, {ok, Size}} -> [Size];
         {_, {error, _}} -> []
     end.
+
+%% For a system that has no such request. The first address that is not of IPv6 counts, as it does for those.
+listed_option(Name, Key) ->
+    Interfaces = [Interface || {ok, Entries} <- [entries(<<>>)], Interface <- by_interface(Entries)],
+    Values = [Value || {Found, Value} <- proplists:get_value(Name, Interfaces, []), Found =:= Key],
+    lists:sublist([Value || Value <- Values, not (is_tuple(Value) andalso tuple_size(Value) =:= 8)], 1).
 
 %% Stops at the first option that is refused, where OTP goes on without a word.
 -spec set_options(port(), string(), [tuple()]) -> ok | {error, atom()}.

@@ -33,8 +33,11 @@ open(Domain, Type, Protocol, Options) ->
 open_numbered(Domain, Type, Protocol, Options) ->
     Namespace = unicode:characters_to_binary(maps:get(netns, Options, "")),
     case clause_socket_handle:open(Domain, Type, Protocol, Namespace) of
-        {ok, Socket} -> set_up(Socket, [{ctype, normal} | kind_of(Socket)], Options);
-        Error -> Error
+        {ok, Socket} ->
+            Asked = #{domain => clause_socket_system:name(family, Domain), protocol => Protocol},
+            set_up(Socket, [{ctype, normal} | kind_of(Socket, Asked)], Options);
+        Error ->
+            Error
     end.
 
 number(What, Group, Name) ->
@@ -66,15 +69,29 @@ open(Descriptor, Options) ->
                     #{} -> [{ctype, {fromfd, Descriptor}}]
                 end,
             IsConnected = element(1, clause_socket_handle:name(Socket, true)) =:= ok,
-            set_up(Socket, [{connected, IsConnected} | Origin ++ kind_of(Socket)], Options);
+            Stated =
+                case sockname(Socket) of
+                    {ok, #{family := Family}} -> Options#{domain => Family};
+                    {error, _} -> Options
+                end,
+            set_up(Socket, [{connected, IsConnected} | Origin ++ kind_of(Socket, Stated)], Options);
         {error, Reason} when Reason =/= ebadf, Reason =/= enotsock ->
             {error, Reason};
         _ ->
             {error, {invalid, {options, domain, Options}}}
     end.
 
-kind_of(Socket) ->
-    [{Key, Value} || Key <- [domain, type, protocol], {ok, Value} <- [getopt(Socket, {socket, Key})]].
+%% Only Linux can be asked for a socket's domain and protocol. Elsewhere they are those that were stated.
+kind_of(Socket, Stated) ->
+    Told = [{Key, Value} || Key <- [domain, type, protocol], {ok, Value} <- [getopt(Socket, {socket, Key})]],
+    Known = maps:merge(maps:with([domain], Stated), maps:from_list(Told)),
+    maps:to_list(maps:merge(#{protocol => stated_protocol(maps:get(protocol, Stated, 0), Known)}, Known)).
+
+stated_protocol(0, #{domain := local}) -> default;
+stated_protocol(0, #{type := stream}) -> tcp;
+stated_protocol(0, #{type := dgram}) -> udp;
+stated_protocol(Number, _) when is_integer(Number) -> clause_socket_system:protocol_name(Number);
+stated_protocol(Name, _) -> Name.
 
 set_up(Socket, Settings, Options) ->
     Debug = maps:get(debug, Options, default(socket_debug)),

@@ -21,7 +21,7 @@ info(compat_rel) -> list_to_integer(info(otp_release));
 info(machine) -> "BEAM";
 info(nif_version) -> "2.18";
 info(taints) -> clause_system:taints();
-info(system_architecture) -> figure(machine) ++ "-pc-linux-gnu";
+info(system_architecture) -> figure(machine) ++ "-" ++ figure(platform);
 info(system_version) -> system_version();
 info(emu_flavor) -> figure(flavor);
 info(Item) when Item =:= emu_type; Item =:= build_type -> opt;

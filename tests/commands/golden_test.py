@@ -57,6 +57,19 @@ class GoldenTest(unittest.TestCase):
         self.assertEqual(self.golden("--vm-flags=--jit-all --gc-stress", "--vm-flags=--jit-all", status=0),
                          "3 passed, 0 failed, 1 skipped\n")
 
+    def test_cases_are_skipped_by_where_the_vm_runs(self) -> None:
+        self.add_case("unix", "ok", "%% no-windows: it forks", out="")
+        self.add_case("windows", "ok", "%% only-windows: it has drives", out="")
+        self.add_case("native", "ok", "%% no-emulator: it measures time", out="")
+        self.add_case("given", "ok", sh="$EXEC", out="other\n")
+        vm = ["--vm", f"{os.environ['CLAUSE_BIN']}/clause-vm", "--exec", "echo other"]
+        report = self.folder / "report.xml"
+        for place, skipped in [([], {"windows"}), (["--on", "windows"], {"unix"}),
+                               (["--on", "emulator"], {"windows", "native"})]:
+            self.golden(*vm, *place, "--junit", str(report), status=0)
+            cases = ElementTree.parse(report).iter("testcase")
+            self.assertEqual({case.get("name") for case in cases if case.find("skipped") is not None}, skipped)
+
     def test_each_fault_is_reported_against_its_own_case(self) -> None:
         self.add_case("a_syntax", "(", out="")
         self.add_case("good", "ok", out="")

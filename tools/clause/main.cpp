@@ -82,6 +82,12 @@ CLI::App* add_golden(CLI::App& app, golden::Options& options) {
       ->allow_extra_args(false);
   CLI::Option* vm = command->add_option("--vm", options.vm, "Start the VM by this command, such as an emulator's")
                         ->type_name("COMMAND");
+  command->add_option("--exec", options.exec, "Give cases this as $EXEC, to start erl on that VM")
+      ->type_name("COMMAND")
+      ->needs(vm);
+  command->add_option("--on", options.on, "Where that VM runs, which decides the cases that are skipped")
+      ->check(CLI::IsMember({"windows", "emulator"}))
+      ->needs(vm);
   command->add_option("--filter", options.filter, "Run only cases whose GROUP/NAME contains this");
   command->add_option("--otp", options.otp, "The Erlang/OTP that compiles the cases")->type_name("DIR");
   command->add_option("--junit", options.junit, "Write a JUnit XML report")->type_name("FILE");

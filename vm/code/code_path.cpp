@@ -190,8 +190,8 @@ CodePath initial_code_path(std::span<const std::string> boot_folders, CodeMode m
   const PathSettings& settings = state().settings;
   CodePath libraries = library_folders();
   CodePath users;
-  for (const std::string folder : folders_in_variable("ERL_LIBS")) {
-    std::ranges::move(applications_in(folder), std::back_inserter(users));
+  for (const std::filesystem::path& folder : folders_in_variable("ERL_LIBS")) {
+    std::ranges::move(applications_in(folder.generic_string()), std::back_inserter(users));
   }
   if (settings.first.empty() && settings.last.empty() && boot_folders.empty() && users.empty()) {
     libraries.emplace_back(".");

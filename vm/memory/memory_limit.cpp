@@ -3,14 +3,13 @@
 // Threads: see the header.
 #include "vm/memory/memory_limit.h"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <atomic>
 
 #include "vm/memory/blocks.h"
 #include "vm/memory/small_blocks.h"
 #include "vm/support/address_space.h"
+#include "vm/support/system_allocator.h"
 
 namespace clause {
 namespace {
@@ -42,7 +41,7 @@ size_t memory_in_use() {
   const MemoryUse use = memory_use();
   if (address_limit() == SIZE_MAX) return use.resident;
   // malloc keeps the addresses of what it has freed, and will use them again.
-  const size_t reach = use.mapped - std::min(use.mapped, mallinfo2().fordblks) + memory_limit();
+  const size_t reach = use.mapped - std::min(use.mapped, allocator_spare_bytes()) + memory_limit();
   return std::max(use.resident, reach - std::min(reach, usable_addresses()));
 }
 

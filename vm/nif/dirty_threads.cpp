@@ -7,10 +7,9 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <system_error>
-#include <thread>
 
 #include "ports/polite_spin.h"
+#include "ports/threads.h"
 #include "vm/nif/api.h"
 #include "vm/observe/dirty_work.h"
 #include "vm/scheduler/system.h"
@@ -38,12 +37,8 @@ public:
 
 private:
   void start_thread() {
-    try {
-      std::thread([this, index = threads_] { work(work_.threads[index]); }).detach();
-      ++threads_;
-    } catch (const std::system_error&) {
-      return;  // those that there are will get to the job
-    }
+    // If there is none to be had, those that there are will get to the job.
+    if (ports::start_detached_thread([this, index = threads_] { work(work_.threads[index]); })) ++threads_;
   }
 
   [[noreturn]] void work(BusyClock& clock) {

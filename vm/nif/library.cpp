@@ -99,7 +99,10 @@ int enif_set_option(ErlNifEnv* env, ErlNifOption option, ...) {
   auto& callback = option == ERL_NIF_OPT_ON_HALT ? library.on_halt : library.on_unload_thread;
   if (callback != nullptr) return EEXIST;
   va_list arguments;
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wvarargs"  // erl_nif.h has an enum before the dots
   va_start(arguments, option);
+#pragma GCC diagnostic pop
   callback = va_arg(arguments, void (*)(void*));
   va_end(arguments);
   return callback != nullptr ? 0 : EINVAL;

@@ -21,6 +21,7 @@
 #include "vm/process/process.h"
 #include "vm/runtime/frames.h"
 #include "vm/scheduler/epochs.h"
+#include "vm/support/dynamic_library.h"
 
 namespace clause::nif {
 namespace {
@@ -174,12 +175,13 @@ void load(Process& process, Module* module, const std::string& path, Term inform
   start_reporting_crashes();
   ports::Child::leave_others_unreaped();
   std::string problem;
-  SharedObject object = open_shared_object(path + ".so", problem);
+  const std::string file = path + std::string(kLibrarySuffix);
+  SharedObject object = open_shared_object(file, problem);
   if (object == nullptr)
     throw Failure{"load_failed"_atom, "Failed to load NIF library " + path + ": '" + problem + "'"};
-  const auto entry_of = reinterpret_cast<const ErlNifEntry* (*)()>(find_symbol(object, "nif_init"));
-  const ErlNifEntry* entry = entry_of != nullptr ? entry_of() : nullptr;
-  if (entry == nullptr) throw bad_library("Failed to find library init function: " + path + ".so has no nif_init");
+  const auto entry_of = reinterpret_cast<const ErlNifEntry* (*)(void*)>(find_symbol(object, "nif_init"));
+  const ErlNifEntry* entry = entry_of != nullptr ? entry_of(table_for_nif_libraries()) : nullptr;
+  if (entry == nullptr) throw bad_library("Failed to find library init function: " + file + " has no nif_init");
   if (std::ranges::none_of(tainted_modules(), [&](Term name) { return name.same_word(module->name()); })) {
     tainted_modules().push_back(module->name());
   }

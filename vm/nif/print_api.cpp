@@ -44,7 +44,10 @@ private:
 
   // Whether an integer takes a whole word. OTP writes sizes in bits, as in %b64d; %bp and %be are for words.
   bool take_length() {
-    if (!rest_.starts_with('b')) return take_any_of("hlLjzt").find_first_not_of('h') != std::string_view::npos;
+    if (!rest_.starts_with('b')) {
+      const std::string_view length = take_any_of("hlLjzt");
+      return length == "l" ? sizeof(long) == sizeof(int64_t) : length.find_first_not_of('h') != std::string_view::npos;
+    }
     take(1);
     const std::string_view bits = take_any_of("0123456789");
     return bits.empty() ? !take(1).empty() : bits == "64";

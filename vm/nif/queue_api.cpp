@@ -47,7 +47,7 @@ void dequeue(ErlNifIOQueue& queue, size_t count) {
   queue.bytes -= count;
   while (count != 0) {
     SysIOVec& piece = queue.pieces[queue.first];
-    const size_t taken = std::min(count, piece.iov_len);
+    const size_t taken = std::min<size_t>(count, piece.iov_len);
     piece.iov_base = static_cast<char*>(piece.iov_base) + taken;
     piece.iov_len -= taken;
     count -= taken;

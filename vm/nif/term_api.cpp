@@ -108,6 +108,14 @@ ERL_NIF_TERM enif_make_uint(ErlNifEnv* /*env*/, unsigned value) { return word_of
 ERL_NIF_TERM enif_make_long(ErlNifEnv* env, long value) { return word_of(make_integer(env->heap, value)); }
 ERL_NIF_TERM enif_make_ulong(ErlNifEnv* env, unsigned long value) { return word_of(make_unsigned(env->heap, value)); }
 
+// Elsewhere erl_nif.h makes these the same as those for a long.
+#if SIZEOF_LONG != 8
+int enif_get_int64(ErlNifEnv* /*env*/, ERL_NIF_TERM term, ErlNifSInt64* value) { return get_integer(term, value); }
+int enif_get_uint64(ErlNifEnv* /*env*/, ERL_NIF_TERM term, ErlNifUInt64* value) { return get_integer(term, value); }
+ERL_NIF_TERM enif_make_int64(ErlNifEnv* env, ErlNifSInt64 value) { return word_of(make_integer(env->heap, value)); }
+ERL_NIF_TERM enif_make_uint64(ErlNifEnv* env, ErlNifUInt64 value) { return word_of(make_unsigned(env->heap, value)); }
+#endif
+
 ERL_NIF_TERM enif_make_double(ErlNifEnv* env, double value) {
   return std::isfinite(value) ? word_of(env->heap.floating(value)) : raise_badarg_in(env);
 }

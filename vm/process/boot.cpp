@@ -2,7 +2,6 @@
 #include "vm/process/boot.h"
 
 #include <algorithm>
-#include <csignal>
 
 #include "ports/os_signals.h"
 #include "vm/process/inbox.h"
@@ -18,24 +17,10 @@ namespace {
 
 constexpr size_t kMaxSchedulers = 1024;
 
-// Native code runs on process stacks, which have no room for a signal's frame.
-void block_asynchronous_signals() {
-  sigset_t signals;
-  sigfillset(&signals);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS}) sigdelset(&signals, fault);
-  // These have no handler, and job control needs them to stop the VM.
-  for (const int stop : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&signals, stop);
-  // Nor have these, if there is no thread to take them.
-  if (!ports::has_signal_thread()) {
-    for (const int end : {SIGINT, SIGTERM, SIGHUP}) sigdelset(&signals, end);
-  }
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
-
 }  // namespace
 
 void run_system(SystemOptions options, Term module, Term function, const Parcel& arguments) {
-  block_asynchronous_signals();
+  ports::system::block_asynchronous_signals();
   open_memory_figures();
   const size_t count = std::min(options.schedulers == 0 ? available_cpus() : options.schedulers, kMaxSchedulers);
   create_epochs(count + Scheduler::kSpares);

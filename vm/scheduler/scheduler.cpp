@@ -6,12 +6,7 @@
 // again after every time slice.
 #include "vm/scheduler/scheduler.h"
 
-#include <pthread.h>
-
 #include <algorithm>
-#include <ctime>
-#include <system_error>
-#include <thread>
 
 #include "ports/expected_input.h"
 #include "ports/output_stream.h"
@@ -42,13 +37,6 @@ std::atomic<bool> stopping{false};
 template <class Number>
 void add(std::atomic<Number>& figure, Number amount) {
   figure.store(figure.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
-}
-
-timespec clock_time_after(int64_t nanoseconds) {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  nanoseconds += time.tv_nsec;
-  return {time.tv_sec + nanoseconds / kNanosecondsPerSecond, nanoseconds % kNanosecondsPerSecond};
 }
 
 }  // namespace
@@ -86,7 +74,6 @@ void Scheduler::create_all(size_t count) {
   ReferenceClock::create_lanes(with_spares_.size());
   for (size_t index = 0; index < with_spares_.size(); ++index) {
     with_spares_[index].index_ = static_cast<uint16_t>(index);
-    sem_init(&with_spares_[index].wake_up_, 0, 0);
   }
   current_ = &all_.front();
   current_->state_ = State::working;
@@ -150,11 +137,7 @@ void Scheduler::promote(const Runnable* process) {
   }
 }
 
-int64_t Scheduler::processor_time() const {
-  timespec time{};
-  clock_gettime(processor_clock_.load(std::memory_order_relaxed), &time);
-  return time.tv_sec * kNanosecondsPerSecond + time.tv_nsec;
-}
+int64_t Scheduler::processor_time() const { return processor_clock_.load(std::memory_order_relaxed).nanoseconds(); }
 
 void Scheduler::adopt(PortTask& task) {
   queue_.push(task);
@@ -165,7 +148,7 @@ void Scheduler::rouse() {
   State state = state_.load(std::memory_order_relaxed);
   while (!state_.compare_exchange_weak(state, state == State::sleeping ? State::searching : state)) {
   }
-  if (state == State::sleeping) sem_post(&wake_up_);
+  if (state == State::sleeping) wake_up_.post();
 }
 
 void Scheduler::run() {
@@ -173,9 +156,7 @@ void Scheduler::run() {
   SmallBlocks::keep_on_this_thread();
   Usage::count_apart_on_this_thread();
   ReferenceClock::use_lane_on_this_thread(index_);
-  clockid_t clock{};
-  pthread_getcpuclockid(pthread_self(), &clock);
-  processor_clock_ = clock;
+  processor_clock_ = ports::ProcessorClock::of_this_thread();
   state_ = State::working;
   if (are_stopping()) sleep_for_ever();
   pass_safe_point(index_);
@@ -328,9 +309,7 @@ void Scheduler::offer_work() {
 bool Scheduler::start_thread() {
   State state = state_.load(std::memory_order_relaxed);
   if (state != State::not_started || !state_.compare_exchange_strong(state, State::starting)) return false;
-  try {
-    std::thread([this] { run(); }).detach();
-  } catch (const std::system_error&) {
+  if (!ports::start_detached_thread([this] { run(); })) {
     state_ = State::unavailable;  // the others carry on without it
     return false;
   }
@@ -389,10 +368,10 @@ void Scheduler::sleep() {
     const int64_t paused_until = paused_until_.load(std::memory_order_relaxed);
     const int64_t deadline = std::min(next_deadline(index_), paused_until != 0 ? paused_until : kNever);
     if (deadline == kNever) {
-      sem_wait(&wake_up_);
+      wake_up_.wait();
     } else {
-      const timespec until = clock_time_after(std::clamp<int64_t>(deadline - monotonic_time(), 0, kLongestTimedSleep));
-      sem_clockwait(&wake_up_, CLOCK_MONOTONIC, &until);
+      const int64_t time = std::clamp<int64_t>(deadline - monotonic_time(), 0, kLongestTimedSleep);
+      wake_up_.wait_for(std::chrono::nanoseconds(time));
     }
   }
   // A post that comes too late for this sleep only cuts the next one short.

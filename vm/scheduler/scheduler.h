@@ -3,11 +3,10 @@
 // Threads: run() and enqueue() are for the scheduler's own thread; the rest is for any.
 #pragma once
 
-#include <semaphore.h>
-
 #include <span>
 
 #include "ports/polite_spin.h"
+#include "ports/threads.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/crosstalk.h"
 #include "vm/scheduler/load.h"
@@ -113,7 +112,7 @@ private:
   // Written by this thread alone.
   std::atomic<Priority> running_priority_{Priority::normal};
   std::atomic<uint64_t> heartbeat_{0};
-  std::atomic<clockid_t> processor_clock_{CLOCK_THREAD_CPUTIME_ID};
+  std::atomic<ports::ProcessorClock> processor_clock_;
   int64_t work_since_chores_ = 0;
   uint16_t index_ = 0;
   size_t victims_backlog_ = 0;
@@ -132,7 +131,7 @@ private:
   std::atomic<State> state_{State::not_started};
   std::atomic<bool> held_{false};         // written by the watchdog
   std::atomic<int64_t> paused_until_{0};  // it takes no work from others until then; zero if it does
-  sem_t wake_up_{};
+  ports::Semaphore wake_up_;
 };
 
 void run_idle_hooks();

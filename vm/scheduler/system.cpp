@@ -3,12 +3,11 @@
 // Threads: any.
 #include "vm/scheduler/system.h"
 
-#include <unistd.h>
-
 #include <array>
-#include <cstdlib>
+#include <thread>
 #include <utility>
 
+#include "ports/this_program.h"
 #include "vm/scheduler/scheduler.h"
 
 namespace clause {
@@ -47,13 +46,13 @@ void prepare_to_halt() {
 
 void halt_system(int status) {
   prepare_to_halt();
-  _exit(status == 0 && halt_failed ? 1 : status);
+  ports::system::exit_at_once(status == 0 && halt_failed ? 1 : status);
 }
 
 void fail_halt() { halt_failed = true; }
 
 void sleep_for_ever() {
-  for (;;) pause();
+  for (;;) std::this_thread::sleep_for(std::chrono::hours(24));
 }
 
 void add_halt_hook(HaltStage stage, void (*hook)()) { halt_hooks[static_cast<size_t>(stage)].add(hook); }

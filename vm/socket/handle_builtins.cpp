@@ -129,7 +129,11 @@ Result start_connect(Context& context, Socket socket, Binary address, Term selec
       return context.heap.tuple("error"_atom, "already"_atom);
     }
     if (is_connecting) handle.end_turn(Operation::connect, context.id);
+    // Only Linux tells that call how the attempt has gone.
+    if (const int failure = is_connecting ? calls::take_socket_error(handle.descriptor()) : 0)
+      return posix_status(context.heap, failure);
     const int error = calls::connect_socket(handle.descriptor(), native);
+    if (is_connecting && error == EISCONN) return "ok"_atom;
     if (error != EINPROGRESS && !(is_connecting && error == EALREADY)) return posix_status(context.heap, error);
     handle.wait(Operation::connect, context.id, select_handle);
     return "select"_atom;

@@ -25,4 +25,7 @@ std::string library_problem();
 
 void close_library(void* library);
 
+// The argument of a NIF library's nif_init(), which only Windows has a use for.
+void* table_for_nif_libraries();
+
 }  // namespace clause

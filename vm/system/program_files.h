@@ -9,10 +9,6 @@
 
 namespace clause {
 
-namespace bytecode {
-using ports::MappedFile;
-}
-
 // Each names a file whose bytes stay mapped until the VM ends. Call them before start_ports().
 void guard_program_file(const std::string& path, const ports::MappedFile& file);
 void guard_library_file(const std::string& path, const ports::MappedFile& file);

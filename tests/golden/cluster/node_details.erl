@@ -1,4 +1,5 @@
 %% What a node tells of its peers and its ties to them, abandoned spawns, names given by a peer, and stalled peers.
+%% no-windows: it stops a peer with SIGSTOP
 -module(node_details).
 -export([main/1]).
 

@@ -2,6 +2,7 @@
 %% clause-only: OTP needs its epmd
 -module(own_port_mapper).
 -export([main/1]).
+-include("unix_shell.hrl").
 
 -include("../helpers/lines.hrl").
 
@@ -16,7 +17,7 @@ main(_) ->
     Peer = open_port({spawn, "start_peer two"}, [{line, 80}]),
     receive {Peer, {data, {eol, "ready"}}} -> ok end,
     show("with a peer", {names(), net_adm:ping(two@localhost), net_adm:ping(absent@localhost)}),
-    show("a name that is taken", os:cmd("start_node two -eval 'halt().' < /dev/null > /dev/null 2>&1; echo $?")),
+    show("a name that is taken", unix_shell("start_node two -eval 'halt().' < /dev/null > /dev/null 2>&1; echo $?")),
     port_close(Peer),
     await(fun() -> names() =:= ["one"] end),
     show("afterwards", names()).

@@ -1,5 +1,6 @@
 %% A folder is listed in the system's order, OTP's full version can be read, and no shell owns the terminal.
 %% otp: 28
+%% no-windows: it compares with ls
 -module(as_the_system_has_it).
 -export([main/1]).
 

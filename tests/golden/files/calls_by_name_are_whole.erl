@@ -1,5 +1,6 @@
 %% Calls by name on one file take effect whole and in order, by whatever name, and whatever becomes of their callers.
 %% clause-only: on OTP, write_file/3 is an open, a write and a close, which other calls can come between
+%% no-windows: it needs FIFOs and symbolic links
 -module(calls_by_name_are_whole).
 -export([main/1]).
 

@@ -1,5 +1,6 @@
 %% Killing a process that is blocked on a compressed file ends the layers that serve it, in an open or in a read.
 %% clause-only: OTP cannot cancel a file call
+%% no-windows: it needs FIFOs
 -module(cancel_compressed).
 -export([main/1]).
 

@@ -1,5 +1,6 @@
 %% A write to a compressed pipe that is blocked when its owner ends is cancelled. Otherwise the stream is finished.
 %% clause-only: OTP cannot cancel a file call
+%% no-windows: it needs FIFOs
 -module(cancel_compressed_write).
 -export([main/1]).
 

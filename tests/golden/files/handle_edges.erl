@@ -1,5 +1,6 @@
 %% Odd arguments and rarely used operations on open files and on names.
 %% otp: 29
+%% no-windows: it needs /proc, and names that are not Unicode
 -module(handle_edges).
 -export([main/1]).
 

@@ -1,5 +1,6 @@
 %% Held and buffered bytes are written when their time is up or their owner ends, or else the loss is reported.
 %% clause-only: OTP drops delayed writes at the end of the program, and does not report lost output
+%% no-windows: it needs FIFOs and /dev/full
 -module(nothing_is_lost).
 -export([main/1]).
 

@@ -1,5 +1,6 @@
 %% halt/2 without a flush still delivers text whose printing has returned, but waits for no port.
 %% clause-only: OTP would block the printer instead
+%% no-windows: it needs FIFOs
 -module(quick_halt_with_slow_reader).
 -export([main/1]).
 

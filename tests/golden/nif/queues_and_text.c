@@ -59,7 +59,7 @@ NIF(contents) {
 
 NIF(print) {
     char text[200];
-    int length = enif_snprintf(text, size_of(env, argv[0]), "%T|%5d|%-4s|%lx|%.2f|%c|%%", argv[1], -7, "ab", 1L << 40, 2.5, 'z');
+    int length = enif_snprintf(text, size_of(env, argv[0]), "%T|%5d|%-4s|%llx|%.2f|%c|%%", argv[1], -7, "ab", 1LL << 40, 2.5, 'z');
     return enif_make_tuple2(env, enif_make_int(env, length), enif_make_string(env, text, ERL_NIF_LATIN1));
 }
 

@@ -8,11 +8,6 @@
 
 main(_) ->
     [exchange(Ip) || Ip <- [{127, 0, 0, 1}, {0, 0, 0, 0, 0, 0, 0, 1}]],
-    {ok, Listener} = local_tcp:listen(0, [binary, {active, false}, {ifaddr, {local, "socket"}}]),
-    {ok, Client} = local_tcp:connect({local, "socket"}, 0, []),
-    {ok, Server} = local_tcp:accept(Listener),
-    ok = local_tcp:send(Client, "local"),
-    ?SHOW("local_tcp", {inet_db:lookup_socket(Server), local_tcp:recv(Server, 5)}),
     {ok, Datagrams} = inet_udp:open(0, [binary, {active, false}, {ip, loopback}]),
     {ok, {Ip, Port}} = inet:sockname(Datagrams),
     ok = inet_udp:send(Datagrams, Ip, Port, "self"),

@@ -21,5 +21,4 @@ main(_) ->
     ?SHOW("bad time limit", inet:getaddr("localhost", inet, -1)),
     ?SHOW("bad services", {inet:getservbyname(http, odd), inet:getservbyport(0, tcp)}),
     ?SHOW("bad address", inet:ipv4_mapped_ipv6_address({1, 2, 3, 400})),
-    ?SHOW("long path", gen_tcp:listen(0, [{ifaddr, {local, lists:duplicate(200, $a)}}])),
     ?SHOW("defaults", element(1, gen_tcp:listen(0, [{ip, loopback}, {protocol, tcp}, {fd, -1}, {backlog, -1}]))).

@@ -1,4 +1,5 @@
 %% inet, net and socket:ioctl agree on the loopback interface.
+%% no-windows: it needs the interface requests of Unix
 -module(interfaces).
 -export([main/1]).
 

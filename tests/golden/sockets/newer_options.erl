@@ -1,4 +1,5 @@
 %% clause-only: the options of the newest release can be given to a new socket, whichever release's inet is packed
+%% no-windows: Wine has no keepidle
 -module(newer_options).
 -export([main/1]).
 

@@ -1,5 +1,6 @@
 %% Which of two settings of an option wins, which refusals of the kernel are errors, and what counts against the active
 %% mode of a datagram socket.
+%% no-windows: it sets an option by Linux's number, and needs to hear of a refused datagram
 -module(option_edges).
 -export([main/1]).
 

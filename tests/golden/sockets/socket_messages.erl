@@ -1,4 +1,5 @@
 %% The module socket, with datagrams: addresses, control messages, flags and options.
+%% no-windows: it passes descriptors and ancillary data
 -module(socket_messages).
 -export([main/1]).
 

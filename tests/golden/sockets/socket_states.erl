@@ -27,7 +27,6 @@ main(_) ->
     exit(Waiter, kill),
     receive {'EXIT', Waiter, killed} -> ok end,
     show("states", maps:get(states, inet:info(Client))),
-    show("raw option", inet:getopts(Client, [{raw, 6, 1, 4}])),
 
     {Sender, Receiver} = pair([list, {deliver, port}, {active, 1}]),
     ok = gen_tcp:send(Sender, "a"),
@@ -37,13 +36,6 @@ main(_) ->
     show("tpkt", next(Receiver)),
     ok = gen_tcp:send(Sender, <<9, 9, 9, 9>>),
     show("not tpkt", [next(Receiver), next(Receiver)]),
-
-    {ok, Udp} = gen_udp:open(0, [binary, {ip, loopback}, {active, false}, {recvtos, true}, {recvttl, true}]),
-    {ok, Port} = inet:port(Udp),
-    ok = inet:setopts(Udp, [{tos, 32}, {ttl, 9}]),
-    ok = gen_udp:send(Udp, #{family => inet, addr => ?LOOPBACK, port => Port}, "x"),
-    {ok, {?LOOPBACK, Port, Ancillary, <<"x">>}} = gen_udp:recv(Udp, 0, 10000),
-    show("ancillary data", lists:sort(Ancillary)),
 
     show("families", [inet:getaddr(?LOOPBACK, inet6), inet:getaddr({0, 0, 0, 0, 0, 0, 0, 1}, inet)]),
     show("numeric name", inet:gethostbyname("127.0.0.1")),

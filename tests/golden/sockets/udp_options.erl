@@ -1,4 +1,4 @@
-%% Multicast settings and memberships, and the settings of single datagrams. Nothing leaves the loopback interface.
+%% Multicast settings and memberships. Nothing leaves the loopback interface.
 -module(udp_options).
 -export([main/1]).
 
@@ -9,8 +9,7 @@
 
 main(_) ->
     multicast(),
-    group_delivery(),
-    ancillary_data().
+    group_delivery().
 
 multicast() ->
     {ok, Socket} = gen_udp:open(0, [{ip, loopback}, {multicast_if, ?LOOPBACK}, {multicast_ttl, 0}]),
@@ -32,14 +31,3 @@ group_delivery() ->
     ok = gen_udp:send(Sender, ?GROUP, Port, "to the group"),
     {ok, {_, _, Data}} = gen_udp:recv(Member, 0, 5000),
     show("a member gets", Data).
-
-ancillary_data() ->
-    {ok, Receiver} = gen_udp:open(0, [{ip, loopback}, {active, false}, {recvttl, true}]),
-    {ok, Sender} = gen_udp:open(0, [{ip, loopback}, {ttl, 20}]),
-    {ok, Port} = inet:port(Receiver),
-    ok = gen_udp:send(Sender, ?LOOPBACK, Port, [{ttl, 9}], "its own"),
-    ok = gen_udp:send(Sender, ?LOOPBACK, Port, "the socket's"),
-    [begin
-         {ok, {?LOOPBACK, _, Ancillary, Data}} = gen_udp:recv(Receiver, 0, 5000),
-         show(Data, Ancillary)
-     end || _ <- [first, second]].

@@ -45,6 +45,9 @@ void apply_header_line(Case& test, const std::string& line) {
   if (key == "otp") test.oldest_release = parse_number<int>(value);
   if (key == "clause-only") test.clause_only = true;
   if (key == "no-gc-stress") test.why_no_gc_stress = parse_reason(value);
+  if (key == "no-windows") test.why_no_windows = parse_reason(value);
+  if (key == "no-emulator") test.why_no_emulator = parse_reason(value);
+  if (key == "only-windows") test.why_only_windows = parse_reason(value);
 }
 
 void read_header(Case& test) {

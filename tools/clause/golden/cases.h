@@ -19,7 +19,11 @@ struct Case {
   int oldest_release = 0;
   double timeout_seconds = 30;
   bool clause_only = false;
-  std::string why_no_gc_stress;  // Empty if the case runs with --gc-stress too.
+  // The reasons to skip it. Each is empty if the case runs there too.
+  std::string why_no_gc_stress;
+  std::string why_no_windows;
+  std::string why_no_emulator;
+  std::string why_only_windows;
 
   std::string group() const { return folder.substr(folder.rfind('/') + 1); }
   std::string name() const { return group() + "/" + module; }

@@ -79,13 +79,19 @@ Words runtime_command(const Options& options) {
   return words;
 }
 
+std::string exec_command(const Options& options) {
+  if (options.oracle) return "env";
+  return options.exec.empty() ? own_executable().string() + " exec --" : options.exec;
+}
+
 class Runner {
 public:
   explicit Runner(const Options& options)
       : options_(options),
         cases_(find_cases(options.paths, options.filter)),
         modes_(options.vm_flags.empty() || options.oracle ? Words{""} : options.vm_flags),
-        runtime_(runtime_command(options)) {
+        runtime_(runtime_command(options)),
+        exec_(exec_command(options)) {
     if (cases_.empty()) throw std::runtime_error("no case's name contains " + options.filter);
     if (!options.oracle && !fs::exists(vm_)) throw std::runtime_error(vm_.string() + " is missing");
     for (const std::string& mode : modes_) mode_flags_.push_back(split_words(mode));
@@ -130,6 +136,9 @@ private:
   std::string reason_to_skip(const Case& test, const Words& flags) const {
     if (test.oldest_release > release_) return "needs OTP " + std::to_string(test.oldest_release);
     if (const std::string tool = tool_of(test); !tool.empty() && !find_on_path(tool)) return "needs " + tool;
+    const std::string& why_not_here = options_.on == "windows" ? test.why_no_windows : test.why_only_windows;
+    if (!why_not_here.empty()) return why_not_here;
+    if (options_.on == "emulator" && !test.why_no_emulator.empty()) return test.why_no_emulator;
     if (std::find(flags.begin(), flags.end(), "--gc-stress") != flags.end()) return test.why_no_gc_stress;
     return test.clause_only && options_.oracle ? "for Clause only" : "";
   }
@@ -187,7 +196,6 @@ private:
 
     Words words = fs::exists(test.file(".sh")) ? Words{"bash", test.file(".sh")} : Words{"sh", launcher};
     words.insert(words.end(), test.arguments.begin(), test.arguments.end());
-    const std::string exec = options_.oracle ? "env" : own_executable().string() + " exec --";
     std::string for_commands = "CLAUSE_FLAGS=";
     for (const std::string& flag : flags) for_commands += flag + ' ';
     const std::string beams = test.is_packed() ? test.folder : folder;
@@ -195,7 +203,7 @@ private:
     return run_command({.words = words,
                         .folder = scratch.path(),
                         .input = read_text(test.file(".in")).value_or(""),
-                        .variables = {"PROGRAM=sh " + launcher, "EXEC=" + exec, "BEAMS=" + beams, for_commands},
+                        .variables = {"PROGRAM=sh " + launcher, "EXEC=" + exec_, "BEAMS=" + beams, for_commands},
                         .timeout_seconds = test.timeout_seconds * options_.timeout_scale});
   }
 
@@ -272,6 +280,7 @@ private:
   std::vector<Words> mode_flags_;
   const fs::path vm_ = own_vm();
   const Words runtime_;
+  const std::string exec_;
   const TemporaryFolder beams_;
   Words compiler_ = {"erlc"};
   int release_ = 0;

@@ -13,6 +13,8 @@ struct Options {
   std::vector<std::string> paths;     // Cases, or folders of cases.
   std::vector<std::string> vm_flags;  // Each entry is one mode in which every case runs.
   std::string vm;                     // The command that starts the VM; empty for the clause-vm beside this program.
+  std::string exec;                   // What cases get as $EXEC; empty for this program's `exec --`.
+  std::string on;                     // "windows" or "emulator" if the VM runs there; else empty.
   std::string filter;                 // Text that a case's GROUP/NAME must contain.
   std::string otp;                    // The folder of erl and erlc; empty for those on PATH.
   std::string junit;                  // Where to write a JUnit XML report, if anywhere.

@@ -11,13 +11,14 @@
 // stack, so that frames are as on x86-64, and still branches with a link, so that returns are predicted.
 #pragma once
 
-#include <asmjit/a64.h>
+#include <asmjit/arm/a64assembler.h>  // Debian has no a64.h
+#include <asmjit/arm/a64utils.h>
 
 #include "vm/jit/emit/code_buffer.h"
 
 namespace clause::jit::aarch64 {
 
-inline constexpr Register kNumber{16}, kAddress{17};
+inline constexpr Register kLiteralNumber{16}, kAddress{17};
 
 inline asmjit::a64::Assembler& code(const std::unique_ptr<CodeBuffer>& buffer) {
   return static_cast<asmjit::a64::Assembler&>(*buffer->assembler);
@@ -29,8 +30,8 @@ inline asmjit::a64::VecD native(FloatRegister floating) { return asmjit::a64::d(
 // A number goes to x16.
 inline asmjit::a64::GpX in_register(asmjit::a64::Assembler& assembler, Operand operand) {
   if (operand.in_register) return native(*operand.in_register);
-  assembler.mov(native(kNumber), operand.value);
-  return native(kNumber);
+  assembler.mov(native(kLiteralNumber), operand.value);
+  return native(kLiteralNumber);
 }
 
 // Whether an addition or a comparison can hold the number.

@@ -8,7 +8,7 @@ namespace clause::jit {
 using namespace asmjit::a64;  // NOLINT(google-build-using-namespace): this file is written in its terms
 using aarch64::code;
 using aarch64::kAddress;
-using aarch64::kNumber;
+using aarch64::kLiteralNumber;
 using aarch64::native;
 
 namespace {
@@ -47,8 +47,8 @@ void transfer(Assembler& assembler, const std::unique_ptr<CodeBuffer>& buffer, b
     code(buffer).emit(links ? Inst::kIdBl : Inst::kIdB, jit::native(to.label));
   } else if (to.pointer) {
     // What the code refers to, such as its sites, was written before its address.
-    code(buffer).ldar(native(kNumber), ptr(native(*to.pointer)));
-    code(buffer).emit(links ? Inst::kIdBlr : Inst::kIdBr, native(kNumber));
+    code(buffer).ldar(native(kLiteralNumber), ptr(native(*to.pointer)));
+    code(buffer).emit(links ? Inst::kIdBlr : Inst::kIdBr, native(kLiteralNumber));
   } else {
     if (code(buffer).hasLogger()) code(buffer).commentf("; %s %p", links ? "call" : "jump", to.address);
     code(buffer).embedUInt32(links ? kBranchAndLink : kBranch);

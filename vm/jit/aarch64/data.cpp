@@ -18,7 +18,7 @@ void add_number(asmjit::a64::Assembler& out, asmjit::InstId instruction, asmjit:
   } else if (value != INT64_MIN && aarch64::fits_addition(-value)) {
     out.emit(opposite, to, left, asmjit::Imm(-value));
   } else {
-    const GpX number = native(left == native(aarch64::kAddress) ? aarch64::kNumber : aarch64::kAddress);
+    const GpX number = native(left == native(aarch64::kAddress) ? aarch64::kLiteralNumber : aarch64::kAddress);
     out.mov(number, value);
     out.emit(instruction, to, left, number);
   }

@@ -20,6 +20,8 @@ std::string library_problem() {
 
 void close_library(void* library) { dlclose(library); }
 
+void* table_for_nif_libraries() { return nullptr; }
+
 // A static program has no table of symbols to look in.
 bool can_open_libraries() { return dlsym(RTLD_DEFAULT, "malloc") != nullptr; }
 
