@@ -29,18 +29,9 @@ SearchStop find_same_object(Context& context, Term wanted, Term list) {
 }
 
 SearchStop find_other_key(Context& context, Term key, size_t position, Term list) {
-  const auto find = [&](auto is_key) __attribute__((always_inline)) {
-    return find_in_stretch(context, list, [&](Term element) __attribute__((always_inline)) {
-      return has_position(element, position) && is_key(element.words()[position]);
-    });
-  };
-  if (key.is_small()) {
-    return find([key](Term other) {
-      return is_rare(!other.is_small()) ? other.is_float() && equal_slow(key, other) : other.same_word(key);
-    });
-  }
-  if (key.is_bitstring()) return find(SameBits(key));
-  return find([key](Term other) { return !plainly_differ(key, other) && equal(key, other); });
+  if (key.is_bitstring()) return find_by_key(context, position, list, SameBits(key));
+  return find_by_key(context, position, list,
+                     [key](Term other) { return !plainly_differ(key, other) && equal(key, other); });
 }
 
 }  // namespace clause

@@ -22,8 +22,12 @@ template <class Test>
   return {list, list.is_cons() && steps < kStretch};
 }
 
-[[gnu::always_inline]] inline bool has_position(Term element, size_t position) {
-  return !is_rare(!element.is_tuple()) && !is_rare(Tuple(element).arity() < position);
+template <class Test>
+[[gnu::always_inline]] inline SearchStop find_by_key(Context& context, size_t position, Term list, Test is_key) {
+  return find_in_stretch(context, list, [&](Term element) __attribute__((always_inline)) {
+    if (is_rare(!element.is_tuple()) || is_rare(Tuple(element).arity() < position)) return false;
+    return is_key(element.words()[position]);
+  });
 }
 
 SearchStop find_same_object(Context& context, Term wanted, Term list);
@@ -37,10 +41,16 @@ SearchStop find_other_key(Context& context, Term key, size_t position, Term list
 
 // By ==. The position counts from one.
 [[gnu::always_inline]] inline SearchStop find_keyed(Context& context, Term key, size_t position, Term list) {
-  if (!key.is_atom()) return find_other_key(context, key, position, list);
-  return find_in_stretch(context, list, [=](Term element) {
-    return has_position(element, position) && element.words()[position].same_word(key);
-  });
+  if (key.is_atom()) return find_by_key(context, position, list, [key](Term other) { return other.same_word(key); });
+  if (key.is_small()) {
+    // Only a float can equal a small integer without being the same word. The general search goes on from the first.
+    const SearchStop stop = find_by_key(context, position, list, [key](Term other) {
+      return is_rare(!other.is_small()) ? other.is_float() : is_rare(other.same_word(key));
+    });
+    if (!stop.has_found || stop.rest.head().words()[position].same_word(key)) return stop;
+    list = stop.rest;
+  }
+  return find_other_key(context, key, position, list);
 }
 
 }  // namespace clause

@@ -106,6 +106,12 @@ ExternalEncoder::Status ExternalEncoder::run(size_t budget) {
   if (options_.minor_version < 2 && write_latin1_atom(atom)) return;
   const std::string_view text = atom_text(atom);
   const size_t size = text.size();
+  if (size <= sizeof(uint64_t)) {
+    uint8_t* const target = extend(2 + size);
+    target[0] = static_cast<uint8_t>(Tag::small_atom_utf8);
+    target[1] = static_cast<uint8_t>(size);
+    return store_big_endian(target + 2, atom_entry(atom).prefix);
+  }
   size <= UINT8_MAX ? write_head(Tag::small_atom_utf8, size, 1) : write_head(Tag::atom_utf8, size, 2);
   write_bytes(text);
 }
@@ -173,6 +179,21 @@ void ExternalEncoder::write_term(Term term, int depth) {
 }
 
 [[gnu::noinline]] void ExternalEncoder::write_list(Term list, int depth) {
+  // Most strings are short, and are written as they are checked.
+  constexpr size_t kHeadBytes = 3, kShortString = 32;
+  if (is_byte(list.head())) {
+    uint8_t* const start = extend(kHeadBytes + kShortString);
+    size_t count = 0;
+    Term cell = list;
+    for (; count < kShortString && cell.is_cons() && is_byte(cell.head()); cell = cell.tail()) {
+      start[kHeadBytes + count++] = static_cast<uint8_t>(cell.head().as_small());
+    }
+    start[0] = static_cast<uint8_t>(Tag::string);
+    start[1] = 0;
+    start[2] = static_cast<uint8_t>(count);
+    next_ = cell.is_nil() ? start + kHeadBytes + count : start;
+    if (cell.is_nil()) return;
+  }
   size_t length = 0;
   const Term rest = walk_list(list, length, SIZE_MAX, [](Term element) { return is_byte(element); });
   if (rest.is_nil() && length <= UINT16_MAX) {

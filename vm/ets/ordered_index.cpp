@@ -3,6 +3,7 @@
 // No leaf is empty unless it is the root. Sparse leaves are merged; a branch goes when its last child does.
 // Threads: any number of readers, or one writer.
 #include <algorithm>
+#include <atomic>
 #include <vector>
 
 #include "vm/data/compare.h"
@@ -103,7 +104,7 @@ public:
 
   Row** find(const Key& key) override {
     Path path;
-    return locate(key.term, SortKey(key.term), path);
+    return locate(key.term, path);
   }
 
   Row*& claim(const Key& key) override {
@@ -121,7 +122,7 @@ public:
 
   Row* erase(const Key& key) override {
     Path path;
-    Row** place = locate(key.term, SortKey(key.term), path);
+    Row** place = locate(key.term, path);
     if (!place) return nullptr;
     Row* ring = *place;
     path.leaf->remove(path.position - 1);
@@ -133,7 +134,7 @@ public:
   size_t collect(const Start& start, std::span<Row*> rings) const override {
     Path path;
     seek(start, path);
-    const Leaf* leaf = path.leaf;
+    Leaf* leaf = path.leaf;
     size_t position = path.position;
     size_t found = 0;
     while (leaf && found < rings.size()) {
@@ -144,6 +145,8 @@ public:
         position = start.reverse && leaf ? leaf->size : 0;
       }
     }
+    if (leaf != nullptr && found > 0)
+      last_step = {number_, leaves_lost_, leaf, start.reverse ? position : position - 1};
     return found;
   }
 
@@ -157,6 +160,7 @@ public:
   void give_up_leaves(std::vector<Leaf*>& leaves) {
     if (keys_ == 0) return;
     free_branches();
+    ++leaves_lost_;
     for (Leaf* leaf = first_; leaf != nullptr; leaf = leaf->next) leaves.push_back(leaf);
     root_ = first_ = last_ = new Leaf;
     height_ = 0;
@@ -169,6 +173,7 @@ public:
   void append_leaf(Leaf* leaf) {
     leaf->previous = leaf->next = nullptr;
     if (keys_ == 0) {
+      ++leaves_lost_;
       delete first_;
       root_ = first_ = last_ = leaf;
       keys_ = leaf->size;
@@ -240,10 +245,53 @@ private:
     return descend<false>({key, bytes, bytes, true}, path) ? &path.leaf->entries[path.position - 1] : nullptr;
   }
 
+  // So few keys are compared sooner than one is spelled. Tables of locks or pending requests seldom have more.
+  bool has_few_keys() const { return height_ == 0 && keys_ <= 3; }
+
+  // Passes the keys that `precedes` holds for, which come first.
+  template <class Precedes>
+  [[gnu::always_inline]] void pass_few_keys(Path& path, Precedes precedes) const {
+    path.leaf = first_;
+    path.position = 0;
+    while (path.position < first_->size && precedes(key_of_row()(first_->entries[path.position]))) ++path.position;
+  }
+
+  Row** locate(Term key, Path& path) const {
+    if (!has_few_keys()) return locate(key, SortKey(key), path);
+    bool is_found = false;
+    pass_few_keys(path, [&](Term other) {
+      const int order = is_found ? 1 : compare(other, key);
+      is_found = is_found || order == 0;
+      return order <= 0;
+    });
+    return is_found ? &first_->entries[path.position - 1] : nullptr;
+  }
+
+  // A walk from key to key asks for the key that it was just given. Any place that still holds that key will do, so the
+  // place needs no care but that its leaf is still there.
+  struct LastStep {
+    uint64_t index_number;
+    uint64_t leaves_lost;
+    Leaf* leaf;
+    size_t position;
+  };
+  static inline constinit thread_local LastStep last_step{};
+
+  bool is_at_last_step(Term key, Path& path) const {
+    const auto [index_number, leaves_lost, leaf, position] = last_step;
+    if (index_number != number_ || leaves_lost != leaves_lost_) return false;
+    if (position >= leaf->size || !same(key_of_row()(leaf->entries[position]), key)) return false;
+    path.leaf = leaf;
+    path.position = position + 1;
+    return true;
+  }
+
   void seek(const Start& start, Path& path) const {
     const Term term = start.key.term;
     if (start.at == Start::At::after_key) {
-      if (locate(term, SortKey(term), path) && start.reverse) --path.position;
+      if ((is_at_last_step(term, path) || locate(term, path)) && start.reverse) --path.position;
+    } else if (start.at == Start::At::pattern && has_few_keys()) {
+      pass_few_keys(path, [&](Term key) { return compare_with_range(key, term) < (start.reverse ? 1 : 0); });
     } else if (start.at == Start::At::pattern) {
       descend<true>({term, SortKey::lowest_for(term), SortKey::highest_for(term), start.reverse}, path);
     } else if (start.at == Start::At::rank) {
@@ -316,6 +364,7 @@ private:
     (doomed->previous ? doomed->previous->next : first_) = doomed->next;
     (doomed->next ? doomed->next->previous : last_) = doomed->previous;
     delete doomed;
+    ++leaves_lost_;
     --leaves_;
     remove_child(path);
   }
@@ -331,6 +380,9 @@ private:
     }
   }
 
+  static inline constinit std::atomic<uint64_t> latest_number{0};
+  const uint64_t number_ = ++latest_number;  // unlike an address, never that of an earlier index
+  uint64_t leaves_lost_ = 0;
   const size_t key_index_;
   Leaf* first_;
   Leaf* last_;
