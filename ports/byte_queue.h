@@ -1,4 +1,4 @@
-// ports/byte_queue.h: contiguous bytes that are added at the back and removed from the front.
+// ports/byte_queue.h: contiguous bytes that are added at either end and removed from the front.
 //
 // Threads: none of its own.
 #pragma once
@@ -23,10 +23,17 @@ public:
   std::string_view view() const { return {bytes_.get() + start_, size()}; }
   size_t size() const { return end_ - start_; }
   bool empty() const { return size() == 0; }
+  size_t room_in_front() const { return start_; }
 
   void append(std::string_view more) {
     std::ranges::copy(more, room_for(more.size()).data());
     extend(more.size());
+  }
+
+  void prepend(std::string_view more) {
+    if (room_in_front() < more.size()) grow(more.size() + size(), more.size());
+    start_ -= more.size();
+    std::ranges::copy(more, bytes_.get() + start_);
   }
 
   // For a read straight into the queue: extend() then says how much of the room has been filled.
@@ -36,9 +43,16 @@ public:
     if (capacity_ - end_ < count) grow(size() + std::max(count, size()));
     return {bytes_.get() + end_, count};
   }
+  // The same in place of the contents, and with room for a later prepend().
+  std::span<char> replace_with_room_for(size_t count, size_t in_front) {
+    start_ = end_ = 0;
+    const std::span<char> room = room_for(in_front + count);
+    start_ = end_ = in_front;
+    return room.subspan(in_front);
+  }
   void extend(size_t count) { end_ += count; }
 
-  // Earlier views stay valid until the next append(), room_for() or trim().
+  // Earlier views stay valid until any other change.
   void remove(size_t count) { start_ += count; }
 
   // An empty queue keeps only a small allocation, since ports are many and mostly idle.
@@ -61,9 +75,11 @@ private:
     end_ -= std::exchange(start_, 0);
   }
 
-  void grow(size_t capacity) {
+  void grow(size_t capacity, size_t in_front = 0) {
     auto larger = std::make_unique_for_overwrite<char[]>(capacity);
-    move_to(larger.get());
+    move_to(larger.get() + in_front);
+    start_ += in_front;
+    end_ += in_front;
     bytes_ = std::move(larger);
     capacity_ = capacity;
   }

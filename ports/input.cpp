@@ -4,7 +4,6 @@
 #include "ports/input.h"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 
 #include "ports/expected_input.h"
@@ -15,6 +14,10 @@ namespace {
 // A peer that writes this much without reading what is queued for it is taken to be one that never will.
 constexpr size_t kDiscardLimit = size_t{256} * 1024 * 1024;
 
+// For the start of a frame that came with the read before.
+constexpr size_t kRoomForEarlierBytes = size_t{24} * 1024;
+
+thread_local ByteQueue read_bytes;
 thread_local std::weak_ptr<OwnedInput> expected;
 
 }  // namespace
@@ -123,9 +126,9 @@ void OwnedInput::ready() {
 
 OwnedInput::Progress OwnedInput::read_once() {
   if (!watch_) return Progress::nothing;
-  std::array<char, InputQueue::kStopAbove> buffer;  // NOLINT(*-member-init): filled by the read.
+  const std::span<char> buffer = read_bytes.replace_with_room_for(InputQueue::kStopAbove, kRoomForEarlierBytes);
   const size_t wanted = std::min(buffer.size(), bytes_until_end_.value_or(buffer.size()));
-  const int64_t result = watch_->read_some({buffer.data(), wanted});
+  const int64_t result = watch_->read_some(buffer.first(wanted));
   if (result < 0 && (errno == EAGAIN || errno == EINTR)) return Progress::nothing;
   if (result <= 0) {
     finish(result < 0 ? errno : 0);
@@ -133,8 +136,9 @@ OwnedInput::Progress OwnedInput::read_once() {
   }
 
   const auto count = static_cast<size_t>(result);
+  read_bytes.extend(count);
   std::optional<size_t>& remaining = discardable_bytes_ ? discardable_bytes_ : bytes_until_end_;
-  const bool has_room = discardable_bytes_ || queue().push({buffer.data(), count});
+  const bool has_room = discardable_bytes_ || queue().push(read_bytes);
   if (remaining) *remaining -= std::min(*remaining, count);
   if (remaining == size_t{0}) {
     finish(0);

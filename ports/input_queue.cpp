@@ -11,6 +11,19 @@ bool InputQueue::push(std::string_view bytes) {
   total_read_.fetch_add(counter_.count(bytes), std::memory_order_relaxed);
   const std::lock_guard lock(mutex_);
   incoming_.append(bytes);
+  return has_room();
+}
+
+bool InputQueue::push(ByteQueue& bytes) {
+  // Fewer are not worth the whole of the reader's buffer.
+  if (bytes.size() < kStopAbove / 4) return push(bytes.view());
+  total_read_.fetch_add(counter_.count(bytes.view()), std::memory_order_relaxed);
+  const std::lock_guard lock(mutex_);
+  incoming_.empty() ? std::swap(incoming_, bytes) : incoming_.append(bytes.view());
+  return has_room();
+}
+
+bool InputQueue::has_room() {
   if (incoming_.size() + counted_held_ > kStopAbove) stopped_ = true;
   return !stopped_;
 }
@@ -32,15 +45,14 @@ bool InputQueue::refill() {
     std::swap(destination, incoming_);
     incoming_.trim();
   }
-  held_.append(arrived.view());
+  // Usually the start of a frame is held, and far more has arrived.
+  if (!arrived.empty() && held_.size() <= arrived.room_in_front()) {
+    arrived.prepend(held_.view());
+    std::swap(held_, arrived);
+  } else {
+    held_.append(arrived.view());
+  }
   return true;
-}
-
-void InputQueue::put_back(std::string_view bytes) {
-  ByteQueue joined;
-  joined.append(bytes);
-  joined.append(held_.view());
-  held_ = std::move(joined);
 }
 
 bool InputQueue::settle(bool rest_is_incomplete) {

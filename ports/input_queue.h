@@ -22,6 +22,8 @@ public:
 
   // For the reader. push() returns false when reading must stop, until settle() says otherwise.
   bool push(std::string_view bytes);
+  // The same, but may save a copy by taking the memory of `bytes`.
+  bool push(ByteQueue& bytes);
   void finish(int error);
 
   // Takes in what has been pushed since the last call, and returns whether anything changed. Invalidates views.
@@ -34,7 +36,7 @@ public:
     held_.extend(count);
     total_read_.fetch_add(count, std::memory_order_relaxed);
   }
-  void put_back(std::string_view bytes);
+  void put_back(std::string_view bytes) { held_.prepend(bytes); }
   // Set once view() holds the last of the input: 0 at its end, or the errno of a failed read.
   std::optional<int> end() const { return held_end_; }
 
@@ -47,6 +49,8 @@ public:
   uint64_t total_read() const { return total_read_.load(std::memory_order_relaxed); }
 
 private:
+  bool has_room();  // needs the lock
+
   std::mutex mutex_;  // Guards the four members below.
   ByteQueue incoming_;
   std::optional<int> incoming_end_;

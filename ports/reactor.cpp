@@ -1,4 +1,4 @@
-// ports/reactor.cpp: the I/O thread, which runs Asio's loop.
+// ports/reactor.cpp: Asio's loop, which the I/O thread runs unless schedulers poll it.
 //
 // Threads: the io_context is shared by all.
 #include "ports/reactor.h"
@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "ports/reactor_context.h"
+#include "ports/reactor_polling.h"
 #include "ports/threads.h"
 
 namespace clause::ports {
@@ -17,31 +18,110 @@ namespace {
 // Never destroyed: the thread is still waiting on it when the program exits.
 std::atomic<asio::io_context*> running_context{nullptr};
 
-[[noreturn]] void serve(asio::io_context& io) {
-  name_this_thread("clause-io");
-  io.get_executor().on_work_started();
-  for (;;) io.run();
+// Decides who runs the loop. Only one thread does at a time, so no two callbacks overlap.
+class Loop {
+public:
+  [[noreturn]] void serve(asio::io_context& io) {
+    name_this_thread("clause-io");
+    io.get_executor().on_work_started();
+    for (;; stand_by()) {
+      const std::lock_guard lock(running_);
+      do {
+        io.run_one();
+      } while (!change(State::wanted, State::standing_by));
+    }
+  }
+
+  void offer() { change(State::serving, State::wanted); }
+
+  void poll(asio::io_context& io, bool is_idle) {
+    if (!is_standing_by(state_.load(std::memory_order_relaxed))) return;
+    const std::unique_lock lock(running_, std::try_to_lock);
+    if (!lock) return;
+    size_t events = 0;
+    while (events < kMostEventsInPoll && io.poll_one() != 0) ++events;
+    if (is_idle || events != 0) change(State::standing_by, State::polled);
+  }
+
+  void hand_back() {
+    if (state_.load(std::memory_order_relaxed) == State::serving) return;
+    if (is_standing_by(state_.exchange(State::serving))) handed_back_.post();
+  }
+
+private:
+  enum class State : uint8_t {
+    serving,      // the I/O thread runs the loop
+    wanted,       // the same, but a scheduler has offered to
+    standing_by,  // schedulers do
+    polled,       // the same, and one has since the I/O thread last looked
+  };
+
+  static constexpr size_t kMostEventsInPoll = 256;
+  // A scheduler may start on something long without notice, so events can wait for twice this time.
+  static constexpr std::chrono::milliseconds kCheckInterval{1};
+
+  static bool is_standing_by(State state) { return state >= State::standing_by; }
+
+  // It reads first, since every idle scheduler keeps calling this.
+  bool change(State from, State to) {
+    return state_.load(std::memory_order_relaxed) == from && state_.compare_exchange_strong(from, to);
+  }
+
+  // A post that comes too late for this wait only cuts the next one short.
+  void stand_by() {
+    do {
+      handed_back_.wait_for(kCheckInterval);
+    } while (change(State::polled, State::standing_by));
+    state_ = State::serving;
+  }
+
+  std::atomic<State> state_{State::serving};
+  std::mutex running_;
+  Semaphore handed_back_;
+};
+
+Loop& loop() {
+  static Loop& instance = *new Loop;  // never destroyed either
+  return instance;
 }
+
+bool has_started() { return running_context.load(std::memory_order_acquire) != nullptr; }
 
 }  // namespace
 
 asio::io_context& reactor_context() { return *running_context.load(std::memory_order_acquire); }
 
 int start_reactor() {
-  if (running_context.load(std::memory_order_acquire) != nullptr) return 0;
+  if (has_started()) return 0;
   static std::mutex starting;
   const std::lock_guard lock(starting);
-  if (running_context.load(std::memory_order_acquire) != nullptr) return 0;
+  if (has_started()) return 0;
   try {
     auto io = std::make_unique<asio::io_context>();
     // Makes Asio open its own descriptors now, while a failure can still be reported.
     const asio::steady_timer first_object(*io);
-    if (!start_background_thread([context = io.get()] { serve(*context); })) return EAGAIN;
+    if (!start_background_thread([context = io.get()] { loop().serve(*context); })) return EAGAIN;
     running_context.store(io.release(), std::memory_order_release);
     return 0;
   } catch (const std::system_error& failure) {
     return failure.code().value();
   }
+}
+
+void poll_reactor_while_idle() {
+  if (has_started()) loop().poll(reactor_context(), /*is_idle=*/true);
+}
+
+void poll_reactor_while_busy() {
+  if (has_started()) loop().poll(reactor_context(), /*is_idle=*/false);
+}
+
+void offer_to_poll_reactor() {
+  if (has_started()) loop().offer();
+}
+
+void stop_polling_reactor() {
+  if (has_started()) loop().hand_back();
 }
 
 bool post_to_reactor(std::function<void()> job) {

@@ -1,6 +1,7 @@
 // ports/reactor.h: the one I/O thread, which waits on all pipes, descriptors, children, sockets and I/O timers.
 //
-// Threads: everything here may be called from any thread. Callbacks run on the I/O thread and must not block.
+// Threads: everything here may be called from any thread. Callbacks must not block. They run one at a time, on the I/O
+// thread or on a scheduler that stands in for it (reactor_polling.h).
 // The thread starts on first need, blocks every signal, and lives until the program exits.
 #pragma once
 

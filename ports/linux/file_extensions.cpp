@@ -22,6 +22,13 @@ int open_pipe(Pipe& pipe) {
   return 0;
 }
 
+void enlarge_pipe(int descriptor) {
+  constexpr int kBytes = 256 * 1024;
+  if (const int bytes = fcntl(descriptor, F_GETPIPE_SZ); bytes > 0 && bytes < kBytes) {
+    fcntl(descriptor, F_SETPIPE_SZ, kBytes);
+  }
+}
+
 bool take_lease(int descriptor) { return fcntl(descriptor, F_SETLEASE, F_RDLCK) == 0; }
 bool has_waiting_writer(int descriptor) { return fcntl(descriptor, F_GETLEASE) != F_RDLCK; }
 void give_up_lease(int descriptor) { fcntl(descriptor, F_SETLEASE, F_UNLCK); }

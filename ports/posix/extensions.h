@@ -23,6 +23,8 @@ struct Pipe {
 };
 // Both ends block, and neither survives an exec.
 int open_pipe(Pipe& pipe);
+// Lets a pipe hold more, if the system will. It does nothing to any other descriptor.
+void enlarge_pipe(int descriptor);
 
 // In nanoseconds since 1970.
 struct FileTimes {

@@ -26,6 +26,8 @@ int open_pipe(Pipe& pipe) {
   return 0;
 }
 
+void enlarge_pipe(int /*descriptor*/) {}
+
 bool take_lease(int /*descriptor*/) { return false; }
 bool has_waiting_writer(int /*descriptor*/) { return false; }
 void give_up_lease(int /*descriptor*/) {}

@@ -9,8 +9,10 @@
 
 #include <array>
 #include <asio/posix/stream_descriptor.hpp>
+#include <atomic>
 #include <mutex>
 
+#include "ports/posix/extensions.h"
 #include "ports/reactor_context.h"
 
 namespace clause::ports {
@@ -30,13 +32,15 @@ public:
   void when_writable(std::shared_ptr<Waiter> waiter) override { wait(Stream::wait_write, std::move(waiter)); }
   void when_failed(std::shared_ptr<Waiter> waiter) override { wait(Stream::wait_error, std::move(waiter)); }
 
-  int64_t read_some(std::span<char> buffer) override { return read(descriptor(), buffer.data(), buffer.size()); }
+  int64_t read_some(std::span<char> buffer) override {
+    return note_transfer(read(descriptor(), buffer.data(), buffer.size()));
+  }
 
   int64_t write_some(std::string_view header, std::string_view body) override {
     constexpr size_t kMostBytes = size_t{1} << 30;  // macOS refuses more than an int holds.
     const std::array<iovec, 2> parts{{{const_cast<char*>(header.data()), header.size()},
                                       {const_cast<char*>(body.data()), std::min(body.size(), kMostBytes)}}};
-    return writev(descriptor(), parts.data(), parts.size());
+    return note_transfer(writev(descriptor(), parts.data(), parts.size()));
   }
 
   size_t readable_bytes() override {
@@ -47,6 +51,15 @@ public:
 private:
   using Stream = asio::posix::basic_stream_descriptor<asio::io_context::executor_type>;
 
+  // A pipe that carries much is enlarged, so that its ends take turns less often. Not every one is, since the system
+  // limits the room in all of a user's pipes.
+  int64_t note_transfer(int64_t bytes) {
+    constexpr int64_t kBulkBytes = int64_t{4} << 20;
+    if (bytes <= 0 || carried_.load(std::memory_order_relaxed) >= kBulkBytes) return bytes;
+    if (carried_.fetch_add(bytes, std::memory_order_relaxed) + bytes >= kBulkBytes) posix::enlarge_pipe(descriptor());
+    return bytes;
+  }
+
   void wait(Stream::wait_type direction, std::shared_ptr<Waiter> waiter) {
     const std::lock_guard lock(mutex_);
     stream_.async_wait(direction, [waiter = std::move(waiter)](const asio::error_code& error) {
@@ -56,6 +69,7 @@ private:
 
   std::mutex mutex_;
   Stream stream_;
+  std::atomic<int64_t> carried_{0};
 };
 
 }  // namespace

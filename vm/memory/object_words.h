@@ -30,7 +30,8 @@ inline std::span<const Term> parts_of(Term term) {
 }
 
 // Most objects are a few words long, so a call to memcpy would cost more than it saves.
-inline void copy_few_words(Term* destination, const Term* source, size_t count) {
+template <class Word>
+void copy_few_words(Word* destination, const Word* source, size_t count) {
   for (size_t index = 0; index < count; ++index) {
     destination[index] = source[index];
     asm("");

@@ -21,6 +21,7 @@ namespace clause {
 namespace {
 
 constexpr size_t kRoomWorthTrying = 64;
+constexpr size_t kWordsWorthMemcpy = 12;
 
 struct StagingArea {
   static constexpr size_t kWords = UINT16_MAX;
@@ -200,7 +201,11 @@ size_t measure(Term root, Rule rule) {
                                             CopiedWords& result) {
   const Term* const words = source.start();
   const uint64_t distance = reinterpret_cast<uint64_t>(destination) - reinterpret_cast<uint64_t>(words);
-  std::memcpy(destination, words, source.count * sizeof(Term));
+  if (source.count < kWordsWorthMemcpy) {
+    copy_few_words(destination, words, source.count);
+  } else {
+    std::memcpy(destination, words, source.count * sizeof(Term));
+  }
   for (const uint16_t place : places) destination[place] = Term::from_bits(words[place].bits() + distance);
   describe_move(source, destination, result);
 }

@@ -37,7 +37,7 @@ void Process::handle_news() {
     signals = std::exchange(inbox.signals, {});
     alarm_time = std::exchange(inbox.alarm_time, 0);
     inbox.last_scheduler = Scheduler::current()->index();
-    ReferenceClock::advance_to(inbox.reference_time);
+    ReferenceClock::advance_to(inbox.reference_time.load(std::memory_order_relaxed));
     inbox.urgent = false;
     inherited_priority.store(Priority::low, std::memory_order_relaxed);
     inbox.has_news.store(false, std::memory_order_relaxed);

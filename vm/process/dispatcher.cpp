@@ -31,12 +31,13 @@ Machine& this_threads_machine() {
 
 class Dispatcher {
 public:
-  Dispatcher(Context& context, bool traced) : context_(context), machine_(this_threads_machine()), traced_(traced) {
+  Dispatcher(Context& context, bool traced, Outcome& outcome)
+      : context_(context), machine_(this_threads_machine()), traced_(traced), outcome_(outcome) {
     context.machine = &machine_;
     machine_.x[0] = Term::nil();
   }
 
-  Outcome run() {
+  void run() {
     for (Next next = Next::resume; !stopped_;) {
       switch (next) {
         case Next::call: next = call(); break;
@@ -48,7 +49,6 @@ public:
         case Next::kill: next = stop(Stop::killed); break;
       }
     }
-    return outcome_;
   }
 
 private:
@@ -206,11 +206,16 @@ private:
   Context& context_;
   Machine& machine_;
   const bool traced_;
-  Outcome outcome_{Stop::finished};
+  Outcome& outcome_;
   bool stopped_ = false;
 };
 
-Outcome run_slice(Context& context, bool traced) { return Dispatcher(context, traced).run(); }
+// The outcome is written in place: to copy it right after a narrow store would stall the processor.
+Outcome run_slice(Context& context, bool traced) {
+  Outcome outcome{Stop::finished};
+  Dispatcher(context, traced, outcome).run();
+  return outcome;
+}
 
 [[gnu::noinline]] Outcome run_watched(Context& context) {
   const trace::Turn turn;

@@ -8,7 +8,6 @@
 
 #include "vm/exec/process_hooks.h"
 #include "vm/exec/trace_hooks.h"
-#include "vm/memory/references.h"
 #include "vm/process/process.h"
 #include "vm/process/process_count.h"
 #include "vm/process/slots.h"
@@ -140,7 +139,7 @@ bool try_post(Term pid, Signal* signal) {
   LockedInbox inbox(pid);
   if (!inbox.exists()) return false;
   inbox->signals.push(signal);
-  inbox->reference_time = std::max(inbox->reference_time, ReferenceClock::now());
+  inbox.pass_reference_time();
   if (signal->may_kill()) inbox->exit_signals.fetch_add(1, std::memory_order_relaxed);
   const Runnable* overdue = signal->is_request() ? inherit_priority(inbox) : nullptr;
   inbox.announce(!signal->is_quiet() || inbox->signals.others > kMaxQuietSignals);

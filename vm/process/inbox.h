@@ -9,6 +9,9 @@
 //   3. A process that is not asleep is in exactly one run queue, or running.
 #pragma once
 
+#include <algorithm>
+
+#include "vm/memory/references.h"
 #include "vm/process/signal.h"
 #include "vm/support/spin_lock.h"
 
@@ -41,8 +44,9 @@ struct Inbox {
   Term owner = Term::none();  // the pid; none() once the inbox is closed
   Process* process = nullptr;
   SignalList signals;
-  int64_t alarm_time = 0;                 // the deadline of the alarm that has rung, or zero
-  int64_t reference_time = 0;             // the latest ReferenceClock of any sender
+  int64_t alarm_time = 0;  // the deadline of the alarm that has rung, or zero
+  // The latest ReferenceClock of the process or of any sender. The process may read it without the lock.
+  std::atomic<int64_t> reference_time{0};
   std::atomic<uint32_t> exit_signals{0};  // sent and not yet handled
   uint32_t next_free = 0;
   Term name = Term::none();
@@ -63,6 +67,12 @@ public:
   bool exists() const { return inbox_ != nullptr; }
   bool alive() const { return exists() && !inbox_->exiting; }
   Inbox* operator->() const { return inbox_; }
+
+  // Passes this thread's ReferenceClock on to the process.
+  void pass_reference_time() const {
+    std::atomic<int64_t>& time = inbox_->reference_time;
+    time.store(std::max(time.load(std::memory_order_relaxed), ReferenceClock::now()), std::memory_order_relaxed);
+  }
 
   // Drops the lock, having noted that there is news, and makes the process runnable if the news is urgent.
   void announce(bool urgent);

@@ -175,6 +175,7 @@ void Process::run_callbacks() {
 
 bool Process::fall_asleep(uint16_t scheduler) {
   const LockedInbox locked(inbox);
+  locked.pass_reference_time();
   inbox.last_scheduler = scheduler;
   inbox.asleep = !inbox.urgent;
   return inbox.asleep;
@@ -182,7 +183,7 @@ bool Process::fall_asleep(uint16_t scheduler) {
 
 bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
   const auto can_run = [this] { return is_ready() && suspensions.load(std::memory_order_relaxed) == 0; };
-  ReferenceClock::advance_to(reference_time);
+  ReferenceClock::advance_to(inbox.reference_time.load(std::memory_order_relaxed));
   if (handle_signals() && rare != nullptr) run_callbacks();
   if (!killed && budget > 0 && can_run()) {
     if (awaiting.load(std::memory_order_relaxed) == Awaiting::busy_port) resumed = false;
@@ -192,18 +193,19 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
     reductions = budget;
     const int64_t used_before = reductions_granted - reductions;
     recheck_reserved_pids();
-    Outcome outcome{Stop::killed};
+    Stop stop = Stop::killed;
     Term reason = Term::none();
     attempt(*this, [&] {
-      outcome = sampling_run != nullptr ? sampling_run(*this) : run(*this);
-      if (outcome.stop == Stop::finished && !killed) reason = claim_copies(*this, exit_reason(*this, outcome));
+      const Outcome outcome = sampling_run != nullptr ? sampling_run(*this) : run(*this);
+      stop = outcome.stop;
+      if (stop == Stop::finished && !killed) reason = claim_copies(*this, exit_reason(*this, outcome));
     });
     budget -= reductions_granted - reductions - used_before;
     if (!reason.is_none()) {
       exit_process(*this, reason);
       return false;
     }
-    if (outcome.stop == Stop::waiting) {
+    if (stop == Stop::waiting) {
       mailbox.skip_all();  // a receive without patterns has looked at none, and must not be woken for them
       awaiting.store(Awaiting::receive, std::memory_order_relaxed);
     } else if (!killed && awaiting.load(std::memory_order_relaxed) == Awaiting::wake_up && !is_ready()) {
@@ -218,8 +220,9 @@ bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
     exit_process(*this, held->unpack(heap));
     return false;
   }
-  reference_time = ReferenceClock::now();
-  return can_run() || !fall_asleep(scheduler);
+  if (!can_run()) return !fall_asleep(scheduler);
+  LockedInbox(inbox).pass_reference_time();
+  return true;
 }
 
 bool run_time_slice(Runnable& process, int64_t& budget, uint16_t scheduler) {

@@ -91,7 +91,6 @@ public:
   Alarm* alarm = nullptr;  // made by its first receive with a timeout
   std::unique_ptr<RareState> rare;
   int64_t reductions_granted = 0;
-  int64_t reference_time = 0;  // of the ReferenceClock, when it last ran
   Term parent = Term::none();
   uint32_t initial_module = 0;  // atom indexes
   uint32_t initial_function = 0;

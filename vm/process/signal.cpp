@@ -4,9 +4,9 @@
 #include "vm/process/signal.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "vm/memory/memory_limit.h"
+#include "vm/memory/object_words.h"
 #include "vm/memory/small_blocks.h"
 #include "vm/memory/usage.h"
 
@@ -49,9 +49,7 @@ Signal* Signal::create(Kind kind, Term from, Term number, Term content, Literals
     signal = allocate(sizeof(PackedTerm) + staged.words() * sizeof(Term) + bytes_after, kind, from, number);
     new (signal + 1) PackedTerm(staged);
     signal->pointer_count = static_cast<uint16_t>(places.size());
-    // One store is quicker than a call, and the padding has room for it.
-    std::memcpy(places_in(*signal), places.data(), sizeof(Term));
-    if (bytes_after > sizeof(Term)) std::ranges::copy(places, places_in(*signal));
+    copy_few_words(places_in(*signal), places.data(), places.size());
   } else {
     claim_memory(staged.words() * sizeof(Term));
     Term* const fragment = Heap::allocate_fragment(staged.words());

@@ -6,7 +6,6 @@
 #include "vm/code/services.h"
 #include "vm/data/lists.h"
 #include "vm/memory/memory_limit.h"
-#include "vm/memory/references.h"
 #include "vm/process/dispatcher.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/scheduler.h"
@@ -28,7 +27,6 @@ Process* create_process(Process* parent, Term module, Term function, Term argume
   std::unique_ptr<Process, Discard> process(allocate_process());  // the copy of the arguments may be refused
   if (process == nullptr) return nullptr;
   process->parent = parent == nullptr ? "undefined"_atom : parent->id;
-  process->reference_time = ReferenceClock::now();
   process->initial_module = module.atom_index();
   process->initial_function = function.atom_index();
   process->initial_arity = static_cast<uint32_t>(list_length(arguments).value_or(0));
@@ -44,6 +42,7 @@ Process* create_process(Process* parent, Term module, Term function, Term argume
   inbox->group_leader = std::move(group_leader);
   inbox->has_news.store(false, std::memory_order_relaxed);
   inbox->exit_signals.store(0, std::memory_order_relaxed);
+  inbox.pass_reference_time();
   inbox->alarm_time = 0;
   inbox->urgent = false;
   inbox->exiting = false;

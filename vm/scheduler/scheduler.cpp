@@ -10,6 +10,7 @@
 
 #include "ports/expected_input.h"
 #include "ports/output_stream.h"
+#include "ports/reactor_polling.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/memory/references.h"
 #include "vm/memory/small_blocks.h"
@@ -169,9 +170,17 @@ void Scheduler::run() {
       find_work();
       do_chores();
     } else if (work_since_chores_ >= kWorkBetweenChores) {
+      act_as_io_thread(ports::poll_reactor_while_busy);
       do_chores();
     }
   }
+}
+
+// Whatever is woken meanwhile is queued where it last ran, and not all here.
+void Scheduler::act_as_io_thread(void (*poll)()) {
+  current_ = nullptr;
+  poll();
+  current_ = this;
 }
 
 void Scheduler::queue_next() {
@@ -302,7 +311,9 @@ void Scheduler::offer_work() {
     if (state == State::searching || state == State::starting) return;
     if (idle == nullptr && (state == State::sleeping || state == State::not_started)) idle = &other;
   }
-  if (idle != nullptr && !idle->start_thread()) idle->rouse();
+  // With every scheduler busy, the I/O thread would have to push one of them off its core.
+  if (idle == nullptr) return ports::offer_to_poll_reactor();
+  if (!idle->start_thread()) idle->rouse();
 }
 
 // Gives false if it has been started before, or cannot be.
@@ -349,10 +360,13 @@ void Scheduler::find_work() {
   int64_t now = start;
   for (spin_.start(kSearchTime); !look_for_work(now); now = monotonic_time()) {
     if (spin_.goes_on()) {
+      ports::offer_to_poll_reactor();
       ports::read_expected_input();
+      if (queue_.size() == 0) act_as_io_thread(ports::poll_reactor_while_idle);
       if (queue_.size() == 0) spin_.yield();
     } else {
       ports::forget_expected_input();
+      ports::stop_polling_reactor();
       sleep();
       spin_.start(kSearchTime);
     }

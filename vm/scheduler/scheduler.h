@@ -84,6 +84,7 @@ private:
   Runnable* choose_process();
   bool run_processes();
   bool run_port_task();
+  void act_as_io_thread(void (*poll)());
   void do_chores();
   void fire_own_timers();
   void offer_work();

@@ -272,6 +272,16 @@ struct DictionaryEntry {
   Term key;
 };
 
+// The message under the mailbox's cursor. Fails unless a receive has looked at it before, or it is an immediate.
+struct PeekMessage {
+  using Is = Operation<kYields>;
+};
+
+// Moves the cursor on, for one reduction. Both fail if the process has had a priority message.
+struct SkipMessage {
+  using Is = Operation<0>;
+};
+
 // The address of an Export. Fails if erlang:apply/3 must make the call.
 struct FindExport {
   using Is = Operation<kSimple, 1>;
@@ -446,7 +456,7 @@ struct Unreachable {
   X(Reserve) X(Build) X(Rebuild) X(Clone)                                                                             \
   X(Arithmetic) X(Unbox) X(Box) X(FloatArithmetic) X(Order)                                                           \
   X(ReadBits) X(AimContext) X(ExtendSlice) X(WriteBits)                                                               \
-  X(MapGet) X(MapPosition) X(DictionaryEntry) X(FindExport)                                                           \
+  X(MapGet) X(MapPosition) X(DictionaryEntry) X(PeekMessage) X(SkipMessage) X(FindExport)                             \
   X(HasKinds) X(HasHeader) X(HasWord) X(Compare) X(AnyBits) X(IsMark) X(FloatLess) X(IsFinite) X(FlagSet)             \
   X(HasProvedHot) X(Exhausted)                                                                                        \
   X(Helper) X(Call) X(TailCall) X(CallBuiltin) X(TailBuiltin) X(Suspend)                                              \

@@ -13,10 +13,16 @@ Node* reading_stack(Builder& builder, NativeFunction function, const char* name,
 }
 
 void peek(Builder& builder, Position empty, Target target) {
-  Node* message = reading_stack(builder, peek_message, "peek_message");
-  message->raises = true;  // it may stop the process, which no handler sees
-  builder.require(op::IsMark{message}, false, empty);
-  target.write(message);
+  Arrivals unexamined = builder.arrivals();
+  Node* examined = builder.add(op::PeekMessage{});
+  examined->edge = builder.leave(unexamined);
+  target.write(examined);
+  builder.detour(unexamined, Heat::hot, [&] {
+    Node* message = reading_stack(builder, peek_message, "peek_message");
+    message->raises = true;  // it may stop the process, which no handler sees
+    builder.require(op::IsMark{message}, false, empty);
+    target.write(message);
+  });
 }
 
 void suspend(Builder& builder, bool waits) {
@@ -25,9 +31,15 @@ void suspend(Builder& builder, bool waits) {
 }
 
 void skip(Builder& builder) {
-  builder.helper(skip_message, "skip_message", {});
+  Arrivals with_priority = builder.arrivals();
   Arrivals exhausted = builder.arrivals();
+  Node* skipped = builder.add(op::SkipMessage{});
+  skipped->edge = builder.leave(with_priority);
   builder.require(op::Exhausted{.counts_one = false}, false, exhausted);
+  builder.detour(with_priority, Heat::cold, [&] {
+    builder.helper(skip_message, "skip_message", {});
+    builder.require(op::Exhausted{.counts_one = false}, false, exhausted);
+  });
   builder.detour(exhausted, Heat::cold, [&] { suspend(builder, /*waits=*/false); });
 }
 
