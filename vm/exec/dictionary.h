@@ -37,13 +37,12 @@ public:
   Term to_list(Heap& heap) const;
   void visit_roots(RootVisitor& visitor);
 
-  // For native code, which looks for a key in its first slot: entries[first_slot_hash(key) & (capacity - 1)].
+  // For native code, which looks for a key in its first slot: entries[first_slot_hash(key) * capacity >> 32].
   static uint32_t first_slot_hash(Term key);
   static constexpr size_t entries_offset() { return offsetof(Dictionary, entries_); }
   static constexpr size_t capacity_offset() { return offsetof(Dictionary, capacity_); }
 
 private:
-  size_t home(Term hash) const { return static_cast<size_t>(hash.as_small()) & (capacity_ - 1); }
   Entry& probe(Term key, Term hash) const;
   void resize(uint32_t capacity);
 
