@@ -17,6 +17,7 @@ public:
 
   void start(Clock::duration patience) {
     now_ = Clock::now();
+    first_yield_ = now_ + kTimeWithoutYield;
     deadline_ = now_ < resting_until_ ? now_ : now_ + patience;
   }
 
@@ -24,18 +25,21 @@ public:
 
   void yield() {
     const Clock::time_point before = now_;
-    std::this_thread::yield();
+    if (now_ >= first_yield_) std::this_thread::yield();
     now_ = Clock::now();
     const Clock::duration lost = now_ - before;
     if (lost > kSlowYield) resting_until_ = now_ + std::min(kRestPerLoss * lost, kLongestRest);
   }
 
 private:
+  // An answer from a thread that is already running comes sooner than a call to the kernel returns.
+  static constexpr Clock::duration kTimeWithoutYield = std::chrono::microseconds(1);
   static constexpr Clock::duration kSlowYield = std::chrono::microseconds(500);
   static constexpr Clock::duration kLongestRest = std::chrono::milliseconds(100);
   static constexpr int kRestPerLoss = 8;
 
   Clock::time_point now_;
+  Clock::time_point first_yield_;
   Clock::time_point deadline_;
   Clock::time_point resting_until_;
 };

@@ -111,8 +111,9 @@ std::span<Cache> caches_in_use() {
 }
 
 Mapping take_kept(size_t bytes) {
-  if (bytes >= kHugePage) return common_cache.take(bytes);
-  Mapping mapping = own_cache().take(bytes);
+  // A heap is often cut down after a full collection, and so freed to a thread's cache though it was asked for large.
+  Mapping mapping = bytes >= kHugePage ? common_cache.take(bytes) : Mapping{};
+  if (mapping.bytes == 0) mapping = own_cache().take(bytes);
   for (Cache& cache : caches_in_use()) {
     if (mapping.bytes != 0) break;
     mapping = cache.take(bytes);

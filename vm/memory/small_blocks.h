@@ -41,6 +41,7 @@ public:
       return refill_and_allocate(size_class);
     }
     bin.first = block->next;
+    __builtin_prefetch(bin.first, /*for writing*/ 1);  // a batch from the depot lies anywhere, and is in no cache
     ++bin.room;
     return block;
   }

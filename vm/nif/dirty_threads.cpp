@@ -26,12 +26,14 @@ public:
   Pool(int thread_type, DirtyWork::Kind kind) : thread_type_(thread_type), work_(DirtyWork::of(kind)) {}
 
   bool submit(std::function<void()> job) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     if (jobs_.size() >= spinning_ + sleeping_ && threads_ < work_.online) start_thread();
     if (threads_ == 0) return false;
     jobs_.push_back(std::move(job));
     work_.queued.store(jobs_.size(), std::memory_order_relaxed);
-    if (jobs_.size() > spinning_) woken_.notify_one();
+    const bool needs_sleeper = jobs_.size() > spinning_;
+    lock.unlock();
+    if (needs_sleeper) woken_.notify_one();
     return true;
   }
 
@@ -58,8 +60,10 @@ private:
     if (jobs_.empty() && spinning_ == 0) {
       ++spinning_;
       lock.unlock();
-      for (spin.start(kSpinTime); spin.goes_on() && work_.queued.load(std::memory_order_relaxed) == 0;) spin.yield();
-      lock.lock();
+      // The thread that queues a job still holds the lock, and waiting for that would put this one to sleep.
+      const auto takes_lock = [&] { return work_.queued.load(std::memory_order_relaxed) != 0 && lock.try_lock(); };
+      for (spin.start(kSpinTime); spin.goes_on() && !takes_lock();) spin.yield();
+      if (!lock) lock.lock();
       --spinning_;
     }
     ++sleeping_;
