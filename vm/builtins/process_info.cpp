@@ -1,7 +1,8 @@
 // vm/builtins/process_info.cpp: process_info/1,2.
 //
-// Threads: the items are always read on the thread of the process that they describe. For another process the answer is
-// built on a scratch heap, pointing into that process's own, and then copied to the caller.
+// Threads: the items are read on the thread of the process that they describe, but for the queue's length of one that
+// is asleep. For another process the answer is built on a scratch heap, pointing into that process's own, and then
+// copied to the caller.
 #include <algorithm>
 
 #include "vm/builtins/native_watchers.h"
@@ -273,10 +274,10 @@ constexpr Item kItems[] = {
 
 const Item* find_item(Term name) {
   if (!name.is_atom()) return nullptr;
+  static_assert(std::ranges::is_sorted(kItems, {}, &Item::name));
   const std::string_view text = atom_text(name);
-  const Item* found =
-      std::find_if(std::begin(kItems), std::end(kItems), [&](const Item& item) { return item.name == text; });
-  return found == std::end(kItems) ? nullptr : found;
+  const Item* found = std::ranges::lower_bound(kItems, text, {}, &Item::name);
+  return found != std::end(kItems) && found->name == text ? found : nullptr;
 }
 
 bool is_dictionary_key(Term item) { return item.is_tuple_of(2) && Tuple(item)[0].same_word("dictionary"_atom); }
@@ -328,7 +329,18 @@ Result ask(Process& process, Term pid, Term query) {
 
 Result process_info(Process& process, PidOfThisNode pid) { return ask(process, pid, Term::none()); }
 
+// Gives none() if the process has to be asked, because it may be changing its mailbox or has signals to handle first.
+Term queue_length_while_asleep(Term pid) {
+  const LockedInbox inbox(pid);
+  const bool is_settled = inbox.alive() && inbox->asleep && inbox->signals.first == nullptr;
+  return is_settled ? number(inbox->process->mailbox.length()) : Term::none();
+}
+
 Result process_info_of(Process& process, PidOfThisNode pid, Term query) {
+  // Pools and loggers ask this for each request, to choose a worker or to shed load.
+  if (query.same_word("message_queue_len"_atom)) {
+    if (const Term length = queue_length_while_asleep(pid); !length.is_none()) return process.heap.tuple(query, length);
+  }
   return is_query(query) ? ask(process, pid, query) : badarg();
 }
 
