@@ -21,6 +21,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 include(cmake/checked_builds.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/static_programs.cmake)
 include(cmake/systems.cmake)
 
 find_program(CLAUSE_ERLC erlc REQUIRED DOC "The Erlang compiler, from OTP 25 or later")

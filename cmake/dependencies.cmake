@@ -17,7 +17,7 @@ else()
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
   add_compile_options(-fno-pie)
   add_link_options(-no-pie -static-libstdc++ -static-libgcc)
-  set(clause_static -static) # for the programs that load no NIF
+  set(clause_can_link_statically TRUE)
 endif()
 
 find_package(Threads REQUIRED)

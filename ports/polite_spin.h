@@ -15,10 +15,13 @@ class PoliteSpin {
 public:
   using Clock = std::chrono::steady_clock;
 
+  // For erl's +sbwt none. To be cleared before any other thread starts.
+  static inline constinit bool is_allowed = true;
+
   void start(Clock::duration patience) {
     now_ = Clock::now();
     first_yield_ = now_ + kTimeWithoutYield;
-    deadline_ = now_ < resting_until_ ? now_ : now_ + patience;
+    deadline_ = is_allowed && now_ >= resting_until_ ? now_ + patience : now_;
   }
 
   bool goes_on() const { return now_ < deadline_; }

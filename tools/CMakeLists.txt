@@ -3,7 +3,7 @@ add_executable(clause clause/main.cpp ${sources})
 clause_precompile(clause)
 # The VM is linked in for its tables of builtins, against which `clause pack` checks a program.
 target_link_libraries(clause PRIVATE clause_vm CLI11::CLI11)
-target_link_options(clause PRIVATE ${clause_static})
+clause_link_statically(clause)
 set_source_files_properties(clause/main.cpp PROPERTIES COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
 
 # The launcher is the one Erlang module that `clause` carries.

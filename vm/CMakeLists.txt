@@ -70,7 +70,7 @@ else()
   # What `clause pack --standalone` puts in front of a program that has no NIFs.
   add_executable(clause-vm-static)
   target_link_libraries(clause-vm-static PRIVATE clause_main clause_vm)
-  target_link_options(clause-vm-static PRIVATE ${clause_static})
+  clause_link_statically(clause-vm-static)
   set_target_properties(clause-vm-static PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/clause)
 endif()
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")

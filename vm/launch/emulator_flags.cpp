@@ -56,10 +56,12 @@ constexpr Row kEffective[] = {
     {"pc", one_of("latin1 unicode")},
     {"Q", range(1024, kMostTableEntries, "legacy")},
     {"S", kAny},
+    {"sbwt", kBusyWait},
     {"SP", kAny},
     {"t", range(8192, INT32_MAX)},
     {"V", kNone},
     {"W", one_of("w i e")},
+    {"zdbbl", range(1, 2'097'151)},
     {"zhft", range(0, INT32_MAX, "infinity")},
 };
 
@@ -91,7 +93,6 @@ constexpr Row kTuning[] = {
     {"r", kNone},
     {"rg", kCount},
     {"sbt", kBinding},
-    {"sbwt", kBusyWait},
     {"sbwtdcpu", kBusyWait},
     {"sbwtdio", kBusyWait},
     {"scl", kBoolean},
@@ -115,7 +116,6 @@ constexpr Row kTuning[] = {
     {"swtdio", kWakeUp},
     {"T", range(0, 9)},
     {"v", kNone},
-    {"zdbbl", range(1, 2'097'151)},
     {"zdntgc", range(0, 100'000'000, "infinity")},
     {"zebwt", kAny},
     {"zosrl", range(1, kMostTableEntries)},

@@ -8,6 +8,7 @@
 
 #include "bytecode/archive_writer.h"
 #include "ports/mapped_file.h"
+#include "ports/polite_spin.h"
 #include "ports/this_program.h"
 #include "vm/code/code_path.h"
 #include "vm/code/otp.h"
@@ -154,6 +155,7 @@ void apply_emulator_flags(SystemOptions& options) {
   if (const auto limit = flags.number("P")) options.process_limit = *limit;
   if (const auto limit = flags.number("Q")) most_ports = *limit;
   if (const auto limit = flags.number("t")) lower_atom_limit(*limit);
+  if (flags.text("sbwt") == "none") ports::PoliteSpin::is_allowed = false;
   if (flags.text("JPperf").value_or("false") != "false") jit::settings.perf_map = true;
   if (erl_command().values_of("emu_flavor") == Words{"emu"}) jit::settings.enabled = false;
 }

@@ -67,11 +67,14 @@ public:
     mapping.kept_until = now + kLongestKept;
     const std::lock_guard lock(mutex_);
     const size_t bytes = bytes_.load(std::memory_order_relaxed) + mapping.bytes;
-    auto place =
-        std::ranges::find_if(kept_, [now](const Mapping& held) { return held.bytes != 0 && held.kept_until < now; });
-    if (place == kept_.end()) place = std::ranges::find(kept_, size_t{0}, &Mapping::bytes);
-    if (place == kept_.end() || bytes > most_bytes) place = kept_.begin() + turn_++ % kept_.size();
-    return bytes - place->bytes > most_bytes ? mapping : replace(*place, mapping);
+    // It replaces one that has expired, or else takes a free place, or else replaces the oldest that leaves room.
+    constexpr auto kNever = std::chrono::steady_clock::time_point::max();
+    const auto replaceable_from = [&](const Mapping& held) {
+      if (bytes - held.bytes > most_bytes) return kNever;
+      return held.bytes == 0 ? now : held.kept_until;
+    };
+    Mapping& place = *std::ranges::min_element(kept_, {}, replaceable_from);
+    return replaceable_from(place) == kNever ? mapping : replace(place, mapping);
   }
 
   void release() {
@@ -91,7 +94,6 @@ private:
 
   std::mutex mutex_;
   std::atomic<size_t> bytes_{0};
-  size_t turn_ = 0;
   std::array<Mapping, 32> kept_;
 };
 

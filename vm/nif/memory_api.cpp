@@ -1,6 +1,7 @@
 // vm/nif/memory_api.cpp: enif_alloc() and its kin, and the environments that belong to no process.
 //
 // Threads: any.
+#include <algorithm>
 #include <cstdlib>
 
 #include "vm/memory/memory_limit.h"
@@ -75,7 +76,14 @@ Account& account_of(Process& process) {
 
 extern "C" {
 
-void* enif_alloc(size_t size) { return reallocate(nullptr, size); }
+void* enif_alloc(size_t size) {
+  void* const block = reallocate(nullptr, size);
+  // OTP's allocator leaves a pointer in the first word. Some released libraries forget to initialise a limit there, and
+  // work only because it is never a small number.
+  constexpr int kLeftover = 0x55;
+  if (block != nullptr) std::memset(block, kLeftover, std::min(size, sizeof(void*)));
+  return block;
+}
 
 void* enif_realloc(void* block, size_t size) { return reallocate(header_of(block), size); }
 

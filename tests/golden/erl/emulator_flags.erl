@@ -9,6 +9,8 @@ main(Topics) ->
 
 fact(schedulers) ->
     {erlang:system_info(schedulers), erlang:system_info(schedulers_online)};
+fact(busy_limit) ->
+    erlang:system_info(dist_buf_busy_limit);
 fact(processes) ->
     logger:set_primary_config(level, none),
     Refusal = until_refused(fun(Key) -> put(Key, spawn_monitor(timer, sleep, [infinity])) end, 1024),
