@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t kLengthBytes = 4;
 // Packets are made of queued signals this much at a time, which stays in the processor's cache until it is written.
-constexpr size_t kBatchBytes = 2 * kFragmentBytes;
+constexpr size_t kBatchBytes = size_t{128} * 1024;
 // A shorter piece of a binary is cheaper to copy than to write by itself.
 constexpr size_t kShortestLent = size_t{32} * 1024;
 constexpr size_t kIdleCapacity = 4096;
@@ -86,7 +86,7 @@ bool Outbox::push(Term sender, Term control, Payload* payload, Condition conditi
       references.atoms().first(has_flag(flags::kAtomCache) ? references.atoms().size() : 0);
   const size_t size = head.size() + (payload != nullptr ? payload->size() : 0);
   const bool is_large = size > std::max(busy_limit.load(std::memory_order_relaxed), kFragmentBytes);
-  if (size <= kFragmentBytes && has_headers() && main_.empty() && !aside_.contains(sender.bits()) &&
+  if (size <= 2 * kShortestLent && has_headers() && main_.empty() && !aside_.contains(sender.bits()) &&
       (payload == nullptr || payload->earlier.is_nil())) {
     write_at_once(head.encoder, payload, atoms);
     return true;

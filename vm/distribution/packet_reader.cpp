@@ -22,6 +22,7 @@ namespace {
 using Bytes = std::span<const uint8_t>;
 using Status = Incoming::Status;
 
+constexpr size_t kLongestDecodedAtOnce = size_t{128} * 1024;
 // What an unfinished signal costs besides its bytes.
 constexpr size_t kRecordBytes = sizeof(LongSignal) + UINT8_MAX * sizeof(Term);
 
@@ -81,7 +82,7 @@ Incoming PacketReader::read(Heap& heap, std::string_view packet) {
 }
 
 Incoming PacketReader::read_whole(Heap& heap, std::string_view bytes, bool has_versions) {
-  if (bytes.size() > 2 * kFragmentBytes) {
+  if (bytes.size() > kLongestDecodedAtOnce) {
     auto signal = std::make_unique<LongSignal>();
     if (!has_versions) signal->atoms = atoms_;
     return append(*signal, bytes) ? start_decoding(std::move(signal), has_versions) : Incoming{Status::malformed};

@@ -77,7 +77,7 @@ inline constexpr int64_t kSpawnedWithLink = 1, kSpawnedWithMonitor = 2;
 
 // The byte that starts a packet without a header, and those that follow the version byte of one with a header.
 inline constexpr uint8_t kPassThrough = 112, kWholeHeader = 68, kFirstFragment = 69, kLaterFragment = 70;
-inline constexpr size_t kFragmentBytes = size_t{64} * 1024;
+inline constexpr size_t kFragmentBytes = size_t{256} * 1024;
 
 // The capabilities that nodes agree on in the handshake.
 namespace flags {
