@@ -110,7 +110,8 @@ inline ERL_NIF_TERM raise_badarg_in(ErlNifEnv* environment) { return raise_in(en
 // Surrounds every call into a library. No Refusal may be thrown through its frames.
 class ForeignCall {
 public:
-  explicit ForeignCall(ErlNifEnv& environment) : outer_(std::exchange(current_, &environment)) {}
+  // A caller that knows there is no outer call saves looking it up.
+  explicit ForeignCall(ErlNifEnv& environment, ErlNifEnv* outer = current_) : outer_(outer) { current_ = &environment; }
   ForeignCall(const ForeignCall&) = delete;
   ForeignCall& operator=(const ForeignCall&) = delete;
   ~ForeignCall() { current_ = outer_; }

@@ -35,7 +35,7 @@ Term copy_with_sharing(Heap& heap, Term term) {
 
 [[gnu::always_inline]] inline Term run_body(ErlNifEnv& environment, Body body, size_t count,
                                             const ERL_NIF_TERM* words) {
-  const ForeignCall call(environment);
+  const ForeignCall call(environment, /*outer=*/nullptr);
   return term_of(body(&environment, static_cast<int>(count), words));
 }
 
@@ -204,31 +204,46 @@ constinit thread_local Term kept_for = Term::none();
   return go_on(environment, arguments_in(environment.process->machine->x));
 }
 
-// Most calls need nothing but their body to be run.
-Result call_plainly(Context& context, const Term* nif_and_arguments) {
+[[gnu::always_inline]] inline Result run_in_kept(Body body, size_t count, const ERL_NIF_TERM* words) {
+  const Term result = run_body(*kept_environment, body, count, words);
+  return is_plain_result(*kept_environment, result) ? result : go_on_from_kept();
+}
+
+// A call with a 0 among its arguments, for which a library must get another word.
+template <size_t... Indexes>
+[[gnu::noinline]] Result call_with_copies(const Term* nif_and_arguments) {
+  const std::array<ERL_NIF_TERM, sizeof...(Indexes)> words{word_of(nif_and_arguments[1 + Indexes])...};
+  return run_in_kept(nif_in(nif_and_arguments).body, words.size(), words.data());
+}
+
+// Most calls have few arguments, and need nothing but their body to be run.
+template <size_t... Indexes>
+Result call_with_few(Context& context, const Term* nif_and_arguments) {
   const Nif& nif = nif_in(nif_and_arguments);
   Library* library = nif.library.load(std::memory_order_acquire);
   if (!kept_for.same_word(context.id) || library == nullptr || Process::of(context).is_in_nif) [[unlikely]] {
     return call_and_keep(context, nif_and_arguments);
   }
-  const std::span<const Term> arguments = arguments_in(nif_and_arguments);
-  const ERL_NIF_TERM* const words = words_of(context.heap, arguments);
-  ErlNifEnv& environment = *kept_environment;
-  environment.library = library;
-  environment.nif = &nif;
-  const Term result = run_body(environment, nif.body, arguments.size(), words);
-  return is_plain_result(environment, result) ? result : go_on_from_kept();
+  kept_environment->library = library;
+  kept_environment->nif = &nif;
+  if (((nif_and_arguments[1 + Indexes].bits() == 0) || ...)) [[unlikely]] {
+    return call_with_copies<Indexes...>(nif_and_arguments);
+  }
+  return run_in_kept(nif.body, sizeof...(Indexes), reinterpret_cast<const ERL_NIF_TERM*>(nif_and_arguments + 1));
 }
 
-constexpr Builtin kPlainCall{"clause_nif", "call", 1, call_plainly};
-constexpr Builtin kAnyCall{"clause_nif", "call", 1, call};
+// By arity. The last is for all others.
+constexpr Builtin kRows[] = {
+    {"clause_nif", "call", 1, call_with_few<>},           {"clause_nif", "call", 1, call_with_few<0>},
+    {"clause_nif", "call", 1, call_with_few<0, 1>},       {"clause_nif", "call", 1, call_with_few<0, 1, 2>},
+    {"clause_nif", "call", 1, call_with_few<0, 1, 2, 3>}, {"clause_nif", "call", 1, call}};
 
 }  // namespace
 
 const Export& builtin_for(const Nif& nif) {
   const uint32_t arity = nif.function.arity;
   const bool is_plain = nif.flags == 0 && !nif.library.load()->delays_halt;
-  const Builtin& row = is_plain ? kPlainCall : kAnyCall;
+  const Builtin& row = kRows[std::min<size_t>(is_plain ? arity : SIZE_MAX, std::size(kRows) - 1)];
   static constinit std::mutex mutex;
   static constinit std::array<Export*, 256> by_arity[2]{};
   const std::lock_guard lock(mutex);
