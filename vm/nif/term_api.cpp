@@ -25,7 +25,8 @@ int store_if_in_range(std::integral auto value, Integer* out) {
 
 // Apart, so that reading a small integer needs no stack frame.
 template <class Integer>
-[[gnu::noinline]] int get_large_integer(Term term, Integer* out) {
+[[gnu::noinline]] int get_large_integer(ERL_NIF_TERM word, Integer* out) {
+  const Term term = term_of(word);
   if (const auto value = to_int64(term)) return store_if_in_range(*value, out);
   const auto value = to_uint64(term);
   return value ? store_if_in_range(*value, out) : 0;
@@ -33,8 +34,22 @@ template <class Integer>
 
 template <class Integer>
 int get_integer(ERL_NIF_TERM word, Integer* out) {
-  const Term term = term_of(word);
-  return term.is_small() ? store_if_in_range(term.as_small(), out) : get_large_integer(term, out);
+  // The word that stands for 0 does not look like a small integer, and so goes the long way.
+  if (const Term term = Term::from_bits(word); term.is_small()) [[likely]] {
+    return store_if_in_range(term.as_small(), out);
+  }
+  return get_large_integer(word, out);
+}
+
+[[gnu::noinline]] ERL_NIF_TERM word_of_large_integer(ErlNifEnv* env, int64_t value) {
+  return word_of(make_integer(env->heap, value));
+}
+
+ERL_NIF_TERM word_of_integer(ErlNifEnv* env, int64_t value) {
+  if (Term::fits_small(value)) [[likely]] {
+    return word_of(Term::small(value));
+  }
+  return word_of_large_integer(env, value);
 }
 
 }  // namespace
@@ -105,14 +120,14 @@ int enif_get_double(ErlNifEnv* /*env*/, ERL_NIF_TERM term, double* value) {
 
 ERL_NIF_TERM enif_make_int(ErlNifEnv* /*env*/, int value) { return word_of(Term::small(value)); }
 ERL_NIF_TERM enif_make_uint(ErlNifEnv* /*env*/, unsigned value) { return word_of(Term::small(value)); }
-ERL_NIF_TERM enif_make_long(ErlNifEnv* env, long value) { return word_of(make_integer(env->heap, value)); }
+ERL_NIF_TERM enif_make_long(ErlNifEnv* env, long value) { return word_of_integer(env, value); }
 ERL_NIF_TERM enif_make_ulong(ErlNifEnv* env, unsigned long value) { return word_of(make_unsigned(env->heap, value)); }
 
 // Elsewhere erl_nif.h makes these the same as those for a long.
 #if SIZEOF_LONG != 8
 int enif_get_int64(ErlNifEnv* /*env*/, ERL_NIF_TERM term, ErlNifSInt64* value) { return get_integer(term, value); }
 int enif_get_uint64(ErlNifEnv* /*env*/, ERL_NIF_TERM term, ErlNifUInt64* value) { return get_integer(term, value); }
-ERL_NIF_TERM enif_make_int64(ErlNifEnv* env, ErlNifSInt64 value) { return word_of(make_integer(env->heap, value)); }
+ERL_NIF_TERM enif_make_int64(ErlNifEnv* env, ErlNifSInt64 value) { return word_of_integer(env, value); }
 ERL_NIF_TERM enif_make_uint64(ErlNifEnv* env, ErlNifUInt64 value) { return word_of(make_unsigned(env->heap, value)); }
 #endif
 
