@@ -20,8 +20,9 @@ using BuiltinFunction = Result (*)(Context& context, const Term* arguments);
 
 // What a builtin may do, besides reading its arguments, allocating, and giving a value or an error.
 enum class Effects : uint8_t {
-  any,    // such as yield, call another function, collect garbage, or look at the stack
-  local,  // none of those, so native code calls it in line and keeps its registers
+  any,      // such as yield, call another function, collect garbage, or look at the stack
+  local,    // none of those, so native code calls it in line and keeps its registers
+  foreign,  // as `any`, but native code may call the C function behind it itself; see foreign_calls.h
 };
 
 struct Builtin {

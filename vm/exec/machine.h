@@ -6,6 +6,7 @@
 
 #include "bytecode/function_body.h"
 #include "vm/exec/context.h"
+#include "vm/exec/foreign_calls.h"
 
 namespace clause {
 
@@ -52,6 +53,7 @@ struct Machine {
   const Term* builtin_arguments = nullptr;
   bool builtin_was_tail_call = false;
 
+  PreparedEnvironment foreign;
   Exception exception;
   double floats[bytecode::kFloatRegisterCount];
 };

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <string>
 
+#include "vm/exec/foreign_calls.h"
 #include "vm/memory/heap.h"
 #include "vm/support/refusal.h"
 #include "vm/term/atoms.h"
@@ -34,9 +35,6 @@ struct Nif;
 
 using Body = ERL_NIF_TERM (*)(ErlNifEnv*, int, const ERL_NIF_TERM*);
 
-// On OTP no term's word is 0, and libraries use that for "no term". So they get a word that no Term has instead.
-inline constexpr ERL_NIF_TERM kWordOfZero = Term::kNilByte | 0x100;
-
 // A branch, unlike a conditional move, does not delay the common value.
 inline ERL_NIF_TERM replaced(ERL_NIF_TERM word, ERL_NIF_TERM rare, ERL_NIF_TERM replacement) {
   if (word != rare) [[likely]] {
@@ -46,8 +44,8 @@ inline ERL_NIF_TERM replaced(ERL_NIF_TERM word, ERL_NIF_TERM rare, ERL_NIF_TERM 
   return replacement;
 }
 
-inline Term term_of(ERL_NIF_TERM word) { return Term::from_bits(replaced(word, kWordOfZero, 0)); }
-inline ERL_NIF_TERM word_of(Term term) { return replaced(term.bits(), 0, kWordOfZero); }
+inline Term term_of(ERL_NIF_TERM word) { return Term::from_bits(replaced(word, kForeignZero, 0)); }
+inline ERL_NIF_TERM word_of(Term term) { return replaced(term.bits(), 0, kForeignZero); }
 
 Term tuple_of_words(Heap& heap, std::span<const ERL_NIF_TERM> words);
 
@@ -81,20 +79,18 @@ struct NextStep {
 }  // namespace clause::nif
 
 // NOLINTNEXTLINE(readability-identifier-naming): erl_nif.h names it
-struct enif_environment_t {
+struct enif_environment_t : clause::ForeignState {
   // As an aggregate it would first be zeroed whole, at each call.
   explicit enif_environment_t(clause::Heap& its_heap, clause::nif::Library* its_library = nullptr,
                               clause::Term its_pid = clause::Term::none(), clause::Process* its_process = nullptr,
-                              const clause::nif::Nif* its_nif = nullptr, clause::nif::Account* its_account = nullptr)
-      : heap(its_heap), library(its_library), pid(its_pid), process(its_process), nif(its_nif), account(its_account) {}
+                              clause::nif::Account* its_account = nullptr)
+      : heap(its_heap), library(its_library), pid(its_pid), process(its_process), account(its_account) {}
 
   clause::Heap& heap;  // never collected while foreign code runs
   clause::nif::Library* library;
   clause::Term pid;               // the calling process, if there is one
   clause::Process* process;       // the same, but only on its scheduler
-  const clause::nif::Nif* nif;    // that is being called
   clause::nif::Account* account;  // that pays for enif_alloc(); of `process`, once it has been needed
-  clause::Term exception = clause::Term::none();
   clause::nif::NextStep next;
 };
 
@@ -110,15 +106,25 @@ inline ERL_NIF_TERM raise_badarg_in(ErlNifEnv* environment) { return raise_in(en
 // Surrounds every call into a library. No Refusal may be thrown through its frames.
 class ForeignCall {
 public:
-  // A caller that knows there is no outer call saves looking it up.
-  explicit ForeignCall(ErlNifEnv& environment, ErlNifEnv* outer = current_) : outer_(outer) { current_ = &environment; }
+  explicit ForeignCall(ErlNifEnv& environment) : outer_(std::exchange(current_, &environment)) {}
   ForeignCall(const ForeignCall&) = delete;
   ForeignCall& operator=(const ForeignCall&) = delete;
   ~ForeignCall() { current_ = outer_; }
 
-  static ErlNifEnv* current() { return current_; }  // null outside any
+  // Null outside any.
+  static ErlNifEnv* current() {
+    return current_ == nullptr && lasting_ != nullptr && lasting_->function != nullptr ? lasting_ : current_;
+  }
+
+  // From now on, this thread is also in a call whenever that environment names a function. It saves native code from
+  // making one of these objects.
+  static void follow(ErlNifEnv& environment) {
+    lasting_ = &environment;
+    RefusalScope::forbid_while_set(&environment.function);
+  }
 
 private:
+  static inline constinit thread_local ErlNifEnv* lasting_ = nullptr;
   static inline constinit thread_local ErlNifEnv* current_ = nullptr;
   ErlNifEnv* const outer_;
   const RefusalScope scope_{Refusals::forbidden};

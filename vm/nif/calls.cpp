@@ -33,16 +33,12 @@ Term copy_with_sharing(Heap& heap, Term term) {
   return copy_term(heap, term, parts);
 }
 
-[[gnu::always_inline]] inline Term run_body(ErlNifEnv& environment, Body body, size_t count,
-                                            const ERL_NIF_TERM* words) {
-  const ForeignCall call(environment, /*outer=*/nullptr);
-  return term_of(body(&environment, static_cast<int>(count), words));
-}
-
 Term invoke(ErlNifEnv& environment, Body body, std::span<const Term> arguments) {
   prepare_thread_for_crash_reports();
   environment.library->begin_call();
-  const Term result = run_body(environment, body, arguments.size(), words_of(environment.heap, arguments));
+  const ERL_NIF_TERM* const words = words_of(environment.heap, arguments);
+  const ForeignCall call(environment);
+  const Term result = term_of(body(&environment, static_cast<int>(arguments.size()), words));
   environment.library->end_call();
   return result;
 }
@@ -53,7 +49,7 @@ public:
       : body_(step.body),
         arguments_(copy_with_sharing(heap_, step.arguments)),
         caller_(caller_of(process, nif)),
-        environment_{heap_, &library, process.id, nullptr, nullptr, &account_of(process)} {
+        environment_{heap_, &library, process.id, nullptr, &account_of(process)} {
     library.retain();
     environment_.account->retain();
   }
@@ -136,12 +132,13 @@ Result start_dirty(Process& process, const Nif& nif, Library& library, const Nex
 [[gnu::noinline]] Result go_on(const ErlNifEnv& environment, std::span<const Term> arguments) {
   Process& process = *environment.process;
   const NextStep& next = environment.next;
+  process.machine->foreign.withdraw();  // it may hold this outcome, and the next call may be a second entry
   if (!environment.exception.is_none()) return raise_error(process, environment.exception, arguments);
   if (next.body == nullptr) return raise_error(process, "badarg"_atom, arguments);
-  if (next.flags != 0) return start_dirty(process, *environment.nif, *environment.library, next, arguments);
+  if (next.flags != 0) return start_dirty(process, *nif_of(environment), *environment.library, next, arguments);
   unfinished_of(process).step = next;
   process.is_in_nif = true;
-  return process.tail_call(environment.nif->function, arguments);
+  return process.tail_call(nif_of(environment)->function, arguments);
 }
 
 Term resume(ErlNifEnv& environment) {
@@ -175,7 +172,8 @@ bool is_plain_result(const ErlNifEnv& environment, Term result) {
     return Context::stop();
   }
   const std::span<const Term> arguments = arguments_in(nif_and_arguments);
-  ErlNifEnv environment{process.heap, library, process.id, &process, &nif};
+  ErlNifEnv environment{process.heap, library, process.id, &process};
+  environment.function = &nif;
   Term result = Term::none();
   if (process.is_in_nif) {
     result = resume(environment);
@@ -187,63 +185,59 @@ bool is_plain_result(const ErlNifEnv& environment, Term result) {
   return is_plain_result(environment, result) ? result : go_on(environment, arguments);
 }
 
-// Setting up an environment would be a third of a short call, so a thread keeps that of its latest process.
-constinit thread_local std::optional<ErlNifEnv> kept_environment;
-constinit thread_local Term kept_for = Term::none();
+// Setting up an environment would be a third of a short call, so one serves for the rest of the time slice.
+constinit thread_local std::optional<ErlNifEnv> prepared_environment;
 
-[[gnu::noinline]] Result call_and_keep(Context& context, const Term* nif_and_arguments) {
+void prepare_environment(Context& context, Library& library) {
   prepare_thread_for_crash_reports();
-  kept_environment.emplace(context.heap, nullptr, context.id, &Process::of(context));
-  kept_for = context.id;
-  return call(context, nif_and_arguments);
+  ErlNifEnv& environment = prepared_environment.emplace(context.heap, &library, context.id, &Process::of(context));
+  ForeignCall::follow(environment);
+  context.machine->foreign = {.library = &library, .state = &environment};
 }
 
-[[gnu::noinline, gnu::cold]] Result go_on_from_kept() {
-  kept_for = Term::none();
-  const ErlNifEnv& environment = *kept_environment;
-  return go_on(environment, arguments_in(environment.process->machine->x));
+// The result is as the library has given it.
+Result finish_prepared_call(Context& context, Term word) {
+  const Term result = term_of(word.bits());
+  if (is_plain_result(*prepared_environment, result)) {
+    prepared_environment->function = nullptr;
+    return result;
+  }
+  const ErlNifEnv outcome = *prepared_environment;
+  prepared_environment->function = nullptr;
+  return go_on(outcome, arguments_in(context.machine->x));
 }
 
-[[gnu::always_inline]] inline Result run_in_kept(Body body, size_t count, const ERL_NIF_TERM* words) {
-  const Term result = run_body(*kept_environment, body, count, words);
-  return is_plain_result(*kept_environment, result) ? result : go_on_from_kept();
-}
-
-// A call with a 0 among its arguments, for which a library must get another word.
-template <size_t... Indexes>
-[[gnu::noinline]] Result call_with_copies(const Term* nif_and_arguments) {
-  const std::array<ERL_NIF_TERM, sizeof...(Indexes)> words{word_of(nif_and_arguments[1 + Indexes])...};
-  return run_in_kept(nif_in(nif_and_arguments).body, words.size(), words.data());
-}
-
-// Most calls have few arguments, and need nothing but their body to be run.
-template <size_t... Indexes>
-Result call_with_few(Context& context, const Term* nif_and_arguments) {
+// Most calls need nothing but their body to be run. Once the environment is prepared, native code does so itself.
+Result call_plainly(Context& context, const Term* nif_and_arguments) {
   const Nif& nif = nif_in(nif_and_arguments);
   Library* library = nif.library.load(std::memory_order_acquire);
-  if (!kept_for.same_word(context.id) || library == nullptr || Process::of(context).is_in_nif) [[unlikely]] {
-    return call_and_keep(context, nif_and_arguments);
+  if (context.machine->foreign.library != library) [[unlikely]] {
+    if (library == nullptr || Process::of(context).is_in_nif) return call(context, nif_and_arguments);
+    prepare_environment(context, *library);
   }
-  kept_environment->library = library;
-  kept_environment->nif = &nif;
-  if (((nif_and_arguments[1 + Indexes].bits() == 0) || ...)) [[unlikely]] {
-    return call_with_copies<Indexes...>(nif_and_arguments);
-  }
-  return run_in_kept(nif.body, sizeof...(Indexes), reinterpret_cast<const ERL_NIF_TERM*>(nif_and_arguments + 1));
+  const std::span<const Term> arguments = arguments_in(nif_and_arguments);
+  const ERL_NIF_TERM* const words = words_of(context.heap, arguments);
+  prepared_environment->function = &nif;
+  const ERL_NIF_TERM word = nif.body(&*prepared_environment, static_cast<int>(arguments.size()), words);
+  return finish_prepared_call(context, Term::from_bits(word));
 }
 
-// By arity. The last is for all others.
-constexpr Builtin kRows[] = {
-    {"clause_nif", "call", 1, call_with_few<>},           {"clause_nif", "call", 1, call_with_few<0>},
-    {"clause_nif", "call", 1, call_with_few<0, 1>},       {"clause_nif", "call", 1, call_with_few<0, 1, 2>},
-    {"clause_nif", "call", 1, call_with_few<0, 1, 2, 3>}, {"clause_nif", "call", 1, call}};
+constexpr Builtin kPlainCall{"clause_nif", "call", 1, call_plainly, Effects::foreign};
+constexpr Builtin kAnyCall{"clause_nif", "call", 1, call};
 
 }  // namespace
+
+Nif::Nif(const Function& its_function, Body its_body, int its_flags, const std::atomic<Library*>& its_library)
+    : ForeignFunction{reinterpret_cast<const void*>(its_body), &its_library, finish_prepared_call},
+      function(its_function),
+      body(its_body),
+      flags(its_flags),
+      library(its_library) {}
 
 const Export& builtin_for(const Nif& nif) {
   const uint32_t arity = nif.function.arity;
   const bool is_plain = nif.flags == 0 && !nif.library.load()->delays_halt;
-  const Builtin& row = kRows[std::min<size_t>(is_plain ? arity : SIZE_MAX, std::size(kRows) - 1)];
+  const Builtin& row = is_plain ? kPlainCall : kAnyCall;
   static constinit std::mutex mutex;
   static constinit std::array<Export*, 256> by_arity[2]{};
   const std::lock_guard lock(mutex);

@@ -10,12 +10,17 @@
 
 namespace clause::nif {
 
-struct Nif {
+struct Nif : ForeignFunction {
+  Nif(const Function& its_function, Body its_body, int its_flags, const std::atomic<Library*>& its_library);
+
   const Function& function;
   Body body;
   int flags;                             // zero, or the kind of dirty thread
   const std::atomic<Library*>& library;  // null once the module has been purged
 };
+
+// Null unless a scheduler is calling one in that environment.
+inline const Nif* nif_of(const ErlNifEnv& environment) { return static_cast<const Nif*>(environment.function); }
 
 // The builtin that calls it, once its library is loaded. That takes the Nif's address, and then its arguments.
 const Export& builtin_for(const Nif& nif);

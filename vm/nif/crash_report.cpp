@@ -37,9 +37,8 @@ const char* describe(const char* fault) {
   const ErlNifEnv& environment = *ForeignCall::current();
   Scheduler::stop_all();
   append("clause-vm: %s", fault);
-  if (DescribedCall::current != nullptr || environment.nif != nullptr) {
-    const CallNames names =
-        environment.nif != nullptr ? caller_of(*environment.process, *environment.nif) : *DescribedCall::current;
+  if (const Nif* nif = nif_of(environment); nif != nullptr || DescribedCall::current != nullptr) {
+    const CallNames names = nif != nullptr ? caller_of(*environment.process, *nif) : *DescribedCall::current;
     append_name(" in the NIF ", names.nif);
     append_name(", called by ", names.caller);
   } else if (environment.library != nullptr) {

@@ -38,12 +38,15 @@ public:
   RefusalScope& operator=(const RefusalScope&) = delete;
   ~RefusalScope() { claimed_ = outer_; }
 
-  static bool allows_refusals() { return claimed_ >= 0; }
+  static bool allows_refusals() { return claimed_ >= 0 && (veto_ == nullptr || *veto_ == nullptr); }
+  // From now on, this thread also forbids refusals whenever that word is not null.
+  static void forbid_while_set(const void* const* word) { veto_ = word; }
   // Adds to the bytes asked for within a scope that allows refusals, and gives what they were before.
   static size_t add_claim(size_t bytes);
 
 private:
   static inline constinit thread_local int64_t claimed_ = -1;
+  static inline constinit thread_local const void* const* veto_ = nullptr;
   int64_t outer_;
 };
 

@@ -92,13 +92,68 @@ void recurse_by_jump(Emitter& emitter, const Emitter::LinearCall& linear) {
 
 const void* function_of(const Export& builtin) { return reinterpret_cast<const void*>(builtin.builtin->function); }
 
-void call_builtin_in_line(Emitter& emitter, const Export& builtin) {
+bool is_foreign(const op::CallBuiltin& call) {
+  return call.builtin->builtin->effects == Effects::foreign && call.arguments[0]->is_constant();
+}
+
+// In place of write_call_of_builtin(), which it falls back on; see vm/exec/foreign_calls.h.
+void call_foreign_function(Emitter& emitter, const op::CallBuiltin& call, Label no_value) {
+  Assembler& code = emitter.code;
+  const ForeignFunction& function = *call.arguments[0]->constant().as_pointer<const ForeignFunction>();
+  const Register first = emitter.scratch;
+  const Register machine = emitter.other_scratch;
+  const Label by_builtin = code.make_label();
+  const Label unusual = code.make_label();
+  const Label done = code.make_label();
+  code.move(first, function.library_slot);
+  code.load(first, {first});
+  code.branch(Condition::not_equal, CLAUSE_IN_MACHINE(machine, foreign.library), Width::bits64, first, by_builtin);
+  for (size_t index = 1; index < call.arguments.size(); ++index) {
+    code.branch(Condition::equal, x_register(machine, index), Width::bits64, 0, by_builtin);
+  }
+
+  code.load(first, CLAUSE_IN_MACHINE(machine, foreign.state));
+  code.store({first, offsetof(ForeignState, function)}, static_cast<const void*>(&function));
+  code.address_of(kConvention.cpp_arguments[2], x_register(machine, 1));
+  code.move(kConvention.cpp_arguments[1], call.arguments.size() - 1);
+  code.move(kConvention.cpp_arguments[0], first);
+  code.call_cpp(function.address);
+
+  const Register state = machine;
+  code.load(machine, CLAUSE_IN_CONTEXT(machine));
+  code.load(state, CLAUSE_IN_MACHINE(machine, foreign.state));
+  code.branch_on_low_byte(true, first, Term::kMarkByte, unusual);
+  code.branch(Condition::equal, first, kForeignZero, unusual);
+  code.branch(Condition::not_equal, {state, offsetof(ForeignState, exception)}, Width::bits64, Term::none(), unusual);
+  code.store({state, offsetof(ForeignState, function)}, 0);
+  code.bind(done);
+
+  emitter.out_of_line(by_builtin, [&] {
+    write_call_of_builtin(code, function_of(*call.builtin), no_value);
+    code.jump(done);
+  });
+  emitter.out_of_line(unusual, [&] {
+    code.move(kConvention.cpp_arguments[1], first);
+    code.move(kConvention.cpp_arguments[0], kConvention.context);
+    code.call_cpp(reinterpret_cast<const void*>(function.finish));
+    code.branch_on_low_byte(true, first, Term::kMarkByte, no_value);
+    code.jump(done);
+  });
+}
+
+void call_builtin_in_line(Emitter& emitter, const op::CallBuiltin& call) {
   Assembler& code = emitter.code;
   const Label after = code.make_label();
   const Label no_value = code.make_label();
   const Label wants_collection = code.make_label();
   code.push_address(after);
-  write_builtin_call(code, function_of(builtin), no_value, wants_collection);
+  write_start_of_builtin(code);
+  if (is_foreign(call)) {
+    call_foreign_function(emitter, call, no_value);
+  } else {
+    write_call_of_builtin(code, function_of(*call.builtin), no_value);
+  }
+  write_end_of_builtin(code, wants_collection);
   emitter.out_of_line(no_value, [&] { code.jump(emitter.gates.builtin_gave_no_value); });
   emitter.out_of_line(wants_collection, [&] { code.jump(emitter.gates.builtin_wants_collection); });
   drop_return_address(code);
@@ -133,8 +188,9 @@ void emit(Emitter& emitter, const op::TailCall& call) {
 void emit(Emitter& emitter, const op::CallBuiltin& call) {
   pass_in_memory(emitter, call.arguments, 0);
   // erlang:apply hands over to another function, whose return the processor expects only after a real call.
-  if (emitter.graph.node_count <= kMostNodesForGateInLine && !call.builtin->name.same_word("apply"_atom)) {
-    call_builtin_in_line(emitter, *call.builtin);
+  const bool hands_over = call.builtin->name.same_word("apply"_atom);
+  if (is_foreign(call) || (emitter.graph.node_count <= kMostNodesForGateInLine && !hands_over)) {
+    call_builtin_in_line(emitter, call);
   } else {
     emitter.code.move(emitter.scratch, function_of(*call.builtin));
     emitter.code.call(emitter.gates.builtin);

@@ -138,7 +138,9 @@ private:
 
   // Calls the first scratch register, with the Machine loaded. Returns its value, if it gives one.
   void call_builtin(Label no_value) {
-    write_builtin_call(code_, nullptr, no_value, leave_with_value_);
+    write_start_of_builtin(code_);
+    write_call_of_builtin(code_, nullptr, no_value);
+    write_end_of_builtin(code_, leave_with_value_);
     code_.ret();
   }
 
@@ -254,15 +256,21 @@ private:
 
 }  // namespace
 
-void write_builtin_call(Assembler& code, const void* function, Label no_value, Label wants_collection) {
-  const auto [first, machine] = kConvention.scratch;
+void write_start_of_builtin(Assembler& code) {
   code.operate(Alu::subtract, kConvention.reductions, kConvention.reductions, 1);
-  switch_to_scheduler(code, machine);
+  switch_to_scheduler(code, kConvention.scratch[1]);
+}
+
+void write_call_of_builtin(Assembler& code, const void* function, Label no_value) {
+  const auto [first, machine] = kConvention.scratch;
   code.address_of(kConvention.cpp_arguments[1], x_register(machine, 0));
   code.move(kConvention.cpp_arguments[0], kConvention.context);
   function != nullptr ? code.call_cpp(function) : code.call_cpp();
   code.branch_on_low_byte(true, first, Term::kMarkByte, no_value);
-  code.move(kConvention.general[0], first);
+}
+
+void write_end_of_builtin(Assembler& code, Label wants_collection) {
+  code.move(kConvention.general[0], kConvention.scratch[0]);
   switch_to_process(code);
   branch_if_collection_wanted(code, wants_collection);
 }

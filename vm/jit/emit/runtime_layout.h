@@ -37,8 +37,11 @@ inline void switch_to_native_stack(Assembler& code, Register machine) {
   if (kConvention.shares_stack_pointer) code.load(kConvention.stack, CLAUSE_IN_MACHINE(machine, native_stack));
 }
 
-// gates.cpp: the first part of Gates::builtin. It calls the function or, if that is null, the first scratch register.
-void write_builtin_call(Assembler& code, const void* function, Label no_value, Label wants_collection);
+// gates.cpp: the three steps of Gates::builtin. The first two need the Machine in the second scratch register. The call
+// is of the function or, if that is null, of the first scratch register, where the last step finds the result.
+void write_start_of_builtin(Assembler& code);
+void write_call_of_builtin(Assembler& code, const void* function, Label no_value);
+void write_end_of_builtin(Assembler& code, Label wants_collection);
 
 inline void branch_if_collection_wanted(Assembler& code, Label to) {
   code.branch(Condition::not_equal, CLAUSE_IN_CONTEXT(heap.wants_collection), Width::bits8, 0, to);
