@@ -129,6 +129,8 @@ system_logger() ->
     end.
 
 %% For one of OTP's allocators, `false` says that it is not in use.
+allocator([]) ->
+    [];  % for the list of all allocators
 allocator(Name) ->
     case is_atom(Name) andalso lists:suffix("_alloc", atom_to_list(Name)) of
         true -> false;

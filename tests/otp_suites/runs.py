@@ -83,14 +83,14 @@ def read_journal(journal: Path) -> Outcomes:
 def launch(setup: Setup, suite: Suite, runtime: str, left_out: str, logs: Path) -> Outcome | None:
     inside = Path("/run/work") / logs.relative_to(setup.folder)
     tests = f"/run/work/suites/{suite.application}_test"
-    command = ["ct_run", "-sname", "suites", "-noinput", "-no_auto_compile", "-pa", "/run/work/support", tests,
+    command = ["ct_run", "-sname", "suites", "-noinput", "-no_auto_compile", "-pa", tests,
                "-dir", tests, "-suite", suite.module, "-logdir", str(inside), "-ct_hooks", "case_journal"]
     if runtime == CLAUSE:
         command = [f"/run/clause/{setup.binaries.name}/clause", "exec", "--", *command]
     environment = {
         "PATH": os.environ["PATH"], "LANG": "C.UTF-8", "CLAUSE_FLAGS": CLAUSE_FLAGS,
         "JOURNAL_FOLDER": str(inside), "LEAVE_OUT": left_out, "ERL_CRASH_DUMP_SECONDS": "0",
-        "ERL_AFLAGS": NO_SPINNING if runtime == "otp" else ""}
+        "ERL_AFLAGS": "-pa /run/work/support " + (NO_SPINNING if runtime == "otp" else "")}  # for peers too
     journal = logs / "journal"
     journal.write_text("")
     with (logs / "output").open("ab") as output:

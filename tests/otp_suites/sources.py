@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -15,7 +16,10 @@ DEBIAN_RELEASE = "trixie"
 # OTP's idle schedulers spin, which slows a busy machine.
 NO_SPINNING = "+sbwt none +sbwtdcpu none +sbwtdio none"
 PRIVATE_HOOK = re.compile(
-    rb"erts_debug:(?=[gs]et_internal_state|copy_shared)|erts_internal:(?=map_to_tuple_keys|term_type)")
+    rb"erts_debug(?=[:,]\s*(?:[gs]et_internal_state|copy_shared))|erts_internal(?=:map_to_tuple_keys|:term_type)|"
+    rb"erl_ddll(?=:try_load\(Path, echo_drv)")
+# Carriers of distribution that the suites take from kernel's examples.
+CARRIERS = [f"lib/kernel/examples/{name}/src/{name}.erl" for name in ("gen_tcp_dist", "erl_uds_dist")]
 # Options that OTP 29's compiler refuses.
 OLD_TARGET = re.compile(rb"^-compile\(r2[0-6]\)\.", re.MULTILINE)
 
@@ -58,12 +62,15 @@ def unpack(folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder) as temporary:
         staging = Path(temporary, "suites")
         staging.mkdir()
+        wanted = [f"*/{path}" for path in [*APPLICATIONS.values(), *CARRIERS]]
         subprocess.run(["tar", "--extract", "--file", download(folder), "--directory", temporary, "--wildcards",
-                        "--strip-components=1", *(f"*/{path}" for path in APPLICATIONS.values())], check=True)
+                        "--strip-components=1", *wanted], check=True)
+        for carrier in CARRIERS:
+            shutil.copy(Path(temporary, carrier), staging)
         for application, path in APPLICATIONS.items():
             Path(temporary, path).rename(staging / f"{application}_test")
         for source in staging.glob("*/*.erl"):
-            source.write_bytes(OLD_TARGET.sub(b"", PRIVATE_HOOK.sub(b"private_hooks:", source.read_bytes())))
+            source.write_bytes(OLD_TARGET.sub(b"", PRIVATE_HOOK.sub(b"private_hooks", source.read_bytes())))
         staging.rename(folder / "suites")
 
 
@@ -80,6 +87,20 @@ def compile_support(folder: Path, otp: Path) -> None:
     support = folder / "support"
     support.mkdir(exist_ok=True)
     subprocess.run([otp / "erlc", "-Werror", "-o", support, *HERE.glob("*.erl")], check=True)
+    subprocess.run([otp / "erlc", "-W0", "-o", support, *(folder / "suites").glob("*.erl")], check=True)
+
+
+def build_data(data: Path, otp: Path) -> None:
+    """Builds a suite's NIF libraries and programs, once. Without its drivers, their cases fail on both runtimes."""
+    template, makefile = data / "Makefile.src", data / "Makefile"
+    if not template.exists() or makefile.exists():
+        return
+    flags = f"-O1 -w -I{otp.parent}/lib/erlang/usr/include"
+    values = {"dll": ".so", "obj": ".o", "EMULATOR": "beam", "CC": "cc", "LD": "cc", "CFLAGS": flags,
+              "SHLIB_RULES": f"%.so: %.c\n\tcc -shared -fPIC {flags} -o $@ $<\n"}
+    rules = re.sub(r"\w+_drv@dll@", "", template.read_text())
+    makefile.write_text(re.sub(r"@(\w+)@", lambda name: values.get(name[1], ""), rules))
+    subprocess.run(["make", "--silent", "--keep-going"], cwd=data, env=os.environ | {"PATH": f"{otp}:/usr/bin:/bin"})
 
 
 def compile_suite(folder: Path, otp: Path, suite: Suite) -> bool:
@@ -100,4 +121,5 @@ def compile_suite(folder: Path, otp: Path, suite: Suite) -> bool:
     for module in sorted(needed):
         if not (tests / f"{module}.beam").exists():
             subprocess.run([*erlc, f"{module}.erl"], cwd=tests, env=os.environ | {"ERL_AFLAGS": NO_SPINNING})
+    build_data(tests / f"{suite.module}_data", otp)
     return (tests / f"{suite.module}.beam").exists()

@@ -92,6 +92,12 @@ bool suits_pbkdf2(const Digest& digest) {
   return name.starts_with("sha") && !name.starts_with("sha3_") && !is_extendable(digest);
 }
 
+int positive_count(Term count) {
+  expect(count.is_small() && std::in_range<int>(count.as_small()), "Not integer");
+  expect(count.as_small() > 0, "Must be > 0");
+  return static_cast<int>(count.as_small());
+}
+
 Result derive_key(Context& context, Term name, Term password_data, Term salt_data, Term round_count, Term byte_count) {
   const Digest& digest = digest_named(name);
   expect(suits_pbkdf2(digest), "Not an eligible digest type");
@@ -99,9 +105,8 @@ Result derive_key(Context& context, Term name, Term password_data, Term salt_dat
   const Bytes password(password_data);
   const Bytes salt(salt_data);
   expect(password.size() <= INT32_MAX && salt.size() <= INT32_MAX, "Input is too long");
-  const int rounds = to_count(round_count).value_or(0);
-  const int size = to_count(byte_count).value_or(0);
-  expect(rounds > 0 && size > 0, "Must be an integer from 1 to 2147483647");
+  const int rounds = positive_count(round_count);
+  const int size = positive_count(byte_count);
 
   const auto derive = [&digest, rounds, size](Heap& heap, ByteSpan secret, ByteSpan salt_bytes) {
     const NewBitstring key = allocate_binary(heap, static_cast<size_t>(size));
