@@ -61,6 +61,8 @@ info(ets_count) -> clause_system:table_count();
 %% Only memory limits the number of tables.
 info(ets_limit) -> figure(largest_small);
 info(allocated_areas) -> [{atom_space, figure(atom_bytes)}, {loaded_code, clause_code:loaded_bytes()}];
+%% OTP's builtins that look like NIFs to tracing.
+info(snifs) -> [Builtin || {Module, _, _} = Builtin <- clause_system:builtins(), not is_private(Module)];
 %% None of OTP's allocators is there.
 info(allocator) -> {undefined, [], [], []};
 info(alloc_util_allocators) -> [];
@@ -127,6 +129,9 @@ system_logger() ->
         true -> logger;
         false -> Holder
     end.
+
+is_private(Module) ->
+    lists:prefix("clause_", atom_to_list(Module)).
 
 %% For one of OTP's allocators, `false` says that it is not in use.
 allocator([]) ->

@@ -1,5 +1,5 @@
-%% Stands in for ERTS's private hooks in the copy of the suites, on both runtimes. A hook that only tunes ERTS, or waits
-%% for it, does nothing. Any other fails its case, which then counts on neither side.
+%% Stands in for ERTS's private hooks in the copy of the suites, on both runtimes. A hook that only tunes ERTS does
+%% nothing, and one that waits for it pauses. Any other fails its case, which then counts on neither side.
 -module(private_hooks).
 -export([get_internal_state/1, set_internal_state/2, copy_shared/1, map_to_tuple_keys/1, term_type/1, try_load/3]).
 
@@ -11,7 +11,7 @@ get_internal_state(Hook) -> error({private_hook, Hook}).
 
 -spec set_internal_state(term(), term()) -> true | ok.
 set_internal_state(wait, _What) ->
-    ok;
+    timer:sleep(10);
 set_internal_state(force_gc, Process) ->
     erlang:garbage_collect(Process);
 set_internal_state(Hook, _Value) ->

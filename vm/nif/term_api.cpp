@@ -104,7 +104,7 @@ ErlNifUInt64 enif_hash(ErlNifHash type, ERL_NIF_TERM term, ErlNifUInt64 salt) {
   constexpr uint32_t kPortableHashMask = (1U << 27) - 1;
   if (type == ERL_NIF_PHASH2) return portable_hash(term_of(term)) & kPortableHashMask;
   if (type != ERL_NIF_INTERNAL_HASH) return 0;
-  return static_cast<uint32_t>(mix_bits(hash_term(term_of(term)) + static_cast<uint32_t>(salt)));
+  return mix_bits(hash_term(term_of(term)) + salt);  // all 64 bits, as on OTP since 27
 }
 
 int enif_get_int(ErlNifEnv* /*env*/, ERL_NIF_TERM term, int* value) { return get_integer(term, value); }

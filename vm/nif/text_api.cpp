@@ -106,7 +106,7 @@ ERL_NIF_TERM enif_make_string(ErlNifEnv* env, const char* text, ErlNifCharEncodi
   return enif_make_string_len(env, text, std::strlen(text), encoding);
 }
 
-// Gives the bytes written with the final zero; minus the buffer's size if the string was cut; zero if it is no string.
+// Gives the bytes written with the final zero, negated if the string was cut; or zero if it is no string.
 int enif_get_string(ErlNifEnv* /*env*/, ERL_NIF_TERM list, char* buffer, unsigned size, ErlNifCharEncoding encoding) {
   if (size == 0) return 0;
   size_t used = 0;
@@ -119,7 +119,7 @@ int enif_get_string(ErlNifEnv* /*env*/, ERL_NIF_TERM list, char* buffer, unsigne
     uint8_t bytes[kMaxUtf8Bytes];
     const size_t count = encode(rest.head(), encoding, bytes);
     if (count == 0) return finish(0);
-    if (used + count >= size) return finish(-static_cast<int>(size));
+    if (used + count >= size) return finish(-static_cast<int>(used + 1));
     std::memcpy(buffer + used, bytes, count);
     used += count;
   }

@@ -119,7 +119,7 @@ int64_t change_functions(Session& session, Tuple wanted, const Change& change) {
     ++matched;
   };
   // Modules load lazily, so one that OTP would have loaded by now may not be.
-  if (!is_wildcard(wanted[0])) load_directly(wanted[0]);
+  if (!is_wildcard(wanted[0]) && change.filter.is_on) load_directly(wanted[0]);
   for (const Module* module : current_modules()) {
     if (!is_wildcard(wanted[0]) && !wanted[0].same_word(module->name())) continue;
     notice_module(session, *module);

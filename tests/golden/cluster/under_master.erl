@@ -1,4 +1,5 @@
 %% A node that is started with -master, as by module slave, passes its output to that node, and can open files.
+%% no-windows: it starts a shell script by its path
 -module(under_master).
 -export([main/1]).
 

@@ -64,10 +64,10 @@ NIF(print) {
 }
 
 NIF(convert) {
-    long time;
-    enif_get_long(env, argv[0], &time);
-    return enif_make_list2(env, enif_make_long(env, enif_convert_time_unit(time, ERL_NIF_USEC, ERL_NIF_SEC)),
-                           enif_make_long(env, enif_convert_time_unit(time, ERL_NIF_MSEC, ERL_NIF_NSEC)));
+    ErlNifSInt64 time;
+    enif_get_int64(env, argv[0], &time);
+    return enif_make_list2(env, enif_make_int64(env, enif_convert_time_unit(time, ERL_NIF_USEC, ERL_NIF_SEC)),
+                           enif_make_int64(env, enif_convert_time_unit(time, ERL_NIF_MSEC, ERL_NIF_NSEC)));
 }
 
 NIF(variable) {

@@ -1,4 +1,5 @@
 %% An accepted socket has its listener's priority, which the kernel does not pass on.
+%% no-windows: a socket has a priority only on Linux
 -module(accepted_priority).
 -export([main/1]).
 
