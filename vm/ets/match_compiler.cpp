@@ -245,7 +245,7 @@ private:
     const bool is_and = name.same_word("and"_atom);
     const bool folds = !arguments.empty() && (is_and || name.same_word("or"_atom));
     BuiltinFunction function = find_match_function(name, folds ? 2 : arguments.size());
-    if (!function && find_action_ != nullptr) function = find_action_(name, arguments.size(), in_body_);
+    if (!function && find_action_ != nullptr) function = find_action_(name, arguments, in_body_);
     if (!function) {
       return refuse("There is no function " + std::string(atom_text(name)) + "/" + std::to_string(arguments.size()) +
                     ".");

@@ -61,7 +61,7 @@ struct MatchClause {
 };
 
 // Gives a function that only tracing has, or null.
-using ActionFinder = BuiltinFunction (*)(Term name, size_t arity, bool in_body);
+using ActionFinder = BuiltinFunction (*)(Term name, std::span<const Term> arguments, bool in_body);
 
 // Points into the term that it was compiled from, which must outlive it and not move.
 struct MatchSpec {

@@ -3,6 +3,7 @@
 // Threads: as sessions.h says.
 #include "vm/trace/specs.h"
 #include "vm/trace/tokens.h"
+#include "vm/trace/tracers.h"
 
 namespace clause::trace {
 namespace {
@@ -37,7 +38,15 @@ Result swap_setting(Context& context, Term flag, Term value) {
   return old.is_none() ? "error"_atom : context.heap.tuple("ok"_atom, old);
 }
 
-constexpr Builtin kBuiltins[] = {builtin<setting>("clause_trace", "setting"),
+// OTP's `trace` calls this to have the module loaded, and other tracer modules may pass questions on to it.
+Result default_tracer_is_enabled(Context& /*context*/, Term tag, Term tracer, Term tracee) {
+  const bool is_alive = (tracer.is_local_pid() || tracer.is_local_port()) && is_live_tracer(tracer);
+  if (!is_alive) return tag.same_word("trace_status"_atom) ? "remove"_atom : "discard"_atom;
+  return tracer.same_word(tracee) ? "discard"_atom : "trace"_atom;
+}
+
+constexpr Builtin kBuiltins[] = {builtin<default_tracer_is_enabled>("erl_tracer", "enabled"),
+                                 builtin<setting>("clause_trace", "setting"),
                                  builtin<swap_setting>("clause_trace", "swap_setting")};
 const BuiltinTable table(kBuiltins);
 

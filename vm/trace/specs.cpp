@@ -171,7 +171,9 @@ bool suits(std::string_view action, Filtered events) {
 }
 
 template <Filtered Events>
-BuiltinFunction find_action(Term name, size_t arity, bool in_body) {
+BuiltinFunction find_action(Term name, std::span<const Term> arguments, bool in_body) {
+  const size_t arity = arguments.size();
+  if (name.same_word("current_stacktrace"_atom) && arity == 1 && !Natural::accepts(arguments[0])) return nullptr;
   for (const Builtin& action : kActions) {
     const bool is_allowed = (in_body || std::string_view(action.module) == "guard") && suits(action.name, Events);
     if (is_allowed && action.arity == arity && action.name == atom_text(name)) return action.function;
