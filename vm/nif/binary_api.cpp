@@ -28,6 +28,13 @@ bool may_be_read_past(NativeResource& resource, const uint8_t* data, size_t size
 
 Buffer* buffer_of(const ErlNifBinary& binary) { return static_cast<Buffer*>(binary.ref_bin); }
 
+// A library may have moved `data` to the end as it wrote, as OpenSSL's encoders do. OTP 25 never looked at it again.
+uint8_t* start_of(const ErlNifBinary& binary) {
+  Buffer* const buffer = buffer_of(binary);
+  const bool overruns = buffer != nullptr && binary.data + binary.size > buffer->data() + buffer->capacity();
+  return overruns ? buffer->data() : binary.data;
+}
+
 // Older versions of the structure are shorter, so it is filled field by field.
 void fill(ErlNifBinary& binary, uint8_t* data, size_t size, Buffer* buffer) {
   binary.size = size;
@@ -89,7 +96,7 @@ int enif_realloc_binary(ErlNifBinary* binary, size_t size) {
   const bool grows = old != nullptr && size > old->capacity();
   Buffer* buffer = buffer_if_it_fits(grows ? std::max(size, old->capacity() / 2 * 3) : size);
   if (buffer == nullptr) return 0;
-  std::copy_n(binary->data, std::min(size, binary->size), buffer->data());
+  std::copy_n(start_of(*binary), std::min(size, binary->size), buffer->data());
   if (old != nullptr) old->release();
   fill(*binary, buffer->data(), size, buffer);
   return 1;
@@ -103,10 +110,11 @@ void enif_release_binary(ErlNifBinary* binary) {
 ERL_NIF_TERM enif_make_binary(ErlNifEnv* env, ErlNifBinary* binary) {
   // The library may read its bytes until the call ends, so the heap keeps the buffer even of a binary that is copied.
   Buffer* buffer = buffer_of(*binary);
+  uint8_t* const start = start_of(*binary);
   binary->ref_bin = nullptr;
-  const Term whole = buffer != nullptr ? binary_over(env->heap, {binary->data, binary->size, buffer}) : Term::none();
+  const Term whole = buffer != nullptr ? binary_over(env->heap, {start, binary->size, buffer}) : Term::none();
   if (buffer != nullptr && binary->size > HeapBits::kMaxBytes) return word_of(whole);
-  return word_of(make_binary(env->heap, std::span<const uint8_t>(binary->data, binary->size)));
+  return word_of(make_binary(env->heap, std::span<const uint8_t>(start, binary->size)));
 }
 
 unsigned char* enif_make_new_binary(ErlNifEnv* env, size_t size, ERL_NIF_TERM* term) {
