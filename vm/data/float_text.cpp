@@ -91,6 +91,7 @@ private:
     const int binary_exponent = static_cast<int>(std::bit_cast<uint64_t>(magnitude) >> 52) - 1022;
     const int decimals = 14 - (binary_exponent * 1233 >> 12);  // 1233 / 4096 is just under log10(2)
     const double scale = kPowersOfTen[static_cast<size_t>(decimals)];
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): only a guess, which the next line checks
     auto number = static_cast<uint64_t>(static_cast<int64_t>(magnitude * scale + 0.5));
     if (static_cast<double>(static_cast<int64_t>(number)) / scale != magnitude) return false;
     exponent = -decimals - 1;
