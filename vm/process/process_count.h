@@ -8,7 +8,7 @@
 
 namespace clause {
 
-void start_counting_processes(size_t limit);
+void start_counting_processes(size_t most);
 
 // Gives false if the limit has been reached.
 bool count_new_process();

@@ -13,7 +13,7 @@ struct FaultReporter {
 };
 
 // Called once.
-void report_faults(FaultReporter reporter);
+void report_faults(FaultReporter given);
 
 // Gives a thread that never ends a stack for the handler, in case the fault is an overflow of its own.
 void add_fault_stack();

@@ -31,7 +31,7 @@ void require_multiple(Builder& builder, const Value& number, uint32_t factor, co
 bool expects_float(const Builder& builder, const Value& value, Step::Seen not_float);
 
 // Gives the value as an unboxed float, and leaves by `failure` if it is of another type.
-Node* unbox(Builder& builder, const Value& value, bool accepts_small, const Exit& failure);
+Node* unbox(Builder& builder, const Value& given, bool accepts_small, const Exit& failure);
 Node* unbox_float(Builder& builder, const Value& value);  // which is known to be one
 
 // Gives null nodes, having added nothing, unless the result is expected to be a float.
