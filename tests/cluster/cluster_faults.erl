@@ -10,6 +10,8 @@
 -define(FAULTS, [cut, stop, kill, brief_cut, brief_stop]).
 -define(PATIENCE_MILLISECONDS, 60000).
 -define(BRIEF_MILLISECONDS, 700).
+%% After this, attempts to connect have ended, and what was queued for them is gone. It is net_setuptime, below.
+-define(SETUP_MILLISECONDS, 3000).
 -define(CALM_MILLISECONDS, 1000).
 %% In a shorter run, memory is still growing as code is loaded and compiled.
 -define(SECONDS_TO_JUDGE_MEMORY, 120).
@@ -103,15 +105,14 @@ inflict(brief_stop, Victim, Run) ->
 inflict(cut, Victim, Run) ->
     set_cable(Victim, down),
     await_loss(Victim, Run),
-    await(isolation, fun() -> call(Victim, erlang, nodes, [], Run) =:= [] end),
-    set_cable(Victim, up),
-    rejoin(Victim, Run);
+    rejoin_once_alone(Victim, Run);
 inflict(stop, Victim, Run) ->
     System = call(Victim, os, getpid, [], Run),
     signal("STOP", System),
     await_loss(Victim, Run),
+    set_cable(Victim, down),
     signal("CONT", System),
-    rejoin(Victim, Run);
+    rejoin_once_alone(Victim, Run);
 inflict(kill, Victim, Run) ->
     signal("KILL", call(Victim, os, getpid, [], Run)),
     await_loss(Victim, Run),
@@ -122,6 +123,13 @@ inflict(kill, Victim, Run) ->
 await_loss(Victim, Run) ->
     HasLost = fun(Host) -> not lists:member(node_on(Victim), call(Host, cluster_ledger, replicas, [], Run)) end,
     await(nodedown, fun() -> lists:all(HasLost, ?HOSTS -- [Victim]) end).
+
+%% A node that reconnects before it knows of its loss takes locks that the others' Mnesia never releases, on OTP too.
+rejoin_once_alone(Victim, Run) ->
+    await(isolation, fun() -> call(Victim, erlang, nodes, [], Run) =:= [] end),
+    timer:sleep(?SETUP_MILLISECONDS),
+    set_cable(Victim, up),
+    rejoin(Victim, Run).
 
 %% Mnesia does not mend a partition by itself. As an operator would, this restarts it on the smaller side.
 rejoin(Victim, Run) ->
