@@ -79,3 +79,8 @@ foreach(folder data ets builtins fast_paths)
   clause_sources(term_sources vm/${folder})
   set_property(SOURCE ${term_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
 endforeach()
+if(APPLE)
+  # GMP's limb is then the same type as uint64_t, and not only the same size.
+  clause_sources(limb_sources vm/data)
+  set_property(SOURCE ${limb_sources} APPEND PROPERTY COMPILE_DEFINITIONS _LONG_LONG_LIMB)
+endif()

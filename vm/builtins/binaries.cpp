@@ -103,7 +103,7 @@ Result bitstring_to_list(Context& context, Bitstring bits) {
 // Fills the target, which nobody else has seen, with copies of the source; `filled` bytes are there already.
 Result fill_with_copies(Context& context, AnyBinary source, AnyBinary target, Natural filled) {
   auto* data = const_cast<uint8_t*>(target.data);
-  const size_t stop = std::min(target.bytes(), filled.value + kTimeSlice * kCopiedBytesPerReduction);
+  const size_t stop = std::min<size_t>(target.bytes(), filled.value + kTimeSlice * kCopiedBytesPerReduction);
   size_t done = filled.value;
   if (done < source.bytes()) {
     const size_t count = std::min(source.bytes(), stop) - done;

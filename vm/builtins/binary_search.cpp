@@ -127,7 +127,7 @@ public:
 
   Result run() {
     const Pattern& pattern = pattern_.pattern();
-    const size_t window = std::max(kTimeSlice * kBytesPerReduction, pattern.longest());
+    const size_t window = std::max<size_t>(kTimeSlice * kBytesPerReduction, pattern.longest());
     const size_t origin = scope_.start;
     const size_t window_end = std::min(scope_.end, origin + window);
     const size_t reach = std::min(scope_.end, window_end + pattern.longest() - 1);

@@ -107,7 +107,7 @@ bool is_affordable(Term pid, size_t bytes) {
   static Term last_refused = Term::none();
   static size_t spare_bytes = 0;
   if (bytes < kAlwaysAffordableBytes) return true;
-  const size_t most = std::min(memory_limit(), literal_range.size) / 2;
+  const size_t most = std::min<size_t>(memory_limit(), literal_range.size) / 2;
   const size_t spare = pid.same_word(last_refused) ? 0 : spare_bytes;
   // Once they are a large part of what is in use, they may not take the last of the memory either.
   const size_t growth = bytes - std::min(bytes, live_bytes);

@@ -1,4 +1,5 @@
 %% With -heart, the system is started again after init:reboot and after halt, and not after init:stop.
+%% no-emulator: the VM starts its own executable again
 -module(heart_reboots).
 -export([main/1]).
 

@@ -1,4 +1,5 @@
 %% release_handler upgrades a running release: its server keeps its state, and a restart boots the new version.
+%% no-emulator: the VM starts its own executable again
 -module(release_upgrade).
 -export([main/1]).
 

@@ -1,5 +1,6 @@
 %% -S, -configfd, -make, -detached and .erlang; a restart can change the mode.
 %% otp: 27
+%% no-emulator: the VM starts its own executable again
 -module(ways_to_start).
 -export([main/1]).
 
