@@ -6,6 +6,8 @@
 -export([create/1, rejoin/1, replicas/0, rows/0, write/1]).
 
 -define(LOAD_MILLISECONDS, 60000).
+%% Too short for a lost connection to be replaced.
+-define(ANSWER_MILLISECONDS, 1500).
 
 -spec create([node()]) -> ok.
 create(Nodes) ->
@@ -50,7 +52,7 @@ write(Committed) ->
 transact(Committed) ->
     {_, Monitor} = spawn_monitor(fun() ->
         Outcome = mnesia:sync_transaction(fun() -> {increment(total), increment(node())} end),
-        exit({Outcome, has_majority()})
+        exit({Outcome, has_reached_majority()})
     end),
     receive
         {'DOWN', Monitor, process, _, {{atomic, {_, Value}}, true}} ->
@@ -62,10 +64,11 @@ transact(Committed) ->
             Committed
     end.
 
-%% Mnesia also says `atomic` if it loses the other nodes while it waits for them to confirm the commit. Only they know
-%% the outcome then.
-has_majority() ->
-    2 * length(mnesia:system_info(running_db_nodes)) > length(mnesia:system_info(db_nodes)).
+%% For a majority table, Mnesia says `atomic` once it has sent its decision. If that reaches nobody, the others abort.
+%% A node that answers a later call on the same connection has the decision.
+has_reached_majority() ->
+    Answers = erpc:multicall(mnesia:system_info(running_db_nodes), erlang, node, [], ?ANSWER_MILLISECONDS),
+    2 * length([Node || {ok, Node} <- Answers]) > length(mnesia:system_info(db_nodes)).
 
 increment(Key) ->
     Value = 1 + lists:sum([Old || {ledger, _, Old} <- mnesia:read(ledger, Key, write)]),

@@ -1,6 +1,7 @@
 %% What an escript finds in its own archive: applications without an .app file, data beside the modules, and paths that
 %% go through the script. It may also call modules of OTP whose names it computes.
 %% no-gc-stress: it runs the compiler.
+%% no-emulator: it needs the clause command beside the VM, which a cross build lacks
 -module(archive_layouts).
 -export([main/1]).
 

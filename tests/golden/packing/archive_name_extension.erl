@@ -1,5 +1,6 @@
 %% Without -escript main, an archive starts the module named like the file less its extension, whichever that is.
 %% no-gc-stress: it runs the compiler.
+%% no-emulator: it needs the clause command beside the VM, which a cross build lacks
 -module(archive_name_extension).
 -export([main/1]).
 

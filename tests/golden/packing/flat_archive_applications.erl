@@ -1,6 +1,7 @@
 %% An archive may keep every .beam and .app file in its top folder, and its applications can still be started.
 %% mix escript.build of Elixir 1.14 writes this layout, and so does gleescript.
 %% no-gc-stress: it runs the compiler.
+%% no-emulator: it needs the clause command beside the VM, which a cross build lacks
 -module(flat_archive_applications).
 -export([main/1]).
 

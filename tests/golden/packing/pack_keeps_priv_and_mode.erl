@@ -1,6 +1,7 @@
 %% All of priv is packed, and packing again does not open up a private file.
 %% clause-only: it uses the packer.
 %% no-gc-stress: it runs the compiler.
+%% no-emulator: it needs the clause command beside the VM, which a cross build lacks
 -module(pack_keeps_priv_and_mode).
 -export([main/1]).
 
