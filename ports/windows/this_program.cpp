@@ -97,6 +97,10 @@ bool has_process(int64_t id) {
 // ExitProcess would stop the other threads, and then run code that may need their locks.
 void exit_at_once(int status) {
   std::fflush(stderr);
+  // Wine ends the other threads even while they hold its own locks, and may then wait for one. So they get time to
+  // rest.
+  constexpr DWORD kMillisecondsToRest = 20;
+  if (GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") != nullptr) Sleep(kMillisecondsToRest);
   TerminateProcess(GetCurrentProcess(), static_cast<UINT>(status));
   std::_Exit(status);
 }
