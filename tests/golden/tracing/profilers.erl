@@ -17,7 +17,7 @@ main(_) ->
     eprof:stop(),
 
     fprof:apply(?MODULE, work, [], [{file, "calls.trace"}]),
-    quietly(fun() -> ok = fprof:profile([{file, "calls.trace"}]), ok = fprof:analyse([{dest, "analysis"}]) end),
+    quietly(fun() -> ok = profile("calls.trace"), ok = fprof:analyse([{dest, "analysis"}]) end),
     {ok, Analysis} = file:consult("analysis"),
     show("fprof", [{[Caller || {Caller, _, _, _} <- Callers], Calls}
                    || {Callers, {{?MODULE, leaf, 1}, Calls, _, _}, _} <- Analysis]),
@@ -27,6 +27,13 @@ main(_) ->
     Pid ! go,
     receive {'DOWN', Monitor, _, _, _} -> ok end,
     show("events", [receive {trace, Pid, Tag, _} -> Tag end || Tag <- [in, gc_major_start, gc_major_end]]).
+
+%% Given the file itself, fprof links to its reader only after starting it, and fails if that has finished by then.
+profile(File) ->
+    {ok, Profiler} = fprof:profile([start]),
+    Main = self(),
+    dbg:trace_client(file, File, {fun(end_of_trace, _) -> Main ! end_of_trace; (Event, _) -> Profiler ! Event end, []}),
+    receive end_of_trace -> fprof:profile([stop]) end.
 
 %% fprof's server prints its progress.
 quietly(Fun) ->
