@@ -43,8 +43,7 @@ constexpr SocketOption kInet6Options[] = {
 
 constexpr SocketConstant kFamilies[] = {{"local", AF_LOCAL}, {"packet", AF_PACKET}};
 
-constexpr SocketConstant kProtocols[] = {
-    {"egp", IPPROTO_EGP}, {"ipv6-icmp", IPPROTO_ICMPV6}, {"sctp", IPPROTO_SCTP}, {"mptcp", IPPROTO_MPTCP}};
+constexpr SocketConstant kProtocols[] = {{"sctp", IPPROTO_SCTP}, {"mptcp", IPPROTO_MPTCP}};
 
 constexpr SocketConstant kMessageFlags[] = {{"cmsg_cloexec", MSG_CMSG_CLOEXEC},
                                             {"confirm", MSG_CONFIRM},
@@ -82,10 +81,8 @@ constexpr SocketConstant kIpOptions[] = {{"freebind", IP_FREEBIND},         {"mi
                                          {"retopts", IP_RETOPTS},           {"router_alert", IP_ROUTER_ALERT},
                                          {"transparent", IP_TRANSPARENT}};
 
-constexpr SocketConstant kIpv6Options[] = {{"add_membership", IPV6_ADD_MEMBERSHIP},
-                                           {"addrform", IPV6_ADDRFORM},
+constexpr SocketConstant kIpv6Options[] = {{"addrform", IPV6_ADDRFORM},
                                            {"authhdr", IPV6_AUTHHDR},
-                                           {"drop_membership", IPV6_DROP_MEMBERSHIP},
                                            {"dstopts", IPV6_DSTOPTS},
                                            {"hoplimit", IPV6_HOPLIMIT},
                                            {"hopopts", IPV6_HOPOPTS},
@@ -100,8 +97,7 @@ constexpr SocketConstant kIpv6Options[] = {{"add_membership", IPV6_ADD_MEMBERSHI
                                            {"tclass", IPV6_TCLASS}};
 
 constexpr SocketConstant kTcpOptions[] = {{"congestion", TCP_CONGESTION}, {"cork", TCP_CORK},
-                                          {"keepcnt", TCP_KEEPCNT},       {"keepidle", TCP_KEEPIDLE},
-                                          {"keepintvl", TCP_KEEPINTVL},   {"maxseg", TCP_MAXSEG},
+                                          {"keepidle", TCP_KEEPIDLE},     {"maxseg", TCP_MAXSEG},
                                           {"syncnt", TCP_SYNCNT},         {"user_timeout", TCP_USER_TIMEOUT}};
 
 constexpr SocketConstant kUdpOptions[] = {{"cork", UDP_CORK}};

@@ -34,8 +34,6 @@ constexpr SocketOption kInet6Options[] = {
 
 constexpr SocketConstant kFamilies[] = {{"local", AF_LOCAL}};
 
-constexpr SocketConstant kProtocols[] = {{"egp", IPPROTO_EGP}, {"ipv6-icmp", IPPROTO_ICMPV6}};
-
 constexpr SocketConstant kMessageFlags[] = {{"ctrunc", MSG_CTRUNC}, {"dontroute", MSG_DONTROUTE}, {"eor", MSG_EOR},
                                             {"oob", MSG_OOB},       {"peek", MSG_PEEK},           {"trunc", MSG_TRUNC}};
 
@@ -43,16 +41,9 @@ constexpr SocketConstant kSocketOptions[] = {{"reuseport", SO_REUSEPORT}, {"time
 
 constexpr SocketConstant kIpOptions[] = {{"pktinfo", IP_PKTINFO}, {"recvtos", IP_RECVTOS}, {"recvttl", IP_RECVTTL}};
 
-constexpr SocketConstant kIpv6Options[] = {{"add_membership", IPV6_JOIN_GROUP},
-                                           {"drop_membership", IPV6_LEAVE_GROUP},
-                                           {"recvtclass", IPV6_RECVTCLASS},
-                                           {"tclass", IPV6_TCLASS}};
+constexpr SocketConstant kIpv6Options[] = {{"recvtclass", IPV6_RECVTCLASS}, {"tclass", IPV6_TCLASS}};
 
-constexpr SocketConstant kTcpOptions[] = {{"keepcnt", TCP_KEEPCNT},
-                                          {"keepidle", TCP_KEEPALIVE},
-                                          {"keepintvl", TCP_KEEPINTVL},
-                                          {"maxseg", TCP_MAXSEG},
-                                          {"nopush", TCP_NOPUSH}};
+constexpr SocketConstant kTcpOptions[] = {{"keepidle", TCP_KEEPALIVE}, {"maxseg", TCP_MAXSEG}, {"nopush", TCP_NOPUSH}};
 
 constexpr SocketConstant kSocketControls[] = {{"rights", SCM_RIGHTS}};
 
@@ -76,7 +67,6 @@ constexpr SocketConstant kLookupErrors[] = {
     {"eaddrfamily", EAI_ADDRFAMILY}, {"enodata", EAI_NODATA}, {"eoverflow", EAI_OVERFLOW}, {"esystem", EAI_SYSTEM}};
 
 constexpr SocketConstants kGroups[] = {{"family", kFamilies},
-                                       {"protocol", kProtocols},
                                        {"message_flag", kMessageFlags},
                                        {"socket", kSocketOptions},
                                        {"ip", kIpOptions},

@@ -51,8 +51,9 @@ constexpr SocketConstant kTypes[] = {{"stream", SOCK_STREAM},
                                      {"rdm", SOCK_RDM},
                                      {"seqpacket", SOCK_SEQPACKET}};
 
-constexpr SocketConstant kProtocols[] = {{"ip", IPPROTO_IP},     {"tcp", IPPROTO_TCP},   {"udp", IPPROTO_UDP},
-                                         {"ipv6", IPPROTO_IPV6}, {"icmp", IPPROTO_ICMP}, {"igmp", IPPROTO_IGMP}};
+constexpr SocketConstant kProtocols[] = {{"ip", IPPROTO_IP},     {"tcp", IPPROTO_TCP},         {"udp", IPPROTO_UDP},
+                                         {"ipv6", IPPROTO_IPV6}, {"icmp", IPPROTO_ICMP},       {"igmp", IPPROTO_IGMP},
+                                         {"egp", IPPROTO_EGP},   {"ipv6-icmp", IPPROTO_ICMPV6}};
 
 constexpr SocketConstant kLevels[] = {{"socket", SOL_SOCKET}};
 
@@ -83,13 +84,16 @@ constexpr SocketConstant kIpOptions[] = {{"add_membership", IP_ADD_MEMBERSHIP},
                                          {"ttl", IP_TTL},
                                          {"unblock_source", IP_UNBLOCK_SOURCE}};
 
-constexpr SocketConstant kIpv6Options[] = {{"multicast_hops", IPV6_MULTICAST_HOPS},
+constexpr SocketConstant kIpv6Options[] = {{"add_membership", IPV6_JOIN_GROUP},
+                                           {"drop_membership", IPV6_LEAVE_GROUP},
+                                           {"multicast_hops", IPV6_MULTICAST_HOPS},
                                            {"multicast_if", IPV6_MULTICAST_IF},
                                            {"multicast_loop", IPV6_MULTICAST_LOOP},
                                            {"unicast_hops", IPV6_UNICAST_HOPS},
                                            {"v6only", IPV6_V6ONLY}};
 
-constexpr SocketConstant kTcpOptions[] = {{"nodelay", TCP_NODELAY}};
+constexpr SocketConstant kTcpOptions[] = {
+    {"keepcnt", TCP_KEEPCNT}, {"keepintvl", TCP_KEEPINTVL}, {"nodelay", TCP_NODELAY}};
 
 constexpr SocketConstant kRequests[] = {{"atmark", SIOCATMARK}, {"nread", FIONREAD}};
 

@@ -38,18 +38,12 @@ constexpr SocketOption kInet6Options[] = {
 
 constexpr SocketConstant kFamilies[] = {{"local", AF_UNIX}};
 
-constexpr SocketConstant kProtocols[] = {{"egp", IPPROTO_EGP}, {"ipv6-icmp", IPPROTO_ICMPV6}};
-
 constexpr SocketConstant kMessageFlags[] = {
     {"dontroute", MSG_DONTROUTE}, {"oob", MSG_OOB}, {"peek", MSG_PEEK}, {"trunc", berkeley::kTruncated}};
 
 constexpr SocketConstant kSocketOptions[] = {{"exclusiveaddruse", SO_EXCLUSIVEADDRUSE}};
 
-constexpr SocketConstant kIpv6Options[] = {{"add_membership", IPV6_ADD_MEMBERSHIP},
-                                           {"drop_membership", IPV6_DROP_MEMBERSHIP}};
-
-constexpr SocketConstant kTcpOptions[] = {
-    {"keepcnt", TCP_KEEPCNT}, {"keepidle", TCP_KEEPIDLE}, {"keepintvl", TCP_KEEPINTVL}};
+constexpr SocketConstant kTcpOptions[] = {{"keepidle", TCP_KEEPIDLE}};
 
 constexpr SocketConstant kInterfaceFlags[] = {{"up", IFF_UP},
                                               {"broadcast", IFF_BROADCAST},
@@ -58,9 +52,11 @@ constexpr SocketConstant kInterfaceFlags[] = {{"up", IFF_UP},
                                               {"running", berkeley::kRunningFlag},
                                               {"multicast", IFF_MULTICAST}};
 
-constexpr SocketConstants kGroups[] = {
-    {"family", kFamilies},  {"protocol", kProtocols}, {"message_flag", kMessageFlags},    {"socket", kSocketOptions},
-    {"ipv6", kIpv6Options}, {"tcp", kTcpOptions},     {"interface_flag", kInterfaceFlags}};
+constexpr SocketConstants kGroups[] = {{"family", kFamilies},
+                                       {"message_flag", kMessageFlags},
+                                       {"socket", kSocketOptions},
+                                       {"tcp", kTcpOptions},
+                                       {"interface_flag", kInterfaceFlags}};
 
 }  // namespace
 
