@@ -53,6 +53,7 @@ struct Machine {
   const Term* builtin_arguments = nullptr;
   bool builtin_was_tail_call = false;
 
+  int64_t first_reductions = 0;  // that the process had at the start of its time slice
   PreparedEnvironment foreign;
   Exception exception;
   double floats[bytecode::kFloatRegisterCount];

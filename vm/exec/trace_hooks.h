@@ -52,6 +52,8 @@ private:
 // Gives true if the process's calls must be reported during this time slice.
 bool scheduled_in(Context& context);
 void scheduled_out(Context& context, bool has_ended);
+// The tag is `in` or `out`.
+void scheduled_on_dirty_thread(Context& context, Term tag);
 // By whoever has ended its sleep, under any lock but the inbox's.
 void woken(Context& context);
 
@@ -73,7 +75,8 @@ void returning(Context& context);
 // Pops the frames above the handler's, for the exception in the machine.
 void unwinding(Context& context, Term* handler_frame);
 
-void sending(Context& sender, Term destination, Term message);
+// `was_alive` is for a report that comes after the send, when the receiver may have gone.
+void sending(Context& sender, Term destination, Term message, bool was_alive = false);
 // `from` is the sender's pid, or [].
 void message_arrived(Context& context, Term from, const Signal& message);
 void message_dropped(Context& context, const Signal* message);

@@ -32,6 +32,11 @@ bool repeats_a_recent_one(const Handle& handle) {
 
 }  // namespace
 
+void Heap::take_over(Heap& other) {
+  *this = other;
+  other = Heap();
+}
+
 Heap::~Heap() {
   release_all(young_handles_);
   release_all(old_handles_);

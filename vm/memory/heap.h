@@ -22,8 +22,10 @@ class Heap {
 public:
   Heap() = default;
   Heap(const Heap&) = delete;
-  Heap& operator=(const Heap&) = delete;
   ~Heap();
+
+  // For an empty heap. The other is left empty instead.
+  void take_over(Heap& other);
 
   // Uninitialised words. Whatever no term points to may be left so.
   Term* allocate(size_t words) {
@@ -119,6 +121,7 @@ private:
     Term* words() { return reinterpret_cast<Term*>(this + 1); }
   };
 
+  Heap& operator=(const Heap&) = default;
   void add_block(size_t words);
   static Block& create_block(size_t capacity);
   void push_block(size_t capacity) { push_block(create_block(capacity)); }

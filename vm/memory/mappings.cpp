@@ -129,6 +129,13 @@ size_t mapped_size(size_t bytes, MappingUse use) {
   return (sizeof(Prefix) + bytes + kPadding + unit - 1) / unit * unit;
 }
 
+// The mapping may be empty. It is gone afterwards, even if this gives null.
+void* exchange_for_larger(const Mapping& mapping, size_t bytes) {
+  if (void* grown = mapping.bytes != 0 ? grow_pages(mapping.start, mapping.bytes, bytes) : nullptr) return grown;
+  mapping.unmap();
+  return map_pages(bytes);
+}
+
 void trim(Prefix& prefix, size_t size) {
   if (size + kWorthSystemCall > prefix.mapped_bytes) return;
   trim_pages(&prefix, prefix.mapped_bytes, size);
@@ -142,7 +149,7 @@ void* allocate_mapping(size_t bytes, MappingUse use) {
   claim_addresses(size);
   Mapping mapping = take_kept(size);
   if (mapping.bytes < size) {
-    mapping = {mapping.bytes == 0 ? map_pages(size) : grow_pages(mapping.start, mapping.bytes, size), size};
+    mapping = {exchange_for_larger(mapping, size), size};
     if (mapping.start == nullptr) out_of_memory(size);
     if (size >= least_for_huge_pages.load(std::memory_order_relaxed)) advise_huge_pages(mapping.start, size, true);
   }

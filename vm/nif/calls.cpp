@@ -5,7 +5,7 @@
 // module. Process::is_in_nif tells the second entry from a first.
 //
 // A dirty call works on a copy of its arguments. Meanwhile its process only waits, and so can be inspected, collected
-// or killed like any other.
+// or killed like any other. As on OTP, the resources of a killed process stay until the call has ended.
 // Threads: a DirtyCall belongs to its thread from submit() until the reply, and to the process before and after.
 #include "vm/nif/calls.h"
 
@@ -14,6 +14,7 @@
 
 #include "vm/exec/builtin.h"
 #include "vm/exec/machine.h"
+#include "vm/exec/trace_hooks.h"
 #include "vm/memory/parcel.h"
 #include "vm/memory/shared_parts.h"
 #include "vm/nif/account.h"
@@ -60,7 +61,9 @@ public:
   void run() {
     if (is_alive(environment_.pid)) {
       const DescribedCall described(caller_);
+      trace_scheduling("in"_atom);
       result_ = invoke(environment_, body_, Tuple(arguments_).elements());
+      trace_scheduling("out"_atom);
     }
     drop_library();
     reply_to(environment_.pid, Term::nil());
@@ -81,7 +84,17 @@ public:
     return Term::none();
   }
 
+  Heap heap_of_dead_caller;
+
 private:
+  // The process reports the event itself, so that it follows those of the time slice that made the call.
+  void trace_scheduling(Term tag) const {
+    if (!trace::watches(environment_.pid)) return;
+    run_on_process(environment_.pid, [tag](Context* caller) {
+      if (caller != nullptr) trace::scheduled_on_dirty_thread(*caller, tag);
+    });
+  }
+
   Heap heap_;
   const Body body_;
   const Term arguments_;
@@ -93,6 +106,9 @@ private:
 // What a process does when it enters its NIF again.
 struct Unfinished final : Attachment {
   void visit_roots(RootVisitor& visitor) override { visitor.visit({&step.arguments, 1}); }
+  void process_exited(Context& context, Term /*reason*/) override {
+    if (dirty_call != nullptr) Process::of(context).rare->heir = {dirty_call, &dirty_call->heap_of_dead_caller};
+  }
 
   NextStep step;
   std::shared_ptr<DirtyCall> dirty_call;
@@ -260,8 +276,12 @@ ERL_NIF_TERM enif_schedule_nif(ErlNifEnv* env, const char* name, int flags, Body
 
 int enif_consume_timeslice(ErlNifEnv* env, int percent) {
   if (env->process == nullptr) return 0;
-  env->process->charge(static_cast<size_t>(kTimeSlice * std::clamp(percent, 1, 100) / 100));
-  return env->process->reductions <= 0;
+  Process& process = *env->process;
+  // However much a library claims, a time slice counts for no more than its length.
+  const int64_t used = process.machine->first_reductions - process.reductions;
+  const int64_t claimed = kTimeSlice * std::clamp(percent, 1, 100) / 100;
+  process.charge(static_cast<size_t>(std::clamp<int64_t>(kTimeSlice - used, 0, claimed)));
+  return process.reductions <= 0;
 }
 
 ERL_NIF_TERM enif_make_badarg(ErlNifEnv* env) { return raise_badarg_in(env); }

@@ -29,8 +29,9 @@ bool has_dead_caller(const ErlNifEnv* environment) {
 // A dirty NIF's process is waiting, and reports the event itself.
 void trace_send(const ErlNifEnv& environment, Term receiver, Term message) {
   if (environment.process != nullptr) return trace::sending(*environment.process, receiver, message);
-  run_on_process(environment.pid, [receiver, copy = std::make_shared<const Parcel>(message)](Context* sender) {
-    if (sender != nullptr) trace::sending(*sender, receiver, copy->term());
+  const auto copy = std::make_shared<const Parcel>(message);
+  run_on_process(environment.pid, [receiver, copy, was_alive = is_alive(receiver)](Context* sender) {
+    if (sender != nullptr) trace::sending(*sender, receiver, copy->term(), was_alive);
   });
 }
 

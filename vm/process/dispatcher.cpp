@@ -35,6 +35,7 @@ public:
       : context_(context), machine_(this_threads_machine()), traced_(traced), outcome_(outcome) {
     context.machine = &machine_;
     machine_.x[0] = Term::nil();
+    machine_.first_reductions = context.reductions;
     machine_.foreign.withdraw();
   }
 

@@ -98,6 +98,8 @@ void exit_process(Process& process, Term reason) {
   if (is_watched) trace::forget_tokens(process.id);
   if (process.rare != nullptr) refuse_signals(process.id, process.rare->callbacks.first, reason);
   refuse_signals(process.id, unhandled, reason);
+  const std::shared_ptr<Heap> heir = process.rare != nullptr ? process.rare->heir : nullptr;
+  if (heir != nullptr) heir->take_over(process.heap);
   free_process(process);
 }
 

@@ -37,6 +37,7 @@ struct RareState {
   SignalList callbacks;  // that arrived while the process was executing
   std::vector<std::pair<const void*, std::unique_ptr<Attachment>>> attachments;
   std::vector<Suspension> suspending;
+  std::shared_ptr<Heap> heir;  // takes over the heap at the exit, and so keeps its binaries and resources
 };
 
 class Process final : public Context, public Runnable {

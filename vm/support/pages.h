@@ -12,8 +12,7 @@ size_t page_bytes();
 // Null if the system refuses.
 void* map_pages(size_t bytes);
 void unmap_pages(void* start, size_t bytes);
-// Exchanges a mapping for a larger one, with any contents. Linux brings its pages along. Even if this gives null, the
-// old one is gone.
+// Exchanges a mapping for a larger one that has its pages. Null where the system cannot, and then the old one stays.
 void* grow_pages(void* start, size_t bytes, size_t new_bytes);
 // Gives back the end of a mapping, which from then on has the smaller size.
 void trim_pages(void* start, size_t bytes, size_t kept_bytes);

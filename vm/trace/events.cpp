@@ -139,6 +139,11 @@ void scheduled_out(Context& context, bool has_ended) {
                      slice.has_first_function ? scratch.tuple_of(slice.first_function) : "undefined"_atom);
 }
 
+void scheduled_on_dirty_thread(Context& context, Term tag) {
+  const std::lock_guard lock(mutex);
+  report_scheduling(context, tag);
+}
+
 void collection_starts(Context& context, bool is_full) {
   const std::lock_guard lock(mutex);
   if (slice.is_under_way) stop_all_measuring(context);
@@ -156,7 +161,7 @@ void collection_ended(Context& context, bool is_full) {
   start_all_measuring(context);
 }
 
-void sending(Context& sender, Term destination, Term message) {
+void sending(Context& sender, Term destination, Term message, bool was_alive) {
   const bool is_destination = destination.is_pid() || destination.is_port() || destination.is_reference() ||
                               destination.is_tuple_of(2) || destination.is_atom();
   if (!is_destination) return;
@@ -168,7 +173,7 @@ void sending(Context& sender, Term destination, Term message) {
     const Subscription to = tracee;
     const Match match = run_filter(sender, session, session.sends, scratch.list(destination, message));
     if (!match.is_wanted() || is_muted(session, session.sends, sender.id)) return;
-    const bool is_gone = destination.is_local_pid() && !is_alive(destination);
+    const bool is_gone = !was_alive && destination.is_local_pid() && !is_alive(destination);
     const Term tag = is_gone ? "send_to_non_existing_process"_atom : "send"_atom;
     send_event(to, sender.id, kSend, {tag, message, destination, match.extra()});
   });

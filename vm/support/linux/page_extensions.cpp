@@ -5,11 +5,16 @@
 
 namespace clause {
 
+// ThreadSanitizer does not see mremap(), so it would take the next owner of the old addresses for a racing thread.
+#ifdef __SANITIZE_THREAD__
+constexpr bool kMayRemap = false;
+#else
+constexpr bool kMayRemap = true;
+#endif
+
 void* grow_pages(void* start, size_t bytes, size_t new_bytes) {
-  void* moved = mremap(start, bytes, new_bytes, MREMAP_MAYMOVE);
-  if (moved != MAP_FAILED) return moved;
-  unmap_pages(start, bytes);
-  return nullptr;
+  void* moved = kMayRemap ? mremap(start, bytes, new_bytes, MREMAP_MAYMOVE) : MAP_FAILED;
+  return moved != MAP_FAILED ? moved : nullptr;
 }
 
 void advise_huge_pages(void* start, size_t bytes, bool wanted) {

@@ -5,10 +5,7 @@
 
 namespace clause {
 
-void* grow_pages(void* start, size_t bytes, size_t new_bytes) {
-  unmap_pages(start, bytes);
-  return map_pages(new_bytes);
-}
+void* grow_pages(void* /*start*/, size_t /*bytes*/, size_t /*new_bytes*/) { return nullptr; }
 
 void advise_huge_pages(void* /*start*/, size_t /*bytes*/, bool /*wanted*/) {}
 

@@ -13,10 +13,7 @@ void* map_pages(size_t bytes) { return VirtualAlloc(nullptr, bytes, MEM_RESERVE 
 
 void unmap_pages(void* start, size_t /*bytes*/) { VirtualFree(start, 0, MEM_RELEASE); }
 
-void* grow_pages(void* start, size_t bytes, size_t new_bytes) {
-  unmap_pages(start, bytes);
-  return map_pages(new_bytes);
-}
+void* grow_pages(void* /*start*/, size_t /*bytes*/, size_t /*new_bytes*/) { return nullptr; }
 
 // The addresses go with the rest.
 void trim_pages(void* start, size_t bytes, size_t kept_bytes) {

@@ -1,0 +1,3 @@
+. "$(dirname "$0")/build.bash"
+build_nif long_call_caller
+$PROGRAM
