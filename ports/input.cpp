@@ -70,22 +70,36 @@ bool OwnedInput::proceed() {
   return may_have_input_;
 }
 
-bool OwnedInput::read_directly(size_t most) {
+template <class Read>
+bool OwnedInput::let_caller_read(Read read) {
   const std::lock_guard lock(mutex_);
   paused_ = false;
   is_read_directly_ = true;
   if (queue().refill()) return true;
   if (!watch_) return false;
-  const int64_t result = watch_->read_some(queue().room_for(most));
-  if (result > 0) {
-    queue().extend(static_cast<size_t>(result));
-  } else if (result == 0 || (errno != EAGAIN && errno != EINTR)) {
-    finish(result < 0 ? errno : 0);
-  } else {
+  const int64_t result = read();
+  if (result < 0 && (errno == EAGAIN || errno == EINTR)) {
     arm();
     return false;
   }
+  if (result <= 0) finish(result < 0 ? errno : 0);
   return true;
+}
+
+bool OwnedInput::read_directly(size_t most) {
+  return let_caller_read([&] {
+    const int64_t result = watch_->read_some(queue().room_for(most));
+    if (result > 0) queue().extend(static_cast<size_t>(result));
+    return result;
+  });
+}
+
+bool OwnedInput::read_directly(std::span<char>& place) {
+  return let_caller_read([&] {
+    const int64_t result = watch_->read_some(place);
+    if (result > 0) place = place.subspan(static_cast<size_t>(result));
+    return result;
+  });
 }
 
 void OwnedInput::read_now() {

@@ -58,6 +58,8 @@ public:
   // In place of proceed(), for long packets: the caller reads up to that many bytes itself, into the place where it
   // will frame them. Until the next proceed(), the I/O thread only wakes the port.
   bool read_directly(size_t most);
+  // The same into the caller's own memory. What has been filled is taken off the front of `place`.
+  bool read_directly(std::span<char>& place);
 
   // Reads what has arrived without waiting for the I/O thread to notice it.
   void read_now();
@@ -69,6 +71,8 @@ private:
   enum class Progress : uint8_t { nothing, more, full, ended };
 
   void ready() override;
+  template <class Read>
+  bool let_caller_read(Read read);
   Progress read_once();
   void finish(int error);
   void arm();

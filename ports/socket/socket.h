@@ -72,6 +72,7 @@ struct Received {
   std::string_view bytes;  // Valid until the next call to any socket on this thread.
   SocketAddress sender;    // For a datagram, as is the next.
   std::vector<Ancillary> ancillary;
+  size_t missing = 0;  // Of a packet whose bytes are only its start: see StreamSocket::receive_start().
 };
 
 class Socket : public Driver {

@@ -15,6 +15,15 @@ namespace {
 
 using Extent = PacketExtent::Status;
 
+constexpr size_t kLongPacket = size_t{32} * 1024, kLongestRead = size_t{1} << 20;
+constexpr uint64_t kPacketsAfterLong = 4;
+
+// The start must be long enough to say what the packet is. A length alone must not make its reader take much memory.
+bool is_worth_splitting(const PacketExtent& extent, size_t held) {
+  constexpr size_t kShortestStart = 64;
+  return held >= kShortestStart && extent.length >= held + kLongPacket && extent.length <= kLongestRead;
+}
+
 // For an option that is a number. A system that lacks it has nothing to copy.
 void copy_option(std::string_view name, int from, int to) {
   const system::SocketOption* option = system::find_socket_option(name);
@@ -88,7 +97,7 @@ void StreamSocket::start_streams() {
   configure_output();
 }
 
-Received StreamSocket::receive(size_t length) {
+Received StreamSocket::receive_packet(size_t length, bool may_split) {
   if (state_ != State::connected) return {Received::Status::failure, ENOTCONN};
   if (is_lent()) return {};
   InputQueue& queue = input_->queue();
@@ -98,21 +107,36 @@ Received StreamSocket::receive(size_t length) {
     if (extent.status == Extent::complete) return take(extent);
     if (extent.status == Extent::invalid) return {Received::Status::failure, EMSGSIZE};
     if (queue.refill()) continue;
-    if (const std::optional<int> error = queue.end()) {
-      // A reset is reported to one call only, which may have been a write.
-      const int cause = *error == 0 && write_failure() == ECONNRESET ? ECONNRESET : *error;
-      return {cause == 0 ? Received::Status::end : Received::Status::failure, cause};
-    }
+    if (const std::optional<int> error = queue.end()) return end_of_input(*error);
+    if (may_split && is_worth_splitting(extent, queue.view().size())) return take_start(extent);
     const bool has_read = settings().read_ahead ? read_ahead(extent) : read_for(extent, length);
     if (!has_read) return {};
   }
 }
 
+Received StreamSocket::receive_rest(std::span<char>& place) {
+  InputQueue& queue = input_->queue();
+  for (;;) {
+    // The I/O thread may have read some of it.
+    const size_t count = queue.view().copy(place.data(), place.size());
+    queue.consume(count);
+    place = place.subspan(count);
+    starved_ = !place.empty();
+    if (place.empty()) return {Received::Status::packet};
+    if (const std::optional<int> error = queue.end()) return end_of_input(*error);
+    if (!input_->read_directly(place)) return {};
+  }
+}
+
+Received StreamSocket::end_of_input(int error) const {
+  // A reset is reported to one call only, which may have been a write.
+  const int cause = error == 0 && write_failure() == ECONNRESET ? ECONNRESET : error;
+  return {cause == 0 ? Received::Status::end : Received::Status::failure, cause};
+}
+
 // Long packets are read by the port itself, which saves two copies. So are the next few, since the last fragment of a
 // message between nodes is often short.
 bool StreamSocket::read_ahead(const PacketExtent& extent) {
-  constexpr size_t kLongPacket = size_t{32} * 1024, kLongestRead = size_t{1} << 20;
-  constexpr uint64_t kPacketsAfterLong = 4;
   // Enough to show the next packet's length, and little to move when this one has been taken.
   constexpr size_t kBeyondPacket = 1024;
   if (extent.length >= kLongPacket) direct_until_ = received().packets + kPacketsAfterLong;
@@ -164,6 +188,16 @@ Received StreamSocket::take(const PacketExtent& extent) {
   if (type == PacketType::http) within_http_headers_ = parse_http_start(extent.body).has_value();
   if (type == PacketType::http_header) within_http_headers_ = !without_line_end(extent.body).empty();
   return {Received::Status::packet, 0, type, extent.body};
+}
+
+Received StreamSocket::take_start(const PacketExtent& extent) {
+  const std::string_view held = input_->queue().view();
+  direct_until_ = received().packets + kPacketsAfterLong;
+  input_->queue().consume(held.size());
+  count_received(extent.length);
+  return {.status = Received::Status::packet,
+          .bytes = held.substr(header_width(settings().packet)),
+          .missing = extent.length - held.size()};
 }
 
 void StreamSocket::settle(bool is_wanted) {

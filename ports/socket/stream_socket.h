@@ -26,7 +26,11 @@ public:
   // For an adopted descriptor that is connected already.
   void start_streams();
 
-  Received receive(size_t length) override;
+  Received receive(size_t length) override { return receive_packet(length, /*may_split=*/false); }
+  // For packets with a length in front. Of a long one it may give only the start, so that the rest need not be copied.
+  // The caller then calls receive_rest() until that gives a packet, with no bytes, which is when `place` is empty.
+  Received receive_start() { return receive_packet(0, /*may_split=*/true); }
+  Received receive_rest(std::span<char>& place);
   void settle(bool is_wanted) override;
   // Reads what has arrived, without waiting for the I/O thread to notice it.
   void catch_up();
@@ -51,7 +55,10 @@ private:
   int finish_write(size_t bytes);
   PacketExtent measure(std::string_view input, size_t length) const;
   PacketType next_packet_type() const;
+  Received receive_packet(size_t length, bool may_split);
   Received take(const PacketExtent& extent);
+  Received take_start(const PacketExtent& extent);
+  Received end_of_input(int error) const;
   bool read_ahead(const PacketExtent& extent);
   bool read_for(const PacketExtent& extent, size_t length);
   void configure_output();

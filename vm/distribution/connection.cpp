@@ -59,6 +59,22 @@ PacketChannel::Progress Connection::receive(Heap& scratch, std::string_view pack
   });
 }
 
+// Once the connection is closed, nothing takes the rest of the packet, and so nothing more can be read.
+PacketChannel::Progress Connection::begin_packet(std::string_view start, size_t missing, std::span<char>& place) {
+  Heap unused;
+  take_in(unused, [&] {
+    packets_in_.store(packets_in() + 1, std::memory_order_relaxed);
+    const std::optional<std::span<char>> room = reader_.begin_packet(start, missing);
+    if (room) place = *room;
+    return Incoming{room ? Incoming::Status::nothing : Incoming::Status::malformed};
+  });
+  return place.empty() ? Progress::invalid : Progress::done;
+}
+
+PacketChannel::Progress Connection::end_packet(Heap& scratch) {
+  return take_in(scratch, [&] { return reader_.end_packet(); });
+}
+
 PacketChannel::Progress Connection::resume(Heap& scratch) {
   return take_in(scratch, [&] { return reader_.resume(); });
 }

@@ -41,6 +41,8 @@ public:
 
   // These need no lock, and take the connection's. A packet that is not valid is reported to the logger.
   Progress receive(Heap& scratch, std::string_view packet) override;
+  Progress begin_packet(std::string_view start, size_t missing, std::span<char>& place) override;
+  Progress end_packet(Heap& scratch) override;
   Progress resume(Heap& scratch) override;
   Output take_output() override;
   void port_closed(Term reason) override;

@@ -38,6 +38,11 @@ uint64_t take_long(std::string_view& bytes) {
   return number;
 }
 
+bool is_fragment(std::string_view packet) {
+  return packet.size() >= 2 + 2 * sizeof(uint64_t) && skip_byte(packet, kExternalVersion) &&
+         (packet[0] == kFirstFragment || packet[0] == kLaterFragment);
+}
+
 size_t capacity_of(const LongSignal& signal) { return signal.bytes != nullptr ? signal.bytes->capacity() : 0; }
 
 // In a packet without a header each term has a version byte, and may be compressed. Gives the bytes to decode, which
@@ -73,21 +78,12 @@ size_t input_limit() { return std::min<size_t>(memory_limit() / 8, INT32_MAX); }
 Incoming PacketReader::read(Heap& heap, std::string_view packet) {
   if (decoding_ != nullptr) return {Status::malformed};  // its carrier has left off, and so lost a signal
   if (packet.empty()) return {Status::nothing};
-  if (skip_byte(packet, kPassThrough)) return read_whole(heap, packet, /*has_versions=*/true);
-  if (!skip_byte(packet, kExternalVersion)) return {Status::malformed};
-  if (skip_byte(packet, kFirstFragment)) return read_fragment(packet, /*is_first=*/true);
-  if (skip_byte(packet, kLaterFragment)) return read_fragment(packet, /*is_first=*/false);
-  if (!skip_byte(packet, kWholeHeader) || !cache_.read_header(packet, atoms_)) return {Status::malformed};
-  return read_whole(heap, packet, /*has_versions=*/false);
-}
-
-Incoming PacketReader::read_whole(Heap& heap, std::string_view bytes, bool has_versions) {
-  if (bytes.size() > kLongestDecodedAtOnce) {
-    auto signal = std::make_unique<LongSignal>();
-    if (!has_versions) signal->atoms = atoms_;
-    return append(*signal, bytes) ? start_decoding(std::move(signal), has_versions) : Incoming{Status::malformed};
+  if (is_fragment(packet) || packet.size() > kLongestDecodedAtOnce) {
+    return begin_packet(packet, 0) ? end_packet() : Incoming{Status::malformed};
   }
-  Bytes rest = bytecode::as_bytes(bytes);
+  bool has_versions = false;
+  if (!read_header(packet, atoms_, has_versions)) return {Status::malformed};
+  Bytes rest = bytecode::as_bytes(packet);
   const Term control = take_term(heap, rest, atoms_, has_versions);
   if (control.is_none()) return {Status::malformed};
   if (rest.empty()) return {Status::complete, control};
@@ -95,50 +91,83 @@ Incoming PacketReader::read_whole(Heap& heap, std::string_view bytes, bool has_v
   return {payload.is_none() ? Status::malformed : Status::complete, control, payload};
 }
 
-// The fragments of a signal are numbered down to one.
-Incoming PacketReader::read_fragment(std::string_view packet, bool is_first) {
-  if (packet.size() < 2 * sizeof(uint64_t)) return {Status::malformed};
-  const uint64_t sequence = take_long(packet);
-  const uint64_t number = take_long(packet);
-  if (number == 0 || unfinished_.contains(sequence) == is_first) return {Status::malformed};
-  std::unique_ptr<LongSignal>& signal = unfinished_[sequence];
-  if (is_first) {
-    signal = std::make_unique<LongSignal>();
-    signal->fragments_left = number;
-    held_bytes_ += kRecordBytes;
-    if (!cache_.read_header(packet, signal->atoms)) return {Status::malformed};
-  }
-  if (signal->fragments_left-- != number || !append(*signal, packet)) return {Status::malformed};
-  if (number > 1) return {Status::nothing};
-  held_bytes_ -= kRecordBytes;
-  return start_decoding(std::move(unfinished_.extract(sequence).mapped()), /*has_versions=*/false);
+// Of a packet that is no fragment.
+bool PacketReader::read_header(std::string_view& packet, std::vector<Term>& atoms, bool& has_versions) {
+  has_versions = skip_byte(packet, kPassThrough);
+  return has_versions ||
+         (skip_byte(packet, kExternalVersion) && skip_byte(packet, kWholeHeader) && cache_.read_header(packet, atoms));
 }
 
-// Room is taken for the fragments to come too, on the guess that they are like this one. So nothing is copied twice,
-// and a signal that will be too long is known from its first.
-bool PacketReader::append(LongSignal& signal, std::string_view bytes) {
+std::optional<std::span<char>> PacketReader::begin_packet(std::string_view start, size_t missing) {
+  if (decoding_ != nullptr || filling_ != nullptr) return std::nullopt;
+  filling_ = signal_for(start);
+  char* const place = filling_ != nullptr ? extend(*filling_, start.size() + missing) : nullptr;
+  if (place == nullptr) return std::nullopt;
+  return std::span(std::ranges::copy(start, place).out, missing);
+}
+
+// Takes a fragment's numbers off its front. They count down to one. Null if the fragment is not the one expected.
+std::unique_ptr<LongSignal> PacketReader::signal_for(std::string_view& packet) {
+  std::optional<uint64_t> sequence;
+  uint64_t number = 1;
+  if (is_fragment(packet)) {
+    const bool is_first = packet[1] == kFirstFragment;
+    packet.remove_prefix(2);
+    sequence = take_long(packet);
+    number = take_long(packet);
+    if (number == 0 || unfinished_.contains(*sequence) == is_first) return nullptr;
+    if (!is_first) {
+      std::unique_ptr<LongSignal> signal = std::move(unfinished_.extract(*sequence).mapped());
+      return signal->fragments_left-- == number ? std::move(signal) : nullptr;
+    }
+  }
+  held_bytes_ += kRecordBytes;
+  auto signal = std::make_unique<LongSignal>();
+  signal->sequence = sequence;
+  signal->fragments_left = number - 1;
+  return signal;
+}
+
+// Gives the place for that many more bytes, or null if they are too many. Room is taken for the fragments to come too,
+// on the guess that they are like this one. So nothing is copied twice, and a signal that will be too long is known
+// from its first.
+char* PacketReader::extend(LongSignal& signal, size_t count) {
   static std::once_flag first_long_signal;
   std::call_once(first_long_signal, keep_more_freed_memory);
-  const size_t size = signal.size + bytes.size();
+  const size_t size = signal.size + count;
   if (signal.bytes == nullptr || size > capacity_of(signal)) {
-    const size_t to_come = std::min<uint64_t>(signal.fragments_left, limit_) * std::min(bytes.size(), kFragmentBytes);
+    const size_t to_come = std::min<uint64_t>(signal.fragments_left, limit_) * std::min(count, kFragmentBytes);
     const size_t capacity = std::max(size + to_come, signal.fragments_left == 0 ? 0 : size + signal.size / 2);
     held_bytes_ += capacity - capacity_of(signal);
-    if (held_bytes_ > limit_) return false;
+    if (held_bytes_ > limit_) return nullptr;
     std::unique_ptr<Buffer, LongSignal::Release> larger(Buffer::create(capacity));
     if (signal.size != 0) std::memcpy(larger->data(), signal.bytes->data(), signal.size);
     signal.bytes = std::move(larger);
   }
-  std::memcpy(signal.bytes->data() + signal.size, bytes.data(), bytes.size());
-  signal.size = size;
-  return true;
+  return reinterpret_cast<char*>(signal.bytes->data()) + std::exchange(signal.size, size);
 }
 
-Incoming PacketReader::start_decoding(std::unique_ptr<LongSignal> signal, bool has_versions) {
-  held_bytes_ -= capacity_of(*signal);
+Incoming PacketReader::end_packet() {
+  std::unique_ptr<LongSignal> signal = std::move(filling_);
+  if (!signal->header_size) {
+    std::string_view rest = bytecode::as_text({signal->bytes->data(), signal->size});
+    const bool is_valid = signal->sequence ? cache_.read_header(rest, signal->atoms)
+                                           : read_header(rest, signal->atoms, signal->has_versions);
+    if (!is_valid) return {Status::malformed};
+    signal->header_size = signal->size - rest.size();
+  }
+  if (signal->fragments_left == 0) return start_decoding(std::move(signal));
+  const uint64_t sequence = signal->sequence.value_or(0);
+  unfinished_[sequence] = std::move(signal);
+  return {Status::nothing};
+}
+
+Incoming PacketReader::start_decoding(std::unique_ptr<LongSignal> signal) {
+  held_bytes_ -= kRecordBytes + capacity_of(*signal);
   Heap& heap = signal->heap;
+  const bool has_versions = signal->has_versions;
   const Term whole = binary_from_buffer(heap, signal->bytes.release(), signal->size);
-  Bytes rest = Binary(whole).bytes();
+  Bytes rest = Binary(whole).bytes().subspan(signal->header_size.value_or(0));
   signal->control = take_term(heap, rest, signal->atoms, has_versions);
   if (signal->control.is_none()) return {Status::malformed};
   if (rest.empty()) return {Status::complete, signal->control, Term::none(), std::move(signal)};

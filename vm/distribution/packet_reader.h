@@ -21,7 +21,10 @@ struct LongSignal {
     void operator()(Buffer* last) const { last->release(); }
   };
 
-  uint64_t fragments_left = 0;
+  std::optional<uint64_t> sequence;  // if it comes in fragments
+  uint64_t fragments_left = 1;
+  std::optional<size_t> header_size;  // known once the first packet is whole
+  bool has_versions = false;
   std::vector<Term> atoms;
   std::unique_ptr<Buffer, Release> bytes;
   size_t size = 0;
@@ -49,23 +52,27 @@ class PacketReader {
 public:
   explicit PacketReader(size_t limit) : limit_(limit) {}
 
-  // Both may throw a Refusal.
+  // These may throw a Refusal.
   Incoming read(Heap& heap, std::string_view packet);
+  // In place of read(), as in PacketChannel. Gives nothing if the packet is malformed.
+  std::optional<std::span<char>> begin_packet(std::string_view start, size_t missing);
+  Incoming end_packet();
   Incoming resume();
 
   void clear();
 
 private:
-  Incoming read_whole(Heap& heap, std::string_view bytes, bool has_versions);
-  Incoming read_fragment(std::string_view packet, bool is_first);
-  bool append(LongSignal& signal, std::string_view bytes);
-  Incoming start_decoding(std::unique_ptr<LongSignal> signal, bool has_versions);
+  bool read_header(std::string_view& packet, std::vector<Term>& atoms, bool& has_versions);
+  std::unique_ptr<LongSignal> signal_for(std::string_view& packet);
+  char* extend(LongSignal& signal, size_t count);
+  Incoming start_decoding(std::unique_ptr<LongSignal> signal);
 
   const size_t limit_;
   AtomCache cache_;
   std::vector<Term> atoms_;                                               // of the latest header
   std::unordered_map<uint64_t, std::unique_ptr<LongSignal>> unfinished_;  // by sequence
   size_t held_bytes_ = 0;
+  std::unique_ptr<LongSignal> filling_;  // outlasts clear(), since the port may be reading into it
   std::unique_ptr<LongSignal> decoding_;
 };
 

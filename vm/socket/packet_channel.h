@@ -4,6 +4,7 @@
 // Threads: the port calls these with its lock held.
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "vm/memory/heap.h"
@@ -28,6 +29,10 @@ public:
   virtual ~PacketChannel() = default;
 
   virtual Progress receive(Heap& scratch, std::string_view packet) = 0;
+  // In place of receive(), for a packet that is still on its way. The first gives the place for the missing bytes, and
+  // the second follows once that is full. The place is the port's until then, or until it lets go of the channel.
+  virtual Progress begin_packet(std::string_view start, size_t missing, std::span<char>& place) = 0;
+  virtual Progress end_packet(Heap& scratch) = 0;
   virtual Progress resume(Heap& scratch) = 0;
   // Valid until the next call. If it has none, it wakes the port when it has.
   virtual Output take_output() = 0;

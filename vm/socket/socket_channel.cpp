@@ -39,21 +39,30 @@ bool SocketPort::write_for_channel() {
   return budget.exhausted();
 }
 
+ports::Received SocketPort::receive_for_channel() {
+  if (!socket_->can_receive()) return {ports::Received::Status::end};
+  return channel_place_.empty() ? stream()->receive_start() : stream()->receive_rest(channel_place_);
+}
+
 bool SocketPort::read_for_channel(Heap& scratch) {
   using Progress = PacketChannel::Progress;
   ports::TaskBudget budget;
   Progress progress = channel_is_decoding_ ? channel_->resume(scratch) : Progress::done;
   while (progress == Progress::done && socket_->active().wants_data() && !end_announced_ && !budget.exhausted()) {
-    const ports::Received received =
-        socket_->can_receive() ? socket_->receive(0) : ports::Received{ports::Received::Status::end};
+    const size_t awaited = channel_place_.size();
+    const ports::Received received = receive_for_channel();
     if (received.status == ports::Received::Status::nothing) break;
     if (received.status != ports::Received::Status::packet) {
       announce_end(scratch, received);
       break;
     }
-    budget.charge_message(received.bytes.size());
-    socket_->active().count_message();
-    progress = channel_->receive(scratch, received.bytes);
+    budget.charge_message(awaited + received.bytes.size());
+    if (received.missing != 0) {
+      progress = channel_->begin_packet(received.bytes, received.missing, channel_place_);
+    } else {
+      socket_->active().count_message();
+      progress = awaited != 0 ? channel_->end_packet(scratch) : channel_->receive(scratch, received.bytes);
+    }
   }
   if (progress == Progress::invalid) {
     stream()->disconnect(ports::QueuedOutput::discard);

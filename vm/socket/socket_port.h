@@ -79,6 +79,7 @@ private:
   bool serve_channel(Heap& scratch);
   bool write_for_channel();
   bool read_for_channel(Heap& scratch);
+  ports::Received receive_for_channel();
 
   void reply(Heap& scratch, Caller caller, Term result) const;
   std::vector<Caller> waiting_callers() const;
@@ -101,6 +102,7 @@ private:
 
   std::unique_ptr<ports::Socket> socket_;
   std::shared_ptr<PacketChannel> channel_;
+  std::span<char> channel_place_;  // for the rest of a packet that has begun
   std::optional<Caller> connector_;
   std::optional<Receiver> receiver_;
   std::vector<Caller> acceptors_;

@@ -7,6 +7,9 @@
 
 namespace clause::jit {
 
+// Drops each IsFinite that a later one makes needless.
+void merge_float_checks(Graph& graph);
+
 // Drops what is not needed. What only side exits need is dropped too if they can make it themselves, and so a node
 // that an exit names may not be `needed`.
 void drop_unneeded(Graph& graph);
@@ -24,6 +27,7 @@ void find_liveness(Graph& graph);
 void find_linear_recursion(Graph& graph);
 
 inline void analyse(Graph& graph) {
+  merge_float_checks(graph);
   drop_unneeded(graph);
   sink_movable_nodes(graph);
   reserve_heap(graph);
