@@ -54,12 +54,14 @@ handle({io_request, _, _, _} = Request, #state{output = Output} = State) ->
 handle({'EXIT', Main, Reason}, #state{main = Main, status = Status} = State) when Status =/= stopping ->
     _ = Status =:= starting andalso Reason =:= normal orelse spawn(clause_exit, main_killed, [Reason]),
     handle(booted, State#state{main = none});
-handle(booted, #state{status = starting, subscribers = Subscribers} = State) ->
-    _ = [Pid ! {init, started} || Pid <- Subscribers],
-    State#state{status = started, subscribers = []};
+handle(booted, #state{status = starting} = State) ->
+    notify_subscribers(State#state{status = started});
 handle({stop, How}, #state{status = Status, services = Services, notes = Notes} = State) when Status =/= stopping ->
     spawn(clause_stop, run, [How, Services, Notes]),
     State#state{status = stopping};
+handle({note, progress, started}, #state{notes = Notes} = State) ->
+    %% This comes before any -s or -eval, which may never return.
+    notify_subscribers(State#state{notes = Notes#{progress => started}});
 handle({note, Key, Value}, #state{notes = Notes} = State) ->
     State#state{notes = Notes#{Key => Value}};
 handle({ask, {Pid, Tag}, Question}, State) when is_pid(Pid) ->
@@ -68,6 +70,10 @@ handle({ask, {Pid, Tag}, Question}, State) when is_pid(Pid) ->
     Next;
 handle(Message, #state{services = Services} = State) ->
     State#state{services = clause_services:handle(Message, Services)}.
+
+notify_subscribers(#state{subscribers = Subscribers} = State) ->
+    _ = [Pid ! {init, started} || Pid <- Subscribers],
+    State#state{subscribers = []}.
 
 answer(status, #state{status = Status} = State) ->
     {Status, State};

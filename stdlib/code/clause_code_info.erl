@@ -5,9 +5,10 @@
 
 -spec all_available() -> [{string(), file:filename() | atom(), boolean()}].
 all_available() ->
-    Loaded = [{atom_to_list(Module), File, true} || {Module, File} <- code:all_loaded()],
     Packed = [{Name, code:which(list_to_atom(Name)), false} || Name <- clause_code:packed_modules()],
     OnPath = [{Name, File, false} || Folder <- code:get_path(), {Name, File} <- clause_code_path:modules_in(Folder)],
+    %% Last, since asking about one of the VM's own modules loads it.
+    Loaded = [{atom_to_list(Module), File, true} || {Module, File} <- code:all_loaded()],
     lists:ukeysort(1, Loaded ++ Packed ++ OnPath).
 
 -spec object_code(module()) -> {module(), binary(), file:filename()} | error.
@@ -101,6 +102,8 @@ status_against(Module, Source) ->
 
 -spec clash() -> ok.
 clash() ->
+    Unreadable = [Folder || Folder <- code:get_path(), erl_prim_loader:list_dir(Folder) =:= error],
+    [io:format("** Bad path can't read ~ts~n", [Folder]) || Folder <- Unreadable],
     Found = lists:keysort(1, lists:flatmap(fun clause_code_path:modules_in/1, code:get_path())),
     First = lists:ukeysort(1, Found),
     Hidden = Found -- First,

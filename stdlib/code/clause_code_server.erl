@@ -69,15 +69,14 @@ handle({change_path, Change}, Caller, State) ->
     reply(Caller, clause_code_path:change(Change), State);
 handle({set_sticky, Modules, Flag}, Caller, #state{sticky = Sticky} = State) ->
     reply(Caller, ok, State#state{sticky = maps:merge(Sticky, maps:from_keys(Modules, Flag))});
-handle({load, Mode, {Module, _, _} = Load} = Request, {Pid, _} = Caller, #state{on_loads = OnLoads} = State) ->
-    case OnLoads of
-        #{Module := #on_load{runner = Pid}} ->
-            reply(Caller, {error, on_load_failure}, State);
-        #{Module := #on_load{deferred = Deferred} = OnLoad} ->
-            State#state{on_loads = OnLoads#{Module := OnLoad#on_load{deferred = [{Caller, Request} | Deferred]}}};
-        #{} ->
-            load(Mode, Load, Caller, State)
-    end;
+handle({load, _, {Module, _, _}} = Request, Caller, State) when is_map_key(Module, State#state.on_loads) ->
+    defer(Module, Request, Caller, {error, on_load_failure}, State);
+handle({load, Mode, Load}, Caller, State) ->
+    load(Mode, Load, Caller, State);
+handle({await, Module} = Request, Caller, State) when is_map_key(Module, State#state.on_loads) ->
+    defer(Module, Request, Caller, false, State);
+handle({await, Module}, Caller, State) ->
+    reply(Caller, erlang:module_loaded(Module), State);
 handle({load_all, Loads}, Caller, State) ->
     case [{Module, Why} || {Module, _, _} <- Loads, Why <- obstacles(Module, State)] of
         [] ->
@@ -99,6 +98,15 @@ handle({soft_purge, Module}, Caller, State) ->
     reply(Caller, clause_code:soft_purge(Module), State);
 handle(_Stray, _Caller, State) ->
     State.
+
+%% The on_load function itself is refused, since it would wait for ever.
+defer(Module, Request, {Pid, _} = Caller, Refusal, #state{on_loads = OnLoads} = State) ->
+    case map_get(Module, OnLoads) of
+        #on_load{runner = Pid} ->
+            reply(Caller, Refusal, State);
+        #on_load{deferred = Deferred} = OnLoad ->
+            State#state{on_loads = OnLoads#{Module := OnLoad#on_load{deferred = [{Caller, Request} | Deferred]}}}
+    end.
 
 reply({Pid, Tag}, Reply, State) ->
     Pid ! {Tag, Reply},

@@ -39,12 +39,21 @@ ensure_loaded(Module) when is_atom(Module) ->
 load_slowly(Module, none) ->
     case {?MODULE:get_mode(), find(Module)} of
         {embedded, Source} when Source =/= packed -> {error, embedded};
+        {_, none} -> await_on_load(Module);
         {_, Source} -> load_found(keep, Module, Source)
     end;
 load_slowly(Module, Service) ->
     case clause_services:ensure(Service) of
         ready -> ensure_loaded(Module);
         early -> {module, Module}
+    end.
+
+%% A module that is on no path may have been given as a binary, and be running its on_load function.
+await_on_load(Module) ->
+    Server = clause_services:is_started(code_server) andalso whereis(code_server),
+    case is_pid(Server) andalso Server =/= self() andalso clause_code_server:call({await, Module}) of
+        true -> {module, Module};
+        false -> {error, nofile}
     end.
 
 -spec ensure_modules_loaded([module()]) -> ok | errors().
@@ -229,7 +238,9 @@ get_chunk(Beam, [_, _, _, _] = Name) when is_binary(Beam) ->
     case beam_lib:chunks(Beam, [Name]) of
         {ok, {_, [{_, Chunk}]}} -> Chunk;
         {error, beam_lib, _} -> undefined
-    end.
+    end;
+get_chunk(Beam, Name) ->
+    error(badarg, [Beam, Name]).
 
 -spec clash() -> ok.
 clash() -> clause_code_info:clash().

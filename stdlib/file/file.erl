@@ -394,15 +394,9 @@ path_script(Path, Name, Bindings) -> clause_file_terms:read(path_open(Path, Name
 
 -spec path_open([name_all()], name_all(), [mode()]) -> {ok, io_device(), filename_all()} | error().
 path_open(Path, Name, Modes) ->
-    try
-        Flat = filename:flatten(Name),
-        case filename:pathtype(Flat) of
-            relative -> [within(filename:flatten(Folder), Flat) || Folder <- Path];
-            _ -> {absolute, Name}
-        end
-    of
-        {absolute, _} -> with_name(open(Name, Modes), Name);
-        Candidates -> open_first(Candidates, Modes)
+    try filename:pathtype(filename:flatten(Name)) of
+        relative -> open_first(Path, filename:flatten(Name), Modes);
+        _ -> with_name(open(Name, Modes), Name)
     catch
         error:_ -> {error, badarg}
     end.
@@ -410,12 +404,18 @@ path_open(Path, Name, Modes) ->
 within(".", Name) -> Name;
 within(Folder, Name) -> filename:join(Folder, Name).
 
-open_first([Name | Rest], Modes) ->
-    case open(Name, Modes) of
-        {error, Reason} when Reason =:= enoent; Reason =:= enotdir -> open_first(Rest, Modes);
-        Result -> with_name(Result, Name)
+%% A bad folder matters only if the search gets that far.
+open_first([Folder | Path], Name, Modes) ->
+    try within(filename:flatten(Folder), Name) of
+        File ->
+            case open(File, Modes) of
+                {error, Reason} when Reason =:= enoent; Reason =:= enotdir -> open_first(Path, Name, Modes);
+                Result -> with_name(Result, File)
+            end
+    catch
+        error:_ -> {error, badarg}
     end;
-open_first([], _) ->
+open_first([], _, _) ->
     {error, enoent}.
 
 with_name({ok, File}, Name) -> {ok, File, Name};

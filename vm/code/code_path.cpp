@@ -70,7 +70,8 @@ std::vector<uint64_t> version_of(const std::string& base) {
   return numbers;
 }
 
-// The newest version of each application in a folder such as OTP's lib. A folder wins over an archive of its version.
+// The newest version of each application in a folder such as OTP's lib. A folder wins over an archive of its version,
+// unless it has no ebin and so holds only what cannot be archived.
 CodePath applications_in(const std::string& library) {
   struct Candidate {
     std::string base, ebin;
@@ -82,7 +83,10 @@ CodePath applications_in(const std::string& library) {
     const size_t dash = base.rfind('-');
     const std::string name = dash != base.npos && is_version(base.substr(dash + 1)) ? base.substr(0, dash) : base;
     const auto known = newest.find(name);
-    if (known != newest.end() && version_of(base) <= version_of(known->second.base)) continue;
+    if (known != newest.end()) {
+      const auto order = version_of(base) <=> version_of(known->second.base);
+      if (order < 0 || (order == 0 && known->second.ebin.ends_with("/ebin"))) continue;
+    }
     const std::string folder = normal_name(std::string(library).append("/").append(entry));
     const CodePath places =
         is_archive ? CodePath{(folder + '/').append(name), (folder + '/').append(base)} : CodePath{folder};
