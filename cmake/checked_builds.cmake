@@ -14,12 +14,16 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND (CLAUSE_SANITIZE OR CLAUSE_COVERAGE 
   add_compile_options(-Wno-error)
 endif()
 
-# Every build has this target, so that clang-tidy knows how to compile its file.
+# Every build has these two targets, so that clang-tidy knows how to compile their files.
+add_library(leak_check_at_exit OBJECT EXCLUDE_FROM_ALL tests/leaks/check_at_exit.cpp)
 add_library(coverage_at_exit OBJECT EXCLUDE_FROM_ALL tests/coverage/write_at_exit.cpp)
 if(CLAUSE_COVERAGE)
   # What is inlined early is counted as its caller's, and would seem never to have run.
   add_compile_options(--coverage -fprofile-update=atomic -fprofile-exclude-files=^/usr/ -fno-early-inlining)
   link_libraries(--coverage -Wl,--wrap=_exit $<TARGET_OBJECTS:coverage_at_exit>)
+endif()
+if(CLAUSE_SANITIZE MATCHES address AND NOT CLAUSE_FUZZ)
+  link_libraries(-Wl,--wrap=_exit $<TARGET_OBJECTS:leak_check_at_exit>)
 endif()
 
 function(clause_precompile target)

@@ -4,7 +4,8 @@
 find_package(Catch2 2 CONFIG REQUIRED)
 add_custom_target(unit-tests)
 
-foreach(folder bytecode ports vm)
+add_library(clause_scheduler ALIAS clause_vm)
+foreach(folder bytecode ports scheduler vm)
   clause_sources(sources tests/unit/${folder})
   if(sources AND TARGET clause_${folder})
     add_executable(unit-${folder} EXCLUDE_FROM_ALL ${sources})

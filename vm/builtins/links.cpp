@@ -76,6 +76,13 @@ Term monitor_remotely(Process& process, Term item, MonitorOptions options) {
   return record_monitor(process, number, node, options);
 }
 
+Term make_alias(Process& process, AliasMode mode, bool priority) {
+  const Term number = next_reference_number();
+  process.relations.insert(number) = {
+      .key = number, .kind = Relation::Kind::alias, .alias = mode, .priority = priority};
+  return reference_with_number(process.heap, number, process.id);
+}
+
 Result monitor_with_options(Process& process, Term type, Term item, Term option_list) {
   MonitorOptions options;
   if (!parse_monitor_options(option_list, options)) return process.bad_option();
@@ -100,7 +107,8 @@ Result monitor_with_options(Process& process, Term type, Term item, Term option_
     const bool is_unreachable =
         item.is(Kind::external_pid) || (name.is_none() && is_name_and_node(item) && awaits_name());
     if (of_port ? item.is_port() && has_ended : is_unreachable) {
-      const Term reference = make_reference(process.heap);
+      const bool has_alias = options.alias == AliasMode::until_unalias;  // any other ends with the monitor
+      const Term reference = has_alias ? make_alias(process, options.alias, false) : make_reference(process.heap);
       const Term tag = options.tag.is_none() ? "DOWN"_atom : options.tag;
       const Term reason = has_ended ? "noproc"_atom : "noconnection"_atom;
       return tell_self(process, process.heap.tuple(tag, reference, type, item, reason), reference);
@@ -159,11 +167,7 @@ Result alias_with_options(Process& process, Term options) {
       return badarg();
     }
   }
-  if (!options.is_nil()) return badarg();
-  const Term number = next_reference_number();
-  process.relations.insert(number) = {
-      .key = number, .kind = Relation::Kind::alias, .alias = mode, .priority = priority};
-  return reference_with_number(process.heap, number, process.id);
+  return options.is_nil() ? make_alias(process, mode, priority) : badarg();
 }
 
 Result alias(Process& process) { return alias_with_options(process, Term::nil()); }
