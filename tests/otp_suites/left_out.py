@@ -22,6 +22,7 @@ SUITES = {
 CASES = {
     "feed a decoder random or corrupt input, which tests/fuzz does": [
         "*:*fuzz*", "emulator/binary:*bad_terms", "emulator/binary:robustness"],
+    "need a linked-in driver": ["kernel/gen_tcp_misc:accept_system_limit"],
     "measure speed": ["*:*benchmark*", "emulator/binary:t_iolist_size_[sd]*"],
     "need gigabytes or minutes": [
         "emulator/binary:t_iolist_size_huge_*", "emulator/binary:t2b_system_limit",

@@ -95,8 +95,10 @@ def build_data(data: Path, otp: Path) -> None:
     template, makefile = data / "Makefile.src", data / "Makefile"
     if not template.exists() or makefile.exists():
         return
-    flags = f"-O1 -w -I{otp.parent}/lib/erlang/usr/include"
+    headers = f"{otp.parent}/lib/erlang/usr/include"
+    flags = f"-O1 -w -I{headers}"
     values = {"dll": ".so", "obj": ".o", "EMULATOR": "beam", "CC": "cc", "LD": "cc", "CFLAGS": flags,
+              "erl_include": headers, "erl_name": "erl",
               "SHLIB_RULES": f"%.so: %.c\n\tcc -shared -fPIC {flags} -o $@ $<\n"}
     rules = re.sub(r"\w+_drv@dll@", "", template.read_text())
     makefile.write_text(re.sub(r"@(\w+)@", lambda name: values.get(name[1], ""), rules))

@@ -94,6 +94,9 @@ Result process_flag(Process& process, Term flag, Term value) {
     if (!process.handle_signals()) return Context::stop();
     return Term::boolean(std::exchange(process.trap_exit, value.is_true()));
   }
+  if (flag.same_word("sensitive"_atom)) {
+    return value.is_boolean() ? Term::boolean(process.is_sensitive.exchange(value.is_true())) : badarg();
+  }
   if (flag.same_word("priority"_atom)) {
     const auto priority = priority_named(value);
     if (!priority) return badarg();

@@ -25,7 +25,7 @@ struct Subject {
   Process& process;
   Heap& heap;  // for the answer
   bool is_caller() const { return &heap == &process.heap; }
-  bool is_sensitive() const { return process.settings().sensitive; }
+  bool is_sensitive() const { return process.is_sensitive; }
   // In hibernate/3, which leaves only the call to make on waking. hibernate/0 keeps the stack.
   bool hibernates() const {
     return process.awaiting.load(std::memory_order_relaxed) == Awaiting::wake_up &&

@@ -88,7 +88,7 @@ bool parse_option(Term option, SpawnOptions& options, bool is_request) {
     return priority.has_value();
   }
   if (name.same_word("scheduler"_atom)) return is_scheduler_choice(value);
-  for (const Term flag_only : {"error_handler"_atom, "save_calls"_atom, "sensitive"_atom}) {
+  for (const Term flag_only : {"error_handler"_atom, "save_calls"_atom}) {
     if (name.same_word(flag_only)) return false;
   }
   if (!options.settings) options.settings = default_settings();

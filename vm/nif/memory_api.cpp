@@ -9,6 +9,7 @@
 #include "vm/nif/account.h"
 #include "vm/nif/api.h"
 #include "vm/process/process.h"
+#include "vm/support/address_space.h"
 
 namespace clause::nif {
 namespace {
@@ -56,13 +57,11 @@ void* reallocate(Header* old, size_t size) {
 
 Header* header_of(void* block) { return block != nullptr ? static_cast<Header*>(block) - 1 : nullptr; }
 
-struct OwnHeap {
-  Heap own_heap;
-};
-
-// The heap is in a base that comes first, so that it is made before the environment refers to it.
-struct IndependentEnvironment : OwnHeap, ErlNifEnv {
-  IndependentEnvironment() : ErlNifEnv{own_heap} {}
+// Laid out like a block of enif_alloc(). OTP lets enif_free() take an empty environment, so such a mistake goes unseen.
+struct IndependentEnvironment {
+  Header header{};
+  ErlNifEnv environment{heap};
+  Heap heap;
 };
 
 }  // namespace
@@ -93,9 +92,15 @@ void enif_free(void* block) {
   std::free(header);
 }
 
-ErlNifEnv* enif_alloc_env() { return new IndependentEnvironment; }
+ErlNifEnv* enif_alloc_env() {
+  return &(new (allocate_bytes(sizeof(IndependentEnvironment))) IndependentEnvironment)->environment;
+}
 
-void enif_free_env(ErlNifEnv* env) { delete static_cast<IndependentEnvironment*>(env); }
+void enif_free_env(ErlNifEnv* env) {
+  if (env == nullptr) return;
+  std::destroy_at(&env->heap);
+  enif_free(env);
+}
 
 void enif_clear_env(ErlNifEnv* env) {
   std::destroy_at(&env->heap);

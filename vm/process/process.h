@@ -95,7 +95,8 @@ public:
   Term parent = Term::none();
   uint32_t initial_module = 0;  // atom indexes
   uint32_t initial_function = 0;
-  uint32_t initial_arity = 0;
+  uint16_t initial_arity = 0;
+  std::atomic<bool> is_sensitive{false};
   std::atomic<uint32_t> suspensions{0};
 
 private:

@@ -81,7 +81,6 @@ Term Settings::get(Heap& heap, Term flag) const {
   if (flag.same_word("error_handler"_atom)) return error_handler.is_none() ? flag : error_handler;
   if (flag.same_word("save_calls"_atom)) return natural(saved_calls);
   if (flag.same_word("message_queue_data"_atom)) return messages_off_heap ? "off_heap"_atom : "on_heap"_atom;
-  if (flag.same_word("sensitive"_atom)) return Term::boolean(sensitive);
   if (flag.same_word("async_dist"_atom)) return Term::boolean(asynchronous_distribution);
   if (!flag.same_word("max_heap_size"_atom)) return Term::none();
   return make_map(heap, "size"_atom, natural(heap_limit.words), "kill"_atom, Term::boolean(heap_limit.kill),
@@ -96,7 +95,6 @@ bool Settings::set(Term flag, Term value) {
   }
   if (flag.same_word("fullsweep_after"_atom)) return read_count(value, fullsweep_after);
   if (flag.same_word("max_heap_size"_atom)) return read_heap_limit(value, heap_limit);
-  if (flag.same_word("sensitive"_atom)) return read_boolean(value, sensitive);
   if (flag.same_word("async_dist"_atom)) return read_boolean(value, asynchronous_distribution);
   if (flag.same_word("error_handler"_atom) && value.is_atom()) {
     error_handler = value;

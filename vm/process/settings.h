@@ -30,7 +30,6 @@ struct Settings {
   Term error_handler = Term::none();  // none(): the module of that name
   uint16_t saved_calls = 0;
   bool messages_off_heap = false;
-  bool sensitive = false;
   bool asynchronous_distribution = false;
 
   // The value of a flag, or none() if there is no such flag.

@@ -29,7 +29,7 @@ Process* create_process(Process* parent, Term module, Term function, Term argume
   process->parent = parent == nullptr ? "undefined"_atom : parent->id;
   process->initial_module = module.atom_index();
   process->initial_function = function.atom_index();
-  process->initial_arity = static_cast<uint32_t>(list_length(arguments).value_or(0));
+  process->initial_arity = static_cast<uint16_t>(list_length(arguments).value_or(0));
   if (const Settings* defaults = changed_defaults()) process->rare_state().settings = *defaults;
   start_with_call(*process, module, function, copy_term(process->heap, arguments, Literals::share));
 

@@ -24,7 +24,8 @@
 namespace clause {
 namespace {
 
-// A batch visits every process, so it waits until it would free enough.
+// A batch visits every process, so it waits until it would free enough. A resource is always enough: it may hold a
+// file or a connection, and its library may be waiting for its destructor.
 constexpr size_t kBatchBytes = size_t{2} << 20;
 constexpr size_t kBatchBytesPerProcess = 512;
 // An ordinary collection gives room to grow, which would multiply the memory of many small, idle processes.
@@ -36,6 +37,7 @@ struct Retired {
   std::mutex mutex;
   std::vector<std::span<Term>> blocks;
   size_t bytes = 0;  // with the binaries that they keep alive
+  bool has_resource = false;
 };
 
 Retired& retired() {
@@ -88,14 +90,20 @@ void copy_out_literals(Context& context, const RetiredLiterals& batch) {
   collect_garbage(context, Collection::full);
 }
 
-size_t weight_of(std::span<const Term> words) {
-  size_t bytes = kBytesPerBlock + words.size_bytes();
+struct Weight {
+  size_t bytes;
+  bool has_resource = false;
+};
+
+Weight weight_of(std::span<const Term> words) {
+  Weight weight{kBytesPerBlock + words.size_bytes()};
   for (size_t index = 0; index < words.size(); ++index) {
     if (!words[index].is_header()) continue;
-    if (is_handle_header(words[index])) bytes += words[index + 1].as_pointer<Shared>()->weight;
+    weight.has_resource |= words[index].header_kind() == Kind::resource;
+    if (is_handle_header(words[index])) weight.bytes += words[index + 1].as_pointer<Shared>()->weight;
     if (is_raw_header(words[index])) index += words[index].header_size();
   }
-  return bytes;
+  return weight;
 }
 
 void start_batch_if_due();
@@ -114,9 +122,11 @@ void start_batch_if_due() {
   Retired& all = retired();
   std::unique_lock lock(all.mutex);
   const bool is_under_way = LiteralSharing::being_freed != nullptr;
-  if (is_under_way || all.bytes < kBatchBytes + rough_process_count() * kBatchBytesPerProcess) return;
+  const bool is_due = all.has_resource || all.bytes >= kBatchBytes + rough_process_count() * kBatchBytesPerProcess;
+  if (is_under_way || !is_due) return;
   const auto batch = std::make_shared<const RetiredLiterals>(std::exchange(all.blocks, {}));
   all.bytes = 0;
+  all.has_resource = false;
   LiteralSharing::being_freed = batch.get();
   lock.unlock();
   retire([batch] {
@@ -130,11 +140,12 @@ void start_batch_if_due() {
 void retire_literal(Term literal) {
   if (literal.is_immediate()) return;
   const std::span<Term> words = words_of_literal(literal);
-  const size_t weight = weight_of(words);
+  const Weight weight = weight_of(words);
   {
     const std::lock_guard lock(retired().mutex);
     retired().blocks.push_back(words);
-    retired().bytes += weight;
+    retired().bytes += weight.bytes;
+    retired().has_resource |= weight.has_resource;
   }
   start_batch_if_due();
 }

@@ -66,7 +66,9 @@ bool notify_server(OsSignal signal) {
 void pass_to_server(OsSignal signal) {
   if (notify_server(signal)) return;
   const bool can_start = is_service_name("erl_signal_server"_atom) && (has_kernel() || runs_as_service);
-  can_start ? handle_in_process(signal) : end_by_signal(signal);
+  if (can_start) return handle_in_process(signal);
+  // A program that has asked for the signal may be replacing the server.
+  if (wish_for(signal) != Wish::handle) end_by_signal(signal);
 }
 
 // Each further signal skips a step: first the applications' stop, then the wait for files and output.

@@ -211,7 +211,7 @@ bool has_pattern(const Export& builtin) {
 }
 
 void calling(Context& context, const Callable& callee, bool is_remote) {
-  if (is_continuation(context, callee) || is_sensitive(context)) return;
+  if (is_continuation(context, callee) || Process::of(context).is_sensitive) return;
   const bool is_function = callee.type == Callable::Type::function;
   const Module* module = is_function ? &static_cast<const Function&>(callee).module : nullptr;
   const FunctionName name = FunctionName::of(callee);

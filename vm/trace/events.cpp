@@ -67,7 +67,7 @@ bool is_muted(Session& session, const Filter& filter, Term pid) {
 }
 
 void report_receive(Context& context, Term node, Term sender, Term message) {
-  if (is_sensitive(context)) return;
+  if (is_sensitive(context.id)) return;
   for_each_tracee(context.id, kReceive, [&](Session& session, Tracee& tracee) {
     Heap scratch;
     const Subscription to = tracee;
@@ -167,7 +167,7 @@ void sending(Context& sender, Term destination, Term message, bool was_alive) {
   if (!is_destination) return;
   const std::lock_guard lock(mutex);
   if (!destination.is_atom() || !find_name(destination).is_none()) token_sent(sender.id, destination, message);
-  if (is_sensitive(sender)) return;
+  if (is_sensitive(sender.id)) return;
   for_each_tracee(sender.id, kSend, [&](Session& session, Tracee& tracee) {
     Heap scratch;
     const Subscription to = tracee;

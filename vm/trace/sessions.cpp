@@ -246,6 +246,10 @@ Result load_tracer_then(Context& context, Term tracer_module, Term module, Term 
                            {tracer_module, module, function, context.heap.list_of(arguments)});
 }
 
-bool is_sensitive(Context& context) { return Process::of(context).settings().sensitive; }
+bool is_sensitive(Term pid) {
+  if (!pid.is_local_pid()) return false;
+  const LockedInbox inbox(pid);
+  return inbox.exists() && inbox->process->is_sensitive;
+}
 
 }  // namespace clause::trace

@@ -197,7 +197,7 @@ Result finish_change(Context& context, Term result);
 Result load_tracer_then(Context& context, Term tracer_module, Term module, Term function,
                         std::initializer_list<Term> arguments);
 
-// Whether the process has hidden its calls and messages. Needs no lock.
-bool is_sensitive(Context& context);
+// Whether it is a process that has hidden all its events. This takes its inbox's lock, and needs no other.
+bool is_sensitive(Term pid);
 
 }  // namespace clause::trace

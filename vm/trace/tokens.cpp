@@ -93,7 +93,7 @@ std::optional<Token> token_held_by(Term pid) {
 }
 
 void report(const Token& token, uint32_t flag, Term kind, Term to, Term message) {
-  if ((token.flags & flag) == 0) return;
+  if ((token.flags & flag) == 0 || is_sensitive(flag == kReportsReceive ? to : token.from->term())) return;
   Heap scratch;
   send_sequential_event({sequential_tracer, token.flags >> kTimestampShift}, token.label->term(),
                         scratch.tuple(kind, token.serials(scratch), token.from->term(), to, message));

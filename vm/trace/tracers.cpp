@@ -170,6 +170,7 @@ bool is_live_tracer(Term tracer, Term tracee) {
 
 void send_event(Subscription to, Term tracee, uint32_t kind, const Event& event) {
   if (to.tracer.same_word(tracee)) return;  // as in OTP, or each event could cause another
+  if (is_sensitive(tracee)) return;
   if (to.tracer.is_small()) return call_tracer(to, tracee, kind, event);
   Heap scratch;
   const Term timestamp = timestamp_for(scratch, to.flags);

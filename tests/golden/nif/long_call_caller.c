@@ -5,7 +5,10 @@
 static ErlNifResourceType* type;
 static atomic_int is_released, destroyed;
 
-static void destroy(ErlNifEnv* env, void* object) { ++destroyed; }
+static void destroy(ErlNifEnv* env, void* object) {
+    enif_free(enif_alloc_env());  // a mistake for enif_free_env(), which OTP forgives
+    ++destroyed;
+}
 
 static int load(ErlNifEnv* env, void** data, ERL_NIF_TERM info) {
     type = enif_open_resource_type(env, NULL, "thing", destroy, ERL_NIF_RT_CREATE, NULL);

@@ -1,4 +1,5 @@
-%% What becomes of the caller of a long NIF: its trace, its resources once it is killed, and its reductions.
+%% What becomes of the caller of a long NIF: its trace, its reductions, and its resources once it is killed. Also of a
+%% resource in a persistent term.
 -module(long_call_caller).
 -export([main/1]).
 -nifs([make/0, destroyed/0, release/0, claim_slice/0, send_and_wait/1]).
@@ -10,6 +11,7 @@ main(_) ->
     ok = erlang:load_nif("./long_call_caller", 0),
     fact("around a dirty send", traced_send()),
     fact("destroyed during and after a killed call", killed_caller()),
+    fact("destroyed with its persistent term", erased_term()),
     {reductions, Before} = process_info(self(), reductions),
     claim_slice(),
     {reductions, After} = process_info(self(), reductions),
@@ -42,6 +44,14 @@ killed_caller() ->
     release(),
     await(fun() -> destroyed() > 0 end),
     {During, destroyed()}.
+
+erased_term() ->
+    Before = destroyed(),
+    {_, Monitor} = spawn_monitor(fun() -> persistent_term:put(?MODULE, {make()}) end),
+    normal = down(Monitor),
+    persistent_term:erase(?MODULE),
+    await(fun() -> destroyed() > Before end),
+    destroyed() - Before.
 
 make() -> erlang:nif_error(not_loaded).
 destroyed() -> erlang:nif_error(not_loaded).
