@@ -302,16 +302,14 @@ consume(Size, Unused, #input{buffer = Buffer, encoding = Encoding} = Input) ->
     end.
 
 %% The compiler and file:consult/1 expect to be told where.
-invalid_text({erl_scan, tokens, [Start | _] = Arguments, _, _}, Continuation) ->
+invalid_text({erl_scan, tokens, [Start | _], _, _}, Continuation) ->
     Location = case Continuation of
                    [] -> Start;
-                   _ -> end_location(apply(erl_scan, tokens, [Continuation, eof | Arguments]))
+                   _ -> erl_scan:continuation_location(Continuation)
                end,
     {error, {Location, file_io_server, invalid_unicode}, Location};
 invalid_text({_, Function, _, _, _}, _) ->
     {error, Function}.
-
-end_location({done, Result, _}) -> element(tuple_size(Result), Result).
 
 %%% Builtins
 

@@ -98,7 +98,7 @@ def build_data(data: Path, otp: Path) -> None:
     headers = f"{otp.parent}/lib/erlang/usr/include"
     flags = f"-O1 -w -I{headers}"
     values = {"dll": ".so", "obj": ".o", "EMULATOR": "beam", "CC": "cc", "LD": "cc", "CFLAGS": flags,
-              "erl_include": headers, "erl_name": "erl",
+              "erl_include": headers, "erl_name": "erl", "DEFS": "-DHAVE_STRERROR",
               "SHLIB_RULES": f"%.so: %.c\n\tcc -shared -fPIC {flags} -o $@ $<\n"}
     rules = re.sub(r"\w+_drv@dll@", "", template.read_text())
     makefile.write_text(re.sub(r"@(\w+)@", lambda name: values.get(name[1], ""), rules))
