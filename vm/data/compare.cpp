@@ -11,6 +11,7 @@
 #include "vm/data/bit_order.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
+#include "vm/data/limbs.h"
 #include "vm/data/record_layout.h"
 #include "vm/data/trie_contest.h"
 #include "vm/memory/long_walk.h"
@@ -416,6 +417,9 @@ private:
     if (order != 0 || left.same_word(whole_left)) return order;
   } else if (left.is_immediate_float() && right.is_immediate_float() && left.as_float() != right.as_float()) {
     return left.as_float() < right.as_float() ? -1 : 1;
+  } else if (left.is_integer() && right.is_integer()) {
+    const int order = compare_integers(left, right);
+    if (order != 0 || left.same_word(whole_left)) return order;
   }
   return compare_in_full(whole_left, whole_right, as_keys);
 }

@@ -40,12 +40,6 @@ size_t double_to_limbs(double value, uint64_t* limbs) {
   return lowest + (limbs[lowest + 1] == 0 ? 1 : 2);
 }
 
-int compare_signed(const Limbs& left, bool right_negative, std::span<const uint64_t> right) {
-  if (left.negative != right_negative) return left.negative ? -1 : 1;
-  const int order = compare_magnitudes(left.span(), right);
-  return left.negative ? -order : order;
-}
-
 int compare_integer_to_float(Term integer, double value) {
   if (integer.is_small() && std::abs(integer.as_small()) <= int64_t{1} << kMantissaBits) {
     return three_way(static_cast<double>(integer.as_small()), value);
@@ -144,8 +138,7 @@ int compare_numbers(Term left, Term right) {
     return -compare_integer_to_float(right, left.as_float());
   }
   if (right.is_float()) return compare_integer_to_float(left, right.as_float());
-  const Limbs other(right);
-  return compare_signed(Limbs(left), other.negative, other.span());
+  return compare_integers(left, right);
 }
 
 Term integer_from_bytes(Heap& heap, std::span<const uint8_t> magnitude, ByteOrder order, bool negative) {

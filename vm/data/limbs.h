@@ -49,6 +49,17 @@ inline int compare_magnitudes(std::span<const uint64_t> left, std::span<const ui
   return 0;
 }
 
+inline int compare_signed(const Limbs& left, bool right_negative, std::span<const uint64_t> right) {
+  if (left.negative != right_negative) return left.negative ? -1 : 1;
+  const int order = compare_magnitudes(left.span(), right);
+  return left.negative ? -order : order;
+}
+
+inline int compare_integers(Term left, Term right) {
+  const Limbs other(right);
+  return compare_signed(Limbs(left), other.negative, other.span());
+}
+
 // Turns a magnitude into the two's complement of its negation, or back, one limb at a time from the lowest.
 class Complement {
 public:
