@@ -26,14 +26,14 @@ public:
   size_t room_in_front() const { return start_; }
 
   void append(std::string_view more) {
-    std::ranges::copy(more, room_for(more.size()).data());
+    copy(more, room_for(more.size()).data());
     extend(more.size());
   }
 
   void prepend(std::string_view more) {
     if (room_in_front() < more.size()) grow(more.size() + size(), more.size());
     start_ -= more.size();
-    std::ranges::copy(more, bytes_.get() + start_);
+    copy(more, bytes_.get() + start_);
   }
 
   // For a read straight into the queue: extend() then says how much of the room has been filled.
@@ -63,6 +63,9 @@ public:
 private:
   static constexpr size_t kIdleCapacity = 512;
 
+  // Not std::ranges::copy(), which in GCC 12 moves constant bytes one at a time.
+  static void copy(std::string_view bytes, char* place) { bytes.copy(place, bytes.size()); }
+
   void swap(ByteQueue& other) noexcept {
     std::swap(bytes_, other.bytes_);
     std::swap(capacity_, other.capacity_);
@@ -71,7 +74,7 @@ private:
   }
 
   void move_to(char* place) {
-    std::ranges::copy(view(), place);
+    copy(view(), place);
     end_ -= std::exchange(start_, 0);
   }
 

@@ -26,7 +26,8 @@ int read_to_end(int descriptor, std::vector<uint8_t>& bytes) {
   while (bytes.size() <= kMostBytes) {
     const int64_t count = system::read_once(descriptor, piece);
     if (count <= 0) return count == 0 ? 0 : errno;
-    bytes.insert(bytes.end(), piece.data(), piece.data() + count);
+    const auto* const first = reinterpret_cast<const uint8_t*>(piece.data());
+    bytes.insert(bytes.end(), first, first + count);
   }
   return EFBIG;
 }

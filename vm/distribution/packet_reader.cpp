@@ -103,7 +103,7 @@ std::optional<std::span<char>> PacketReader::begin_packet(std::string_view start
   filling_ = signal_for(start);
   char* const place = filling_ != nullptr ? extend(*filling_, start.size() + missing) : nullptr;
   if (place == nullptr) return std::nullopt;
-  return std::span(std::ranges::copy(start, place).out, missing);
+  return std::span(place + start.copy(place, start.size()), missing);
 }
 
 // Takes a fragment's numbers off its front. They count down to one. Null if the fragment is not the one expected.
