@@ -174,6 +174,11 @@ size_t measure(Term root, Rule rule) {
   Term** next = pending.empty();
   for (Term* slot = rule.left_out.is_left_by(root) ? &root : nullptr; slot != nullptr; slot = *--next) {
     Term term = *slot;
+    // The cells of a long string need no stack.
+    for (; term.is_cons() && term.head().is_immediate() && rule.left_out.is_left_by(term.tail()); term = term.tail()) {
+      if (rule.has_copy(term, Term::none())) break;
+      walk.count(2);
+    }
     if (rule.has_copy(term, Term::none())) continue;
     walk.count(term.is_cons() ? 2 : 1 + term.words()->header_size());
     const std::span<const Term> parts = parts_of(term);
