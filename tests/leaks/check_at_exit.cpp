@@ -1,5 +1,5 @@
-// tests/leaks/check_at_exit.cpp: has LeakSanitizer check a program as it ends, also by _exit(), and shows it the VM's own
-// mappings. A build with AddressSanitizer links it into every program, with --wrap=_exit.
+// tests/leaks/check_at_exit.cpp: has LeakSanitizer check a program as it ends, also by _exit(), and shows it the VM's
+// own mappings. A build with AddressSanitizer links it into every program, with --wrap=_exit.
 //
 // Threads: the one that ends the program.
 #include <sys/mman.h>

@@ -23,7 +23,8 @@ CASES = {
     "feed a decoder random or corrupt input, which tests/fuzz does": [
         "*:*fuzz*", "emulator/binary:*bad_terms", "emulator/binary:robustness"],
     "need a linked-in driver": ["kernel/gen_tcp_misc:accept_system_limit"],
-    "measure speed": ["*:*benchmark*", "emulator/binary:t_iolist_size_[sd]*"],
+    "measure speed": ["*:*benchmark*", "emulator/binary:t_iolist_size_[sd]*",
+                      "mnesia/mnesia:*_tpcb", "mnesia/mnesia:*_meter*", "mnesia/mnesia:cost"],
     "need gigabytes or minutes": [
         "emulator/binary:t_iolist_size_huge_*", "emulator/binary:t2b_system_limit",
         "emulator/binary:big_binary_to_term", "emulator/binary:b2t_used_big", "emulator/process:no_pid_wrap",

@@ -6,10 +6,10 @@
 #include <random>
 #include <thread>
 
-#include "vm/support/machine_figures.h"
 #include "vm/process/timers.h"
 #include "vm/scheduler/safe_points.h"
 #include "vm/scheduler/scheduler.h"
+#include "vm/support/machine_figures.h"
 
 namespace clause {
 namespace {
