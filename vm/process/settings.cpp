@@ -42,7 +42,7 @@ bool read_boolean(Term value, bool& flag) {
 }
 
 bool read_heap_limit(Term value, HeapLimit& result) {
-  HeapLimit limit;
+  HeapLimit limit = default_settings().heap_limit;  // for what the value leaves out
   if (value.is_map()) {
     const auto read_optional = [&](Term key, bool& flag) {
       const Term found = map_get(value, key);
