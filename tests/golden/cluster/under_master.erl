@@ -8,7 +8,9 @@
 main(_) ->
     register(?MODULE, self()),
     ok = file:write_file("note", "kept."),
-    Report = "io:format(\"from two~n\"), {under_master, one@localhost} ! file:consult(\"note\"), halt().",
+    %% It lasts until this node ends, because halting at once could lose the message, on OTP too.
+    Report = "io:format(\"from two~n\"), {under_master, one@localhost} ! file:consult(\"note\"),"
+             " monitor_node(one@localhost, true), receive {nodedown, _} -> halt() end.",
     Arguments = ["two", "-master", "one@localhost", "-eval", Report],
     open_port({spawn_executable, os:find_executable("start_node")}, [
         {args, Arguments}, {env, [{"RUNTIME", os:getenv("PEER_RUNTIME")}]}
