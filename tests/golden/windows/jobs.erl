@@ -10,6 +10,7 @@ main([]) ->
     Family = fun(Role, Options) ->
         Port = start([Role, integer_to_list(Number)], Options),
         {ok, Grandchild} = gen_tcp:accept(Listener),
+        {ok, "here"} = gen_tcp:recv(Grandchild, 4),
         {Port, Grandchild}
     end,
     [begin
@@ -23,14 +24,15 @@ main([]) ->
     port_close(Doomed),
     show("kill_on_close", fate(Second)),
 
-    {Plain, Third} = Family("parent", []),
-    port_close(Plain),
-    show("a plain close kills nothing", gen_tcp:recv(Third, 0, 300)),
-    gen_tcp:close(Third),
-
-    {Owner, Fourth} = Family("careful_parent", []),
+    {Owner, Third} = Family("careful_parent", []),
     port_command(Owner, "abort"),
-    show("when its owner's VM crashes", fate(Fourth));
+    show("when its owner's VM crashes", fate(Third)),
+
+    {Plain, Fourth} = Family("parent", []),
+    port_close(Plain),
+    show("a plain close kills nothing", gen_tcp:recv(Fourth, 0, 300)),
+    ok = file:write_file("done", ""),
+    show("but it can end by itself", fate(Fourth));
 main(["parent", Number]) ->
     collect(start(["grandchild", Number], []));
 main(["careful_parent", Number]) ->
@@ -39,7 +41,13 @@ main(["careful_parent", Number]) ->
     os:cmd("taskkill /f /pid " ++ os:getpid());
 main(["grandchild", Number]) ->
     {ok, Socket} = gen_tcp:connect({127, 0, 0, 1}, list_to_integer(Number), [{active, false}]),
-    gen_tcp:recv(Socket, 0, 20000).
+    ok = gen_tcp:send(Socket, "here"),
+    linger(400).
+
+%% It does not wait on its socket: Wine may leave that open if the program is killed just as such a wait begins.
+linger(Rounds) ->
+    timer:sleep(50),
+    Rounds =:= 0 orelse filelib:is_file("done") orelse linger(Rounds - 1).
 
 fate(Socket) ->
     case gen_tcp:recv(Socket, 0, 10000) of
