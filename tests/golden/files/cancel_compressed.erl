@@ -18,10 +18,16 @@ main(_) ->
 cancel() ->
     Before = processes(),
     Victims = [spawn(fun() -> read(Modes) end) || Modes <- [[], [raw], [raw, binary]]],
-    %% Lets the calls reach the kernel; the transcript is the same if they have not.
-    timer:sleep(100),
+    await_rest(Before, []),
     [exit(Pid, kill) || Pid <- Victims],
     survivors(Before, 500).
+
+%% OTP's layer never ends if its opener is killed between starting it and calling it. So all must have come to rest.
+await_rest(Before, Earlier) ->
+    timer:sleep(100),
+    Now = [process_info(Pid, [status, reductions]) || Pid <- processes() -- Before],
+    IsBusy = lists:any(fun([{status, Status}, _]) -> Status =/= waiting; (undefined) -> true end, Now),
+    (IsBusy orelse Now =/= Earlier) andalso await_rest(Before, Now).
 
 read(Modes) ->
     {ok, File} = file:open("fifo", [read, compressed | Modes]),
