@@ -7,8 +7,9 @@
 
 main(_) ->
     Echo = open_port({spawn, "cat"}, []),
-    show("limit of a child", os:cmd("ulimit -n")),
+    %% Before os:cmd, whose pipes may still be closing when it returns.
     Descriptors = count("fd"),
+    show("limit of a child", os:cmd("ulimit -n")),
     Cats = exhaust([]),
     show("the soft limit was raised", length(Cats) > 64),
     show("os:cmd", try os:cmd("true") catch error:Reason -> Reason end),
