@@ -7,8 +7,8 @@
 
 main(_) ->
     Echo = open_port({spawn, "cat"}, []),
-    %% Before os:cmd, whose pipes may still be closing when it returns.
-    Descriptors = count("fd"),
+    %% Some of these may be about to close, since a child starts on another thread.
+    Descriptors = descriptors(),
     show("limit of a child", os:cmd("ulimit -n")),
     Cats = exhaust([]),
     show("the soft limit was raised", length(Cats) > 64),
@@ -18,9 +18,9 @@ main(_) ->
     show("an open port", receive {Echo, {data, Data}} -> Data end),
     lists:foreach(fun erlang:port_close/1, lists:sublist(Cats, 4)),
     show("threads for children", length([Name || Name <- thread_names(), Name =:= <<"clause-io\n">>])),
-    show("far fewer threads than children", count("task") < 20 + erlang:system_info(schedulers)),
+    show("far fewer threads than children", thread_count() < 20 + erlang:system_info(schedulers)),
     lists:foreach(fun erlang:port_close/1, lists:nthtail(4, Cats)),
-    show("descriptors given back", await(fun() -> count("fd") =:= Descriptors end)),
+    show("descriptors given back", await(fun() -> descriptors() -- Descriptors =:= [] end)),
     show("children reaped", await(fun() -> length(children()) =:= 1 end)),
     Announcer = open_port({spawn, "printf '\\377\\377\\377\\377abc'"}, [{packet, 4}, eof]),
     show("a header of 4 GiB", receive {Announcer, Message} -> Message end).
@@ -32,9 +32,14 @@ exhaust(Ports) ->
         error:Reason -> show("open_port", Reason), Ports
     end.
 
-count(Folder) ->
-    {ok, Names} = file:list_dir("/proc/self/" ++ Folder),
-    length(Names).
+%% What each leads to. Every pipe has a number of its own.
+descriptors() ->
+    {ok, Numbers} = file:list_dir("/proc/self/fd"),
+    [Target || Number <- Numbers, {ok, Target} <- [file:read_link("/proc/self/fd/" ++ Number)]].
+
+thread_count() ->
+    {ok, Threads} = file:list_dir("/proc/self/task"),
+    length(Threads).
 
 thread_names() ->
     [Name || File <- filelib:wildcard("/proc/self/task/*/comm"), {ok, Name} <- [file:read_file(File)]].
