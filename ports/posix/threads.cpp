@@ -21,8 +21,9 @@ struct Start {
 };
 
 void* run(void* owned) {
-  const Start start = *std::unique_ptr<Start>(static_cast<Start*>(owned));
-  start.body(start.argument);
+  // Freed last: a thread's first call of free() makes malloc set up an arena, which would slow every program's start.
+  const std::unique_ptr<Start> start(static_cast<Start*>(owned));
+  start->body(start->argument);
   return nullptr;
 }
 

@@ -33,6 +33,8 @@ read(Question) ->
 
 -spec call(term()) -> term().
 call(Request) ->
+    %% A process that the caller has just spawned should be in its code before that changes.
+    erlang:yield(),
     Monitor = monitor(process, code_server),
     code_server ! {{self(), Monitor}, Request},
     receive

@@ -88,7 +88,7 @@ void Scheduler::wake(Runnable& process, uint16_t last_scheduler) {
   if (current_ == nullptr) {
     with_spares_[last_scheduler].queue_.push(process);
     with_spares_[last_scheduler].rouse();
-  } else if (!current_->has_next() && !current_->has_spawned_ && process.queue_priority() == Priority::normal) {
+  } else if (!current_->has_next() && process.queue_priority() == Priority::normal) {
     current_->next_.store(&process, std::memory_order_release);
   } else {
     current_->queue_.push(process);
@@ -206,7 +206,6 @@ bool Scheduler::run_processes() {
     // An inherited priority is for answering requests, and not for running ahead of urgent processes.
     const bool is_out_of_turn = priority != process->priority && queue_.has_urgent_process();
     runnable = is_out_of_turn ? answer_requests(*process, index_) : run_time_slice(*process, budget, index_);
-    has_spawned_ = false;
     ++switches;
     budget -= kSwitchCost;
     if (runnable || budget < kShortestSlice || queue_.has_urgent_process()) break;

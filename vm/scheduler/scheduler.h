@@ -54,10 +54,7 @@ public:
   }
 
   [[noreturn]] void run();
-  void enqueue(Runnable& new_process) {
-    queue_.push(new_process);
-    has_spawned_ = true;
-  }
+  void enqueue(Runnable& process) { queue_.push(process); }
 
   // Makes the scheduler look round before it sleeps any further.
   void rouse();
@@ -119,7 +116,6 @@ private:
   std::atomic<ports::ProcessorClock> processor_clock_;
   int64_t work_since_chores_ = 0;
   uint16_t index_ = 0;
-  bool has_spawned_ = false;  // in the present process's turn; what that wakes must not overtake its children
   size_t victims_backlog_ = 0;
   Crosstalk crosstalk_;
   Load load_;

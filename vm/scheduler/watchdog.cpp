@@ -148,7 +148,8 @@ private:
 void start_watchdog() {
   parking = new Parking;
   try {
-    std::thread([] { Watchdog().run(); }).detach();
+    // Made on this thread, so that the new one needs no arena of malloc's.
+    std::thread([watchdog = Watchdog()]() mutable { watchdog.run(); }).detach();
   } catch (const std::system_error&) {
     return;
   }

@@ -7,6 +7,7 @@
 
 main(_) ->
     fact("a call waits for on_load", call_during_on_load()),
+    fact("a child has entered the code that its parent deletes", deleted_after_spawn()),
     fact("a module that is nowhere", code:ensure_loaded(loading_under_way_absent)),
     show("a chunk of what is no binary", fun() -> code:get_chunk(id(<<1:3>>), "Code") end).
 
@@ -20,6 +21,16 @@ call_during_on_load() ->
     await(fun() -> lists:member(process_info(Caller, status), [{status, waiting}, undefined]) end),
     Runner ! go,
     down(Monitor).
+
+%% With more schedulers, the child might still be starting on another.
+deleted_after_spawn() ->
+    erlang:system_flag(schedulers_online, 1),
+    Beam = compiled(["-module(waits).", "-export([run/0]).", "run() -> receive stop -> ok end."]),
+    {module, waits} = code:load_binary(waits, "", Beam),
+    timer:sleep(1),
+    spawn(waits, run, []),
+    true = code:delete(waits),
+    code:purge(waits).
 
 compiled(Lines) ->
     Forms = [element(2, erl_parse:parse_form(element(2, erl_scan:string(Line)))) || Line <- Lines],
