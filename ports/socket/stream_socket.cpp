@@ -77,7 +77,10 @@ int StreamSocket::connect(const SocketAddress& address) {
   if (error == 0) start_streams();
   if (error != EINPROGRESS) return error;
   state_ = State::connecting;
-  return finish_connecting();  // Over loopback it has usually finished already.
+  // Over loopback it has usually finished already. Hearing that from the reactor keeps a client from running ahead of a
+  // server in this VM, whose listener is ready by then.
+  wake_when_ready(Direction::write);
+  return EINPROGRESS;
 }
 
 int StreamSocket::finish_connecting() {
