@@ -65,6 +65,7 @@ class MemoryLimitTest(PackingCase):
     def test_memory_goes_back_to_the_system_after_a_spike(self) -> None:
         self.pack(str(PROGRAMS / "spikes.erl"))
         self.assertEqual(self.output(VM, "out.cbc"), "processes true\ntable true\nbinaries true\nprocesses true\n")
+        self.assertEqual(self.output(VM, "--schedulers", "12", "out.cbc", "threads"), "true\n")
 
     def test_processes_that_start_each_other(self) -> None:
         for kind in ["spawning_chain", "spawning_tree"]:

@@ -11,6 +11,7 @@
 #include <new>
 
 #include "vm/support/address_space.h"
+#include "vm/support/system_allocator.h"
 
 namespace clause {
 
@@ -33,7 +34,7 @@ public:
 
   // Gives null if there is no memory.
   static void* try_allocate(size_t bytes) {
-    if (bytes > kMostBytes) return std::malloc(bytes);
+    if (bytes > kMostBytes) return allocate_trimmable(bytes);
     const size_t size_class = class_of(bytes);
     Bin& bin = bins_[size_class];
     Link* const block = bin.first;

@@ -14,6 +14,8 @@ void keep_more_freed_memory();
 // For a VM whose addresses are limited to this many bytes.
 void fit_allocator_to(size_t address_limit);
 
+// malloc(), which also lets trim_allocator() reach all that this thread has taken from the system.
+void* allocate_trimmable(size_t bytes);
 // Gives what is free back to the system.
 void trim_allocator();
 // Addresses that it has freed but keeps.

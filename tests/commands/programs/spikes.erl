@@ -2,7 +2,9 @@
 -module(spikes).
 -export([main/1]).
 
-main(_) ->
+main(["threads"]) ->
+    io:format("~w~n", [spike(fun threads/1)]);
+main([]) ->
     Spikes = [{processes, fun processes/1}, {table, fun table/1}, {binaries, fun binaries/1}, {processes, fun processes/1}],
     [io:format("~w ~w~n", [Name, spike(Job)]) || {Name, Job} <- Spikes].
 
@@ -33,6 +35,27 @@ binaries(AtPeak) ->
     put(binaries, [binary:copy(<<0>>, 10000) || _ <- lists:seq(1, 8000)]),
     persistent_term:put(binaries, binary:copy(<<0>>, 10000)),
     AtPeak().
+
+%% Each thread has an arena of malloc's, and each of these is too small for malloc to trim it unasked.
+threads(AtPeak) ->
+    Parent = self(),
+    Workers = [spawn_link(fun() -> hold_binaries(Parent) end) || _ <- lists:seq(1, erlang:system_info(schedulers))],
+    [receive {holding, Worker} -> ok end || Worker <- Workers],
+    AtPeak(),
+    [Worker ! stop || Worker <- Workers].
+
+hold_binaries(Parent) ->
+    compute_until(erlang:monotonic_time(millisecond) + 300),
+    %% Small allocations go into this hole, so the large ones stay at the arena's end.
+    put(hole, binary:copy(<<0>>, 900000)),
+    persistent_term:put(self(), binary:copy(<<0>>, 200000)),
+    erase(hole),
+    erlang:garbage_collect(),
+    put(binaries, [binary:copy(<<0>>, 1000000) || _ <- lists:seq(1, 6)]),
+    Parent ! {holding, self()},
+    receive stop -> ok end.
+
+compute_until(Time) -> erlang:monotonic_time(millisecond) >= Time orelse compute_until(Time).
 
 resident_bytes() ->
     {ok, Status} = file:read_file("/proc/self/status"),
