@@ -11,7 +11,7 @@ bool InputQueue::push(std::string_view bytes) {
   total_read_.fetch_add(counter_.count(bytes), std::memory_order_relaxed);
   const std::lock_guard lock(mutex_);
   incoming_.append(bytes);
-  return has_room();
+  return note_push();
 }
 
 bool InputQueue::push(ByteQueue& bytes) {
@@ -20,10 +20,11 @@ bool InputQueue::push(ByteQueue& bytes) {
   total_read_.fetch_add(counter_.count(bytes.view()), std::memory_order_relaxed);
   const std::lock_guard lock(mutex_);
   incoming_.empty() ? std::swap(incoming_, bytes) : incoming_.append(bytes.view());
-  return has_room();
+  return note_push();
 }
 
-bool InputQueue::has_room() {
+bool InputQueue::note_push() {
+  has_news_.store(true, std::memory_order_release);
   if (incoming_.size() + counted_held_ > kStopAbove) stopped_ = true;
   return !stopped_;
 }
@@ -31,12 +32,15 @@ bool InputQueue::has_room() {
 void InputQueue::finish(int error) {
   const std::lock_guard lock(mutex_);
   incoming_end_ = error;
+  has_news_.store(true, std::memory_order_release);
 }
 
 bool InputQueue::refill() {
+  if (!has_news_.load(std::memory_order_acquire)) return false;
   ByteQueue arrived;
   {
     const std::lock_guard lock(mutex_);
+    has_news_.store(false, std::memory_order_relaxed);
     if (incoming_.empty() && held_end_ == incoming_end_) return false;
     held_end_ = incoming_end_;
     // Only a consumer that has run out of whole frames refills, so what it holds is incomplete.
@@ -57,8 +61,10 @@ bool InputQueue::refill() {
 
 bool InputQueue::settle(bool rest_is_incomplete) {
   held_.trim();
+  const size_t counted = rest_is_incomplete ? 0 : held_.size();
+  if (counted == counted_held_ && !stopped_) return false;
   const std::lock_guard lock(mutex_);
-  counted_held_ = rest_is_incomplete ? 0 : held_.size();
+  counted_held_ = counted;
   if (!stopped_ || incoming_.size() + counted_held_ >= kResumeBelow) return false;
   stopped_ = false;
   return true;

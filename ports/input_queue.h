@@ -49,13 +49,16 @@ public:
   uint64_t total_read() const { return total_read_.load(std::memory_order_relaxed); }
 
 private:
-  bool has_room();  // needs the lock
+  bool note_push();  // Needs the lock. Gives what push() does.
 
-  std::mutex mutex_;  // Guards the four members below.
+  // Guards the five members below. The consumer may read the last three without it: a wake-up follows any change that
+  // it misses.
+  std::mutex mutex_;
   ByteQueue incoming_;
   std::optional<int> incoming_end_;
-  size_t counted_held_ = 0;
-  bool stopped_ = false;
+  size_t counted_held_ = 0;  // Only the consumer changes it.
+  std::atomic<bool> has_news_{false};
+  std::atomic<bool> stopped_{false};
 
   ByteQueue held_;
   std::optional<int> held_end_;

@@ -48,12 +48,8 @@ Result hibernate_then_call(Process& process, Atom module, Atom function, ListEle
 }
 
 Result is_process_alive(Process& process, PidOfThisNode pid) {
-  if (pid.same_word(process.id)) return Term::boolean(true);
-  {
-    const LockedInbox inbox(pid);
-    if (!inbox.exists()) return Term::boolean(false);
-    if (inbox.alive() && inbox->exit_signals.load(std::memory_order_acquire) == 0) return Term::boolean(true);
-  }
+  if (pid.same_word(process.id) || is_surely_alive(pid)) return Term::boolean(true);
+  if (!LockedInbox(pid).exists()) return Term::boolean(false);
   // The answer must follow the exit signals that are on their way, and the release of what a dying process owns.
   run_on_process(pid, [caller = process.id](Context* other) { reply_to(caller, Term::boolean(other != nullptr)); });
   return await_reply(process);

@@ -210,6 +210,10 @@ Term writable_slice(Heap& heap, size_t bits, size_t capacity) {
   return make_slice(heap, heap.handle(Kind::handle, buffer, end), buffer->data(), 0, bits);
 }
 
+bool is_append(const Segment& segment) {
+  return segment.type == SegmentType::append || segment.type == SegmentType::private_append;
+}
+
 bool may_extend(Term bitstring) {
   if (bitstring.kind() != Kind::slice) return false;
   const auto& slice = bitstring.as<Slice>();
@@ -259,8 +263,7 @@ struct Target {
 // Finds or makes room for a bitstring of that size, and charges for what is left to write.
 [[gnu::always_inline]] inline Target make_room(Context& context, std::span<const Segment> segments,
                                                const Term* values_and_sizes, size_t bits) {
-  const bool appends =
-      !segments.empty() && (segments[0].type == SegmentType::append || segments[0].type == SegmentType::private_append);
+  const bool appends = !segments.empty() && is_append(segments[0]);
   const bool growing = appends && may_extend(values_and_sizes[0]);
   Heap& heap = context.heap;
   if (!growing && bits <= HeapBits::kMaxBytes * 8) return allocate_in_heap(heap, bits);
@@ -331,6 +334,25 @@ struct Target {
   return target.term;
 }
 
+// The step of a loop that packs integers, of any width up to a word's.
+bool appends_one_field(std::span<const Segment> segments, const Term* values_and_sizes) {
+  if (segments.size() != 2 || !is_append(segments[0]) || segments[0].unit > 1) return false;
+  const Term front = values_and_sizes[0], value = values_and_sizes[2], size = values_and_sizes[3];
+  return segments[1].type == SegmentType::integer && value.is_small() &&
+         measure_size(segments[1], size) - 1 < kLimbBits && front.is_object() && may_extend(front);
+}
+
+Result append_field(Context& context, std::span<const Segment> segments, const Term* values_and_sizes) {
+  const Term front = values_and_sizes[0], value = values_and_sizes[2];
+  const size_t bits = measure_size(segments[1], values_and_sizes[3]);
+  const bool is_private = segments[0].type == SegmentType::private_append;
+  const Target target = extend_in_place(context.heap, front, BitView::of(front).size + bits, is_private);
+  if (is_rare(target.term.is_none())) return build_any(context, segments, values_and_sizes);
+  write_field(target.data, target.position, bits, static_cast<uint64_t>(value.as_small()),
+              is_little_endian(segments[1].flags));
+  return target.term;
+}
+
 }  // namespace
 
 Term make_writable(Heap& heap, Term size_hint) {
@@ -339,6 +361,7 @@ Term make_writable(Heap& heap, Term size_hint) {
 }
 
 Result build_bits(Context& context, std::span<const Segment> segments, const Term* values_and_sizes) {
+  if (appends_one_field(segments, values_and_sizes)) return append_field(context, segments, values_and_sizes);
   size_t bits = 0;
   // From the end, where a construction that is not text mostly shows it.
   for (size_t index = segments.size(); index-- > 0;) {

@@ -118,32 +118,45 @@ ExternalEncoder::Status ExternalEncoder::run(size_t budget) {
 
 // Writes a part of a term now, or else once the walk has come back out.
 [[gnu::always_inline]] inline void ExternalEncoder::visit(Term term, int depth) {
-  if (pending_.is_deferring() || depth == 0 || written() > stop_at_) return pending_.defer(term);
+  if (written() >= stop_at_) return defer(term);
   if (term.is_small()) return write_integer(term);
   if (term.is_atom()) return write_atom(term);
-  write_term(term, depth - 1);
+  depth == 0 ? defer(term) : write_term(term, depth - 1);
 }
 
 [[gnu::always_inline]] inline void ExternalEncoder::visit_all(std::span<const Term> terms, int depth) {
   for (const Term term : terms) visit(term, depth);
 }
 
-void ExternalEncoder::defer_mark(Term rest) {
-  pending_.defer(Term::none());
-  pending_.defer(rest);
+// All that follows must be deferred too.
+[[gnu::noinline]] void ExternalEncoder::defer(Term term) {
+  stop_at_ = 0;
+  pending_.defer(term);
 }
 
+void ExternalEncoder::defer_mark(Term rest) {
+  defer(Term::none());
+  defer(rest);
+}
+
+[[gnu::noinline]] void ExternalEncoder::write_tuple(Tuple tuple, int depth) {
+  const size_t arity = tuple.arity();
+  arity <= UINT8_MAX ? write_head(Tag::small_tuple, arity, 1) : write_head(Tag::large_tuple, arity, 4);
+  visit_all(tuple.elements(), depth);
+}
+
+// Only jumps, and so saves no registers.
 void ExternalEncoder::write_term(Term term, int depth) {
-  if (term.is_tuple()) {
-    const size_t arity = Tuple(term).arity();
-    arity <= UINT8_MAX ? write_head(Tag::small_tuple, arity, 1) : write_head(Tag::large_tuple, arity, 4);
-    return visit_all(Tuple(term).elements(), depth);
-  }
+  if (term.is_tuple()) return write_tuple(Tuple(term), depth);
   if (term.is_cons()) return write_list(term, depth);
   if (term.is_bitstring()) return write_bitstring(term);
-  if (term.is_nil()) return write_head(Tag::nil, 0, 0);
   if (term.is_map()) return write_map(term, depth);
   if (term.is_float()) return write_float(term.as_float());
+  write_other(term, depth);
+}
+
+[[gnu::noinline]] void ExternalEncoder::write_other(Term term, int depth) {
+  if (term.is_nil()) return write_head(Tag::nil, 0, 0);
   if (term.is_atom()) return write_atom(term);
   if (term.is_integer()) return write_integer(term);
   if (term.is_record()) return write_record(term, depth);
@@ -159,10 +172,13 @@ void ExternalEncoder::write_term(Term term, int depth) {
 }
 
 [[gnu::noinline]] void ExternalEncoder::write_float(double value) {
-  if (options_.minor_version > 0) {
-    write_head(Tag::new_float, 0, 0);
-    return write_number(std::bit_cast<uint64_t>(value), sizeof value);
-  }
+  if (options_.minor_version == 0) return write_float_text(value);
+  uint8_t* const target = extend(1 + sizeof value);
+  target[0] = static_cast<uint8_t>(Tag::new_float);
+  store_big_endian(target + 1, std::bit_cast<uint64_t>(value));
+}
+
+[[gnu::noinline]] void ExternalEncoder::write_float_text(double value) {
   char text[kFloatTextBytes]{};
   std::snprintf(text, sizeof text, "%.20e", value);
   write_head(Tag::float_text, 0, 0);
@@ -194,6 +210,10 @@ void ExternalEncoder::write_term(Term term, int depth) {
     next_ = cell.is_nil() ? start + kHeadBytes + count : start;
     if (cell.is_nil()) return;
   }
+  write_any_list(list, depth);
+}
+
+[[gnu::noinline]] void ExternalEncoder::write_any_list(Term list, int depth) {
   size_t length = 0;
   const Term rest = walk_list(list, length, SIZE_MAX, [](Term element) { return is_byte(element); });
   if (rest.is_nil() && length <= UINT16_MAX) {
@@ -265,6 +285,17 @@ void ExternalEncoder::write_elements(Term list, int depth) {
 }
 
 [[gnu::noinline]] void ExternalEncoder::write_bitstring(Term bitstring) {
+  constexpr size_t kHeadBytes = 5;
+  const BitView bits = BitView::of(bitstring);
+  const size_t size = bits.size / 8;
+  if ((bits.start | bits.size) % 8 != 0 || size > HeapBits::kMaxBytes) return write_any_bitstring(bitstring);
+  uint8_t* const target = extend(kHeadBytes + size);
+  target[0] = static_cast<uint8_t>(Tag::binary);
+  store_four_bytes(target + 1, size);
+  copy_words(target + kHeadBytes, bits.data + bits.start / 8, (size + 7) / 8);
+}
+
+[[gnu::noinline]] void ExternalEncoder::write_any_bitstring(Term bitstring) {
   const BitView bits = BitView::of(bitstring);
   const size_t size = bytes_for(bits.size);
   const bool is_whole = bits.size % 8 == 0;

@@ -57,20 +57,26 @@ private:
 
   void visit(Term term, int depth);
   void visit_all(std::span<const Term> terms, int depth);
+  void defer(Term term);
   void defer_mark(Term rest);
 
   void write_term(Term term, int depth);
+  void write_tuple(Tuple tuple, int depth);
+  void write_other(Term term, int depth);
   void write_integer(Term integer);
   void write_big(Term integer);
   void write_float(double value);
+  void write_float_text(double value);
   void write_atom(Term atom);
   bool write_latin1_atom(Term atom);
   void write_list(Term list, int depth);
+  void write_any_list(Term list, int depth);
   void write_elements(Term list, int depth);
   void write_map(Term map, int depth);
   void write_entries(Term state, int depth);
   void write_record(Term record, int depth);
   void write_bitstring(Term bitstring);
+  void write_any_bitstring(Term bitstring);
   void write_identity(Term term);
   void write_fun(Term fun, int depth);
   void finish_fun();

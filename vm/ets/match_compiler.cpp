@@ -106,15 +106,14 @@ private:
 
   [[gnu::always_inline]] void add_subpattern(const Subpattern& at) {
     const Term pattern = at.pattern;
-    if (const auto number = variable_number(pattern)) {
-      add_variable(at, *number);
-    } else if (next_register_ < kMostSearchesForConstants && pattern.is_cons() && is_fully_bound(pattern)) {
+    if (next_register_ < kMostSearchesForConstants && pattern.is_cons() && is_fully_bound(pattern)) {
       add_test(Test::constant, at, 0, pattern);
     } else if (pattern.is_tuple()) {
       const Tuple tuple(pattern);
       const uint32_t parent = add_test(Test::tuple, at, next_register_++, pattern.words()[0]);
       for (uint32_t offset = tuple.arity(); offset > 0; --offset) {
-        if (!tuple[offset - 1].same_word("_"_atom)) subpatterns_.push({tuple[offset - 1], parent, offset});
+        const Subpattern element{tuple[offset - 1], parent, offset};
+        element.pattern.is_immediate() ? add_leaf(element) : subpatterns_.push(element);
       }
     } else if (pattern.is_cons()) {
       const uint32_t parent = add_test(Test::cons, at, next_register_++);
@@ -127,9 +126,15 @@ private:
         subpatterns_.push({value, add_test(Test::map_value, at, next_register_, key), 0});
         next_register_ += 2;  // the second holds the value
       }
-    } else if (!pattern.same_word("_"_atom)) {
-      add_test(Test::constant, at, 0, pattern);
+    } else {
+      add_leaf(at);
     }
+  }
+
+  [[gnu::always_inline]] void add_leaf(const Subpattern& at) {
+    if (at.pattern.same_word("_"_atom)) return;
+    if (const auto number = variable_number(at.pattern)) return add_variable(at, *number);
+    add_test(Test::constant, at, 0, at.pattern);
   }
 
   void add_variable(const Subpattern& at, uint32_t number) {

@@ -43,9 +43,9 @@ void ShardLock::wait_to_write() {
 }
 
 void ShardLock::wait_for_readers() {
-  wait_until([this] { return readers_.load() == 0; });
+  wait_until([this] { return !readers_.are_present(); });
   for (const Stripe& stripe : std::span(stripes_.get(), stripes_ ? stripe_count() : 0)) {
-    wait_until([&] { return stripe.readers.load() == 0; });
+    wait_until([&] { return !stripe.readers.are_present(); });
   }
 }
 
@@ -53,7 +53,7 @@ void ShardLock::wait_for_readers() {
 void ShardLock::wait_to_read() {
   unlock_shared();
   wait_to_write();
-  own_count().fetch_add(1);
+  own_readers().enter();
   unlock();
 }
 

@@ -4,6 +4,7 @@
 // Threads: any scheduler.
 // A reader counts itself in and then looks for a writer; a writer sets its flag and then looks for readers. All four
 // accesses are seq_cst, so at least one sees the other. The reader gives way, so that writers are never starved.
+// A reader that is alone leaves its mark instead of counting itself, since it can take that away with a plain store.
 #pragma once
 
 #include <atomic>
@@ -23,30 +24,48 @@ public:
   bool lock() {
     const bool was_held = writing_.exchange(true);
     if (was_held) wait_to_write();
-    if (stripes_ || readers_.load() != 0) wait_for_readers();
+    if (stripes_ || readers_.are_present()) wait_for_readers();
     return was_held;
   }
   void unlock() { writing_.store(false, std::memory_order_release); }
 
   void lock_shared() {
-    own_count().fetch_add(1);
+    own_readers().enter();
     if (writing_.load()) wait_to_read();
   }
-  void unlock_shared() { own_count().fetch_sub(1, std::memory_order_release); }
+  void unlock_shared() { own_readers().leave(); }
 
 private:
-  struct alignas(64) Stripe {
-    std::atomic<uint32_t> readers{0};
+  class Readers {
+  public:
+    void enter() {
+      const void* none = nullptr;
+      if (first_.load(std::memory_order_relaxed) != none || !first_.compare_exchange_strong(none, &mark_)) ++others_;
+    }
+    void leave() {
+      if (first_.load(std::memory_order_relaxed) == &mark_) return first_.store(nullptr, std::memory_order_release);
+      others_.fetch_sub(1, std::memory_order_release);
+    }
+    bool are_present() const { return first_ != nullptr || others_ != 0; }
+
+  private:
+    static inline constinit thread_local char mark_ = 0;
+    std::atomic<const void*> first_{nullptr};
+    std::atomic<uint32_t> others_{0};
   };
 
-  std::atomic<uint32_t>& own_count() { return stripes_ ? own_stripe().readers : readers_; }
+  struct alignas(64) Stripe {
+    Readers readers;
+  };
+
+  Readers& own_readers() { return stripes_ ? own_stripe().readers : readers_; }
   Stripe& own_stripe();
   void wait_to_write();
   void wait_for_readers();
   void wait_to_read();
 
   std::atomic<bool> writing_{false};
-  std::atomic<uint32_t> readers_{0};
+  Readers readers_;
   std::unique_ptr<Stripe[]> stripes_;
 };
 

@@ -19,7 +19,7 @@ constinit size_t hook_count = 0;
 // Gives the hooks that were armed, and the name that the process had.
 std::pair<uint8_t, Term> begin_exit(Inbox& inbox) {
   const LockedInbox locked(inbox);
-  inbox.exiting = true;
+  inbox.exiting.store(true, std::memory_order_release);
   if (!inbox.name.is_none()) release_name(inbox.name);
   return {std::exchange(inbox.exit_hooks, 0), std::exchange(inbox.name, Term::none())};
 }
@@ -38,7 +38,7 @@ void give_up_possessions(Process& process, uint8_t hooks, Term reason) {
 
 Signal* close_inbox(Inbox& inbox) {
   const LockedInbox locked(inbox);
-  inbox.owner = Term::none();
+  inbox.owner.store(Term::none(), std::memory_order_release);
   return std::exchange(inbox.signals, {}).first;
 }
 

@@ -104,7 +104,7 @@ std::vector<Term> all_processes() {
   found.reserve(process_count());
   for_each_slot([&](Slot& slot) {
     const LockedInbox inbox(slot.inbox);
-    if (inbox->owner.is_local_pid()) found.push_back(inbox->owner);
+    if (const Term owner = inbox->owner; owner.is_local_pid()) found.push_back(owner);
   });
   std::sort(found.begin(), found.end(), [](Term left, Term right) { return left.bits() < right.bits(); });
   return found;
@@ -115,11 +115,19 @@ LockedInbox::LockedInbox(Term pid) : inbox_(nullptr) {
   if (slot == kNoSlot) return;
   Inbox& inbox = slots[slot].inbox;
   inbox.lock.lock();
-  if (inbox.owner.same_word(pid)) {
+  if (inbox.owner.load().same_word(pid)) {
     inbox_ = &inbox;
   } else {
     inbox.lock.unlock();
   }
+}
+
+// The owner is read last, so that the other two cannot be those of a later process in the same slot.
+bool is_surely_alive(Term pid) {
+  const uint32_t slot = entry_of(pid).load(std::memory_order_acquire);
+  if (slot == kNoSlot) return false;
+  const Inbox& inbox = slots[slot].inbox;
+  return inbox.exit_signals == 0 && !inbox.exiting && inbox.owner.load().same_word(pid);
 }
 
 void LockedInbox::announce(bool urgent) {

@@ -38,10 +38,11 @@ struct Inbox {
   std::atomic<bool> has_news{false};  // a hint that the owner reads without the lock
   bool urgent = false;                // some of the news is worth waking for
   bool asleep = false;
-  bool exiting = false;  // signals are still taken, to be answered once the process has given up what it owns
+  // Signals are still taken, to be answered once the process has given up what it owns.
+  std::atomic<bool> exiting{false};
   uint8_t exit_hooks = 0;
   uint16_t last_scheduler = 0;
-  Term owner = Term::none();  // the pid; none() once the inbox is closed
+  std::atomic<Term> owner{Term::none()};  // the pid; none() once the inbox is closed
   Process* process = nullptr;
   SignalList signals;
   int64_t alarm_time = 0;  // the deadline of the alarm that has rung, or zero
@@ -80,6 +81,9 @@ public:
 private:
   Inbox* inbox_;
 };
+
+// Takes no lock. Gives false too if the process has exit signals to handle, which may end it.
+bool is_surely_alive(Term pid);
 
 // Takes over the signal. Gives false if there is no such process.
 bool post(Term pid, Signal* signal);

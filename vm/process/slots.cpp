@@ -106,7 +106,8 @@ private:
     FreeSlots batch;
     for (uint32_t slot = (group + 1) * kSlotsPerGroup; slot-- > group * kSlotsPerGroup;) {
       const LockedInbox inbox(slots[slot].inbox);
-      inbox->owner = inbox->name = Term::none();  // zero is right for the other fields
+      inbox->name = Term::none();  // zero is right for the other fields
+      inbox->owner.store(Term::none(), std::memory_order_relaxed);
       batch.push(slot);
     }
     is_in_use_[group].store(true, std::memory_order_release);

@@ -37,7 +37,6 @@ Process* create_process(Process* parent, Term module, Term function, Term argume
   // The inbox opens now, since the parent may give out the pid before the process starts. It is not asleep, so no
   // sender will queue it.
   const LockedInbox inbox(process->inbox);
-  inbox->owner = process->id;
   inbox->process = process.get();
   inbox->group_leader = std::move(group_leader);
   inbox->has_news.store(false, std::memory_order_relaxed);
@@ -45,7 +44,8 @@ Process* create_process(Process* parent, Term module, Term function, Term argume
   inbox.pass_reference_time();
   inbox->alarm_time = 0;
   inbox->urgent = false;
-  inbox->exiting = false;
+  inbox->exiting.store(false, std::memory_order_release);
+  inbox->owner.store(process->id, std::memory_order_release);
   return process.release();
 }
 

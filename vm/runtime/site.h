@@ -37,7 +37,7 @@ struct Site {
   uint32_t frame_words;  // above the return address
   uint16_t registers;    // in a slow path: which of Machine::saved hold terms
   bool is_tail_call;     // of a builtin
-  uint8_t untraced;      // the classes of exception whose stack trace the handler never reads, as bits by class_bit()
+  uint8_t untraced;      // the exceptions whose stack trace the handler never reads, as bits by exception_bit()
   union {
     uint64_t slots;  // which words of the frame hold terms
     const uint64_t* many_slots;
@@ -48,9 +48,11 @@ struct Site {
   const UsedModules* modules;
 };
 
-inline uint8_t class_bit(Term exception_class) {
+// A bit for each class, and one for error:badarg, which many a handler picks out and ignores.
+inline uint8_t exception_bit(Term exception_class, Term reason = Term::none()) {
   if (exception_class.same_word("throw"_atom)) return 1;
-  return exception_class.same_word("error"_atom) ? 2 : 4;
+  if (exception_class.same_word("exit"_atom)) return 2;
+  return reason.same_word("badarg"_atom) ? 4 : 8;
 }
 
 // Sites are found through a table that shadows the code: no two return addresses share a granule.

@@ -69,7 +69,7 @@ public:
 
   // Two calls on one line are two entries, so it is the step that must repeat. The current function is no return
   // address, and so never merges with its caller.
-  void add(const Callable* function, const Step* step) {
+  [[gnu::always_inline]] void add(const Callable* function, const Step* step) {
     if (next_ == end_) return;
     if (occasion_ == Occasion::inspection) step = place_in_source(step);
     const Term address = Term::from_pointer(function);
@@ -84,7 +84,8 @@ public:
   }
 
   // `in_first_builtin`: if the top frame has called a builtin, that one is still running.
-  void add_frames(Stack& stack, bool in_first_builtin) {
+  // Inlining lets the writer's state stay in registers.
+  [[gnu::always_inline]] void add_frames(Stack& stack, bool in_first_builtin) {
     if (stack.used() == 0) return;
     bool is_unwound = occasion_ == Occasion::exception;
     for (Frame frame(stack.pointer); !frame.is_bottom() && wants_more(); frame = frame.caller()) {
@@ -207,7 +208,7 @@ bool is_refused_call(const Machine& machine) {
 
 // OTP shows where such a call was made and then, as the same place again, where it would have returned to. If apply/2
 // was not called by name, the first place is apply/2 itself.
-void add_refused_call(Context& context, RawTraceWriter& writer) {
+[[gnu::always_inline]] inline void add_refused_call(Context& context, RawTraceWriter& writer) {
   using enum bytecode::Opcode;
   const Origin place = current_place(context.stack);
   const Export* apply = context.machine->builtin;

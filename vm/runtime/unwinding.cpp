@@ -31,7 +31,8 @@ void unwind_to(Context& context, Frame handler, Result failure) {
   const Exception& exception = machine.exception;
   Term raw_trace = exception.raw_trace;
   if (raw_trace.is_none()) {
-    const bool is_unread = handler.is_native() && (handler.site().untraced & class_bit(exception.exception_class)) != 0;
+    const uint8_t bit = exception_bit(exception.exception_class, exception.reason);
+    const bool is_unread = handler.is_native() && (handler.site().untraced & bit) != 0;
     raw_trace = is_unread ? Term::nil() : capture_raw_trace(context);
   }
   if (trace::watches(context.id, trace::kSlices)) trace::unwinding(context, handler.start());

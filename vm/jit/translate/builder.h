@@ -170,7 +170,7 @@ private:
 
   // side_exits.cpp
   Edge* side_exit(Position position, const State& known, bool is_wrong_guess);
-  uint8_t classes_without_trace(Position handler, const State& caught);
+  uint8_t exceptions_without_trace(Position handler, const State& caught);
 
   // self_loop.cpp
   void run_self_loop();

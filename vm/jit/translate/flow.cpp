@@ -262,7 +262,7 @@ Node* Builder::may_raise(Node* node) {
   for (size_t index = 0; index < caught.size(); ++index) {
     known.values[handler.scope->base + index] = caught[index] = graph.make_node(op::Caught{});
   }
-  const uint8_t untraced = classes_without_trace(handler, known);
+  const uint8_t untraced = exceptions_without_trace(handler, known);
   node->edge = leave_with(handler, std::move(known));
   node->edge->caught = caught;
   node->edge->untraced = untraced;

@@ -42,24 +42,28 @@ Edge* Builder::side_exit(Position position, const State& known, bool is_wrong_gu
   return edge;
 }
 
-// Runs the handler ahead for each class, to see whether it then still wants the raw trace.
-uint8_t Builder::classes_without_trace(Position handler, const State& caught) {
+// Runs the handler ahead for each kind of exception, to see whether it then still wants the raw trace.
+uint8_t Builder::exceptions_without_trace(Position handler, const State& caught) {
   const size_t base = handler.scope->base;
   const Node* const trace = caught.values[base + 2].node;
   const bool is_old_catch = handler.scope->routine.steps[handler.step].opcode == bytecode::Opcode::CatchValue;
-  if (is_old_catch) return class_bit("throw"_atom) | class_bit("exit"_atom);
-  uint8_t classes = 0;
-  for (const Term exception_class : {"throw"_atom, "error"_atom, "exit"_atom}) {
+  if (is_old_catch) return exception_bit("throw"_atom) | exception_bit("exit"_atom);
+  const Term any = Term::none();
+  const std::pair<Term, Term> kinds[] = {
+      {"throw"_atom, any}, {"exit"_atom, any}, {"error"_atom, any}, {"error"_atom, "badarg"_atom}};
+  uint8_t untraced = 0;
+  for (const auto& [exception_class, reason] : kinds) {
     State known = caught.copy();
     known.values[base] = constant(exception_class);
+    if (!reason.is_none()) known.values[base + 1] = constant(reason);
     const auto [scope, step] = run_ahead(handler, known);
     bool is_wanted = false;
     for (size_t index = scope->base; index < scope->end(); ++index) {
       is_wanted = is_wanted || (known.values[index].node == trace && scope->is_live(step, index));
     }
-    if (!is_wanted) classes |= class_bit(exception_class);
+    if (!is_wanted) untraced |= exception_bit(exception_class, reason);
   }
-  return classes;
+  return untraced;
 }
 
 }  // namespace clause::jit
