@@ -65,6 +65,8 @@ apply_emulator_flags() ->
         {Count, ""} -> clause_process:set_default(fullsweep_after, Count);
         _ -> ok
     end,
+    Limits = [{zosrl, outstanding_system_requests_limit}],
+    _ = [clause_system:swap_setting(Setting, Value) || {Setting, Value} <- given(Limits)],
     _ = ?MODULE:emulator(pc) =:= unicode andalso clause_system:swap_setting(prints_unicode, 1),
     _ = ?MODULE:emulator('B') =:= i andalso os:set_signal(sigint, ignore),
     ok.

@@ -4,11 +4,14 @@
 -export([set/2]).
 
 -define(MAX_BACKTRACE_DEPTH, 64).
+-define(MAX_OUTSTANDING_REQUESTS, 134_217_727).
 
 %% Gives the old value.
 -spec set(term(), term()) -> {ok, term()} | error | unknown_flag | notsup.
 set(backtrace_depth, Depth) when is_integer(Depth), Depth >= 0 ->
     {ok, clause_system:swap_setting(backtrace_depth, min(Depth, ?MAX_BACKTRACE_DEPTH))};
+set(outstanding_system_requests_limit, Limit) when is_integer(Limit), Limit >= 1, Limit =< ?MAX_OUTSTANDING_REQUESTS ->
+    {ok, clause_system:swap_setting(outstanding_system_requests_limit, Limit)};
 set(scheduler_wall_time, Flag) when is_boolean(Flag) ->
     {ok, kernel_refc:scheduler_wall_time(Flag)};
 set(system_logger, Holder) when is_pid(Holder), node(Holder) =:= node(); Holder =:= logger; Holder =:= undefined ->
@@ -39,6 +42,7 @@ set(Flag, _Value) when
     Flag =:= dirty_cpu_schedulers_online;
     Flag =:= microstate_accounting;
     Flag =:= multi_scheduling;
+    Flag =:= outstanding_system_requests_limit;
     Flag =:= scheduler_wall_time;
     Flag =:= schedulers_online;
     Flag =:= system_logger;
@@ -59,9 +63,4 @@ set_online(Kind, Count) ->
     end.
 
 %% These flags can only be set to what they are.
-fixed_values() ->
-    #{
-        cpu_topology => undefined,
-        outstanding_system_requests_limit => erlang:system_info(outstanding_system_requests_limit),
-        scheduler_bind_type => unbound
-    }.
+fixed_values() -> #{cpu_topology => undefined, scheduler_bind_type => unbound}.

@@ -4,9 +4,6 @@
 
 -export([item/1]).
 
-%% The most that OTP's documentation allows. Clause holds no request back.
--define(OUTSTANDING_REQUESTS, 134_217_727).
-
 -spec item(term()) -> {ok, term()} | error.
 item(Item) ->
     case info(Item) of
@@ -30,6 +27,7 @@ info(embedded_3pps) -> #{included => [asmjit, pcre2, zlib, zstd], excluded => []
 info(Item) when Item =:= debug_compiled; Item =:= lock_checking; Item =:= lock_counting -> false;
 info(dynamic_trace) -> none;
 info(dynamic_trace_probes) -> false;
+info(ethread_info) -> [{Width ++ "-bit native atomics", "std::atomic", []} || Width <- ["32", "64"]];
 info(endian) -> endian(<<1:16/native>>);
 info(os_type) -> os:type();
 info(os_version) -> os:version();
@@ -56,7 +54,7 @@ info(break_ignored) -> flag('B', d) =:= i;
 info(port_parallelism) -> false;
 info(check_io) -> [[{primary, epoll}, {kernel_poll, epoll}, {max_fds, figure(port_limit)}]];
 info(eager_check_io) -> true;
-info(outstanding_system_requests_limit) -> ?OUTSTANDING_REQUESTS;
+info(outstanding_system_requests_limit) -> clause_system:setting(outstanding_system_requests_limit);
 info(ets_count) -> clause_system:table_count();
 %% Only memory limits the number of tables.
 info(ets_limit) -> figure(largest_small);

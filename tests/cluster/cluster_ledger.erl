@@ -5,6 +5,7 @@
 
 -export([create/1, rejoin/1, replicas/0, rows/0, write/1]).
 
+-define(TRANSACTION, cluster_transaction).
 -define(LOAD_MILLISECONDS, 60000).
 %% Too short for a lost connection to be replaced.
 -define(ANSWER_MILLISECONDS, 1500).
@@ -19,6 +20,8 @@ create(Nodes) ->
 -spec rejoin([node()]) -> ok.
 rejoin(Nodes) ->
     stopped = mnesia:stop(),
+    %% A transaction that began as Mnesia was stopping waits for its manager for ever, on OTP too.
+    _ = [exit(Pid, kill) || Pid <- [whereis(?TRANSACTION)], is_pid(Pid)],
     lists:foreach(fun connect/1, Nodes),
     ok = mnesia:start(),
     mnesia:wait_for_tables([ledger], ?LOAD_MILLISECONDS).
@@ -51,6 +54,7 @@ write(Committed) ->
 %% In a process of its own, which Mnesia may kill as it stops.
 transact(Committed) ->
     {_, Monitor} = spawn_monitor(fun() ->
+        register(?TRANSACTION, self()),
         Outcome = mnesia:sync_transaction(fun() -> {increment(total), increment(node())} end),
         exit({Outcome, has_reached_majority()})
     end),

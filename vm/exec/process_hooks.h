@@ -49,6 +49,8 @@ void run_on_process(Term pid, std::function<void(Context*)> callback);
 
 // The same for each process that exists now, several at a time, and then `done`, on any thread.
 void run_on_every_process(std::function<void(Context&)> callback, std::function<void()> done);
+// The most that it asks at a time. At first, the most that OTP's documentation allows.
+inline constinit std::atomic<uint32_t> outstanding_requests_limit{134'217'727};
 
 // Moves every queued message into the heap, where the collector sees what it points to. For such a callback.
 void move_messages_to_heap(Context& context);

@@ -63,6 +63,7 @@ constexpr Row kEffective[] = {
     {"W", one_of("w i e")},
     {"zdbbl", range(1, 2'097'151)},
     {"zhft", range(0, INT32_MAX, "infinity")},
+    {"zosrl", range(1, kMostTableEntries)},
 };
 
 // These tune parts of OTP's runtime that Clause does not have.
@@ -118,7 +119,6 @@ constexpr Row kTuning[] = {
     {"v", kNone},
     {"zdntgc", range(0, 100'000'000, "infinity")},
     {"zebwt", kAny},
-    {"zosrl", range(1, kMostTableEntries)},
 };
 
 std::optional<int64_t> integer(std::string_view text) {

@@ -19,7 +19,7 @@ public:
     // Each running or queued process may keep one question waiting, which must not hold up the rest.
     size_t at_once = Scheduler::with_spares().size();
     for (const Scheduler& scheduler : Scheduler::with_spares()) at_once += scheduler.queued_processes();
-    for (; at_once > 0; --at_once) ask_next();
+    for (at_once = std::min<size_t>(at_once, outstanding_requests_limit); at_once > 0; --at_once) ask_next();
     count_answer();
   }
 

@@ -123,8 +123,14 @@ Result call_missing_lambda(Context& context, const Lambda& lambda, Term fun) {
 }
 
 Result call_undefined(Context& context, Term module, Term function, uint32_t arity) {
-  const Term arguments = context.heap.list_of({context.machine->x, arity});
-  return context.tail_call(error_handler_of(context), "undefined_function"_atom, {module, function, arguments});
+  const Term* const given = context.machine->x;
+  const Term handler = error_handler_of(context);
+  // The handler itself is missing, so the call that it was to handle fails.
+  if (module.same_word(handler) && function.same_word("undefined_function"_atom) && arity == 3) {
+    return context.tail_call("error_handler"_atom, "raise_undef_exception"_atom, {given[0], given[1], given[2]});
+  }
+  const Term arguments = context.heap.list_of({given, arity});
+  return context.tail_call(handler, "undefined_function"_atom, {module, function, arguments});
 }
 
 Result spread_arguments(Context& context, Term arguments) {

@@ -115,15 +115,21 @@ std::atomic<int64_t>* find_setting(Term name) {
   return found != std::end(kSettingNames) ? &settings[found - kSettingNames] : nullptr;
 }
 
+// These belong to other parts of the VM.
+std::atomic<uint32_t>* find_limit(Term name) {
+  if (name.same_word("backtrace_depth"_atom)) return &backtrace_depth;
+  return name.same_word("outstanding_system_requests_limit"_atom) ? &outstanding_requests_limit : nullptr;
+}
+
 Result setting(Context& /*context*/, Atom name) {
-  if (name.same_word("backtrace_depth"_atom)) return Term::small(backtrace_depth);
+  if (const std::atomic<uint32_t>* limit = find_limit(name)) return Term::small(*limit);
   const std::atomic<int64_t>* slot = find_setting(name);
   return slot != nullptr ? Term::small(*slot) : badarg();
 }
 
 Result swap_setting(Context& /*context*/, Atom name, SmallInt value) {
-  if (name.same_word("backtrace_depth"_atom)) {
-    return Term::small(backtrace_depth.exchange(static_cast<uint32_t>(value.value)));
+  if (std::atomic<uint32_t>* limit = find_limit(name)) {
+    return Term::small(limit->exchange(static_cast<uint32_t>(value.value)));
   }
   std::atomic<int64_t>* slot = find_setting(name);
   return slot != nullptr ? Term::small(slot->exchange(value.value)) : badarg();

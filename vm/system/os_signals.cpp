@@ -65,10 +65,11 @@ bool notify_server(OsSignal signal) {
 
 void pass_to_server(OsSignal signal) {
   if (notify_server(signal)) return;
-  const bool can_start = is_service_name("erl_signal_server"_atom) && (has_kernel() || runs_as_service);
-  if (can_start) return handle_in_process(signal);
-  // A program that has asked for the signal may be replacing the server.
-  if (wish_for(signal) != Wish::handle) end_by_signal(signal);
+  const bool has_started = !is_service_name("erl_signal_server"_atom);
+  if (!has_started && (has_kernel() || runs_as_service)) return handle_in_process(signal);
+  // A program may be replacing the server. Only a request to end is heeded then, unless the program has asked for it.
+  const bool is_dropped = wish_for(signal) == Wish::handle || (has_started && !ends_the_vm(signal));
+  if (!is_dropped) end_by_signal(signal);
 }
 
 // Each further signal skips a step: first the applications' stop, then the wait for files and output.

@@ -25,6 +25,12 @@ main(["usr1"]) ->
     start_application(quick),
     signal_self("USR1"),
     timer:sleep(infinity);
+main(["no_server"]) ->
+    start_application(quick),
+    [_] = gen_event:which_handlers(erl_signal_server),
+    unregister(erl_signal_server),
+    signal_self("USR1"),
+    timer:sleep(100);
 main(["handler"]) ->
     ok = gen_event:swap_handler(erl_signal_server, {erl_signal_handler, []}, {?MODULE, self()}),
     [begin signal_self(Name), receive Event -> io:format("~w~n", [Event]) end end
