@@ -280,11 +280,17 @@ void Scheduler::share_load() {
   }
 }
 
+Crosstalk::Reading Scheduler::crosstalk_reading(int64_t now, int64_t busy_until) const {
+  const Scheduler& peer = with_spares_[crosstalk_.peer()];
+  return {now, busy_until - idle_time_.load(std::memory_order_relaxed),
+          reductions_.load(std::memory_order_relaxed) + peer.reductions_.load(std::memory_order_relaxed),
+          peer.context_switches_.load(std::memory_order_relaxed), peer.index_};
+}
+
 void Scheduler::avoid_crosstalk() {
   Scheduler& peer = with_spares_[crosstalk_.peer()];
   const int64_t now = monotonic_time();
-  const int64_t pause = crosstalk_.end_sample(now - idle_time_.load(std::memory_order_relaxed),
-                                              peer.context_switches_.load(std::memory_order_relaxed));
+  const int64_t pause = crosstalk_.end_sample(crosstalk_reading(now, now));
   if (pause == 0 || peer.is_spare() || peer.is_held()) return;
   // Of two that decide this at the same time, at least one sees the other.
   paused_until_ = now + pause;
@@ -333,6 +339,7 @@ bool Scheduler::look_for_work(int64_t now) {
   if (queue_.size() != 0 || next_deadline(index_) <= now || has_ripe_actions()) return true;
   if (const int64_t paused_until = paused_until_.load(std::memory_order_relaxed); paused_until != 0) {
     if (now < paused_until) return false;
+    crosstalk_.end_backoff(crosstalk_reading(now, idle_since_.load(std::memory_order_relaxed)));
     paused_until_ = 0;
   }
   if (is_spare()) return false;

@@ -89,6 +89,7 @@ private:
   void fire_own_timers();
   void offer_work();
   void share_load();
+  Crosstalk::Reading crosstalk_reading(int64_t now, int64_t busy_until) const;
   void avoid_crosstalk();
   bool start_thread();
   void find_work();
