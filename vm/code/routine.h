@@ -43,6 +43,11 @@ constexpr size_t segment_operand(size_t segment, SegmentPart part) {
   return kFirstSegmentOperand + kOperandsPerSegment * segment + static_cast<size_t>(part);
 }
 
+// What is interpreted has seldom run, and so is seldom in the cache. The place may lie beyond the array.
+inline void prefetch_line(const void* start, size_t line) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(start) + 64 * line));
+}
+
 struct Step {
   // What has happened at this step, and so what the JIT must not guess.
   enum Seen : uint8_t {
@@ -60,6 +65,11 @@ struct Step {
   void count_visit() const {
     const uint8_t count = visits.load(std::memory_order_relaxed);
     if (count != UINT8_MAX) visits.store(count + 1, std::memory_order_relaxed);
+  }
+
+  void prefetch_later() const {
+    prefetch_line(this, 3);
+    prefetch_line(operands, 2);
   }
 
   void note(uint8_t what) const {
@@ -98,6 +108,13 @@ struct Routine {
   explicit Routine(const Function& source);
   // One that stands in for the function's own: it calls a builtin with this immediate, and then the arguments.
   Routine(const Function& source, const Export& builtin, Term first_argument);
+
+  // Up to where Step::prefetch_later() begins.
+  void prefetch_start() const {
+    for (size_t line = 0; line < 3; ++line) prefetch_line(steps.data(), line);
+    for (size_t line = 0; line < 2; ++line) prefetch_line(operands.data(), line);
+    prefetch_line(constants.data(), 0);
+  }
 
   const Function* function;
   uint32_t slot_count = 0;

@@ -19,6 +19,7 @@ namespace {
   }
   while (step != nullptr) {
     step->count_visit();
+    step->prefetch_later();
     switch (step->opcode) {
 #define CLAUSE_EXECUTE(name, ...) \
   case bytecode::Opcode::name: step = steps::execute(steps::name(), state, step, step->operands); break;

@@ -67,6 +67,7 @@ public:
 
   // Pushes a frame. The count of calls is not incremented atomically: it need only be about right.
   const Step* enter(const Routine& routine) {
+    routine.prefetch_start();
     --context.reductions;
     std::atomic<uint32_t>& calls = routine.function->calls;
     if (jit::settings.enabled) calls.store(calls.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);

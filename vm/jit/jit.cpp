@@ -148,8 +148,11 @@ Next leave_by_side_exit(Context& context) {
 
 const void* compile(const Function& function) {
   function.calls.store(0, std::memory_order_relaxed);
-  const Effort effort = settings.threshold == 0 ? Effort::thorough : Effort::quick;
-  if (!function.claimed.load(std::memory_order_relaxed)) submit({{&function}, effort});
+  if (!function.claimed.load(std::memory_order_relaxed)) {
+    const Request request{{&function}, settings.threshold == 0 ? Effort::thorough : Effort::quick};
+    const bool is_halfway = settings.threshold > 1 && ++function.times_hot % 2 == 1;
+    is_halfway ? static_cast<void>(backlog().add(request)) : submit(request);
+  }
   return function.native.load(std::memory_order_acquire);
 }
 

@@ -18,8 +18,9 @@ struct Settings {
 
 inline Settings settings;
 
+// An idle scheduler gets a function after half the calls, so the count starts again there.
 inline bool is_hot(const Function& function) {
-  return settings.enabled && (function.calls.load(std::memory_order_relaxed) >= settings.threshold ||
+  return settings.enabled && (2 * uint64_t{function.calls.load(std::memory_order_relaxed)} >= settings.threshold ||
                               function.native.load(std::memory_order_relaxed) != nullptr);
 }
 

@@ -47,6 +47,7 @@ struct Function : Callable {
   Module& module;
   uint32_t index;
   mutable std::atomic<bool> claimed{false};          // by a thread that will compile it, or has found that it cannot
+  mutable std::atomic<uint8_t> times_hot{0};         // each is half the calls that the JIT waits for
   mutable std::atomic<uint8_t> fun_argument{0};      // if it loops over a fun: which argument that is, plus one
   mutable std::atomic<uint8_t> samples{0};           // preemptions of it, as the fun of such a loop
   mutable std::atomic<uint32_t> loop_number{0};      // if it loops over a fun: one that no other function ever has
