@@ -29,6 +29,8 @@ rewrite({op, At, Operator, Left, Right}) when Operator =:= '+'; Operator =:= '-'
      [{clause, At, [{tuple, At, [First, Second]}], [], [{op, At, Operator, First, Second}]}]};
 rewrite({call, At, {atom, _, float} = Name, [Number]}) ->
     {call, At, Name, [call(At, nearest, [rewrite(Number)])]};
+rewrite({call, At, {remote, _, {atom, _, math}, _} = Name, Numbers}) ->
+    {call, At, Name, [call(At, nearest, [rewrite(Number)]) || Number <- Numbers]};
 rewrite({bin_element, At, Value, Size, [float | _] = Type}) ->
     {bin_element, At, call(At, nearest, [rewrite(Value)]), Size, Type};
 rewrite({clause, At, Patterns, Guards, Body}) ->
