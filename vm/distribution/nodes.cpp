@@ -133,6 +133,11 @@ public:
   }
 
 private:
+  // A supervised controller, such as that of TLS, wraps the cause of its end in order to end without a report.
+  static Term without_shutdown(Term reason) {
+    return reason.is_tuple_of(2) && Tuple(reason)[0].same_word("shutdown"_atom) ? Tuple(reason)[1] : reason;
+  }
+
   static void leave(Connection& connection, Term pid, Reason& reason) {
     Term controller = Term::none();
     {
@@ -140,7 +145,7 @@ private:
       controller = state->controller;
       if (!controller.same_word(pid) && !state->ties.involve(pid)) return;
     }
-    if (controller.same_word(pid)) return close_connection(connection, reason.term());
+    if (controller.same_word(pid)) return close_connection(connection, without_shutdown(reason.term()));
     reason.encode();
     LockedConnection(connection)->ties.process_exited(pid, reason);
     // A process that has ended cannot be made to wait.
