@@ -14,6 +14,7 @@
 #include <span>
 #include <utility>
 
+#include "vm/memory/huge_pages.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/support/address_space.h"
 #include "vm/support/pages.h"
@@ -23,7 +24,6 @@ namespace {
 
 constexpr size_t kPadding = sizeof(uint64_t);
 constexpr size_t kGranule = size_t{64} << 10;  // a whole number of pages on any system
-constexpr size_t kHugePage = size_t{2} << 20;
 // Changing a mapping interrupts every core that runs the VM, which is not done for fewer bytes than this.
 constexpr size_t kWorthSystemCall = size_t{256} << 10;
 constexpr size_t kMostBytesOfThread = size_t{8} << 20;
@@ -97,8 +97,6 @@ private:
   std::array<Mapping, 32> kept_;
 };
 
-constinit std::atomic<size_t> least_for_huge_pages{kHugePage};
-
 Cache common_cache;
 std::array<Cache, 64> thread_caches;  // any further threads share them
 constinit std::atomic<size_t> threads_with_cache{0};
@@ -129,11 +127,17 @@ size_t mapped_size(size_t bytes, MappingUse use) {
   return (sizeof(Prefix) + bytes + kPadding + unit - 1) / unit * unit;
 }
 
-// The mapping may be empty. It is gone afterwards, even if this gives null.
-void* exchange_for_larger(const Mapping& mapping, size_t bytes) {
-  if (void* grown = mapping.bytes != 0 ? grow_pages(mapping.start, mapping.bytes, bytes) : nullptr) return grown;
-  mapping.unmap();
-  return map_pages(bytes);
+// The mapping may be empty. It is gone afterwards, even if this throws.
+Mapping exchange_for_larger(const Mapping& mapping, size_t bytes, MappingUse use) {
+  void* start = mapping.bytes != 0 ? grow_pages(mapping.start, mapping.bytes, bytes) : nullptr;
+  const size_t old_bytes = start != nullptr ? mapping.bytes : 0;
+  if (start == nullptr) {
+    mapping.unmap();
+    start = map_pages(bytes);
+  }
+  if (start == nullptr) out_of_memory(bytes);
+  choose_page_size(start, bytes, old_bytes, use);
+  return {start, bytes};
 }
 
 void trim(Prefix& prefix, size_t size) {
@@ -148,11 +152,7 @@ void* allocate_mapping(size_t bytes, MappingUse use) {
   const size_t size = mapped_size(bytes, use);
   claim_addresses(size);
   Mapping mapping = take_kept(size);
-  if (mapping.bytes < size) {
-    mapping = {exchange_for_larger(mapping, size), size};
-    if (mapping.start == nullptr) out_of_memory(size);
-    if (size >= least_for_huge_pages.load(std::memory_order_relaxed)) advise_huge_pages(mapping.start, size, true);
-  }
+  if (mapping.bytes < size) mapping = exchange_for_larger(mapping, size, use);
   auto* prefix = new (mapping.start) Prefix{mapping.bytes};
   if (use == MappingUse::fixed) trim(*prefix, mapped_size(bytes + bytes / 4, use));
   return prefix + 1;
@@ -172,10 +172,6 @@ void free_mapping(void* memory) {
 void release_kept_mappings() {
   common_cache.release();
   std::ranges::for_each(caches_in_use(), &Cache::release);
-}
-
-void use_huge_pages(bool wanted) {
-  least_for_huge_pages.store(wanted ? kHugePage : 16 * kHugePage, std::memory_order_relaxed);
 }
 
 }  // namespace clause

@@ -20,7 +20,4 @@ void shrink_mapping(void* memory, size_t bytes);
 void free_mapping(void* memory);
 void release_kept_mappings();
 
-// Huge pages are quicker, but with many heaps they take memory in leaps. Very large mappings have them regardless.
-void use_huge_pages(bool wanted);
-
 }  // namespace clause

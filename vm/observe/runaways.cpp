@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "vm/memory/blocks.h"
-#include "vm/memory/mappings.h"
+#include "vm/memory/huge_pages.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/observe/footprint.h"
 #include "vm/observe/frame_text.h"

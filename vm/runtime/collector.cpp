@@ -37,7 +37,7 @@ constexpr uint8_t kPromotingCollections = 14;
 // In bytes of binaries and resources.
 constexpr size_t kOldSharedAllowance = size_t{4} << 20;
 constexpr size_t kHeavySurvivors = size_t{64} << 10;
-constexpr size_t kSharedBytesPerRoot = 64;
+constexpr size_t kSharedBytesPerWord = 64;
 constexpr size_t kMostExtraSharedBytes = size_t{32} << 20;
 
 size_t block_words_for(size_t nursery_size) { return nursery_size - std::min(nursery_size, kBlockOverhead); }
@@ -63,9 +63,7 @@ public:
     }
     heap_.wants_collection = heap_.has_spilled = false;
     heap_.waits = 0;
-    // The next collection is put off for longer if it has many roots to scan, or would find the same binaries in use.
-    const size_t extra_bytes = std::min(use_.roots * kSharedBytesPerRoot + 2 * young_weight_, kMostExtraSharedBytes);
-    heap_.young_shared_allowance_ = static_cast<uint16_t>(Heap::kYoungSharedKilobytes + extra_bytes / 1024);
+    heap_.young_shared_allowance_ = static_cast<uint16_t>(Heap::kYoungSharedKilobytes + extra_shared_bytes() / 1024);
     Usage::add(Usage::Figure::collections, 1);
     Usage::add(Usage::Figure::words_reclaimed, words_before - heap_.young_words() - heap_.old_words());
   }
@@ -76,6 +74,13 @@ private:
   using Block = Heap::Block;
 
   size_t old_capacity() const { return static_cast<size_t>(heap_.old_end_ - heap_.old_start_); }
+
+  // The next collection is put off for longer if it has many roots to scan. So it is if it would promote binaries that
+  // are still in use, since only a full collection frees those; but for a small heap that is cheaper than the memory.
+  size_t extra_shared_bytes() const {
+    const size_t against_promotion = std::min(2 * young_weight_, heap_.old_words() * kSharedBytesPerWord);
+    return std::min(use_.roots * kSharedBytesPerWord + against_promotion, kMostExtraSharedBytes);
+  }
 
   void compact() {
     move_live_terms(/*ages=*/false, heap_.old_words() + heap_.young_words());
