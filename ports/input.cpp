@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "ports/expected_input.h"
+#include "ports/trickle.h"
 
 namespace clause::ports {
 namespace {
@@ -150,6 +151,7 @@ OwnedInput::Progress OwnedInput::read_once() {
   }
 
   const auto count = static_cast<size_t>(result);
+  Trickle::note_read(count);
   read_bytes.extend(count);
   std::optional<size_t>& remaining = discardable_bytes_ ? discardable_bytes_ : bytes_until_end_;
   const bool has_room = discardable_bytes_ || queue().push(read_bytes);

@@ -8,6 +8,7 @@
 
 #include "ports/byte_queue.h"
 #include "ports/output_stream.h"
+#include "ports/trickle.h"
 
 namespace clause::ports {
 namespace {
@@ -18,6 +19,7 @@ public:
       : Output(std::move(waker)), watch_(std::move(watch)) {}
 
   void write(std::string_view header, std::string_view body) override {
+    Trickle::end();
     Lock lock = lock_queue();
     if (!watch_) return;
     const bool was_idle = queue_.empty();

@@ -25,10 +25,8 @@ public:
     name_this_thread("clause-io");
     io.get_executor().on_work_started();
     for (;; stand_by()) {
-      const std::lock_guard lock(running_);
-      do {
-        io.run_one();
-      } while (!change(State::wanted, State::standing_by));
+      run_until_wanted(io);
+      if (Waker* const volunteer = volunteer_.exchange(nullptr)) volunteer->wake();
     }
   }
 
@@ -44,8 +42,31 @@ public:
   }
 
   void hand_back() {
-    if (state_.load(std::memory_order_relaxed) == State::serving) return;
+    if (state_.load(std::memory_order_relaxed) == State::serving || has_waiter_) return;
     if (is_standing_by(state_.exchange(State::serving))) handed_back_.post();
+  }
+
+  // If the I/O thread has stood down already, it may have missed the volunteer.
+  void volunteer(Waker& scheduler) {
+    volunteer_ = &scheduler;
+    offer();
+    if (is_standing_by(state_)) hand_back();
+  }
+
+  // The I/O thread sets the state and then reads `has_waiter_`, and this does the opposite. So a wait that it would
+  // have to sit out is either refused or interrupted.
+  bool begin_wait() {
+    if (!is_standing_by(state_.load(std::memory_order_relaxed)) || !running_.try_lock()) return false;
+    has_waiter_ = true;
+    change(State::standing_by, State::polled);
+    if (is_standing_by(state_)) return true;
+    end_wait();
+    return false;
+  }
+
+  void end_wait() {
+    has_waiter_ = false;
+    running_.unlock();
   }
 
 private:
@@ -67,6 +88,14 @@ private:
     return state_.load(std::memory_order_relaxed) == from && state_.compare_exchange_strong(from, to);
   }
 
+  void run_until_wanted(asio::io_context& io) {
+    if (has_waiter_) ReactorWait::interrupt();
+    const std::lock_guard lock(running_);
+    do {
+      io.run_one();
+    } while (!change(State::wanted, State::standing_by));
+  }
+
   // A post that comes too late for this wait only cuts the next one short.
   void stand_by() {
     do {
@@ -77,6 +106,8 @@ private:
 
   std::atomic<State> state_{State::serving};
   std::mutex running_;
+  std::atomic<bool> has_waiter_{false};  // a scheduler holds `running_`, and may be asleep
+  std::atomic<Waker*> volunteer_{nullptr};
   Semaphore handed_back_;
 };
 
@@ -122,6 +153,23 @@ void offer_to_poll_reactor() {
 
 void stop_polling_reactor() {
   if (has_started()) loop().hand_back();
+}
+
+void offer_to_wait_in_reactor(Waker& scheduler) {
+  if (has_started()) loop().volunteer(scheduler);
+}
+
+ReactorWait::ReactorWait() : is_granted_(has_started() && loop().begin_wait()) {}
+
+ReactorWait::~ReactorWait() {
+  if (is_granted_) loop().end_wait();
+}
+
+void ReactorWait::wait_for(std::chrono::milliseconds time) { reactor_context().run_one_for(time); }
+
+// A callback needs none, since the wait ends with it.
+void ReactorWait::interrupt() {
+  if (!reactor_context().get_executor().running_in_this_thread()) asio::post(reactor_context(), [] {});
 }
 
 bool post_to_reactor(std::function<void()> job) {

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cstdint>
 #include <memory>
 
 #include "vm/support/pages.h"
@@ -42,12 +41,11 @@ bool touch_quickly(void* untouched, size_t bytes, size_t most_pages) {
 
 void choose_page_size(void* start, size_t bytes, size_t old_bytes, MappingUse use) {
   if (bytes < kHugePage) return;
-  if (bytes >= kVeryLargeMapping) return advise_huge_pages(start, bytes, true);
-  if (!are_wanted.load(std::memory_order_relaxed)) return;
+  if (bytes < kVeryLargeMapping && !are_wanted.load(std::memory_order_relaxed)) return;
   if (Clock::now() >= paused_until.load(std::memory_order_relaxed)) {
     advise_huge_pages(start, bytes, true);
     // A heap may never reach its later pages.
-    const size_t most_pages = use == MappingUse::growing ? 1 : SIZE_MAX;
+    const size_t most_pages = use == MappingUse::growing ? 1 : kVeryLargeMapping / kHugePage;
     if (touch_quickly(static_cast<char*>(start) + old_bytes, bytes - old_bytes, most_pages)) return;
     paused_until.store(Clock::now() + kPauseAfterSlowFault, std::memory_order_relaxed);
   }

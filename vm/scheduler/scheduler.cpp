@@ -1,14 +1,10 @@
-// vm/scheduler/scheduler.cpp: the loop of a scheduler, and how schedulers share work, sleep and wake.
+// vm/scheduler/scheduler.cpp: the loop of a scheduler, and how schedulers share work.
 //
 // Threads: as scheduler.h says.
-// No wake-up is lost: rouse() follows a push with a read-modify-write of the state, and sleep() follows its own with a
-// look at the queue. Whichever comes second sees what the other did. An offer of work may be missed, but it is made
-// again after every time slice.
 #include "vm/scheduler/scheduler.h"
 
 #include <algorithm>
 
-#include "ports/expected_input.h"
 #include "ports/output_stream.h"
 #include "ports/reactor_polling.h"
 #include "vm/memory/memory_limit.h"
@@ -28,9 +24,6 @@ namespace {
 constexpr int64_t kSwitchCost = 8;
 constexpr int64_t kShortestSlice = 200;
 constexpr int64_t kWorkBetweenChores = kTimeSlice - kShortestSlice;
-
-constexpr std::chrono::microseconds kSearchTime{50};
-constexpr int64_t kLongestTimedSleep = 86'400 * kNanosecondsPerSecond;
 
 std::atomic<bool> stopping{false};
 
@@ -96,16 +89,17 @@ void Scheduler::wake(Runnable& process, uint16_t last_scheduler) {
 }
 
 void Scheduler::wake(PortTask& task) {
-  Scheduler& scheduler = current_ != nullptr ? *current_ : with_spares_[task.last_scheduler_];
+  Scheduler* const here = current_ != nullptr ? current_ : waiting_in_reactor_;
+  Scheduler& scheduler = here != nullptr ? *here : with_spares_[task.last_scheduler_];
   scheduler.queue_.push(task);
-  if (current_ == nullptr) scheduler.rouse();
+  if (here == nullptr) scheduler.rouse();
 }
 
 Scheduler* Scheduler::find_idle() {
   for (Scheduler& other : online()) {
     if (&other == current_) continue;
     const State state = other.state_.load(std::memory_order_relaxed);
-    if (state == State::searching || state == State::sleeping) return &other;
+    if (state == State::searching || is_asleep(state)) return &other;
     if (state == State::not_started && other.start_thread()) return &other;
   }
   return nullptr;
@@ -143,13 +137,6 @@ int64_t Scheduler::processor_time() const { return processor_clock_.load(std::me
 void Scheduler::adopt(PortTask& task) {
   queue_.push(task);
   rouse();
-}
-
-void Scheduler::rouse() {
-  State state = state_.load(std::memory_order_relaxed);
-  while (!state_.compare_exchange_weak(state, state == State::sleeping ? State::searching : state)) {
-  }
-  if (state == State::sleeping) wake_up_.post();
 }
 
 void Scheduler::run() {
@@ -315,7 +302,7 @@ void Scheduler::offer_work() {
     if (other.paused_until_.load(std::memory_order_relaxed) != 0) continue;
     const State state = other.state_.load(std::memory_order_relaxed);
     if (state == State::searching || state == State::starting) return;
-    if (idle == nullptr && (state == State::sleeping || state == State::not_started)) idle = &other;
+    if (idle == nullptr && (is_asleep(state) || state == State::not_started)) idle = &other;
   }
   // With every scheduler busy, the I/O thread would have to push one of them off its core.
   if (idle == nullptr) return ports::offer_to_poll_reactor();
@@ -333,70 +320,6 @@ bool Scheduler::start_thread() {
   state = State::starting;
   state_.compare_exchange_strong(state, State::searching);
   return true;
-}
-
-bool Scheduler::look_for_work(int64_t now) {
-  if (queue_.size() != 0 || next_deadline(index_) <= now || has_ripe_actions()) return true;
-  if (const int64_t paused_until = paused_until_.load(std::memory_order_relaxed); paused_until != 0) {
-    if (now < paused_until) return false;
-    crosstalk_.end_backoff(crosstalk_reading(now, idle_since_.load(std::memory_order_relaxed)));
-    paused_until_ = 0;
-  }
-  if (is_spare()) return false;
-  for (size_t step = 1; step < all_.size(); ++step) {
-    Scheduler& other = all_[(index_ + step) % all_.size()];
-    if (other.offering_.load(std::memory_order_relaxed) && other.queue_.size() != 0 &&
-        queue_.steal_from(other.queue_)) {
-      victims_backlog_ = other.queue_.processes();
-      return true;
-    }
-  }
-  return false;
-}
-
-void Scheduler::find_work() {
-  offering_.store(false, std::memory_order_relaxed);
-  load_.note_idle();
-  victims_backlog_ = 0;
-  run_idle_hooks();
-  if (has_next()) return;
-  begin_rest(index_);
-  const int64_t start = monotonic_time();
-  idle_since_.store(start, std::memory_order_relaxed);
-  state_ = State::searching;
-  int64_t now = start;
-  for (spin_.start(kSearchTime); !look_for_work(now); now = monotonic_time()) {
-    if (spin_.goes_on()) {
-      ports::offer_to_poll_reactor();
-      ports::read_expected_input();
-      if (queue_.size() == 0) act_as_io_thread(ports::poll_reactor_while_idle);
-      if (queue_.size() == 0) spin_.yield();
-    } else {
-      ports::forget_expected_input();
-      ports::stop_polling_reactor();
-      sleep();
-      spin_.start(kSearchTime);
-    }
-  }
-  state_ = State::working;
-  wake_watchdog();
-  add(idle_time_, now - start);
-}
-
-void Scheduler::sleep() {
-  state_.exchange(State::sleeping);
-  if (queue_.size() == 0 && !has_ripe_actions()) {
-    const int64_t paused_until = paused_until_.load(std::memory_order_relaxed);
-    const int64_t deadline = std::min(next_deadline(index_), paused_until != 0 ? paused_until : kNever);
-    if (deadline == kNever) {
-      wake_up_.wait();
-    } else {
-      const int64_t time = std::clamp<int64_t>(deadline - monotonic_time(), 0, kLongestTimedSleep);
-      wake_up_.wait_for(std::chrono::nanoseconds(time));
-    }
-  }
-  // A post that comes too late for this sleep only cuts the next one short.
-  state_.exchange(State::searching);
 }
 
 SchedulerFigures Scheduler::figures() const {

@@ -7,6 +7,7 @@
 
 #include "ports/polite_spin.h"
 #include "ports/threads.h"
+#include "ports/waker.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/crosstalk.h"
 #include "vm/scheduler/load.h"
@@ -69,7 +70,14 @@ public:
 
 private:
   friend class Watchdog;
-  enum class State : uint8_t { not_started, starting, working, searching, sleeping, unavailable };
+  enum class State : uint8_t { not_started, starting, working, searching, sleeping, sleeping_in_reactor, unavailable };
+  static bool is_asleep(State state) { return state == State::sleeping || state == State::sleeping_in_reactor; }
+
+  struct Rouser final : ports::Waker {
+    explicit Rouser(Scheduler& owner) : scheduler(owner) {}
+    void wake() override { scheduler.rouse(); }
+    Scheduler& scheduler;
+  };
 
   bool is_spare() const { return index_ >= online().size(); }
   bool is_held() const { return held_.load(std::memory_order_relaxed); }
@@ -92,10 +100,14 @@ private:
   Crosstalk::Reading crosstalk_reading(int64_t now, int64_t busy_until) const;
   void avoid_crosstalk();
   bool start_thread();
+  void count_work(int64_t reductions, uint64_t switches);
+
+  // In idling.cpp.
   void find_work();
   bool look_for_work(int64_t now);
-  void sleep();
-  void count_work(int64_t reductions, uint64_t switches);
+  int64_t time_to_sleep() const;
+  void sleep(bool expects_event);
+  bool sleep_in_reactor();
 
   // In seeded.cpp.
   [[noreturn]] void run_seeded();
@@ -106,6 +118,8 @@ private:
   static inline constinit std::span<Scheduler> with_spares_;
   static inline constinit std::atomic<size_t> online_count_{0};
   static inline constinit thread_local Scheduler* current_ = nullptr;
+  // While a scheduler runs the callback that has ended its sleep. It takes the port tasks that this wakes.
+  static inline constinit thread_local Scheduler* waiting_in_reactor_ = nullptr;
 
   // Woken by the running process, and to run in the rest of its slice. Only this thread sets it, but the watchdog may
   // take it.
@@ -121,6 +135,7 @@ private:
   Crosstalk crosstalk_;
   Load load_;
   ports::PoliteSpin spin_;
+  bool was_idle_briefly_ = false;  // the last time; if so, another event is likely to come soon
   std::atomic<uint64_t> reductions_{0};
   std::atomic<uint64_t> context_switches_{0};
   std::atomic<int64_t> idle_time_{0};
@@ -134,6 +149,7 @@ private:
   std::atomic<bool> held_{false};         // written by the watchdog
   std::atomic<int64_t> paused_until_{0};  // it takes no work from others until then; zero if it does
   ports::Semaphore wake_up_;
+  Rouser rouser_{*this};
 };
 
 void run_idle_hooks();

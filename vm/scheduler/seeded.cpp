@@ -107,7 +107,7 @@ void Scheduler::pass_idle_time() {
   const int64_t deadline = next_deadline(index_);
   if (shared->late_calls != 0 || shared->run.has_open_ports()) {
     const auto start = std::chrono::steady_clock::now();
-    sleep();
+    sleep(/*expects_event=*/false);
     state_ = State::working;
     advance_virtual_clock(std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count());
   } else if (deadline != kNever) {
