@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "ports/expected_input.h"
+#include "ports/reactor_polling.h"
 #include "ports/trickle.h"
 
 namespace clause::ports {
@@ -61,13 +62,14 @@ void OwnedInput::pause() {
   paused_ = true;
 }
 
+// Here and in read_now(): a scheduler that finds input by itself has had the I/O thread woken for nothing.
 bool OwnedInput::proceed() {
   const std::lock_guard lock(mutex_);
   paused_ = false;
   may_have_input_ |= std::exchange(is_read_directly_, false);
   if (full_) return false;
   may_have_input_ = may_have_input_ && read_once() != Progress::nothing;
-  if (!may_have_input_) arm();
+  may_have_input_ ? offer_to_poll_reactor() : arm();
   return may_have_input_;
 }
 
@@ -105,7 +107,7 @@ bool OwnedInput::read_directly(std::span<char>& place) {
 
 void OwnedInput::read_now() {
   const std::lock_guard lock(mutex_);
-  read_once();
+  if (read_once() != Progress::nothing) offer_to_poll_reactor();
 }
 
 void OwnedInput::end_after_available() {

@@ -177,6 +177,14 @@ struct Cells {
   return left.words()->same_word(*right.words()) && same_short_bits(left, right);
 }
 
+// Such as the keys of two small maps. False says nothing.
+[[gnu::always_inline]] inline bool are_same_flat_tuples(Term left, Term right) {
+  if (!left.is_tuple() || !right.is_object() || !left.words()->same_word(*right.words())) return false;
+  Runs elements = words_of(left, right, 0, false);
+  skip_same_words(elements);
+  return elements.size == 0;
+}
+
 bool is_leaf(Term object) { return object.kind() > Kind::record; }
 
 // What a comparison finds out. For sameness, any result but zero only says that the terms differ.
@@ -463,6 +471,10 @@ bool same_slow(Term left, Term right) {
     if (!left.is_fun()) {
       Runs parts = words_of(left, right, 0, false);
       skip_same_words(parts);
+      if (parts.size != 0 && are_same_flat_tuples(*parts.left, *parts.right)) {
+        parts = {parts.left + 1, parts.right + 1, parts.size - 1};
+        skip_same_words(parts);
+      }
       if (parts.size == 0) return true;
       if (parts.left->is_immediate() || parts.left->tag() != parts.right->tag()) return false;
       return same_in_full(parts.left, parts.right, parts.size);

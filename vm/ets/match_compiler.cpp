@@ -93,7 +93,9 @@ private:
     next_register_ = 1;  // register 0 is the parent of the whole object
     subpatterns_.push({head, 0, 0});
     for (LongWalk walk({&head, 1}, LongWalk::Purpose::copy); !subpatterns_.empty(); walk.count(kWordsPerStep)) {
-      add_subpattern(subpatterns_.pop());
+      // A field at a time, as it was stored: a wider load would have to wait for those stores.
+      const Subpattern& next = subpatterns_.pop(1).front();
+      add_subpattern({next.pattern, next.parent, next.offset});
     }
     spec_.registers = std::max(spec_.registers, next_register_);
   }
