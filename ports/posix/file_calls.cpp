@@ -40,6 +40,9 @@ int read_status(int descriptor, FileInfo& info) {
   struct stat status{};
   if (const int error = posix::error_of([&] { return fstat(descriptor, &status); })) return error;
   info = posix::file_info_from(status);
+  if (info.type != FileType::directory) return 0;
+  info.readable = faccessat(descriptor, ".", R_OK, 0) == 0;
+  info.writable = faccessat(descriptor, ".", W_OK, 0) == 0;
   return 0;
 }
 

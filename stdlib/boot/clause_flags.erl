@@ -2,8 +2,8 @@
 %% settings of the running system.
 -module(clause_flags).
 
--export([all/0, occurrences/1, first/2, actions/0, plain_arguments/0, runs_main/0, apply_emulator_flags/0]).
--export([raw_flags/0, raw_actions/0, raw_plain_arguments/0, emulator/1, commands_folder/0]).
+-export([all/0, occurrences/1, first/2, actions/0, plain_arguments/0, words/0, runs_main/0, apply_emulator_flags/0]).
+-export([raw_flags/0, raw_actions/0, raw_plain_arguments/0, raw_words/0, emulator/1, commands_folder/0]).
 -export_type([argument/0]).
 
 -type argument() :: string() | {error | incomplete, string(), binary()}.
@@ -47,6 +47,10 @@ actions() -> [{binary_to_atom(Kind, utf8), decode(Values)} || {Kind, Values} <- 
 -spec plain_arguments() -> [argument()].
 plain_arguments() -> decode(?MODULE:raw_plain_arguments()).
 
+%% The whole command line, with what variables and files have added to it.
+-spec words() -> [argument()].
+words() -> hd(implied(progname)) ++ decode(?MODULE:raw_words()).
+
 -spec runs_main() -> boolean().
 runs_main() -> lists:member({<<"s">>, [<<"init">>, <<"run_main">>]}, ?MODULE:raw_actions()).
 
@@ -83,6 +87,9 @@ raw_actions() -> erlang:nif_error(undefined).
 
 -spec raw_plain_arguments() -> [binary()].
 raw_plain_arguments() -> erlang:nif_error(undefined).
+
+-spec raw_words() -> [binary()].
+raw_words() -> erlang:nif_error(undefined).
 
 %% The value of a flag such as +hms, by its name without the sign, or `undefined`.
 -spec emulator(atom()) -> atom() | integer().

@@ -25,17 +25,21 @@ prepare_as(Module, Beam) ->
 -spec purge(module()) -> boolean().
 purge(Module) ->
     Lingering = ?MODULE:processes_in_old_code(Module),
-    lists:foreach(fun kill/1, Lingering),
+    kill(Lingering),
     ?MODULE:forget_old(Module),
     Lingering =/= [].
 
 %% For a module whose on_load function has failed.
 -spec purge_failed(prepared()) -> ok.
-purge_failed(Prepared) -> lists:foreach(fun kill/1, ?MODULE:discard(Prepared)).
+purge_failed(Prepared) -> kill(?MODULE:discard(Prepared)).
 
-kill(Pid) ->
+%% All are killed before any is waited for, since each must first get its turn in a run queue.
+kill(Pids) ->
+    lists:foreach(fun(Pid) -> exit(Pid, kill) end, Pids),
+    lists:foreach(fun await_exit/1, Pids).
+
+await_exit(Pid) ->
     Monitor = monitor(process, Pid),
-    exit(Pid, kill),
     receive
         {'DOWN', Monitor, process, _, _} -> ok
     end.

@@ -7,14 +7,25 @@
 
 -include_lib("kernel/include/file.hrl").
 
+%% A name without a folder is looked for along the path too.
 -spec get_file(file:name_all()) -> {ok, binary(), file:filename_all()} | error.
 get_file(Name) when is_atom(Name) ->
     get_file(atom_to_list(Name));
-get_file(Name) ->
+get_file(Name) when is_list(Name); is_binary(Name) ->
+    case first_file([Name]) of
+        error -> first_file([filename:join(Folder, Name) || is_basename(Name), Folder <- element(2, get_path())]);
+        Found -> Found
+    end;
+get_file(_) ->
+    error.
+
+first_file([Name | Others]) ->
     case read_file(Name) of
         {ok, Contents} -> {ok, Contents, Name};
-        error -> error
-    end.
+        error -> first_file(Others)
+    end;
+first_file([]) ->
+    error.
 
 -spec read_file(file:name_all()) -> {ok, binary()} | error.
 read_file(Name) -> on_disk_or_in_archive(read_file, Name).
@@ -34,14 +45,16 @@ get_cwd() -> without_reason(prim_file:get_cwd()).
 -spec get_cwd(string()) -> error.
 get_cwd(_Drive) -> error.
 
-%% There is one path, which is the module code's.
+%% The code path, until another has been set. Setting one does not change the code path.
 -spec get_path() -> {ok, [file:filename()]}.
-get_path() -> {ok, code:get_path()}.
+get_path() ->
+    case persistent_term:get({?MODULE, path}, none) of
+        none -> {ok, code:get_path()};
+        Folders -> {ok, Folders}
+    end.
 
 -spec set_path([file:filename()]) -> ok.
-set_path(Folders) ->
-    _ = code:set_path([Folder || Folder <- Folders, clause_code_path:checked_folder(Folder) =/= error]),
-    ok.
+set_path(Folders) when is_list(Folders) -> persistent_term:put({?MODULE, path}, Folders).
 
 -spec is_basename(file:name_all()) -> boolean().
 is_basename(Name) when is_binary(Name) -> binary:match(Name, <<"/">>) =:= nomatch;

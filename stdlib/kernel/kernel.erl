@@ -17,9 +17,18 @@ start(_Type, []) ->
 -spec stop(term()) -> ok.
 stop(_State) -> ok.
 
-%% For a release upgrade. Each parameter that can change while the system runs is read where it is used.
--spec config_change(list(), list(), list()) -> ok.
-config_change(_Changed, _New, _Removed) -> ok.
+%% For a release upgrade. Two services keep a copy of their parameter; the others read theirs when they use it.
+-spec config_change([{atom(), term()}], [{atom(), term()}], [atom()]) -> ok.
+config_change(Changed, New, Removed) ->
+    _ = [gen_server:call(dist_ac, {distribution_changed, Value}, infinity) || {distributed, Value} <- Changed],
+    _ = [
+        logger:error("The parameter distributed cannot be added or removed while the system runs")
+     || lists:keymember(distributed, 1, New) orelse lists:member(distributed, Removed)
+    ],
+    _ = [global_group:global_groups_changed(Groups) || {global_groups, Groups} <- Changed],
+    _ = [global_group:global_groups_added(Groups) || {global_groups, Groups} <- New],
+    _ = [global_group:global_groups_removed(true) || lists:member(global_groups, Removed)],
+    ok.
 
 -spec init(top | safe) -> {ok, {supervisor:sup_flags(), [supervisor:child_spec()]}}.
 init(top) ->

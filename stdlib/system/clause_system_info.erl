@@ -20,6 +20,7 @@ info(nif_version) -> "2.18";
 info(taints) -> clause_system:taints();
 info(system_architecture) -> figure(machine) ++ "-" ++ figure(platform);
 info(system_version) -> system_version();
+info(emu_args) -> clause_flags:words();
 info(emu_flavor) -> figure(flavor);
 info(Item) when Item =:= emu_type; Item =:= build_type -> opt;
 info(c_compiler_used) -> {gnuc, figure(compiler_version)};

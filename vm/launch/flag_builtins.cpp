@@ -42,6 +42,8 @@ Result actions(Context& context) { return flag_list(context.heap, erl_command().
 
 Result plain_arguments(Context& context) { return binaries(context.heap, erl_command().plain_arguments); }
 
+Result words(Context& context) { return binaries(context.heap, erl_command().words); }
+
 Result emulator(Context& /*context*/, Atom name) {
   const EmulatorFlags& given = erl_command().emulator;
   if (const auto number = given.number(atom_text(name))) return Term::small(static_cast<int64_t>(*number));
@@ -68,6 +70,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<flags>("clause_flags", "raw_flags"),
     builtin<actions>("clause_flags", "raw_actions"),
     builtin<plain_arguments>("clause_flags", "raw_plain_arguments"),
+    builtin<words>("clause_flags", "raw_words"),
     builtin<emulator>("clause_flags", "emulator"),
     builtin<commands>("clause_flags", "commands_folder"),
     builtin<warning_map>("error_logger", "warning_map"),
