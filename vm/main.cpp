@@ -5,14 +5,16 @@
 #include "ports/this_program.h"
 #include "vm/code/library.h"
 #include "vm/command_line.h"
+#include "vm/erlang_ports/port_table.h"
 #include "vm/jit/jit.h"
 #include "vm/launch/launch.h"
 #include "vm/launch/otp_commands.h"
 #include "vm/launch/restart.h"
+#include "vm/lifetime/lifetime.h"
+#include "vm/lifetime/program_files.h"
 #include "vm/memory/heap.h"
 #include "vm/observe/profiler.h"
 #include "vm/observe/state_report.h"
-#include "vm/port/port_table.h"
 #include "vm/process/boot.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/seeded.h"
@@ -23,8 +25,6 @@
 #include "vm/support/log.h"
 #include "vm/support/machine_resources.h"
 #include "vm/support/system_allocator.h"
-#include "vm/system/lifetime.h"
-#include "vm/system/program_files.h"
 
 namespace clause {
 namespace {

@@ -1,4 +1,4 @@
-%% stdlib/system/clause_system.erl: the builtins of vm/system, which tell of the program and the VM, and end it.
+%% stdlib/system/clause_system.erl: the builtins that tell of the program and the VM, and end it.
 -module(clause_system).
 
 -export([main_module/0, program_path/0, arguments/0, property/1, root/0, builtins/0, taints/0]).

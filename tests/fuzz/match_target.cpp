@@ -4,6 +4,7 @@
 
 #include "tests/fuzz/promises.h"
 #include "tests/fuzz/targets.h"
+#include "vm/context/machine.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/compare.h"
 #include "vm/data/integers.h"
@@ -12,7 +13,6 @@
 #include "vm/ets/key_order.h"
 #include "vm/ets/match_spec.h"
 #include "vm/ets/scan_plan.h"
-#include "vm/exec/machine.h"
 
 namespace clause::fuzz {
 namespace {

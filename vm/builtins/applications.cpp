@@ -3,9 +3,9 @@
 //
 // Threads: any.
 #include "vm/code/original_function.h"
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/plain_text.h"
-#include "vm/exec/builtin.h"
 
 namespace clause {
 namespace {

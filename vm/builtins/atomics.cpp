@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "vm/context/yielding.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
-#include "vm/exec/yielding.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/memory/references.h"
 #include "vm/scheduler/system.h"

@@ -1,8 +1,8 @@
 // vm/builtins/atoms.cpp: atoms to and from lists and binaries.
 
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
 #include "vm/term/atom_limit.h"
 #include "vm/term/utf8.h"
 

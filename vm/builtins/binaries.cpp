@@ -5,11 +5,11 @@
 #include <cstring>
 
 #include "vm/builtins/byte_range.h"
+#include "vm/context/yielding.h"
 #include "vm/data/bit_fields.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
-#include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
 
 namespace clause {

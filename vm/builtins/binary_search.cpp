@@ -9,10 +9,10 @@
 
 #include "vm/builtins/byte_range.h"
 #include "vm/builtins/byte_search.h"
+#include "vm/context/yielding.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
 #include "vm/data/work_stack.h"
-#include "vm/exec/yielding.h"
 #include "vm/memory/references.h"
 #include "vm/term/shorthands.h"
 

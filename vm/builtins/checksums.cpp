@@ -10,9 +10,9 @@
 #include <algorithm>
 #include <array>
 
+#include "vm/context/yielding.h"
 #include "vm/data/bit_fields.h"
 #include "vm/data/iodata_walker.h"
-#include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
 
 namespace clause {

@@ -9,14 +9,14 @@
 #include "vm/code/constant_check.h"
 #include "vm/code/module.h"
 #include "vm/code/module_cache.h"
+#include "vm/context/process_hooks.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
-#include "vm/exec/process_hooks.h"
+#include "vm/execution/frames.h"
 #include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/purging.h"
-#include "vm/runtime/frames.h"
 
 namespace clause {
 namespace {

@@ -1,10 +1,10 @@
 // vm/builtins/errors.cpp: raising exceptions.
 #include <algorithm>
 
+#include "vm/context/builtin.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
-#include "vm/runtime/operations.h"
-#include "vm/runtime/stacktrace.h"
+#include "vm/execution/operations.h"
+#include "vm/execution/stacktrace.h"
 #include "vm/term/callable.h"
 #include "vm/term/shorthands.h"
 

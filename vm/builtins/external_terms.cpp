@@ -1,10 +1,10 @@
 // vm/builtins/external_terms.cpp: term_to_binary, binary_to_term and their kin.
+#include "vm/context/yielding.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/external_decoder.h"
 #include "vm/data/external_encoder.h"
 #include "vm/data/iolists.h"
 #include "vm/data/lists.h"
-#include "vm/exec/yielding.h"
 
 namespace clause {
 namespace {

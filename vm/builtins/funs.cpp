@@ -3,11 +3,11 @@
 
 #include "vm/code/lambdas.h"
 #include "vm/code/module.h"
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
 #include "vm/data/print.h"
-#include "vm/exec/builtin.h"
-#include "vm/runtime/operations.h"
+#include "vm/execution/operations.h"
 #include "vm/term/shorthands.h"
 
 namespace clause {

@@ -1,7 +1,7 @@
 // vm/builtins/hashes.cpp: erlang:phash2 and erlang:phash.
+#include "vm/context/yielding.h"
 #include "vm/data/hash.h"
 #include "vm/data/portable_hash.h"
-#include "vm/exec/yielding.h"
 
 namespace clause {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "vm/context/builtin.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
 #include "vm/data/print.h"
-#include "vm/exec/builtin.h"
 #include "vm/memory/references.h"
 
 namespace clause {

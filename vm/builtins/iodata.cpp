@@ -1,11 +1,11 @@
 // vm/builtins/iodata.cpp: measuring and flattening deep lists of bytes and bitstrings.
 //
 // Threads: the one that is running the process.
+#include "vm/context/yielding.h"
 #include "vm/data/bit_fields.h"
 #include "vm/data/iodata_walker.h"
 #include "vm/data/lists.h"
 #include "vm/data/scratch.h"
-#include "vm/exec/yielding.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/term/shorthands.h"
 

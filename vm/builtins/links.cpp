@@ -2,9 +2,9 @@
 //
 // Threads: the one that is running the caller.
 #include "vm/code/services.h"
+#include "vm/context/builtin.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/data/external_identities.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/trace_hooks.h"
 #include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"

@@ -3,8 +3,8 @@
 // Threads: the one that is running the process.
 #pragma once
 
+#include "vm/context/yielding.h"
 #include "vm/data/list_walk.h"
-#include "vm/exec/yielding.h"
 
 namespace clause {
 

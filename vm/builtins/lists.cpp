@@ -5,7 +5,7 @@
 
 #include "vm/builtins/list_search.h"
 #include "vm/builtins/list_stretches.h"
-#include "vm/exec/yielding.h"
+#include "vm/context/yielding.h"
 #include "vm/term/shorthands.h"
 
 namespace clause {

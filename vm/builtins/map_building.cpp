@@ -5,11 +5,11 @@
 #include <array>
 #include <vector>
 
+#include "vm/context/yielding.h"
 #include "vm/data/hash.h"
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
 #include "vm/data/work_stack.h"
-#include "vm/exec/yielding.h"
 
 namespace clause {
 namespace {

@@ -1,9 +1,9 @@
 // vm/builtins/maps.cpp: the builtins of `maps`, the map guards of `erlang`, and what iterators and comprehensions call.
 #include "vm/data/maps.h"
 
+#include "vm/context/yielding.h"
 #include "vm/data/lists.h"
 #include "vm/data/map_walk.h"
-#include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
 
 namespace clause {

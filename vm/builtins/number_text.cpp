@@ -3,11 +3,11 @@
 // Threads: the one that is running the process.
 #include <charconv>
 
+#include "vm/context/builtin.h"
 #include "vm/data/bit_fields.h"
 #include "vm/data/float_text.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
 
 namespace clause {
 namespace {

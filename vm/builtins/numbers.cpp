@@ -3,9 +3,9 @@
 // Threads: the one that is running the process.
 #include <cmath>
 
+#include "vm/context/builtin.h"
 #include "vm/data/arithmetic.h"
 #include "vm/data/integers.h"
-#include "vm/exec/builtin.h"
 
 namespace clause {
 namespace {

@@ -7,17 +7,17 @@
 #include <mutex>
 #include <vector>
 
+#include "vm/collector/literal_retirement.h"
+#include "vm/context/builtin.h"
 #include "vm/data/compare.h"
 #include "vm/data/hash.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
-#include "vm/exec/builtin.h"
 #include "vm/memory/literals.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/memory/parcel.h"
 #include "vm/memory/shared_parts.h"
-#include "vm/runtime/literal_retirement.h"
 #include "vm/scheduler/epochs.h"
 #include "vm/support/machine_resources.h"
 

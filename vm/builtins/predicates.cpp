@@ -1,9 +1,9 @@
 // vm/builtins/predicates.cpp: type tests, comparisons and boolean operators, for when they are called as functions.
 #include "vm/code/records.h"
+#include "vm/context/builtin.h"
 #include "vm/data/compare.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
-#include "vm/exec/builtin.h"
 
 namespace clause {
 namespace {

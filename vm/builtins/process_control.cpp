@@ -2,16 +2,16 @@
 //
 // Threads: the one that is running the caller, except for the callbacks that run on another process.
 #include "vm/builtins/scheduler_choice.h"
+#include "vm/collector/collector.h"
+#include "vm/context/builtin.h"
+#include "vm/context/process_hooks.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/process_hooks.h"
 #include "vm/process/dispatcher.h"
 #include "vm/process/messages.h"
 #include "vm/process/other_nodes.h"
 #include "vm/process/process.h"
 #include "vm/process/suspension.h"
-#include "vm/runtime/collector.h"
 #include "vm/scheduler/system.h"
 
 namespace clause {

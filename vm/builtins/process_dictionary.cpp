@@ -1,8 +1,8 @@
 // vm/builtins/process_dictionary.cpp: get, put and erase.
 //
 // Threads: the one that is running the caller.
+#include "vm/context/builtin.h"
 #include "vm/data/compare.h"
-#include "vm/exec/builtin.h"
 #include "vm/process/process.h"
 
 namespace clause {

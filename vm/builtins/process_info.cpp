@@ -6,17 +6,17 @@
 #include <algorithm>
 
 #include "vm/builtins/native_watchers.h"
+#include "vm/context/builtin.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
 #include "vm/data/print.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/trace_hooks.h"
+#include "vm/execution/frames.h"
+#include "vm/execution/stacktrace.h"
 #include "vm/process/messages.h"
 #include "vm/process/other_nodes.h"
 #include "vm/process/process.h"
-#include "vm/runtime/frames.h"
-#include "vm/runtime/stacktrace.h"
 
 namespace clause {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "vm/code/module.h"
+#include "vm/context/builtin.h"
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
-#include "vm/exec/builtin.h"
 
 namespace clause {
 namespace {

@@ -3,7 +3,7 @@
 // OTP binds the process to that scheduler, or to none for zero. Clause checks the number, and binds no process.
 #pragma once
 
-#include "vm/exec/builtin.h"
+#include "vm/context/builtin.h"
 #include "vm/scheduler/system.h"
 
 namespace clause {

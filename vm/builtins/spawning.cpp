@@ -3,10 +3,10 @@
 // Threads: the one that is running the caller.
 #include "vm/builtins/requested_child.h"
 #include "vm/builtins/scheduler_choice.h"
+#include "vm/context/builtin.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/trace_hooks.h"
 #include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/other_nodes.h"

@@ -2,10 +2,10 @@
 // words, which for floats, funs, binaries and large maps are not OTP's.
 #include <unordered_set>
 
+#include "vm/context/yielding.h"
 #include "vm/data/lists.h"
 #include "vm/data/print.h"
 #include "vm/data/work_stack.h"
-#include "vm/exec/yielding.h"
 #include "vm/memory/parcel.h"
 
 namespace clause {

@@ -6,9 +6,9 @@
 #include <chrono>
 #include <ctime>
 
+#include "vm/context/builtin.h"
 #include "vm/data/arithmetic.h"
 #include "vm/data/integers.h"
-#include "vm/exec/builtin.h"
 #include "vm/scheduler/clock.h"
 #include "vm/support/c_library.h"
 

@@ -4,7 +4,7 @@
 #include "vm/process/timers.h"
 
 #include "vm/code/services.h"
-#include "vm/exec/builtin.h"
+#include "vm/context/builtin.h"
 #include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"

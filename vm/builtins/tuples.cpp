@@ -1,9 +1,9 @@
 // vm/builtins/tuples.cpp: the tuple builtins of `erlang`.
 #include <algorithm>
 
+#include "vm/context/yielding.h"
 #include "vm/data/list_walk.h"
 #include "vm/data/lists.h"
-#include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
 
 namespace clause {

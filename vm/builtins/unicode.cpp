@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <string>
 
+#include "vm/context/yielding.h"
 #include "vm/data/iodata_walker.h"
 #include "vm/data/iolists.h"
 #include "vm/data/lists.h"
 #include "vm/data/scratch.h"
-#include "vm/exec/yielding.h"
 #include "vm/term/shorthands.h"
 #include "vm/term/utf8.h"
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "vm/code/library.h"
-#include "vm/exec/builtin.h"
+#include "vm/context/builtin.h"
 
 namespace clause {
 

@@ -1,7 +1,7 @@
 // vm/code/exports.cpp: the table of exports, which starts with the builtins.
 #include <mutex>
 
-#include "vm/exec/builtin.h"
+#include "vm/context/builtin.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/support/insert_only_index.h"
 #include "vm/term/callable.h"

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "vm/code/module.h"
-#include "vm/exec/fast_path.h"
+#include "vm/context/fast_path.h"
 
 namespace clause {
 namespace {

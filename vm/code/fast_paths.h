@@ -1,4 +1,4 @@
-// vm/code/fast_paths.h: finds a function's fast path (exec/fast_path.h), and puts a call of it in front of the
+// vm/code/fast_paths.h: finds a function's fast path (context/fast_path.h), and puts a call of it in front of the
 // function.
 //
 // Threads: any.

@@ -5,7 +5,7 @@
 
 #include "vm/code/module.h"
 #include "vm/code/services.h"
-#include "vm/exec/builtin.h"
+#include "vm/context/builtin.h"
 
 namespace clause {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
+#include "vm/context/context.h"
 #include "vm/data/record_layout.h"
-#include "vm/exec/context.h"
 
 namespace clause {
 

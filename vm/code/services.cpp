@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "vm/code/module.h"
+#include "vm/context/builtin.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
 
 namespace clause {
 namespace {

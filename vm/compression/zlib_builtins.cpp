@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <deque>
 
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/iolists.h"
-#include "vm/exec/builtin.h"
 #include "vm/files/owned_bytes.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/memory/references.h"

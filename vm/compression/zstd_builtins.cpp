@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <climits>
 
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/integers.h"
-#include "vm/exec/builtin.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/memory/references.h"
 

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "vm/context/yielding.h"
 #include "vm/data/integers.h"
 #include "vm/data/iodata_walker.h"
-#include "vm/exec/yielding.h"
 
 namespace clause::crypto {
 namespace {

@@ -4,8 +4,8 @@
 // Threads: quick work runs on the caller's scheduler, and slow work on the blocking pool.
 #pragma once
 
+#include "vm/context/builtin.h"
 #include "vm/crypto/arguments.h"
-#include "vm/exec/builtin.h"
 #include "vm/files/blocking_calls.h"
 #include "vm/files/owned_bytes.h"
 

@@ -4,7 +4,7 @@
 // Threads: the one that is running the process.
 #pragma once
 
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 
 namespace clause {
 

@@ -13,7 +13,7 @@
 #include <span>
 
 #include "bytecode/instruction_set.h"
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 
 namespace clause {
 

@@ -10,11 +10,11 @@
 #include <cmath>
 #include <optional>
 
+#include "vm/context/yielding.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/float_text.h"
 #include "vm/data/lists.h"
 #include "vm/data/plain_text.h"
-#include "vm/exec/yielding.h"
 #include "vm/term/utf8.h"
 
 namespace clause {

@@ -3,8 +3,8 @@
 // A pid or a reference that has this node's name, but is of an earlier run, is valid and names nothing.
 // Threads: a scheduler, under the connection's lock, but for a message.
 #include "vm/builtins/requested_child.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/distribution/ties.h"
-#include "vm/exec/trace_hooks.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/process/process.h"

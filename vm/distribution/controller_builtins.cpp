@@ -2,10 +2,10 @@
 // for TLS.
 //
 // Threads: any scheduler.
+#include "vm/context/yielding.h"
 #include "vm/data/bitstrings.h"
 #include "vm/distribution/nodes.h"
-#include "vm/exec/yielding.h"
-#include "vm/port/port_terms.h"
+#include "vm/erlang_ports/port_terms.h"
 #include "vm/process/inbox.h"
 #include "vm/process/port_signals.h"
 

@@ -6,7 +6,7 @@
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
 #include "vm/distribution/nodes.h"
-#include "vm/port/port_table.h"
+#include "vm/erlang_ports/port_table.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/socket/socket_port.h"

@@ -7,10 +7,10 @@
 #include <map>
 #include <shared_mutex>
 
+#include "vm/context/process_hooks.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/data/maps.h"
 #include "vm/distribution/remote_signals.h"
-#include "vm/exec/process_hooks.h"
-#include "vm/exec/trace_hooks.h"
 #include "vm/process/attempt.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"

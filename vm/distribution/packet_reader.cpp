@@ -9,10 +9,10 @@
 
 #include "bytecode/bytes.h"
 #include "ports/framer.h"
+#include "vm/context/yielding.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/external_format.h"
 #include "vm/distribution/protocol.h"
-#include "vm/exec/yielding.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/support/system_allocator.h"
 

@@ -4,10 +4,10 @@
 // Threads: the one that is running the sender. A message is encoded there, before any lock is taken.
 #include "vm/distribution/remote_signals.h"
 
+#include "vm/context/trace_hooks.h"
+#include "vm/context/yielding.h"
 #include "vm/data/lists.h"
 #include "vm/distribution/nodes.h"
-#include "vm/exec/trace_hooks.h"
-#include "vm/exec/yielding.h"
 #include "vm/memory/references.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"

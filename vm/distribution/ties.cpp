@@ -3,8 +3,8 @@
 // Threads: under the connection's lock.
 #include "vm/distribution/ties.h"
 
+#include "vm/context/trace_hooks.h"
 #include "vm/distribution/nodes.h"
-#include "vm/exec/trace_hooks.h"
 #include "vm/memory/references.h"
 #include "vm/process/inbox.h"
 #include "vm/process/messages.h"

@@ -1,10 +1,10 @@
 // vm/ets/match_builtins.cpp: the builtins that take a match pattern or a match specification.
 //
 // Threads: the scheduler that is running the caller.
+#include "vm/context/trace_hooks.h"
 #include "vm/data/lists.h"
 #include "vm/ets/scan.h"
 #include "vm/ets/scan_plan.h"
-#include "vm/exec/trace_hooks.h"
 
 namespace clause::ets {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <string>
 
+#include "vm/context/builtin.h"
 #include "vm/data/work_stack.h"
 #include "vm/ets/row.h"
-#include "vm/exec/builtin.h"
 #include "vm/memory/references.h"
 #include "vm/memory/refusable.h"
 

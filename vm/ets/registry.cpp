@@ -7,9 +7,9 @@
 #include <mutex>
 #include <set>
 
+#include "vm/context/process_hooks.h"
 #include "vm/data/lists.h"
 #include "vm/ets/table.h"
-#include "vm/exec/process_hooks.h"
 #include "vm/process/inbox.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/clock.h"

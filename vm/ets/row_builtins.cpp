@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 
+#include "vm/context/builtin.h"
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
 #include "vm/data/work_stack.h"
 #include "vm/ets/insertion.h"
 #include "vm/ets/table.h"
-#include "vm/exec/builtin.h"
 
 namespace clause::ets {
 namespace {

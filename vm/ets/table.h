@@ -15,11 +15,11 @@
 
 #include <vector>
 
+#include "vm/context/context.h"
 #include "vm/data/lists.h"
 #include "vm/ets/key_order.h"
 #include "vm/ets/key_ranges.h"
 #include "vm/ets/registry.h"
-#include "vm/exec/context.h"
 #include "vm/memory/references.h"
 
 namespace clause::ets {

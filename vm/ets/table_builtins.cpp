@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <optional>
 
+#include "vm/context/builtin.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
 #include "vm/ets/registry.h"
 #include "vm/ets/table.h"
-#include "vm/exec/builtin.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/system.h"

@@ -3,13 +3,13 @@
 // Threads: the scheduler that is running the caller.
 #include <optional>
 
+#include "vm/context/builtin.h"
 #include "vm/data/arithmetic.h"
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
 #include "vm/data/short_copies.h"
 #include "vm/data/work_stack.h"
 #include "vm/ets/table.h"
-#include "vm/exec/builtin.h"
 
 namespace clause::ets {
 namespace {

@@ -3,10 +3,10 @@
 // Threads: the one that is running the process.
 #include <array>
 
+#include "vm/context/fast_path.h"
+#include "vm/context/yielding.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/maps.h"
-#include "vm/exec/fast_path.h"
-#include "vm/exec/yielding.h"
 
 namespace clause {
 namespace {

@@ -1,8 +1,8 @@
 // vm/fast_paths/formatting.cpp: io_lib:format/2, for the formats that plain_format.h knows.
 //
 // Threads: the one that is running the process.
+#include "vm/context/fast_path.h"
 #include "vm/data/plain_format.h"
-#include "vm/exec/fast_path.h"
 
 namespace clause {
 namespace {

@@ -4,8 +4,8 @@
 #include "vm/data/lists.h"
 
 #include "vm/builtins/list_search.h"
+#include "vm/context/fast_path.h"
 #include "vm/data/work_stack.h"
-#include "vm/exec/fast_path.h"
 
 namespace clause {
 namespace {

@@ -7,12 +7,12 @@
 #include <array>
 #include <bit>
 
+#include "vm/context/fast_path.h"
+#include "vm/context/yielding.h"
 #include "vm/data/compare.h"
 #include "vm/data/list_walk.h"
 #include "vm/data/scratch.h"
 #include "vm/ets/sort_key.h"
-#include "vm/exec/fast_path.h"
-#include "vm/exec/yielding.h"
 
 namespace clause {
 namespace {

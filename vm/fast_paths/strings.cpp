@@ -6,8 +6,8 @@
 #include <bitset>
 #include <optional>
 
+#include "vm/context/fast_path.h"
 #include "vm/data/list_walk.h"
-#include "vm/exec/fast_path.h"
 #include "vm/fast_paths/text_readers.h"
 #include "vm/term/shorthands.h"
 

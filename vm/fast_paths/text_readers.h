@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "vm/context/yielding.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
-#include "vm/exec/yielding.h"
 #include "vm/term/utf8.h"
 
 namespace clause {

@@ -7,8 +7,8 @@
 
 #include "ports/blocking_pool.h"
 #include "ports/output_stream.h"
+#include "vm/context/process_hooks.h"
 #include "vm/data/posix_error.h"
-#include "vm/exec/process_hooks.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/seeded.h"
 

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "ports/call_by_name.h"
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 
 namespace clause {
 

@@ -6,11 +6,11 @@
 #include <cerrno>
 #include <unordered_set>
 
+#include "vm/context/builtin.h"
+#include "vm/context/process_hooks.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/process_hooks.h"
 #include "vm/files/file_terms.h"
 #include "vm/files/open_modes.h"
 #include "vm/files/packed_tree.h"

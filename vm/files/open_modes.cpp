@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "vm/exec/builtin.h"
+#include "vm/context/builtin.h"
 #include "vm/term/shorthands.h"
 
 namespace clause {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 
 namespace clause {
 

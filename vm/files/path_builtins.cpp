@@ -6,10 +6,10 @@
 #include <cerrno>
 
 #include "ports/blocking_pool.h"
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/integers.h"
 #include "vm/data/system_names.h"
-#include "vm/exec/builtin.h"
 #include "vm/files/file_terms.h"
 #include "vm/files/open_modes.h"
 #include "vm/files/packed_tree.h"

@@ -2,10 +2,10 @@
 //
 // Threads: it runs on the blocking pool while its caller waits.
 #include "ports/registry.h"
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
-#include "vm/exec/builtin.h"
 #include "vm/files/blocking_calls.h"
 
 namespace clause {

@@ -7,12 +7,12 @@
 
 #include "ports/descriptors.h"
 #include "ports/output_stream.h"
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/iolists.h"
 #include "vm/data/lists.h"
 #include "vm/data/plain_format.h"
 #include "vm/data/print.h"
-#include "vm/exec/builtin.h"
 #include "vm/files/file_terms.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/seeded.h"

@@ -4,7 +4,7 @@
 // Threads: schedulers.
 
 #include "ports/terminal.h"
-#include "vm/exec/builtin.h"
+#include "vm/context/builtin.h"
 #include "vm/files/file_terms.h"
 
 namespace clause {

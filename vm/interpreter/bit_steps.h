@@ -2,8 +2,8 @@
 #pragma once
 
 #include "vm/data/bit_syntax.h"
+#include "vm/execution/operations.h"
 #include "vm/interpreter/state.h"
-#include "vm/runtime/operations.h"
 
 namespace clause::steps {
 

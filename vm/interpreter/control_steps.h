@@ -1,13 +1,13 @@
 // vm/interpreter/control_steps.h: the steps that call, jump, raise and receive. Part of interpreter.cpp.
 #pragma once
 
+#include "vm/context/builtin.h"
+#include "vm/context/receive.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/data/compare.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/receive.h"
-#include "vm/exec/trace_hooks.h"
+#include "vm/execution/operations.h"
+#include "vm/execution/stacktrace.h"
 #include "vm/interpreter/state.h"
-#include "vm/runtime/operations.h"
-#include "vm/runtime/stacktrace.h"
 #include "vm/scheduler/seeded.h"
 
 namespace clause::steps {

@@ -7,8 +7,8 @@
 #include "vm/data/compare.h"
 #include "vm/data/integers.h"
 #include "vm/data/maps.h"
+#include "vm/execution/operations.h"
 #include "vm/interpreter/state.h"
-#include "vm/runtime/operations.h"
 
 namespace clause::steps {
 

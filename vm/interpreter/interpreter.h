@@ -4,7 +4,7 @@
 #pragma once
 
 #include "vm/code/routine.h"
-#include "vm/exec/machine.h"
+#include "vm/context/machine.h"
 
 namespace clause {
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "vm/code/module.h"
-#include "vm/exec/machine.h"
-#include "vm/runtime/frames.h"
-#include "vm/runtime/tiers.h"
+#include "vm/context/machine.h"
+#include "vm/execution/frames.h"
+#include "vm/execution/tiers.h"
 
 #define CLAUSE_STEP [[gnu::always_inline]] inline const Step*
 

@@ -7,7 +7,7 @@
 #include "ports/descriptors.h"
 #include "ports/file_calls.h"
 #include "ports/this_program.h"
-#include "vm/runtime/site.h"
+#include "vm/execution/site.h"
 #include "vm/support/address_space.h"
 #include "vm/support/log.h"
 #include "vm/support/range_allocator.h"

@@ -2,9 +2,9 @@
 #include "vm/jit/fun_loops.h"
 
 #include "vm/code/module.h"
+#include "vm/execution/frames.h"
 #include "vm/jit/jit.h"
 #include "vm/jit/translate/outline.h"
-#include "vm/runtime/frames.h"
 
 namespace clause::jit {
 namespace {

@@ -7,7 +7,7 @@
 // Threads: any.
 #pragma once
 
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 
 namespace clause::jit {
 

@@ -9,7 +9,7 @@
 #include "vm/data/context_parts.h"
 #include "vm/data/integers.h"
 #include "vm/data/maps.h"
-#include "vm/runtime/operations.h"
+#include "vm/execution/operations.h"
 
 namespace clause::jit::helpers {
 namespace {

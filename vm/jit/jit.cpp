@@ -6,12 +6,12 @@
 #include <deque>
 #include <mutex>
 
+#include "vm/execution/frames.h"
 #include "vm/jit/emit/emit.h"
 #include "vm/jit/emit/gates.h"
 #include "vm/jit/fun_loops.h"
 #include "vm/jit/ir/analysis.h"
 #include "vm/jit/translate/translations.h"
-#include "vm/runtime/frames.h"
 #include "vm/scheduler/port_task.h"
 #include "vm/support/log.h"
 

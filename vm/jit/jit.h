@@ -3,8 +3,8 @@
 // Threads: an idle scheduler compiles what is hot, or else the one that found it; it is interpreted meanwhile.
 #pragma once
 
-#include "vm/exec/machine.h"
-#include "vm/runtime/tiers.h"
+#include "vm/context/machine.h"
+#include "vm/execution/tiers.h"
 
 namespace clause::jit {
 

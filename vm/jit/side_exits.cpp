@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "vm/runtime/frames.h"
+#include "vm/execution/frames.h"
 
 namespace clause::jit {
 namespace {

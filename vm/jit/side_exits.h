@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "vm/exec/machine.h"
+#include "vm/context/machine.h"
 
 namespace clause::jit {
 

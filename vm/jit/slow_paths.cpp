@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "vm/exec/machine.h"
-#include "vm/runtime/collector.h"
-#include "vm/runtime/unwinding.h"
+#include "vm/collector/collector.h"
+#include "vm/context/machine.h"
+#include "vm/execution/unwinding.h"
 
 namespace clause::jit {
 

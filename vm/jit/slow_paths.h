@@ -5,7 +5,7 @@
 // Threads: the one that is running the process.
 #pragma once
 
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 
 namespace clause::jit {
 

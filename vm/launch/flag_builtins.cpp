@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "vm/code/otp.h"
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
 #include "vm/launch/erl_command.h"
 
 namespace clause {

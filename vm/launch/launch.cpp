@@ -13,12 +13,12 @@
 #include "vm/code/code_path.h"
 #include "vm/code/otp.h"
 #include "vm/data/system_names.h"
+#include "vm/erlang_ports/port_table.h"
 #include "vm/jit/jit.h"
 #include "vm/launch/otp_commands.h"
 #include "vm/launch/remote_commands.h"
 #include "vm/launch/restart.h"
-#include "vm/port/port_table.h"
-#include "vm/system/program_files.h"
+#include "vm/lifetime/program_files.h"
 #include "vm/term/atom_limit.h"
 
 namespace clause {

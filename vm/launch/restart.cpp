@@ -8,9 +8,9 @@
 
 #include "ports/environment.h"
 #include "ports/this_program.h"
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
 #include "vm/launch/erl_command.h"
 #include "vm/scheduler/system.h"
 

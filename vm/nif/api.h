@@ -10,7 +10,7 @@
 #include <cstring>
 #include <string>
 
-#include "vm/exec/foreign_calls.h"
+#include "vm/context/foreign_calls.h"
 #include "vm/memory/heap.h"
 #include "vm/support/refusal.h"
 #include "vm/term/atoms.h"

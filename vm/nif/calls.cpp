@@ -12,9 +12,10 @@
 #include <mutex>
 #include <optional>
 
-#include "vm/exec/builtin.h"
-#include "vm/exec/machine.h"
-#include "vm/exec/trace_hooks.h"
+#include "vm/collector/collector.h"
+#include "vm/context/builtin.h"
+#include "vm/context/machine.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/memory/parcel.h"
 #include "vm/memory/shared_parts.h"
 #include "vm/nif/account.h"
@@ -23,7 +24,6 @@
 #include "vm/nif/library.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"
-#include "vm/runtime/collector.h"
 #include "vm/scheduler/seeded.h"
 
 namespace clause::nif {

@@ -7,10 +7,10 @@
 #include <mutex>
 
 #include "ports/output_stream.h"
+#include "vm/execution/frames.h"
 #include "vm/nif/calls.h"
 #include "vm/nif/library.h"
 #include "vm/process/process.h"
-#include "vm/runtime/frames.h"
 #include "vm/scheduler/scheduler.h"
 
 namespace clause::nif {

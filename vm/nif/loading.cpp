@@ -7,11 +7,12 @@
 
 #include "ports/child.h"
 #include "vm/code/module.h"
+#include "vm/context/builtin.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/deep_strings.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/trace_hooks.h"
+#include "vm/execution/frames.h"
 #include "vm/nif/calls.h"
 #include "vm/nif/crash_report.h"
 #include "vm/nif/deferred.h"
@@ -19,7 +20,6 @@
 #include "vm/nif/resource_types.h"
 #include "vm/nif/tracer_modules.h"
 #include "vm/process/process.h"
-#include "vm/runtime/frames.h"
 #include "vm/scheduler/epochs.h"
 #include "vm/support/dynamic_library.h"
 

@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "vm/builtins/native_watchers.h"
+#include "vm/context/process_hooks.h"
 #include "vm/data/lists.h"
-#include "vm/exec/process_hooks.h"
 #include "vm/nif/resources.h"
 #include "vm/support/three_way.h"
 

@@ -1,12 +1,12 @@
 // vm/nif/process_api.cpp: finding processes and ports, and sending to them.
 //
 // Threads: any.
+#include "vm/context/trace_hooks.h"
 #include "vm/data/iolists.h"
 #include "vm/data/posix_error.h"
-#include "vm/exec/trace_hooks.h"
+#include "vm/erlang_ports/port.h"
+#include "vm/erlang_ports/port_table.h"
 #include "vm/nif/api.h"
-#include "vm/port/port.h"
-#include "vm/port/port_table.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/process/process.h"

@@ -3,8 +3,8 @@
 // Threads: any scheduler.
 #include "vm/observe/dirty_work.h"
 
+#include "vm/context/builtin.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
 #include "vm/scheduler/scheduler.h"
 #include "vm/scheduler/system.h"
 #include "vm/term/shorthands.h"

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
+#include "vm/erlang_ports/port.h"
+#include "vm/erlang_ports/port_table.h"
 #include "vm/ets/registry.h"
 #include "vm/ets/table.h"
 #include "vm/memory/shares.h"
-#include "vm/port/port.h"
-#include "vm/port/port_table.h"
 #include "vm/process/process.h"
 #include "vm/process/timers.h"
 #include "vm/support/refusal.h"

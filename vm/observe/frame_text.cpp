@@ -5,8 +5,8 @@
 
 #include "vm/data/lists.h"
 #include "vm/data/print.h"
+#include "vm/execution/stacktrace.h"
 #include "vm/process/process.h"
-#include "vm/runtime/stacktrace.h"
 
 namespace clause {
 namespace {

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <thread>
 
+#include "vm/collector/collector.h"
 #include "vm/memory/blocks.h"
 #include "vm/memory/huge_pages.h"
 #include "vm/memory/memory_limit.h"
@@ -18,7 +19,6 @@
 #include "vm/observe/spawners.h"
 #include "vm/process/attempt.h"
 #include "vm/process/process.h"
-#include "vm/runtime/collector.h"
 #include "vm/scheduler/epochs.h"
 #include "vm/scheduler/system.h"
 #include "vm/support/log.h"

@@ -9,9 +9,9 @@
 #include "ports/descriptors.h"
 #include "ports/output_stream.h"
 #include "vm/data/print.h"
+#include "vm/erlang_ports/port.h"
+#include "vm/erlang_ports/port_table.h"
 #include "vm/observe/frame_text.h"
-#include "vm/port/port.h"
-#include "vm/port/port_table.h"
 #include "vm/process/process.h"
 
 namespace clause {

@@ -1,7 +1,7 @@
 // vm/process/arrival.cpp: what a process does with the signals in its inbox.
 //
 // Threads: the scheduler that is running the process.
-#include "vm/exec/trace_hooks.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/memory/references.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/scheduler.h"

@@ -5,7 +5,7 @@
 // Threads: the scheduler that is running the process.
 #include <cstdlib>
 
-#include "vm/exec/trace_hooks.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/process/names.h"
 #include "vm/process/process.h"
 #include "vm/process/suspension.h"

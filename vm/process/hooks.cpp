@@ -1,7 +1,7 @@
 // vm/process/hooks.cpp: attachments, and callbacks that travel as signals.
 //
-// Threads: as exec/process_hooks.h says.
-#include "vm/exec/process_hooks.h"
+// Threads: as context/process_hooks.h says.
+#include "vm/context/process_hooks.h"
 
 #include "vm/process/process.h"
 #include "vm/scheduler/scheduler.h"

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "vm/exec/process_hooks.h"
-#include "vm/exec/trace_hooks.h"
+#include "vm/context/process_hooks.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/process/process.h"
 #include "vm/process/process_count.h"
 #include "vm/process/slots.h"

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "vm/runtime/collector.h"
+#include "vm/collector/collector.h"
 
 namespace clause {
 namespace {

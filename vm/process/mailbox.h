@@ -8,7 +8,7 @@
 #include <array>
 #include <memory>
 
-#include "vm/exec/receive.h"
+#include "vm/context/receive.h"
 #include "vm/process/inbox.h"
 
 namespace clause {

@@ -4,9 +4,9 @@
 #include "vm/process/messages.h"
 
 #include "vm/code/services.h"
+#include "vm/context/builtin.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/data/external_identities.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/trace_hooks.h"
 #include "vm/process/attempt.h"
 #include "vm/process/names.h"
 #include "vm/process/other_nodes.h"

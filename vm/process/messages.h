@@ -4,7 +4,7 @@
 // these runs the receiver's code or any callback, so the caller may hold locks.
 #pragma once
 
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 
 namespace clause {
 
@@ -23,7 +23,7 @@ Result send(Context& sender, Term destination, Term message);
 Result await_reply(Context& context);
 // The same, but the builtin's result is that of Module:Function(Reply, State).
 Result await_reply_then_call(Context& context, Term module, Term function, Term state);
-// The same, but it is that of a continuation (vm/exec/yielding.h), which is given the state and calls take_reply().
+// The same, but it is that of a continuation (vm/context/yielding.h), which is given the state and calls take_reply().
 Result await_reply_then_continue(Context& context, const Callable& continuation, Term state);
 Term take_reply(Context& context);
 bool reply_to(Term pid, Term reply);

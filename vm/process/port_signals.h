@@ -7,7 +7,7 @@
 // while it calls the free functions.
 #pragma once
 
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 
 namespace clause {
 

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
+#include "vm/collector/collector.h"
 #include "vm/data/external_identities.h"
 #include "vm/memory/memory_limit.h"
 #include "vm/memory/references.h"
 #include "vm/process/attempt.h"
 #include "vm/process/dispatcher.h"
-#include "vm/runtime/collector.h"
 #include "vm/scheduler/scheduler.h"
 
 namespace clause {

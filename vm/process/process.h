@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "vm/exec/process_hooks.h"
+#include "vm/context/process_hooks.h"
 #include "vm/process/mailbox.h"
 #include "vm/process/relations.h"
 #include "vm/process/settings.h"

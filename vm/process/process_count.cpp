@@ -8,7 +8,7 @@
 #include <atomic>
 #include <span>
 
-#include "vm/exec/process_hooks.h"
+#include "vm/context/process_hooks.h"
 #include "vm/scheduler/scheduler.h"
 
 namespace clause {

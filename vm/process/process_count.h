@@ -1,4 +1,4 @@
-// vm/process/process_count.h: how many processes there are, and whether there may be another. exec/process_hooks.h
+// vm/process/process_count.h: how many processes there are, and whether there may be another. context/process_hooks.h
 // declares the functions that read the count.
 //
 // Threads: only schedulers count.

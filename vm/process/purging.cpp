@@ -4,13 +4,13 @@
 #include <mutex>
 #include <vector>
 
-#include "vm/exec/process_hooks.h"
+#include "vm/collector/collector.h"
+#include "vm/collector/literal_retirement.h"
+#include "vm/collector/stack_roots.h"
+#include "vm/context/process_hooks.h"
+#include "vm/execution/stacktrace.h"
 #include "vm/jit/compiled_code.h"
 #include "vm/jit/jit.h"
-#include "vm/runtime/collector.h"
-#include "vm/runtime/literal_retirement.h"
-#include "vm/runtime/stack_roots.h"
-#include "vm/runtime/stacktrace.h"
 #include "vm/scheduler/epochs.h"
 
 namespace clause {

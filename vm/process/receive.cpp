@@ -4,9 +4,9 @@
 // the current deadline is simply set again. A timeout is up only when an alarm has rung, never by a look at the clock,
 // so that it cannot overtake the message of an earlier timer.
 // Threads: the scheduler that is running the process.
-#include "vm/exec/receive.h"
+#include "vm/context/receive.h"
 
-#include "vm/exec/trace_hooks.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/process/process.h"
 #include "vm/process/timers.h"
 #include "vm/scheduler/clock.h"

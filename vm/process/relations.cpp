@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "vm/context/trace_hooks.h"
 #include "vm/data/external_identities.h"
-#include "vm/exec/trace_hooks.h"
 #include "vm/memory/references.h"
 #include "vm/process/other_nodes.h"
 #include "vm/process/port_signals.h"

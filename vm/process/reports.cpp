@@ -2,9 +2,9 @@
 //
 // Threads: any scheduler.
 #include "vm/code/services.h"
+#include "vm/context/builtin.h"
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
-#include "vm/exec/builtin.h"
 #include "vm/process/messages.h"
 #include "vm/process/process.h"
 #include "vm/process/spawn.h"

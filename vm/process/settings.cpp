@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "vm/context/process_hooks.h"
 #include "vm/data/maps.h"
-#include "vm/exec/process_hooks.h"
 #include "vm/process/heap_sizes.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/epochs.h"

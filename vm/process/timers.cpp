@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 #include "vm/memory/references.h"
 #include "vm/memory/shares.h"
 #include "vm/process/inbox.h"

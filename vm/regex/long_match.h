@@ -7,7 +7,7 @@
 
 #include <optional>
 
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 #include "vm/regex/pattern.h"
 
 namespace clause::regex {

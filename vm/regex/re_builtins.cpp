@@ -2,10 +2,10 @@
 //
 // A compiled pattern is {re_pattern, Groups, Unicode, CrlfIsNewline, Key}, as OTP's code expects; pattern.h explains
 // Key. Threads: any scheduler.
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/iolists.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
 #include "vm/regex/search.h"
 #include "vm/term/shorthands.h"
 

@@ -3,9 +3,9 @@
 // Threads: see the header.
 #include "vm/regex/search.h"
 
+#include "vm/context/yielding.h"
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
-#include "vm/exec/yielding.h"
 #include "vm/process/messages.h"
 #include "vm/regex/captures.h"
 #include "vm/regex/long_match.h"

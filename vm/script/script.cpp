@@ -9,11 +9,11 @@
 #include "bytecode/archive_writer.h"
 #include "ports/mapped_file.h"
 #include "ports/this_program.h"
+#include "vm/lifetime/program_files.h"
 #include "vm/script/elixir.h"
 #include "vm/script/inputs.h"
 #include "vm/script/translation.h"
 #include "vm/support/user_cache.h"
-#include "vm/system/program_files.h"
 
 namespace clause {
 namespace {

@@ -14,14 +14,14 @@
 #include "ports/memory_file.h"
 #include "ports/this_program.h"
 #include "vm/code/constant_check.h"
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
 #include "vm/jit/jit.h"
+#include "vm/lifetime/lifetime.h"
 #include "vm/process/boot.h"
 #include "vm/scheduler/system.h"
 #include "vm/script/inputs.h"
-#include "vm/system/lifetime.h"
 
 namespace clause {
 namespace {

@@ -8,7 +8,7 @@
 #include "ports/framer.h"
 #include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
-#include "vm/port/port_terms.h"
+#include "vm/erlang_ports/port_terms.h"
 
 namespace clause {
 namespace {

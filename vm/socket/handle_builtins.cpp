@@ -8,10 +8,10 @@
 #include "ports/socket/messages.h"
 #include "ports/socket/socket_calls.h"
 #include "ports/socket/system_sockets.h"
+#include "vm/context/builtin.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
-#include "vm/port/port_terms.h"
+#include "vm/erlang_ports/port_terms.h"
 #include "vm/socket/address_terms.h"
 #include "vm/socket/socket_handle.h"
 

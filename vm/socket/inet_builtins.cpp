@@ -4,9 +4,9 @@
 #include <array>
 
 #include "vm/code/module.h"
-#include "vm/exec/builtin.h"
-#include "vm/port/port.h"
-#include "vm/port/port_table.h"
+#include "vm/context/builtin.h"
+#include "vm/erlang_ports/port.h"
+#include "vm/erlang_ports/port_table.h"
 #include "vm/socket/address_terms.h"
 
 namespace clause {

@@ -6,9 +6,9 @@
 
 #include "ports/socket/resolver.h"
 #include "ports/socket/system_sockets.h"
+#include "vm/context/builtin.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
 #include "vm/files/blocking_calls.h"
 #include "vm/socket/address_terms.h"
 

@@ -6,9 +6,9 @@
 #include <climits>
 
 #include "ports/socket/http.h"
+#include "vm/context/builtin.h"
 #include "vm/data/lists.h"
-#include "vm/exec/builtin.h"
-#include "vm/port/port_terms.h"
+#include "vm/erlang_ports/port_terms.h"
 
 namespace clause {
 namespace {

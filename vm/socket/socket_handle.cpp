@@ -7,8 +7,8 @@
 #include <set>
 
 #include "ports/socket/socket_calls.h"
+#include "vm/context/process_hooks.h"
 #include "vm/data/compare.h"
-#include "vm/exec/process_hooks.h"
 #include "vm/process/messages.h"
 #include "vm/socket/address_terms.h"
 

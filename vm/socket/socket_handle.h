@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "ports/watch.h"
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 #include "vm/memory/parcel.h"
 #include "vm/memory/references.h"
 

@@ -9,7 +9,7 @@
 #include "ports/socket/socket_calls.h"
 #include "ports/socket/system_sockets.h"
 #include "vm/data/lists.h"
-#include "vm/port/port_terms.h"
+#include "vm/erlang_ports/port_terms.h"
 #include "vm/socket/address_terms.h"
 #include "vm/socket/packet_terms.h"
 

@@ -3,7 +3,7 @@
 // A call that cannot finish at once leaves a Caller here and gives none(); the port's task later sends that process
 // {Reference, Result}, or {inet_async, Socket, Number, Result} if it did not wait. Results are sent under the port's
 // lock, so a caller that cancels either removes its request or has the result in its mailbox already: nothing is lost
-// in between. Threads: see vm/port/port.h.
+// in between. Threads: see vm/erlang_ports/port.h.
 #pragma once
 
 #include <chrono>
@@ -11,7 +11,7 @@
 
 #include "ports/socket/datagram_socket.h"
 #include "ports/socket/stream_socket.h"
-#include "vm/port/port.h"
+#include "vm/erlang_ports/port.h"
 #include "vm/socket/packet_channel.h"
 
 namespace clause {

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "vm/code/module.h"
-#include "vm/exec/machine.h"
+#include "vm/context/machine.h"
+#include "vm/execution/frames.h"
 #include "vm/process/process.h"
-#include "vm/runtime/frames.h"
 #include "vm/scheduler/clock.h"
 #include "vm/trace/patterns.h"
 #include "vm/trace/profiles.h"

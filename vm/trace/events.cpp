@@ -3,8 +3,8 @@
 // Threads: as sessions.h says.
 #include <algorithm>
 
+#include "vm/context/process_hooks.h"
 #include "vm/data/external_identities.h"
-#include "vm/exec/process_hooks.h"
 #include "vm/process/messages.h"
 #include "vm/process/names.h"
 #include "vm/process/process.h"

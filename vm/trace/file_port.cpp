@@ -7,12 +7,12 @@
 #include <cstdio>
 
 #include "ports/file_calls.h"
+#include "vm/context/context.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
-#include "vm/exec/context.h"
-#include "vm/exec/trace_hooks.h"
-#include "vm/port/port.h"
-#include "vm/port/port_table.h"
+#include "vm/erlang_ports/port.h"
+#include "vm/erlang_ports/port_table.h"
 #include "vm/process/port_signals.h"
 
 namespace clause::trace {

@@ -1,9 +1,9 @@
 // vm/trace/flags.cpp: erlang:trace/3 and trace_info/2, and their forms for sessions.
 //
 // Threads: as sessions.h says.
+#include "vm/context/process_hooks.h"
 #include "vm/data/lists.h"
-#include "vm/exec/process_hooks.h"
-#include "vm/port/port_table.h"
+#include "vm/erlang_ports/port_table.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/epochs.h"
 #include "vm/term/shorthands.h"

@@ -4,7 +4,7 @@
 // port's lock under the traced one's. Such a tracer therefore reports nothing itself.
 #include "vm/trace/port_events.h"
 
-#include "vm/port/port_table.h"
+#include "vm/erlang_ports/port_table.h"
 #include "vm/trace/scheduling.h"
 
 namespace clause::trace {

@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 
 namespace clause::trace {
 

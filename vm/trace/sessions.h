@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "vm/code/diversion.h"
-#include "vm/exec/builtin.h"
-#include "vm/exec/trace_hooks.h"
+#include "vm/context/builtin.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/trace/tracers.h"
 
 namespace clause {

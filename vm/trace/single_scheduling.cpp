@@ -4,7 +4,7 @@
 // Threads: the lock of sessions.h guards the blockers, and is not held while waiting for a turn.
 #include <algorithm>
 
-#include "vm/exec/process_hooks.h"
+#include "vm/context/process_hooks.h"
 #include "vm/trace/sessions.h"
 
 namespace clause::trace {

@@ -10,8 +10,8 @@
 #include "vm/data/lists.h"
 #include "vm/data/print.h"
 #include "vm/ets/match_spec.h"
+#include "vm/execution/stacktrace.h"
 #include "vm/process/names.h"
-#include "vm/runtime/stacktrace.h"
 #include "vm/term/shorthands.h"
 #include "vm/trace/tokens.h"
 

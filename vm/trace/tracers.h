@@ -8,7 +8,7 @@
 #include <span>
 #include <unordered_set>
 
-#include "vm/exec/context.h"
+#include "vm/context/context.h"
 
 namespace clause::trace {
 

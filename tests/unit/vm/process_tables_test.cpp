@@ -4,7 +4,7 @@
 #include <random>
 #include <string>
 
-#include "vm/exec/dictionary.h"
+#include "vm/context/dictionary.h"
 #include "vm/support/range_allocator.h"
 #include "vm/term/word_table.h"
 

@@ -6,7 +6,7 @@
 #include "bytecode/external_term.h"
 #include "bytecode/instruction_info.h"
 #include "stdlib/embedded.h"
-#include "vm/exec/builtin.h"
+#include "vm/context/builtin.h"
 
 namespace clause::pack {
 

@@ -1,9 +1,9 @@
 // vm/jit/emit/assembler.cpp: labels, parts, and putting the finished code in its place.
 #include <cstdio>
 
+#include "vm/execution/tiers.h"
 #include "vm/jit/emit/code_buffer.h"
 #include "vm/jit/ir/layout.h"
-#include "vm/runtime/tiers.h"
 
 clause::jit::StandingGates clause_standing_gates;
 

@@ -96,7 +96,7 @@ bool is_foreign(const op::CallBuiltin& call) {
   return call.builtin->builtin->effects == Effects::foreign && call.arguments[0]->is_constant();
 }
 
-// In place of write_call_of_builtin(), which it falls back on; see vm/exec/foreign_calls.h.
+// In place of write_call_of_builtin(), which it falls back on; see vm/context/foreign_calls.h.
 void call_foreign_function(Emitter& emitter, const op::CallBuiltin& call, Label no_value) {
   Assembler& code = emitter.code;
   const ForeignFunction& function = *call.arguments[0]->constant().as_pointer<const ForeignFunction>();

@@ -4,8 +4,8 @@
 #include <cstdio>
 
 #include "vm/code/module.h"
+#include "vm/execution/tiers.h"
 #include "vm/jit/emit/emit.h"
-#include "vm/runtime/tiers.h"
 
 namespace clause::jit {
 

@@ -2,9 +2,9 @@
 // the stack pointer, the heap's top and the reductions between their registers and the Context.
 #include "vm/jit/emit/gates.h"
 
+#include "vm/execution/tiers.h"
 #include "vm/jit/emit/runtime_layout.h"
 #include "vm/jit/slow_paths.h"
-#include "vm/runtime/tiers.h"
 
 namespace clause::jit {
 namespace {

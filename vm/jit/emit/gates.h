@@ -4,7 +4,7 @@
 // Threads: any; the gates never change once made.
 #pragma once
 
-#include "vm/exec/machine.h"
+#include "vm/context/machine.h"
 
 namespace clause::jit {
 

@@ -1,5 +1,6 @@
-// vm/jit/emit/mailbox.cpp: a receive's way past the messages that it has seen before, as exec/receive.h describes it.
-#include "vm/exec/receive.h"
+// vm/jit/emit/mailbox.cpp: a receive's way past the messages that it has seen before, as context/receive.h describes
+// it.
+#include "vm/context/receive.h"
 #include "vm/jit/emit/emitter.h"
 
 namespace clause::jit {

@@ -1,7 +1,7 @@
 // vm/jit/emit/runtime_layout.h: where native code finds the fields of the Context and the Machine.
 #pragma once
 
-#include "vm/exec/machine.h"
+#include "vm/context/machine.h"
 #include "vm/jit/emit/assembler.h"
 #include "vm/jit/ir/layout.h"
 

@@ -22,9 +22,9 @@
 #include <vector>
 
 #include "vm/code/routine.h"
+#include "vm/execution/site.h"
 #include "vm/jit/ir/layout.h"
 #include "vm/jit/ir/operations.h"
-#include "vm/runtime/site.h"
 #include "vm/term/callable.h"
 
 namespace clause::jit {

@@ -5,7 +5,7 @@
 
 #include <type_traits>
 
-#include "vm/exec/builtin.h"
+#include "vm/context/builtin.h"
 
 namespace clause::jit {
 

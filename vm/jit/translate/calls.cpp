@@ -2,11 +2,11 @@
 #include "vm/jit/translate/calls.h"
 
 #include "vm/code/lambdas.h"
-#include "vm/exec/trace_hooks.h"
+#include "vm/context/trace_hooks.h"
+#include "vm/execution/operations.h"
+#include "vm/execution/tiers.h"
 #include "vm/jit/helpers.h"
 #include "vm/jit/translate/objects.h"
-#include "vm/runtime/operations.h"
-#include "vm/runtime/tiers.h"
 
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"  // a Lambda has a base class, but not a virtual one
 

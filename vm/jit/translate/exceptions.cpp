@@ -1,8 +1,8 @@
 // vm/jit/translate/exceptions.cpp: the instructions that raise, and those that handlers start with.
+#include "vm/execution/operations.h"
+#include "vm/execution/stacktrace.h"
 #include "vm/jit/helpers.h"
 #include "vm/jit/translate/objects.h"
-#include "vm/runtime/operations.h"
-#include "vm/runtime/stacktrace.h"
 
 namespace clause::jit {
 namespace {

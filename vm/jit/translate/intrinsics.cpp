@@ -2,7 +2,7 @@
 // builtin itself, so errors are the builtin's own.
 #include <unordered_map>
 
-#include "vm/exec/dictionary.h"
+#include "vm/context/dictionary.h"
 #include "vm/jit/translate/calls.h"
 #include "vm/jit/translate/numbers.h"
 #include "vm/jit/translate/objects.h"

@@ -2,8 +2,8 @@
 #include "vm/jit/translate/outline.h"
 
 #include "bytecode/instruction_info.h"
+#include "vm/execution/tiers.h"
 #include "vm/jit/translate/live_registers.h"
-#include "vm/runtime/tiers.h"
 
 namespace clause::jit {
 namespace {

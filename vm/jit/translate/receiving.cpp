@@ -1,5 +1,5 @@
 // vm/jit/translate/receiving.cpp: the instructions of a receive.
-#include "vm/exec/receive.h"
+#include "vm/context/receive.h"
 #include "vm/jit/translate/translations.h"
 
 namespace clause::jit {
