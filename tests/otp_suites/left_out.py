@@ -23,6 +23,19 @@ CASES = {
     "feed a decoder random or corrupt input, which tests/fuzz does": [
         "*:*fuzz*", "emulator/binary:*bad_terms", "emulator/binary:robustness"],
     "need a linked-in driver": ["kernel/gen_tcp_misc:accept_system_limit"],
+    "need erts_debug's dirty builtins, breakpoints or lock checker": [
+        "emulator/bif:group_leader_prio_dirty", "emulator/code:*_dirty_exec_proc", "emulator/gc:gc_dirty_exec_proc",
+        "emulator/nofrag:debug_breakpoint", "emulator/process:system_task_failed_enqueue",
+        "emulator/scheduler:otp_16446", "emulator/signal:dirty_s*", "emulator/statistics:*scheduler_wall_time*",
+        "kernel/zzz:lc_graph"],
+    "send private requests to ERTS's purger or its collector of literals, or make system tasks by hand": [
+        "emulator/code:call_purged_fun_code_*", "emulator/code:multi_proc_purge", "emulator/code:t_copy_literals*",
+        "emulator/dirty_nif:code_purge", "emulator/dirty_nif:literal_area",
+        "emulator/process:no_priority_inversion2", "emulator/process:otp_16642", "emulator/process:system_task_blast",
+        "emulator/signal:copy_literal_area_signal_*", "emulator/signal:simultaneous_signals_*"],
+    "ask ERTS's allocators for private figures": [
+        "emulator/distribution:exit_dist_fragments", "emulator/timer_bif:registered_process",
+        "emulator/timer_bif:same_time_yielding*"],
     "measure speed": ["*:*benchmark*", "emulator/binary:t_iolist_size_[sd]*",
                       "mnesia/mnesia:*_tpcb", "mnesia/mnesia:*_meter*", "mnesia/mnesia:cost"],
     "need gigabytes or minutes": [

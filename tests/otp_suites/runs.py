@@ -16,6 +16,8 @@ CLAUSE_FLAGS = os.environ.get("CLAUSE_FLAGS", "")
 # The runtimes are "otp" and this, so that each set of flags has its own logs and results.
 CLAUSE = "clause" + re.sub(r"\W+", "-", CLAUSE_FLAGS)
 MEMORY_LIMIT = 3 << 30
+# The suites of ssh count on a daemon's services, which are off by default from OTP 29 on.
+SSH_SERVICES = '[{shell, {shell, start, []}}, {exec, erlang_eval}, {subsystems, [{"sftp", {ssh_sftpd, []}}]}]'
 # The name under which a fault is noted when no case was running.
 BETWEEN_CASES = "(between cases)"
 
@@ -85,6 +87,8 @@ def launch(setup: Setup, suite: Suite, runtime: str, left_out: str, logs: Path) 
     tests = f"/run/work/suites/{suite.application}_test"
     command = ["ct_run", "-sname", "suites", "-noinput", "-no_auto_compile", "-pa", tests,
                "-dir", tests, "-suite", suite.module, "-logdir", str(inside), "-ct_hooks", "case_journal"]
+    if suite.application == "ssh":
+        command += ["-erl_args", "-ssh", "server_options", SSH_SERVICES]
     if runtime == CLAUSE:
         command = [f"/run/clause/{setup.binaries.name}/clause", "exec", "--", *command]
     environment = {

@@ -20,8 +20,14 @@ PRIVATE_HOOK = re.compile(
     rb"erl_ddll(?=:try_load\(Path, echo_drv)")
 # Carriers of distribution that the suites take from kernel's examples.
 CARRIERS = [f"lib/kernel/examples/{name}/src/{name}.erl" for name in ("gen_tcp_dist", "erl_uds_dist")]
-# Options that OTP 29's compiler refuses.
-OLD_TARGET = re.compile(rb"^-compile\(r2[0-6]\)\.", re.MULTILINE)
+# What is changed in the copy of the suites: the private hooks, and what OTP 29 no longer takes.
+REPLACEMENTS = {
+    PRIVATE_HOOK: b"private_hooks",
+    re.compile(rb"^-compile\(r2[0-6]\)\.", re.MULTILINE): b"",
+    re.compile(rb"^-record\(sslsocket,.*", re.MULTILINE): b'-include_lib("ssl/src/ssl_api.hrl").',
+    # The few cases that read this field then compile, and fail on both runtimes.
+    re.compile(rb"#sslsocket\{pid\b"): b"#sslsocket{listener_config",
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,13 @@ def download(folder: Path) -> Path:
     return max(folder.glob(pattern))
 
 
+def adapt(source: Path) -> None:
+    text = source.read_bytes()
+    for pattern, replacement in REPLACEMENTS.items():
+        text = pattern.sub(replacement, text)
+    source.write_bytes(text)
+
+
 def unpack(folder: Path) -> None:
     """Leaves each application's suites in `folder`/suites/NAME_test, with ERTS's private hooks neutralised."""
     if (folder / "suites").exists():
@@ -70,7 +83,7 @@ def unpack(folder: Path) -> None:
         for application, path in APPLICATIONS.items():
             Path(temporary, path).rename(staging / f"{application}_test")
         for source in staging.glob("*/*.erl"):
-            source.write_bytes(OLD_TARGET.sub(b"", PRIVATE_HOOK.sub(b"private_hooks", source.read_bytes())))
+            adapt(source)
         staging.rename(folder / "suites")
 
 

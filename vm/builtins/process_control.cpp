@@ -70,17 +70,39 @@ Result processes_next(Context& context, List iterator) {
 
 Result group_leader(Context& context) { return group_leader_of(context); }
 
+// The callback of a builtin that must raise badarg if the other process is gone replies with `badarg`.
+Result reply_or_badarg(Context& /*context*/, Term reply, Term /*state*/) {
+  return reply.same_word("badarg"_atom) ? badarg() : reply;
+}
+
+Result await_reply_or_badarg(Context& context) {
+  return await_reply_then_call(context, "clause_process"_atom, "reply_or_badarg"_atom, Term::nil());
+}
+
+// Gives false if the process is gone.
+bool store_group_leader(Term leader, Term pid) {
+  Parcel copy(leader);
+  const LockedInbox inbox(pid);
+  if (!inbox.alive()) return false;
+  std::swap(inbox->group_leader, copy);
+  return true;
+}
+
 Result set_group_leader(Context& context, AnyPid leader, AnyPid pid) {
   if (is_of_earlier_run(pid)) return badarg();
   if (!pid.is_local_pid()) {
     if (other_nodes() != nullptr) other_nodes()->set_group_leader(context.id, leader, pid);
     return Term::boolean(true);
   }
-  Parcel copy(leader);
-  const LockedInbox inbox(pid);
-  if (!inbox.alive()) return badarg();
-  std::swap(inbox->group_leader, copy);
-  return Term::boolean(true);
+  if (pid.same_word(context.id) || is_surely_alive(pid) || !is_alive(pid)) {
+    return store_group_leader(leader, pid) ? Term::boolean(true) : badarg();
+  }
+  // The change must follow the exit signals that are on their way.
+  run_on_process(pid, [caller = context.id, copy = std::make_shared<const Parcel>(leader)](Context* other) {
+    const bool is_stored = other != nullptr && store_group_leader(copy->term(), other->id);
+    reply_to(caller, is_stored ? Term::boolean(true) : "badarg"_atom);
+  });
+  return await_reply_or_badarg(context);
 }
 
 Result process_flag(Process& process, Term flag, Term value) {
@@ -116,15 +138,6 @@ Result get_default(Context& context, Term flag) {
 Result set_default(Context& context, Term flag, Term value) {
   const Term old = change_default(context.heap, flag, value);
   return old.is_none() ? "error"_atom : context.heap.tuple("ok"_atom, old);
-}
-
-// The callback of a builtin that must raise badarg if the other process is gone replies with `badarg`.
-Result reply_or_badarg(Context& /*context*/, Term reply, Term /*state*/) {
-  return reply.same_word("badarg"_atom) ? badarg() : reply;
-}
-
-Result await_reply_or_badarg(Context& context) {
-  return await_reply_then_call(context, "clause_process"_atom, "reply_or_badarg"_atom, Term::nil());
 }
 
 Result process_flag_of(Process& process, Term pid, Term flag, Term value) {

@@ -12,6 +12,7 @@ main(_) ->
     ?SHOW("heap_sizes", {lists:sublist(Info(heap_sizes), 26), lists:last(Info(heap_sizes))}),
     ?SHOW("rounded to one", lists:member(min_heap_size(5000), Info(heap_sizes))),
     ?SHOW("c_compiler_used", {element(1, Info(c_compiler_used)), tuple_size(element(2, Info(c_compiler_used)))}),
+    ?SHOW("emu_args", lists:usort([io_lib:char_list(Word) || Word <- Info(emu_args)])),
     ?SHOW("cpu_quota", Info(cpu_quota) =:= unknown orelse Info(cpu_quota) >= 1),
     ?SHOW("check_io", is_integer(proplists:get_value(max_fds, hd(Info(check_io))))),
     ?SHOW("eager_check_io", Info(eager_check_io)),
