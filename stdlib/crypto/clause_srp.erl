@@ -9,16 +9,16 @@
 
 -define(PRIVATE_KEY_BYTES, 32).
 
--spec generate(term(), term()) -> {binary(), binary()} | error.
+-spec generate(term(), term()) -> {binary(), binary() | integer()} | error.
 generate(Parameters, undefined) ->
     generate(Parameters, crypto:strong_rand_bytes(?PRIVATE_KEY_BYTES));
 generate({user, [Generator, Prime, Version]}, Private) when is_atom(Version) ->
-    {secret_power(Generator, Private, Prime), to_bytes(Private)};
+    {secret_power(Generator, Private, Prime), Private};
 generate({host, [Verifier, Generator, Prime, Version]}, Private) ->
     Mask = multiplier(Version, Generator, Prime) * to_integer(Verifier),
     case reduce(Mask + to_integer(secret_power(Generator, Private, Prime)), Prime) of
         0 -> error;
-        Public -> {to_bytes(Public), to_bytes(Private)}
+        Public -> {to_bytes(Public), Private}
     end;
 generate(_, _) ->
     error(function_clause).

@@ -62,7 +62,7 @@ private:
   void start_ccm(const Envelope& envelope, bool seals, size_t text_size, Tag tag) {
     expect(std::max(text_size, envelope.extra.size()) <= INT32_MAX, "Input is too long");
     context_.start(nullptr, nullptr, seals);
-    require(context_.control(EVP_CTRL_AEAD_SET_TAG, tag.size, tag.bytes), "Bad tag length");
+    expect(context_.control(EVP_CTRL_AEAD_SET_TAG, tag.size, tag.bytes), "Bad tag length");
     context_.start(envelope.key, envelope.iv.data(), seals);
     int unused = 0;
     require(EVP_CipherUpdate(context_.get(), nullptr, &unused, nullptr, static_cast<int>(text_size)) == 1);

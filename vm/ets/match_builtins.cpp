@@ -86,10 +86,7 @@ Result test_spec(Context& context, Term object, Term source, Term type) {
   if (!type.same_word("table"_atom)) return badarg();
   Heap& heap = context.heap;
   const MatchSpec spec(source);
-  const std::string error = source.is_nil() ? "The match specification has no clause." : spec.error;
-  if (!error.empty()) {
-    return heap.tuple("error"_atom, heap.list(heap.tuple("error"_atom, string_from_utf8(heap, error))));
-  }
+  if (const Term refusal = refusal_of_test(heap, spec); !refusal.is_none()) return refusal;
   const Term value = Matcher(context, spec, Matcher::Results::kept).run(object);
   return heap.tuple("ok"_atom, value.is_none() ? Term::boolean(false) : value, Term::nil(), Term::nil());
 }

@@ -287,4 +287,10 @@ MatchSpec::MatchSpec(Term source, ActionFinder find_action) {
   for (const Term clause : ListElements(source)) compiler.add_clause(clause);
 }
 
+Term refusal_of_test(Heap& heap, const MatchSpec& spec) {
+  if (spec.error.empty() && !spec.clauses.empty()) return Term::none();
+  const std::string text = spec.error.empty() ? "The match specification has no clause." : spec.error;
+  return heap.tuple("error"_atom, heap.list(heap.tuple("error"_atom, string_from_utf8(heap, text))));
+}
+
 }  // namespace clause::ets

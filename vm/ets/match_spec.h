@@ -85,6 +85,9 @@ struct CompiledSpec final : Resource {
   const MatchSpec spec;
 };
 
+// What erlang:match_spec_test/3 gives if the specification is invalid or has no clause; else none().
+Term refusal_of_test(Heap& heap, const MatchSpec& spec);
+
 // The function that {Name, Argument...} calls; null if there is none.
 BuiltinFunction find_match_function(Term name, size_t arity);
 

@@ -90,7 +90,10 @@ const bytecode::Archive& archive_for(const Otp& otp) {
   const std::string release = std::to_string(otp.release);
   writer.set_property("otp_release", release);
   writer.set_property("erts_version", otp.erts_version);
-  return *new bytecode::Archive(*new std::vector(writer.finish()));
+  // Never destroyed, since schedulers may still be reading it when the program exits.
+  static const auto* const bytes = new std::vector(writer.finish());
+  static const auto* const archive = new bytecode::Archive(*bytes);
+  return *archive;
 }
 
 // As under OTP's erl, the programs that this one starts find the same commands, and the same libraries.

@@ -210,11 +210,28 @@ Match run_program(Context& context, Session* session, const ets::MatchSpec& prog
   return match;
 }
 
+// A head may list the arguments in a tuple, too. What is malformed is left for the compiler to refuse.
+Term with_lists_for_heads(Heap& heap, Term source) {
+  if (!list_length(source)) return source;
+  ListBuilder clauses(heap);
+  for (const Term clause : ListElements(source)) {
+    if (clause.is_tuple_of(3) && Tuple(clause)[0].is_tuple()) {
+      const Tuple parts(clause);
+      clauses.push(heap.tuple(heap.list_of(Tuple(parts[0]).elements()), parts[1], parts[2]));
+    } else {
+      clauses.push(clause);
+    }
+  }
+  return clauses.finish();
+}
+
 }  // namespace
 
 struct Spec {
-  Spec(Term term, Filtered events) : source(term), program(source.term(), actions_for(events)) {}
+  Spec(Term term, Filtered events)
+      : source(term), program(with_lists_for_heads(heads, source.term()), actions_for(events)) {}
   const Parcel source;
+  Heap heads;  // never collected, since the program points into it
   const ets::MatchSpec program;
 };
 
@@ -250,10 +267,8 @@ Term swap_control_word(Term value) {
 Result test_spec(Context& context, Term arguments, Term source) {
   if (!list_length(arguments)) return badarg();
   Heap& heap = context.heap;
-  const ets::MatchSpec program(source, actions_for(Filtered::calls));
-  if (!program.error.empty()) {
-    return heap.tuple("error"_atom, heap.list(heap.tuple("error"_atom, string_from_utf8(heap, program.error))));
-  }
+  const ets::MatchSpec program(with_lists_for_heads(heap, source), actions_for(Filtered::calls));
+  if (const Term refusal = ets::refusal_of_test(heap, program); !refusal.is_none()) return refusal;
   const std::lock_guard lock(mutex);
   const Match result = run_program(context, nullptr, program, arguments);
   Term flags = Term::nil();

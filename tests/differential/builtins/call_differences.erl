@@ -147,6 +147,9 @@ known_with_keys(privkey_to_pubkey, [_, Key], _, _) ->
 %% OTP takes the numbers of a key as integers or as binaries, but not as a mixture.
 known_with_keys(_, Arguments, {error, _}, {returned, _}) ->
     lists:any(fun is_mixed_key/1, Arguments);
+%% Clause refuses a negative number in a key, and a private key of zero.
+known_with_keys(_, Arguments, {returned, _}, {error, {crypto, badarg}}) ->
+    lists:any(fun is_unsafe_key/1, Arguments);
 known_with_keys(_, _, _, _) ->
     false.
 
@@ -158,6 +161,8 @@ known_in_crypto(crypto_one_time_aead, _, {error, {badarg, "Not an AEAD cipher"}}
     true;
 known_in_crypto(crypto_one_time_aead_init, [_, _, TagSize, _], {error, function_clause}, {error, {crypto, badarg}}) ->
     not is_integer(TagSize);
+known_in_crypto(hash_xof, [_, Data, _], {error, badarg}, {error, {crypto, badarg}}) ->
+    not is_iodata(Data);
 known_in_crypto(mac_init, [poly1305, Key], {error, {crypto, badarg}}, {error, badarg}) ->
     not is_iodata(Key);
 known_in_crypto(_, Arguments, {error, {crypto, badarg}}, {error, badarg}) ->
@@ -253,6 +258,9 @@ known_in_zstd(_, [_, #{targetCBlockSize := Size}], _, {error, {zstd_error, _}}) 
 %% Of several wrong parameters, each names the first in the order of its own maps.
 known_in_zstd(_, [_, #{} = Parameters], {error, _}, {error, _}) ->
     map_size(Parameters) > 1.
+
+is_unsafe_key([Private, _Curve]) when is_binary(Private) -> binary:decode_unsigned(Private) =:= 0;
+is_unsafe_key(Key) -> is_list(Key) andalso [Part || Part <- Key, is_integer(Part), Part < 0] =/= [].
 
 is_tag_size(Cipher, Size) when Cipher =:= aes_ccm; Cipher =:= aes_128_ccm; Cipher =:= aes_192_ccm;
                                Cipher =:= aes_256_ccm; Cipher =:= sm4_ccm ->
