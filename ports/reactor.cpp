@@ -18,6 +18,13 @@ namespace {
 // Never destroyed: the thread is still waiting on it when the program exits.
 std::atomic<asio::io_context*> running_context{nullptr};
 
+size_t run_due_callbacks(asio::io_context& io) {
+  constexpr size_t kMostAtOnce = 256;
+  size_t count = 0;
+  while (count < kMostAtOnce && io.poll_one() != 0) ++count;
+  return count;
+}
+
 // Decides who runs the loop. Only one thread does at a time, so no two callbacks overlap.
 class Loop {
 public:
@@ -36,9 +43,7 @@ public:
     if (!is_standing_by(state_.load(std::memory_order_relaxed))) return;
     const std::unique_lock lock(running_, std::try_to_lock);
     if (!lock) return;
-    size_t events = 0;
-    while (events < kMostEventsInPoll && io.poll_one() != 0) ++events;
-    if (is_idle || events != 0) change(State::standing_by, State::polled);
+    if (run_due_callbacks(io) != 0 || is_idle) change(State::standing_by, State::polled);
   }
 
   void hand_back() {
@@ -77,7 +82,6 @@ private:
     polled,       // the same, and one has since the I/O thread last looked
   };
 
-  static constexpr size_t kMostEventsInPoll = 256;
   // A scheduler may start on something long without notice, so events can wait for twice this time.
   static constexpr std::chrono::milliseconds kCheckInterval{1};
 
@@ -165,7 +169,10 @@ ReactorWait::~ReactorWait() {
   if (is_granted_) loop().end_wait();
 }
 
-void ReactorWait::wait_for(std::chrono::milliseconds time) { reactor_context().run_one_for(time); }
+// A backlog must reach the run queue, where other schedulers can share it.
+void ReactorWait::wait_for(std::chrono::milliseconds time) {
+  if (reactor_context().run_one_for(time) != 0) run_due_callbacks(reactor_context());
+}
 
 // A callback needs none, since the wait ends with it.
 void ReactorWait::interrupt() {

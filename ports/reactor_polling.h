@@ -1,7 +1,8 @@
 // ports/reactor_polling.h: lets schedulers do the I/O thread's work while they have time for it. An event then costs
 // no wake-up of that thread, and no hand-over from it.
 //
-// Threads: any that holds no lock. Only ReactorWait::wait_for() blocks. Until the I/O thread has started, they do nothing.
+// Threads: any. Callbacks take ports' locks, so a thread that polls or waits must hold none. Only a wait blocks. Until
+// the I/O thread has started, none of these does anything.
 #pragma once
 
 #include <chrono>
@@ -31,7 +32,7 @@ public:
   ~ReactorWait();
 
   explicit operator bool() const { return is_granted_; }
-  // Runs one callback at most. After 2 ms without an event it returns, and the I/O thread takes over.
+  // Runs the callbacks that are then due. After 2 ms without an event it returns, and the I/O thread takes over.
   static void wait_for(std::chrono::milliseconds time);
   // From any thread. It ends the wait of a ReactorWait that exists, even if that wait has not begun.
   static void interrupt();

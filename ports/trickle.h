@@ -1,8 +1,8 @@
 // ports/trickle.h: notices when input keeps coming in small pieces that get no answer.
 //
-// Waking for each such piece costs far more than handling it, and nobody is waiting for it. So where the user has chosen
-// to save processor time, with erl's +sbwt none, schedulers let a few pieces gather.
-// Threads: any. A count that is lost in a race does no harm.
+// Waking for each such piece costs far more than handling it, and nobody is waiting for it. So where the user has
+// chosen to save processor time, with erl's +sbwt none, schedulers let a few pieces gather. Threads: any. A count that
+// is lost in a race does no harm.
 #pragma once
 
 #include <atomic>
@@ -20,14 +20,21 @@ public:
     if (!is_under_way()) pieces_.store(pieces_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
 
-  // For every write to a pipe or a stream socket.
+  // For every write to a pipe or a socket.
   static void end() {
     if (pieces_.load(std::memory_order_relaxed) != 0) pieces_.store(0, std::memory_order_relaxed);
   }
 
-  static bool is_under_way() { return pieces_.load(std::memory_order_relaxed) >= kLeastPieces; }
+  // True once for each further piece, so that a trickle which has stopped delays nothing else.
+  static bool is_worth_gathering() {
+    if (!is_under_way()) return false;
+    pieces_.store(kLeastPieces - 1, std::memory_order_relaxed);
+    return true;
+  }
 
 private:
+  static bool is_under_way() { return pieces_.load(std::memory_order_relaxed) >= kLeastPieces; }
+
   static constexpr size_t kLargestPiece = 8192;
   static constexpr int kLeastPieces = 32;
 

@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "ports/socket/socket_calls.h"
+#include "ports/trickle.h"
 
 namespace clause::ports {
 
@@ -29,6 +30,7 @@ Received DatagramSocket::receive(size_t /*length*/) {
 
 int DatagramSocket::send(const SocketAddress& destination, std::span<const Ancillary> ancillary,
                          std::string_view bytes) {
+  Trickle::end();
   const std::optional<NativeAddress> native = to_native(destination);
   const std::optional<std::vector<ControlMessage>> controls = controls_for(ancillary);
   if (!native || !controls) return EINVAL;

@@ -111,7 +111,7 @@ void Scheduler::sleep(bool expects_event) {
 bool Scheduler::sleep_in_reactor() {
   const ports::ReactorWait reactor;
   if (!reactor) return false;
-  if (ports::Trickle::is_under_way()) {
+  if (ports::Trickle::is_worth_gathering()) {
     state_.exchange(State::sleeping);
     if (time_to_sleep() >= kNanosecondsPerMillisecond) wake_up_.wait_for(kGatheringTime);
   }

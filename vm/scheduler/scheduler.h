@@ -118,7 +118,7 @@ private:
   static inline constinit std::span<Scheduler> with_spares_;
   static inline constinit std::atomic<size_t> online_count_{0};
   static inline constinit thread_local Scheduler* current_ = nullptr;
-  // While a scheduler runs the callback that has ended its sleep. It takes the port tasks that this wakes.
+  // While a scheduler runs the callbacks that have ended its sleep. It takes the port tasks that they wake.
   static inline constinit thread_local Scheduler* waiting_in_reactor_ = nullptr;
 
   // Woken by the running process, and to run in the rest of its slice. Only this thread sets it, but the watchdog may
