@@ -92,7 +92,7 @@ def launch(setup: Setup, suite: Suite, runtime: str, left_out: str, logs: Path) 
     if runtime == CLAUSE:
         command = [f"/run/clause/{setup.binaries.name}/clause", "exec", "--", *command]
     environment = {
-        "PATH": os.environ["PATH"], "LANG": "C.UTF-8", "CLAUSE_FLAGS": CLAUSE_FLAGS,
+        "PATH": os.environ["PATH"], "LANG": "C.UTF-8", "USER": "nobody", "CLAUSE_FLAGS": CLAUSE_FLAGS,
         "JOURNAL_FOLDER": str(inside), "LEAVE_OUT": left_out, "ERL_CRASH_DUMP_SECONDS": "0",
         "ERL_AFLAGS": "-pa /run/work/support " + (NO_SPINNING if runtime == "otp" else "")}  # for peers too
     journal = logs / "journal"
