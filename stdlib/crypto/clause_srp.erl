@@ -18,7 +18,7 @@ generate({host, [Verifier, Generator, Prime, Version]}, Private) ->
     Mask = multiplier(Version, Generator, Prime) * to_integer(Verifier),
     case reduce(Mask + to_integer(secret_power(Generator, Private, Prime)), Prime) of
         0 -> error;
-        Public -> {to_bytes(Public), Private}
+        Public -> {to_bytes(Public), to_bytes(Private)}
     end;
 generate(_, _) ->
     error(function_clause).

@@ -172,6 +172,7 @@ Result set_pattern(Context& context, Session& session, Term subject, Term source
     if (change.global || change.local || change.meta) return badarg();
     change.action = source.same_word("pause"_atom) ? Change::Action::pause : Change::Action::restart;
   } else if (const std::optional<Filter> filter = parse_filter(source, events)) {
+    if (is_too_long(*filter)) return system_limit();
     change.filter = *filter;
   } else {
     return badarg();

@@ -245,6 +245,12 @@ std::optional<Filter> parse_filter(Term source, Filtered events) {
   return Filter{true, spec};
 }
 
+bool is_too_long(const Filter& filter) {
+  constexpr size_t kMostSteps = size_t{1} << 18;
+  const Spec* const spec = filter.spec.get();
+  return spec != nullptr && spec->program.tests.size() + spec->program.operations.size() > kMostSteps;
+}
+
 Term describe_filter(Heap& heap, const Filter& filter, Term plain) {
   return filter.spec != nullptr ? filter.spec->source.copy_to(heap) : plain;
 }

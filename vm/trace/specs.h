@@ -23,6 +23,8 @@ enum class Filtered : uint8_t { calls, sends, receives };
 
 // From true, false or a specification; empty for anything else.
 std::optional<Filter> parse_filter(Term source, Filtered events);
+// Whether it is too long to be run for every event, under the lock that all traced processes share.
+bool is_too_long(const Filter& filter);
 // A copy of its specification, or `plain` if it has none.
 Term describe_filter(Heap& heap, const Filter& filter, Term plain);
 // Actions may change the session's tracees, so no pointer to one is valid afterwards.

@@ -154,6 +154,8 @@ known_with_keys(_, _, _, _) ->
     false.
 
 %% Where OTP's Erlang code meets the fault first, it says `badarg` in another form.
+known_in_crypto(hash_xof, [_, Data, _], {error, badarg}, {error, {crypto, badarg}}) ->
+    not is_iodata(Data);
 known_in_crypto(_, [Cipher, Key | _], {error, badarg}, {error, {crypto, badarg}}) ->
     not is_iodata(Key) andalso
         lists:member(Cipher, [aes_cbc, aes_ccm, aes_cfb128, aes_cfb8, aes_ctr, aes_ecb, aes_gcm]);
@@ -161,8 +163,6 @@ known_in_crypto(crypto_one_time_aead, _, {error, {badarg, "Not an AEAD cipher"}}
     true;
 known_in_crypto(crypto_one_time_aead_init, [_, _, TagSize, _], {error, function_clause}, {error, {crypto, badarg}}) ->
     not is_integer(TagSize);
-known_in_crypto(hash_xof, [_, Data, _], {error, badarg}, {error, {crypto, badarg}}) ->
-    not is_iodata(Data);
 known_in_crypto(mac_init, [poly1305, Key], {error, {crypto, badarg}}, {error, badarg}) ->
     not is_iodata(Key);
 known_in_crypto(_, Arguments, {error, {crypto, badarg}}, {error, badarg}) ->
@@ -186,8 +186,6 @@ known_in_crypto(crypto_one_time_aead, [Cipher, _, _, _, _, Size, true], {error, 
 known_in_crypto(_, Arguments, {error, {crypto, error}}, {error, {crypto, badarg}}) ->
     [] =/= [Cipher || Cipher <- Arguments, is_atom(Cipher), lists:prefix("des_", atom_to_list(Cipher))];
 %% Of two wrong arguments, they name different ones.
-known_in_crypto(hash_xof, [_, Data, _], {error, badarg}, {error, {crypto, badarg}}) ->
-    not is_iodata(Data);
 known_in_crypto(macN, Arguments, {error, badarg}, {error, {crypto, badarg}}) ->
     has_empty_key(Arguments);
 %% Clause takes no empty key for a cipher whose key may have any size.
