@@ -2,6 +2,7 @@
 //
 // Threads: the scheduler that is running the caller.
 #include "vm/context/trace_hooks.h"
+#include "vm/data/compare.h"
 #include "vm/data/lists.h"
 #include "vm/ets/scan.h"
 #include "vm/ets/scan_plan.h"
@@ -20,6 +21,17 @@ constexpr ScanAction action_for(Query query) {
   }
 }
 
+// A pattern without variables needs no compiling, since it matches only itself.
+Result find_copies(Context& context, Access& access, Term object) {
+  if (!access.lock_key(Tuple(object)[access->settings.key_index])) return access.refusal();
+  ListBuilder copies(context.heap);
+  for (const Row* row : Ring(access.shard().find(access.key()))) {
+    if (same(row->term(), object)) copies.push(object);
+    context.charge(1);
+  }
+  return copies.finish();
+}
+
 // The limit is none() if there is none.
 Result start_scan(Context& context, Query query, Term table, Term source, Term limit) {
   ScanState state{.action = action_for(query), .reverse = query == Query::select_reverse};
@@ -28,6 +40,8 @@ Result start_scan(Context& context, Query query, Term table, Term source, Term l
   if (!limit.is_none()) {
     if (!limit.is_small() || limit.as_small() < 1) return badarg();
     state.limit = Natural(limit).value;
+  } else if (query == Query::match_object && access->accepts(source) && is_fully_bound(source)) {
+    return find_copies(context, access, source);
   }
   if (query == Query::match || query == Query::match_object) {
     Heap& heap = context.heap;
@@ -38,8 +52,7 @@ Result start_scan(Context& context, Query query, Term table, Term source, Term l
   if (query == Query::replace && access->settings.type == TableType::bag) return refuse(context, "table_type"_atom);
   if (!spec.error.empty() || (query == Query::replace && !keeps_keys(spec, access->settings.key_index)))
     return badarg();
-  // Many a table of pending work is searched far more often than it holds any.
-  if (limit.is_none() && access->shards().size() == 1 && access->shards()[0].rows() == 0) {
+  if (limit.is_none() && access->is_surely_empty()) {
     return state.action == ScanAction::select ? Term::nil() : Term::small(0);
   }
   return scan(context, access, spec, source, state);

@@ -31,7 +31,8 @@ public:
     ::operator delete(this, bytes);
   }
 
-  Term term() const { return packed_.term(); }
+  // A copy starts with its root, so that need not be loaded.
+  Term term() const { return Term::object(reinterpret_cast<const Term*>(this + 1)); }
   Term key(size_t key_index) const { return Tuple(term())[key_index]; }
   Term copy_to(Heap& heap) const { return packed_.copy_to(heap); }
   const Handle* handles() const { return packed_.handles(); }

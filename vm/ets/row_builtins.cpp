@@ -27,12 +27,14 @@ Result insert(Context& context, Term table, Term objects) {
 
 Result lookup(Context& context, Term table, Term key) {
   Access access(context, table, Mode::read);
+  if (access && access->is_surely_empty()) return Term::nil();
   if (!access.lock_key(key)) return access.refusal();
   return copy_ring(context, access.shard().find(access.key()));
 }
 
 Result member(Context& context, Term table, Term key) {
   Access access(context, table, Mode::read);
+  if (access && access->is_surely_empty()) return Term::boolean(false);
   if (!access.lock_key(key)) return access.refusal();
   return Term::boolean(access.shard().find(access.key()) != nullptr);
 }

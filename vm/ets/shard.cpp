@@ -21,6 +21,11 @@ inline void Shard::count(const Row& row, int sign) {
   row_words_.store(row_words() + sign * row.words(), std::memory_order_relaxed);
 }
 
+// The number of rows must not dip meanwhile, since it is read without the lock.
+inline void Shard::count_replacement(const Row& old, const Row& successor) {
+  row_words_.store(row_words() + successor.words() - old.words(), std::memory_order_relaxed);
+}
+
 OwnedRing Shard::insert(TableType type, const Key& key, OwnedRing row) {
   Row*& ring = index->claim(key);
   OwnedRing replaced;
@@ -30,9 +35,8 @@ OwnedRing Shard::insert(TableType type, const Key& key, OwnedRing row) {
     }
   } else if (ring && type != TableType::duplicate_bag) {
     replaced.reset(std::exchange(ring, nullptr));
-    count(*replaced, -1);
   }
-  count(*row, 1);
+  replaced ? count_replacement(*replaced, *row) : count(*row, 1);
   append(ring, row.release());
   return replaced;
 }
@@ -51,9 +55,8 @@ void Shard::rewrite(const Key& key, std::span<Row* const> successors) {
   for (Row* successor : successors) {
     Row* row = std::exchange(next, next->next);
     if (successor != row) {
-      count(*row, -1);
+      successor != nullptr ? count_replacement(*row, *successor) : count(*row, -1);
       append(dropped, row);
-      if (successor) count(*successor, 1);
     }
     if (successor) append(kept, successor);
   }
@@ -66,7 +69,7 @@ void Shard::rewrite(const Key& key, std::span<Row* const> successors) {
 }
 
 std::unique_ptr<Index> Shard::clear(std::unique_ptr<Index> empty) {
-  rows_.store(0, std::memory_order_relaxed);
+  rows_.store(0, std::memory_order_release);  // whoever sees this also sees if the table was deleted
   row_words_.store(0, std::memory_order_relaxed);
   return std::exchange(index, std::move(empty));
 }

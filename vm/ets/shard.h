@@ -26,7 +26,7 @@ public:
   // Returns the index that held the rows.
   std::unique_ptr<Index> clear(std::unique_ptr<Index> empty);
 
-  size_t rows() const { return rows_.load(std::memory_order_relaxed); }
+  size_t rows() const { return rows_.load(std::memory_order_acquire); }
   // Rows may move between shards without their words, so only the sum over a table means anything.
   size_t row_words() const { return row_words_.load(std::memory_order_relaxed); }
   void set_rows(size_t rows) { rows_.store(rows, std::memory_order_relaxed); }
@@ -37,6 +37,7 @@ public:
 
 private:
   void count(const Row& row, int sign);
+  void count_replacement(const Row& old, const Row& successor);
 
   std::atomic<size_t> rows_{0};
   std::atomic<size_t> row_words_{0};

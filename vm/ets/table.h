@@ -72,6 +72,8 @@ public:
   ShardSet all_shards() const { return static_cast<ShardSet>((uint64_t{1} << shards().size()) - 1); }
 
   size_t size() const;
+  // Needs no lock. Many a table of pending work is searched far more often than it holds any.
+  bool is_surely_empty() const { return shard_bits_ == 0 && shards_[0].rows() == 0 && !deleted; }
   size_t words() const;  // needs every shard locked
 
   bool can_deal_keys() const { return ordered() && shard_bits_ > 0; }
