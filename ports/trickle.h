@@ -1,8 +1,9 @@
 // ports/trickle.h: notices when input keeps coming in small pieces that get no answer.
 //
 // Waking for each such piece costs far more than handling it, and nobody is waiting for it. So where the user has
-// chosen to save processor time, with erl's +sbwt none, schedulers let a few pieces gather. Threads: any. A count that
-// is lost in a race does no harm.
+// chosen to save processor time, with erl's +sbwt none, schedulers let a few pieces gather.
+//
+// Threads: any. A count that is lost in a race does no harm.
 #pragma once
 
 #include <atomic>
@@ -20,7 +21,7 @@ public:
     if (!is_under_way()) pieces_.store(pieces_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
 
-  // For every write to a pipe or a socket.
+  // For every write by a port to its pipe or socket.
   static void end() {
     if (pieces_.load(std::memory_order_relaxed) != 0) pieces_.store(0, std::memory_order_relaxed);
   }
