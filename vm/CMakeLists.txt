@@ -75,7 +75,7 @@ else()
 endif()
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS CLAUSE_VERSION="${PROJECT_VERSION}")
 # Terms are mostly read just after they were written a word at a time, and a wider load would wait for those stores.
-foreach(folder data ets builtins fast_paths)
+foreach(folder data ets memory builtins fast_paths)
   clause_sources(term_sources vm/${folder})
   set_property(SOURCE ${term_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
 endforeach()

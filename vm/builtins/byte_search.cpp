@@ -5,8 +5,8 @@
 #include <bit>
 #include <cstring>
 
-#include "vm/data/short_copies.h"
 #include "vm/support/c_library.h"
+#include "vm/support/short_copies.h"
 
 namespace clause {
 namespace {

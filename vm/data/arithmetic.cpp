@@ -9,7 +9,7 @@
 #include <functional>
 
 #include "vm/data/limbs.h"
-#include "vm/data/short_copies.h"
+#include "vm/support/short_copies.h"
 
 namespace clause {
 namespace {

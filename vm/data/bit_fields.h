@@ -7,7 +7,7 @@
 
 #include "bytecode/instruction_set.h"
 #include "vm/data/bitstrings.h"
-#include "vm/data/short_copies.h"
+#include "vm/support/short_copies.h"
 
 namespace clause {
 

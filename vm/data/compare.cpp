@@ -437,18 +437,25 @@ private:
   if (whole_left.same_word(whole_right)) return 0;
   Term left = whole_left;
   Term right = whole_right;
-  for (bool is_first_level = true;; is_first_level = false) {
+  Runs outer{};  // if the whole terms are tuples, their elements from those that are being compared
+  for (size_t depth = 0;; ++depth) {
     if (left.is_tuple() && right.is_object() && left.words()->same_word(*right.words())) {
       Runs parts = words_of(left, right, 0, as_keys);
       skip_same_words(parts);
-      if (is_rare(parts.size == 0)) return is_first_level ? 0 : compare_in_full(whole_left, whole_right, as_keys);
+      if (is_rare(parts.size == 0) && depth == 1 && outer.size != 0) {
+        parts = {outer.left + 1, outer.right + 1, outer.size - 1};
+        skip_same_words(parts);
+        depth = 0;
+      }
+      if (is_rare(parts.size == 0)) return depth == 0 ? 0 : compare_in_full(whole_left, whole_right, as_keys);
+      if (depth == 0) outer = parts;
       left = *parts.left;
       right = *parts.right;
     } else if (left.is_atom() && right.is_atom() && atom_entry(left).prefix != atom_entry(right).prefix) {
       return atom_entry(left).prefix < atom_entry(right).prefix ? -1 : 1;
     } else if (both_cells(left, right)) {
       skip_same_heads(left, right);
-      if (left.same_word(right)) return is_first_level ? 0 : compare_in_full(whole_left, whole_right, as_keys);
+      if (left.same_word(right)) return depth == 0 ? 0 : compare_in_full(whole_left, whole_right, as_keys);
       if (both_cells(left, right)) {
         left = left.head();
         right = right.head();

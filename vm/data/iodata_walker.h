@@ -7,8 +7,8 @@
 #include "vm/data/bitstrings.h"
 #include "vm/data/list_walk.h"
 #include "vm/data/lists.h"
-#include "vm/data/short_copies.h"
 #include "vm/data/work_stack.h"
+#include "vm/support/short_copies.h"
 
 namespace clause {
 

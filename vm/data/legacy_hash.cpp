@@ -5,9 +5,9 @@
 #include "vm/data/limbs.h"
 #include "vm/data/lists.h"
 #include "vm/data/portable_hash_parts.h"
-#include "vm/data/short_copies.h"
 #include "vm/data/work_stack.h"
 #include "vm/memory/long_walk.h"
+#include "vm/support/short_copies.h"
 #include "vm/term/callable.h"
 
 namespace clause {

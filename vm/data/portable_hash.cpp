@@ -14,8 +14,8 @@
 #include "vm/data/portable_hash_parts.h"
 #include "vm/data/rare.h"
 #include "vm/data/record_layout.h"
-#include "vm/data/short_copies.h"
 #include "vm/memory/long_walk.h"
+#include "vm/support/short_copies.h"
 #include "vm/term/callable.h"
 
 namespace clause {

@@ -15,17 +15,25 @@ namespace {
 
 constexpr uint64_t kEmpty = ~uint64_t{0};
 constexpr int kFewestBits = 2;
+constexpr int kFirstBits = 4;        // of a table with one shard
 constexpr int kNeverShrunkBits = 5;  // many a table fills and empties again and again
 constexpr int kSplitBits = 9;        // a full segment of this size splits rather than doubles
 constexpr size_t kMergeCount = (size_t{1} << kSplitBits) / 8;
 constexpr size_t kSpareSlots = 4;
-constexpr size_t kCacheLine = 64;
 // Keys that arrive in order of code, as when one table is copied to another, need a deep directory early. Keys with
 // all but equal codes would need an endless one.
 constexpr size_t kDirectoryEntriesPerKey = 64;
 
-// The `count` bits that follow the first `skip`.
-size_t bit_field(uint64_t code, int skip, int count) { return code << skip >> 1 >> (63 - count); }
+// The `count` bits of a code that follow the first `skip`.
+class BitField {
+public:
+  BitField(int skip, int count) : mask_((size_t{1} << count) - 1), shift_((64 - skip - count) % 64) {}
+  size_t of(uint64_t code) const { return code >> shift_ & mask_; }
+
+private:
+  size_t mask_;
+  int shift_;
+};
 
 struct Slot {
   uint64_t code = kEmpty;
@@ -36,7 +44,11 @@ struct Slot {
 // and the very last is always empty.
 struct Segment {
   Segment(int shared_bits, int home_bits, std::span<const Slot> sorted)
-      : slots((size_t{1} << home_bits) + kSpareSlots), depth(shared_bits), bits(home_bits), count(sorted.size()) {
+      : slots((size_t{1} << home_bits) + kSpareSlots),
+        home_field(shared_bits, home_bits),
+        depth(shared_bits),
+        bits(home_bits),
+        count(sorted.size()) {
     size_t next = 0;
     for (const Slot& slot : sorted) {
       next = std::max(next, home(slot.code));
@@ -45,7 +57,7 @@ struct Segment {
     }
   }
 
-  size_t home(uint64_t code) const { return bit_field(code, depth, bits); }
+  size_t home(uint64_t code) const { return home_field.of(code); }
   size_t homes() const { return size_t{1} << bits; }
   bool full() const { return count * 4 >= homes() * 3; }
   size_t words() const { return (sizeof(Segment) + slots.size() * sizeof(Slot)) / sizeof(Term); }
@@ -75,6 +87,7 @@ struct Segment {
   }
 
   std::vector<Slot> slots;
+  BitField home_field;
   int depth;
   int bits;
   size_t count;
@@ -86,25 +99,26 @@ int bits_for(size_t count) { return std::max(kFewestBits, static_cast<int>(std::
 class HashIndex final : public Index {
 public:
   HashIndex(size_t key_index, int shared_bits) : key_index_(key_index), shared_bits_(shared_bits), directory_(1) {
-    install(0, shared_bits, kFewestBits, {});
+    install(0, shared_bits, shared_bits == 0 ? kFirstBits : kFewestBits, {});
   }
 
   ~HashIndex() override {
     for (size_t entry = 0; entry < directory_.size();) {
       const std::unique_ptr<Segment> segment(directory_[entry]);
       entry += span_of(segment->depth);
+      for (const Slot& slot : segment->slots) __builtin_prefetch(slot.ring);
       for (const Slot& slot : segment->slots) {
         if (slot.ring) Row::destroy_ring(slot.ring);
       }
     }
   }
 
-  Row** find(const Key& key) override {
+  Row** find(Key key) override {
     Slot* slot = find_slot(segment_of(key.code), key);
     return slot ? &slot->ring : nullptr;
   }
 
-  Row*& claim(const Key& key) override {
+  Row*& claim(Key key) override {
     Segment& segment = segment_of(key.code);
     size_t position = segment.lower_bound(key.code);
     if (segment.slots[position].code == key.code) {
@@ -127,12 +141,12 @@ public:
     return segment.slots[position].ring;
   }
 
-  void prefetch(const Key& key) const override {
+  void prefetch(Key key) const override {
     const Segment& segment = segment_of(key.code);
     __builtin_prefetch(&segment.slots[segment.home(key.code)]);
   }
 
-  Row* erase(const Key& key) override {
+  Row* erase(Key key) override {
     Segment& segment = segment_of(key.code);
     Slot* slot = find_slot(segment, key);
     if (!slot) return nullptr;
@@ -154,17 +168,18 @@ public:
       const Segment& segment = *directory_[entry];
       position = start.at == Start::At::code ? segment.lower_bound(start.key.code) : upper_bound(segment, start.key);
     }
+    const uint64_t last_code = start.last_code;
     size_t found = 0;
-    for (; entry < directory_.size() && found < rings.size(); position = 0) {
+    for (; entry < directory_.size(); position = 0) {
       const Segment& segment = *directory_[entry];
-      for (; position < segment.slots.size() && found < rings.size(); ++position) {
-        const Slot& slot = segment.slots[position];
-        if (slot.code > start.last_code && slot.ring) {
+      for (const Slot slot : std::span(segment.slots).subspan(position)) {
+        if (slot.code > last_code && slot.ring) {
           __builtin_prefetch(slot.ring);  // the next range is usually asked for next
           return found;
         }
         rings[found] = slot.ring;
-        found += rings[found] != nullptr;
+        found += slot.ring != nullptr ? 1 : 0;
+        if (found == rings.size()) return found;
       }
       entry = (entry | (span_of(segment.depth) - 1)) + 1;
     }
@@ -174,21 +189,21 @@ public:
   size_t words() const override { return sizeof(HashIndex) / sizeof(Term) + directory_.size() + segment_words_; }
 
 private:
-  size_t entry_of(uint64_t code) const { return bit_field(code, shared_bits_, directory_bits_); }
+  size_t entry_of(uint64_t code) const { return entry_field_.of(code); }
   Segment& segment_of(uint64_t code) const { return *directory_[entry_of(code)]; }
   // How many adjacent entries of the directory lead to a segment of this depth.
   size_t span_of(int depth) const { return size_t{1} << (shared_bits_ + directory_bits_ - depth); }
 
-  [[gnu::always_inline]] Slot* find_slot(Segment& segment, const Key& key) const {
+  [[gnu::always_inline]] Slot* find_slot(Segment& segment, Key key) const {
     for (Slot* slot = &segment.slots[segment.lower_bound(key.code)]; slot->code == key.code; ++slot) {
-      __builtin_prefetch(reinterpret_cast<const char*>(slot->ring) + kCacheLine);  // few rows lie within one line
+      slot->ring->prefetch();
       if (same(slot->ring->key(key_index_), key.term)) return slot;
     }
     return nullptr;
   }
 
   // Keys with one code are in the order of map keys.
-  size_t upper_bound(const Segment& segment, const Key& key) const {
+  size_t upper_bound(const Segment& segment, Key key) const {
     size_t position = segment.lower_bound(key.code);
     while (segment.slots[position].code == key.code &&
            compare_keys(segment.slots[position].ring->key(key_index_), key.term) <= 0) {
@@ -218,6 +233,7 @@ private:
       resized[entry] = directory_[entry << directory_bits_ >> bits];
     directory_ = std::move(resized);
     directory_bits_ = bits;
+    entry_field_ = {shared_bits_, bits};
   }
 
   [[gnu::noinline]] void make_room(uint64_t code) {
@@ -233,7 +249,7 @@ private:
       install(entry, depth, bits + 1, sorted);
       return;
     }
-    const auto in_first_half = [&](Slot slot) { return bit_field(slot.code, depth, 1) == 0; };
+    const auto in_first_half = [&](Slot slot) { return BitField(depth, 1).of(slot.code) == 0; };
     const auto middle = std::partition_point(sorted.begin(), sorted.end(), in_first_half);
     const std::span<const Slot> first(sorted.begin(), middle);
     const std::span<const Slot> second(middle, sorted.end());
@@ -274,6 +290,7 @@ private:
   const size_t key_index_;
   const int shared_bits_;
   int directory_bits_ = 0;
+  BitField entry_field_{0, 0};
   std::vector<Segment*> directory_;
   size_t count_ = 0;
   size_t segment_words_ = 0;

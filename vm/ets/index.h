@@ -45,13 +45,13 @@ public:
   virtual ~Index() = default;
 
   // Where the key's ring is kept, until the next claim() or erase(); null if the key is absent.
-  virtual Row** find(const Key& key) = 0;
+  virtual Row** find(Key key) = 0;
   // The same, but a missing key is added. Its place then holds null, and must get a ring before any other call.
-  virtual Row*& claim(const Key& key) = 0;
+  virtual Row*& claim(Key key) = 0;
   // A hint that the key will soon be claimed.
-  virtual void prefetch(const Key& /*key*/) const {}
+  virtual void prefetch(Key /*key*/) const {}
   // Gives the key's ring to the caller; null if the key is absent.
-  virtual Row* erase(const Key& key) = 0;
+  virtual Row* erase(Key key) = 0;
   // Fills `rings` and returns how many there were; fewer than would fit means that there are no more.
   virtual size_t collect(const Start& start, std::span<Row*> rings) const = 0;
   // The memory of the index itself.

@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kFewRows = 16;
 constexpr size_t kRowsFetchedAhead = 12;
 
-OwnedRing make_row(Context& context, Term object) {
+[[gnu::always_inline]] inline OwnedRing make_row(Context& context, Term object) {
   OwnedRing row(Row::create(object));
   context.charge(2 + row->words() / 16);
   return row;
@@ -67,7 +67,7 @@ private:
 std::vector<Crowd> find_crowds(std::span<NewRow> rows) {
   std::vector<Crowd> crowds;
   for (auto first = rows.begin(); first != rows.end();) {
-    const Key& key = first->key;
+    const Key key = first->key;
     const auto end = std::find_if(first, rows.end(), [&](const NewRow& next) { return next.key.code != key.code; });
     const auto has_key = [&](const NewRow& next) { return same(next.key.term, key.term); };
     if (std::cmp_greater(end - first, kFewRows) && std::all_of(first, end, has_key)) {
@@ -113,16 +113,18 @@ Result insert_rows(Access& access, std::span<NewRow> rows, std::span<const Crowd
 
 }  // namespace
 
-Result insert_object(Context& context, Access& access, Term object, Existing existing) {
+Result insert_object(Context& context, Table& table, Term object, Existing existing) {
   OwnedRing row = make_row(context, object);
-  if (!access.lock_key(Tuple(object)[access->settings.key_index])) return access.refusal();
-  const bool allowed = existing == Existing::replace || access.shard().find(access.key()) == nullptr;
-  if (allowed) row = access.shard().insert(access->settings.type, access.key(), std::move(row));
-  access.unlock();
+  const KeyAccess access(context, table, Tuple(object)[table.settings.key_index], Mode::write);
+  if (!access) return refuse(context, access.cause());
+  const bool allowed = existing == Existing::replace || access.find() == nullptr;
+  if (allowed) row = access.shard().insert(table.settings.type, access.key(), std::move(row));
   return Term::boolean(allowed);
 }
 
-Result insert_list(Context& context, Access& access, Term list, Existing existing) {
+Result insert_list(Context& context, Term identifier, Term list, Existing existing) {
+  Access access(context, identifier, Mode::write);
+  if (!access) return access.refusal();
   const auto count = list_length(list);
   if (!count) return badarg();
   std::vector<NewRow> rows;

@@ -3,7 +3,7 @@
 // Threads: the scheduler that is running the caller. All that needs no lock is done before one is taken, or after.
 #pragma once
 
-#include "vm/ets/table.h"
+#include "vm/ets/access.h"
 
 namespace clause::ets {
 
@@ -11,7 +11,7 @@ namespace clause::ets {
 enum class Existing : uint8_t { replace, refuse };
 
 // Both give the result of ets:insert/2 or insert_new/2. The table accepts the object; the list is not yet checked.
-Result insert_object(Context& context, Access& access, Term object, Existing existing);
-Result insert_list(Context& context, Access& access, Term list, Existing existing);
+Result insert_object(Context& context, Table& table, Term object, Existing existing);
+Result insert_list(Context& context, Term identifier, Term list, Existing existing);
 
 }  // namespace clause::ets

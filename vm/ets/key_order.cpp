@@ -3,7 +3,7 @@
 // Threads: any that may read the terms.
 #include "vm/ets/key_order.h"
 
-#include <algorithm>
+#include <climits>
 
 #include "vm/data/compare.h"
 #include "vm/data/work_stack.h"
@@ -28,6 +28,7 @@ template <class IsDecisive>
     const Term one = *current.left++;
     const Term other = *current.right++;
     --current.count;
+    if (one.is_immediate() && one.same_word(other) && !is_decisive(one, other)) continue;
     const bool cells = one.is_cons() && other.is_cons();
     if (cells || (one.is_tuple() && other.is_tuple_of(Tuple(one).arity()))) {
       if (current.count > 0) postponed.push(current);
@@ -48,6 +49,33 @@ Term furthest(Term left, Term right, int direction) {
   return (compare(parts->first, parts->second) < 0) == (direction < 0) ? left : right;
 }
 
+constexpr int kAgrees = INT_MIN;  // so far, and no part of the pattern was open
+constexpr int kMostRecursion = 8;
+
+[[gnu::noinline]] int compare_any_part(Term key, Term pattern) {
+  const auto parts = first_difference(key, pattern, [](Term /*key*/, Term part) { return is_open(part); });
+  if (!parts) return kAgrees;
+  return is_open(parts->second) ? 0 : compare(parts->first, parts->second);
+}
+
+// Most keys are tuples of immediates and of such tuples, for which recursion is quicker.
+int compare_part(Term key, Term pattern, int depth) {
+  if (depth == 0 || !pattern.is_tuple() || !key.is_tuple_of(Tuple(pattern).arity()))
+    return compare_any_part(key, pattern);
+  const Term* next = key.words() + 1;
+  for (const Term other : Tuple(pattern).elements()) {
+    const Term one = *next++;
+    if (!other.is_immediate()) {
+      if (const int order = compare_part(one, other, depth - 1); order != kAgrees) return order;
+    } else if (is_open(other)) {
+      return 0;
+    } else if (!one.same_word(other)) {
+      if (const int order = compare(one, other); order != 0) return order;
+    }
+  }
+  return kAgrees;
+}
+
 }  // namespace
 
 uint32_t number_after_dollar(std::string_view name) {
@@ -63,25 +91,24 @@ uint32_t number_after_dollar(std::string_view name) {
 
 bool is_fully_bound(Term pattern) {
   if (!pattern.is_cons() && !pattern.is_tuple()) return !is_open(pattern);
+  const Term root = pattern;
   WorkStack<Term> pending;
-  const auto meet = [&](Term part) {
-    if (part.is_cons() || part.is_tuple()) pending.push(part);
-    return !is_open(part);
-  };
-  pending.push(pattern);
-  for (LongWalk walk({&pattern, 1}, LongWalk::Purpose::read); !pending.empty();) {
-    const Term whole = pending.pop();
+  LongWalk walk({&root, 1}, LongWalk::Purpose::read);
+  for (;; pattern = pending.pop()) {
     const std::span<const Term> parts =
-        whole.is_cons() ? std::span<const Term>(whole.cell(), 2) : Tuple(whole).elements();
-    if (!std::ranges::all_of(parts, meet)) return false;
+        pattern.is_cons() ? std::span<const Term>(pattern.cell(), 2) : Tuple(pattern).elements();
+    for (const Term part : parts) {
+      if (is_open(part)) return false;
+      if (!part.is_immediate() && (part.is_cons() || part.is_tuple())) pending.push(part);
+    }
+    if (pending.empty()) return true;
     walk.count(parts.size() + 1);
   }
-  return true;
 }
 
 int compare_with_range(Term key, Term pattern) {
-  const auto parts = first_difference(key, pattern, [](Term /*key*/, Term part) { return is_open(part); });
-  return !parts || is_open(parts->second) ? 0 : compare(parts->first, parts->second);
+  const int order = compare_part(key, pattern, kMostRecursion);
+  return order == kAgrees ? 0 : order;
 }
 
 Term first_to_begin(Term left, Term right) { return furthest(left, right, -1); }

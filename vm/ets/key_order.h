@@ -21,7 +21,7 @@ uint32_t number_after_dollar(std::string_view name);  // or kNoVariable
   return number != kNoVariable ? std::optional(number) : std::nullopt;
 }
 
-inline bool is_open(Term pattern) {
+[[gnu::always_inline]] inline bool is_open(Term pattern) {
   return pattern.is_atom() ? pattern.same_word("_"_atom) || variable_number(pattern) : pattern.is_map();
 }
 

@@ -22,10 +22,11 @@ constexpr ScanAction action_for(Query query) {
 }
 
 // A pattern without variables needs no compiling, since it matches only itself.
-Result find_copies(Context& context, Access& access, Term object) {
-  if (!access.lock_key(Tuple(object)[access->settings.key_index])) return access.refusal();
+Result find_copies(Context& context, Table& table, Term object) {
+  const KeyAccess access(context, table, Tuple(object)[table.settings.key_index], Mode::read);
+  if (!access) return refuse(context, access.cause());
   ListBuilder copies(context.heap);
-  for (const Row* row : Ring(access.shard().find(access.key()))) {
+  for (const Row* row : Ring(access.find())) {
     if (same(row->term(), object)) copies.push(object);
     context.charge(1);
   }
@@ -40,8 +41,6 @@ Result start_scan(Context& context, Query query, Term table, Term source, Term l
   if (!limit.is_none()) {
     if (!limit.is_small() || limit.as_small() < 1) return badarg();
     state.limit = Natural(limit).value;
-  } else if (query == Query::match_object && access->accepts(source) && is_fully_bound(source)) {
-    return find_copies(context, access, source);
   }
   if (query == Query::match || query == Query::match_object) {
     Heap& heap = context.heap;
@@ -66,6 +65,12 @@ Result whole(Context& context, Term table, Term source) {
 template <Query Kind>
 Result chunked(Context& context, Term table, Term source, Term limit) {
   return start_scan(context, Kind, table, source, limit);
+}
+
+Result match_object(Context& context, Term identifier, Term pattern) {
+  Table* const table = find_table(identifier);
+  const bool is_object = table != nullptr && table->accepts(pattern) && is_fully_bound(pattern);
+  return is_object ? find_copies(context, *table, pattern) : whole<Query::match_object>(context, identifier, pattern);
 }
 
 Result compile(Context& context, Term source) {
@@ -106,7 +111,7 @@ Result test_spec(Context& context, Term object, Term source, Term type) {
 
 constexpr Builtin kBuiltins[] = {
     builtin<whole<Query::match>>("ets", "match"),
-    builtin<whole<Query::match_object>>("ets", "match_object"),
+    builtin<match_object>("ets", "match_object"),
     builtin<whole<Query::select>>("ets", "select"),
     builtin<whole<Query::select_reverse>>("ets", "select_reverse"),
     builtin<whole<Query::count>>("ets", "select_count"),

@@ -98,16 +98,18 @@ public:
     free_branches();
     while (first_) {
       const std::unique_ptr<Leaf> leaf(std::exchange(first_, first_->next));
+      __builtin_prefetch(first_);
+      for (const Row* row : std::span(leaf->entries, leaf->size)) __builtin_prefetch(row);
       std::for_each_n(leaf->entries, leaf->size, Row::destroy_ring);
     }
   }
 
-  Row** find(const Key& key) override {
+  Row** find(Key key) override {
     Path path;
     return locate(key.term, path);
   }
 
-  Row*& claim(const Key& key) override {
+  Row*& claim(Key key) override {
     const SortKey bytes(key.term);
     Path path;
     if (Row** place = locate(key.term, bytes, path)) return *place;
@@ -120,7 +122,7 @@ public:
     return path.leaf->entries[path.position];
   }
 
-  Row* erase(const Key& key) override {
+  Row* erase(Key key) override {
     Path path;
     Row** place = locate(key.term, path);
     if (!place) return nullptr;
@@ -277,12 +279,23 @@ private:
   };
   static inline constinit thread_local LastStep last_step{};
 
+  // Most walks go forwards.
+  static void prefetch_ahead(const Leaf& leaf, size_t position) {
+    constexpr size_t kRowsAhead = 6;
+    if (position + kRowsAhead < leaf.size) {
+      leaf.entries[position + kRowsAhead]->prefetch();
+    } else if (leaf.next != nullptr) {
+      leaf.next->entries[std::min(position + kRowsAhead - leaf.size, leaf.next->size - 1)]->prefetch();
+    }
+  }
+
   bool is_at_last_step(Term key, Path& path) const {
     const auto [index_number, leaves_lost, leaf, position] = last_step;
     if (index_number != number_ || leaves_lost != leaves_lost_) return false;
     if (position >= leaf->size || !same(key_of_row()(leaf->entries[position]), key)) return false;
     path.leaf = leaf;
     path.position = position + 1;
+    prefetch_ahead(*leaf, position);
     return true;
   }
 

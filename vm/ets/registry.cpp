@@ -9,20 +9,14 @@
 
 #include "vm/context/process_hooks.h"
 #include "vm/data/lists.h"
-#include "vm/ets/table.h"
+#include "vm/ets/access.h"
 #include "vm/process/inbox.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/epochs.h"
-#include "vm/term/atom_limit.h"
 
 namespace clause::ets {
 namespace {
-
-// Named tables, by the index of the name's atom. Pages are added as needed and never removed.
-constexpr size_t kPageSize = 1024;
-using Page = std::atomic<Table*>;
-std::atomic<Page*> pages[(kMaxAtoms + kSpareAtoms) / kPageSize];
 
 // Tables are known by their reference numbers, which also orders them by age.
 using TableNumber = int64_t;
@@ -60,9 +54,9 @@ Entry* entry_of(TableNumber number) {
 }
 
 std::atomic<Table*>& name_slot(Term name) {
-  std::atomic<Page*>& page = pages[name.atom_index() / kPageSize];
-  if (!page) page = new Page[kPageSize];
-  return page.load()[name.atom_index() % kPageSize];
+  auto& page = pages_of_names[name.atom_index() / kNamesInPage];
+  if (!page) page = new std::atomic<Table*>[kNamesInPage];
+  return page.load()[name.atom_index() % kNamesInPage];
 }
 
 Heir if_alive(Heir heir) { return !heir.pid.is_none() && is_alive(heir.pid) ? std::move(heir) : Heir{}; }
@@ -108,7 +102,7 @@ void process_exited(Context& context, Term /*reason*/) {
     Table& table = *entry->table;
     lock.unlock();
     {
-      Access access(context, table, Access::Mode::dispose);
+      Access access(context, table, Mode::dispose);
       if (access.lock_all() && !pass_to_heir(table)) delete_table(table, garbage);
     }
     lock.lock();
@@ -116,11 +110,6 @@ void process_exited(Context& context, Term /*reason*/) {
 }
 
 }  // namespace
-
-Table* find_named_table(Term name) {
-  const Page* page = pages[name.atom_index() / kPageSize];
-  return page ? page[name.atom_index() % kPageSize].load() : nullptr;
-}
 
 bool add_table(Table& table, Heir heir) {
   const std::lock_guard lock(registry().mutex);

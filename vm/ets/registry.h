@@ -4,10 +4,12 @@
 // while a table's shards are locked, never the other way round.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <vector>
 
 #include "vm/memory/parcel.h"
+#include "vm/term/atom_limit.h"
 
 namespace clause::ets {
 
@@ -20,8 +22,15 @@ struct Heir {
   Parcel data;  // without data the heir gets no message
 };
 
+// Named tables, by the index of the name's atom. Pages are added as needed and never removed.
+inline constexpr size_t kNamesInPage = 1024;
+inline constinit std::atomic<std::atomic<Table*>*> pages_of_names[(kMaxAtoms + kSpareAtoms) / kNamesInPage];
+
 // The table stays in memory until the scheduler's next safe point.
-Table* find_named_table(Term name);
+inline Table* find_named_table(Term name) {
+  const std::atomic<Table*>* page = pages_of_names[name.atom_index() / kNamesInPage];
+  return page ? page[name.atom_index() % kNamesInPage].load() : nullptr;
+}
 
 // Takes over the creator's count on the table, unless it gives false because the name is taken.
 bool add_table(Table& table, Heir heir);

@@ -16,7 +16,7 @@ class Row {
 public:
   static Row* create(Term tuple) {
     const StagedTerm staged(tuple, Literals::copy);
-    return new (::operator new(sizeof(Row) + staged.words() * sizeof(Term))) Row(staged);
+    return new (::operator new(sizeof(Row) + PackedObject::words_for(staged) * sizeof(Term))) Row(staged);
   }
 
   static void destroy_ring(Row* last) {
@@ -31,8 +31,14 @@ public:
     ::operator delete(this, bytes);
   }
 
-  // A copy starts with its root, so that need not be loaded.
-  Term term() const { return Term::object(reinterpret_cast<const Term*>(this + 1)); }
+  // Few rows lie within one line of the cache.
+  void prefetch() const {
+    constexpr size_t kCacheLine = 64;
+    __builtin_prefetch(this);
+    __builtin_prefetch(reinterpret_cast<const char*>(this) + kCacheLine);
+  }
+
+  Term term() const { return packed_.term(); }
   Term key(size_t key_index) const { return Tuple(term())[key_index]; }
   Term copy_to(Heap& heap) const { return packed_.copy_to(heap); }
   const Handle* handles() const { return packed_.handles(); }
@@ -42,7 +48,7 @@ public:
 
 private:
   explicit Row(const StagedTerm& tuple) : packed_(tuple) {}
-  PackedTerm packed_;  // last, since its words follow it
+  PackedObject packed_;  // last, since its words follow it
 };
 
 struct RingDeleter {

@@ -9,55 +9,68 @@
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
 #include "vm/data/work_stack.h"
+#include "vm/ets/access.h"
 #include "vm/ets/insertion.h"
-#include "vm/ets/table.h"
 
 namespace clause::ets {
 namespace {
 
-using Mode = Access::Mode;
-
 template <Existing Policy>
-Result insert(Context& context, Term table, Term objects) {
-  Access access(context, table, Mode::write);
-  if (!access) return access.refusal();
-  return access->accepts(objects) ? insert_object(context, access, objects, Policy)
-                                  : insert_list(context, access, objects, Policy);
+Result insert(Context& context, Term identifier, Term objects) {
+  Table* const table = find_table(identifier);
+  if (table != nullptr && table->accepts(objects)) return insert_object(context, *table, objects, Policy);
+  return insert_list(context, identifier, objects, Policy);
 }
 
-Result lookup(Context& context, Term table, Term key) {
-  Access access(context, table, Mode::read);
-  if (access && access->is_surely_empty()) return Term::nil();
-  if (!access.lock_key(key)) return access.refusal();
-  return copy_ring(context, access.shard().find(access.key()));
+[[gnu::always_inline]] inline bool is_readable_and_empty(const Table& table, Term pid) {
+  return table.is_surely_empty() && cause_of_refusal(table, Mode::read, pid).is_nil();
 }
 
-Result member(Context& context, Term table, Term key) {
-  Access access(context, table, Mode::read);
-  if (access && access->is_surely_empty()) return Term::boolean(false);
-  if (!access.lock_key(key)) return access.refusal();
-  return Term::boolean(access.shard().find(access.key()) != nullptr);
+Result lookup(Context& context, Term identifier, Term key) {
+  Table* const table = find_table(identifier);
+  if (table == nullptr) return refuse(context, cause_of_absence(identifier));
+  if (is_readable_and_empty(*table, context.id)) return Term::nil();
+  const KeyAccess access(context, *table, key, Mode::read);
+  return access ? copy_ring(context, access.find()) : refuse(context, access.cause());
 }
 
-// The fallback is none() if there is none.
-[[gnu::always_inline]] inline Result lookup_element_or(Context& context, Term table, Term key, Term position,
-                                                       Term fallback) {
-  Access access(context, table, Mode::read);
-  if (!access.lock_key(key)) return access.refusal();
-  if (!position.is_small() || position.as_small() < 1) return badarg();
-  const auto index = static_cast<size_t>(position.as_small() - 1);
-  Row* ring = access.shard().find(access.key());
-  if (!ring) return fallback.is_none() ? refuse(context, "badkey"_atom) : fallback;
+Result member(Context& context, Term identifier, Term key) {
+  Table* const table = find_table(identifier);
+  if (table == nullptr) return refuse(context, cause_of_absence(identifier));
+  if (is_readable_and_empty(*table, context.id)) return Term::boolean(false);
+  const KeyAccess access(context, *table, key, Mode::read);
+  return access ? Term::boolean(access.find() != nullptr) : refuse(context, access.cause());
+}
+
+[[gnu::always_inline]] inline Result copy_element(Context& context, const Row& row, size_t index) {
+  const Tuple object(row.term());
+  if (index >= object.arity()) return badarg();
+  return object[index].is_immediate() ? object[index] : copy_term(context.heap, object[index]);
+}
+
+Result copy_elements(Context& context, Row* ring, size_t index) {
   ListBuilder elements(context.heap);
   for (const Row* row : Ring(ring)) {
-    const Tuple object(row->term());
-    if (index >= object.arity()) return badarg();
-    const Term element = object[index].is_immediate() ? object[index] : copy_term(context.heap, object[index]);
-    if (access->has_unique_keys()) return element;
-    elements.push(element);
+    const Result element = copy_element(context, *row, index);
+    if (!element.ok()) return element;
+    elements.push(element.value());
     context.charge(1);
   }
   return elements.finish();
+}
+
+// The fallback is none() if there is none.
+[[gnu::always_inline]] inline Result lookup_element_or(Context& context, Term identifier, Term key, Term position,
+                                                       Term fallback) {
+  Table* const table = find_table(identifier);
+  if (table == nullptr) return refuse(context, cause_of_absence(identifier));
+  const KeyAccess access(context, *table, key, Mode::read);
+  if (!access) return refuse(context, access.cause());
+  if (!position.is_small() || position.as_small() < 1) return badarg();
+  const auto index = static_cast<size_t>(position.as_small() - 1);
+  Row* const ring = access.find();
+  if (!ring) return fallback.is_none() ? refuse(context, "badkey"_atom) : fallback;
+  return table->has_unique_keys() ? copy_element(context, *ring, index) : copy_elements(context, ring, index);
 }
 
 Result lookup_element(Context& context, Term table, Term key, Term position) {
@@ -67,23 +80,24 @@ Result lookup_element(Context& context, Term table, Term key, Term position) {
 enum class Removed : uint8_t { discard, give };
 
 template <Removed Policy>
-Result remove_key(Context& context, Term table, Term key) {
-  Access access(context, table, Mode::write);
-  if (!access.lock_key(key)) return access.refusal();
+Result remove_key(Context& context, Term identifier, Term key) {
+  Table* const table = find_table(identifier);
+  if (table == nullptr) return refuse(context, cause_of_absence(identifier));
+  KeyAccess access(context, *table, key, Mode::write);
+  if (!access) return refuse(context, access.cause());
   const OwnedRing ring = access.shard().take(access.key());
   access.unlock();
   return Policy == Removed::give ? copy_ring(context, ring.get()) : Term::boolean(true);
 }
 
-Result delete_object(Context& context, Term table, Term object) {
-  Access access(context, table, Mode::write);
-  if (!access) return access.refusal();
-  if (!access->accepts(object)) return badarg();
-  if (!access.lock_key(Tuple(object)[access->settings.key_index])) return access.refusal();
+Result delete_object(Context& context, Term identifier, Term object) {
+  Access table(context, identifier, Mode::write);
+  if (!table) return table.refusal();
+  if (!table->accepts(object)) return badarg();
+  const KeyAccess access(context, table.table(), Tuple(object)[table->settings.key_index], Mode::write);
+  if (!access) return refuse(context, access.cause());
   WorkStack<Row*> successors;
-  for (Row* row : Ring(access.shard().find(access.key()))) {
-    successors.push(same(row->term(), object) ? nullptr : row);
-  }
+  for (Row* row : Ring(access.find())) successors.push(same(row->term(), object) ? nullptr : row);
   if (!successors.empty()) access.shard().rewrite(access.key(), successors.items());
   context.charge(successors.size());
   return Term::boolean(true);
@@ -104,8 +118,8 @@ Result step(Context& context, Term table, Term key) {
     start.at = Start::At::after_key;
     start.key = access.key_for(key);
     if (!access->ordered() && access->fixed_at == 0) {
-      if (!access.lock_key(key)) return access.refusal();
-      if (!access.shard().find(access.key())) return badarg();
+      if (!access.lock(ShardSet{1} << access->shard_number(start.key))) return access.refusal();
+      if (!access->shard_for(start.key).find(start.key)) return badarg();
     }
   }
   Row* ring = nullptr;

@@ -53,7 +53,7 @@ public:
         backwards_(table_.ordered() && state.reverse != builds_from_end()) {}
 
   Result run() {
-    if (plan_.by_keys) return visit_keys() ? finish(true) : access_.refusal();
+    if (plan_.by_keys) return visit_keys();
     for (size_t batch = kFirstBatch;; batch = std::min(2 * batch, kLargestBatch)) {
       const bool more = visit_batch(batch);
       if (!access_) return access_.refusal();
@@ -85,14 +85,14 @@ private:
     return resource_of<CompiledSpec>(source_) ? source_ : make_resource(context_.heap, new CompiledSpec(source_));
   }
 
-  bool visit_keys() {
+  Result visit_keys() {
     if (backwards_) std::ranges::reverse(plan_.keys.items());
     for (const Term key : plan_.keys) {
-      if (!access_.lock_key(key)) return false;
-      if (Row* ring = access_.shard().find(access_.key())) visit(ring);
+      const KeyAccess access(context_, table_, key, mode_for(state_.action));
+      if (!access) return refuse(context_, access.cause());
+      if (Row* ring = access.find()) visit(ring);
     }
-    access_.unlock();
-    return true;
+    return finish(true);
   }
 
   Start start() const {
@@ -113,7 +113,7 @@ private:
     Row* rings[kLargestBatch];
     const size_t count = access_.collect(start(), {rings, batch});
     const bool is_last = count < batch && access_.is_at_last_shard();
-    for (size_t index = 0; index < count; ++index) __builtin_prefetch(rings[index]);
+    for (size_t index = 0; index < count; ++index) rings[index]->prefetch();
     for (size_t index = 0; index < count; ++index) {
       const Term key = table_.key_of(*rings[index]);
       if (is_past_the_end(key)) return false;
@@ -141,7 +141,7 @@ private:
     }
     context_.charge(successors_.size());
     if (state_.action == ScanAction::count || state_.count == count_before) return;
-    const Key key = access_.key_for(table_.key_of(*ring));
+    const Key key = table_.key_for(table_.key_of(*ring), table_.ranges());
     table_.shard_for(key).rewrite(key, successors_.items());
   }
 
@@ -220,7 +220,7 @@ Result continue_scan(Context& context, Term continuation) {
   const auto* compiled = resource_of<CompiledSpec>(parts.spec);
   const bool has_limit = parts.limit.is_small() && parts.limit.as_small() > 0;
   if (!compiled || !has_limit || !parts.position.is_list() || !parts.pending.is_list()) return badarg();
-  Access access(context, parts.table, Access::Mode::read);
+  Access access(context, parts.table, Mode::read);
   if (!access) return access.refusal();
 
   ScanState state{.reverse = parts.reverse.same_word(Term::small(1)), .limit = Natural(parts.limit).value};

@@ -5,8 +5,8 @@
 // Threads: the scheduler that is running the caller.
 #pragma once
 
+#include "vm/ets/access.h"
 #include "vm/ets/match_spec.h"
-#include "vm/ets/table.h"
 
 namespace clause::ets {
 
@@ -21,8 +21,8 @@ struct ScanState {
   size_t count = 0;
 };
 
-inline Access::Mode mode_for(ScanAction action) {
-  return action == ScanAction::remove || action == ScanAction::replace ? Access::Mode::write : Access::Mode::read;
+inline Mode mode_for(ScanAction action) {
+  return action == ScanAction::remove || action == ScanAction::replace ? Mode::write : Mode::read;
 }
 
 // `source` is the specification as it was written, or its CompiledSpec.

@@ -26,7 +26,7 @@ inline void Shard::count_replacement(const Row& old, const Row& successor) {
   row_words_.store(row_words() + successor.words() - old.words(), std::memory_order_relaxed);
 }
 
-OwnedRing Shard::insert(TableType type, const Key& key, OwnedRing row) {
+OwnedRing Shard::insert(TableType type, Key key, OwnedRing row) {
   Row*& ring = index->claim(key);
   OwnedRing replaced;
   if (type == TableType::bag) {
@@ -41,13 +41,13 @@ OwnedRing Shard::insert(TableType type, const Key& key, OwnedRing row) {
   return replaced;
 }
 
-OwnedRing Shard::take(const Key& key) {
+OwnedRing Shard::take(Key key) {
   OwnedRing ring(index->erase(key));
   for (const Row* row : Ring(ring.get())) count(*row, -1);
   return ring;
 }
 
-void Shard::rewrite(const Key& key, std::span<Row* const> successors) {
+void Shard::rewrite(Key key, std::span<Row* const> successors) {
   Row** place = index->find(key);
   Row* kept = nullptr;
   Row* dropped = nullptr;  // freed last, since the key may lie in one of them

@@ -13,16 +13,16 @@ enum class TableType : uint8_t { set, ordered_set, bag, duplicate_bag };
 class alignas(64) Shard {
 public:
   // The key's ring, or null.
-  Row* find(const Key& key) const {
+  Row* find(Key key) const {
     Row** place = index->find(key);
     return place ? *place : nullptr;
   }
 
   // Returns the row that is left over, if any: the one that was replaced, or a bag's duplicate.
-  OwnedRing insert(TableType type, const Key& key, OwnedRing row);
-  OwnedRing take(const Key& key);
+  OwnedRing insert(TableType type, Key key, OwnedRing row);
+  OwnedRing take(Key key);
   // Puts in place of each of the key's rows, in order, a successor: itself, a new row, or null for nothing.
-  void rewrite(const Key& key, std::span<Row* const> successors);
+  void rewrite(Key key, std::span<Row* const> successors);
   // Returns the index that held the rows.
   std::unique_ptr<Index> clear(std::unique_ptr<Index> empty);
 

@@ -58,6 +58,7 @@ private:
 
   [[gnu::always_inline]] bool put_part(Term term) {
     if (!has_room()) return false;
+    if (term.is_atom() && !is_pattern_ && put_short_atom(atom_entry(term))) return true;
     if (!term.is_small()) return put_other(term);
     return put_integer(term.as_small() < 0, static_cast<uint64_t>(std::abs(term.as_small())));
   }
@@ -82,10 +83,19 @@ private:
     return true;
   }
 
+  // Gives false, and puts nothing, unless the text and the zero that ends it fit a word.
+  [[gnu::always_inline]] bool put_short_atom(const AtomEntry& atom) {
+    if (atom.size >= 8 || bytes_before_zero(__builtin_bswap64(atom.prefix)) != atom.size) return false;
+    put(kAtom);
+    put(atom.prefix >> (56 - 8 * atom.size), atom.size + 1);
+    return true;
+  }
+
   bool put_tuple(Tuple tuple) {
     if (tuple.arity() >= kLongTuple - kTuple) return stop_with(kLongTuple);
     put(kTuple + tuple.arity());
-    return std::ranges::all_of(tuple.elements(), [this](Term element) { return put_part(element); });
+    return std::ranges::all_of(
+        tuple.elements(), [this](Term element) __attribute__((always_inline)) { return put_part(element); });
   }
 
   bool put_list(Term list) {

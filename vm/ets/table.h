@@ -1,4 +1,4 @@
-// vm/ets/table.h: an ETS table, and the access to one that a builtin holds.
+// vm/ets/table.h: an ETS table. Builtins reach one through access.h.
 //
 // A table with write_concurrency has many shards, chosen by a key's hash or range (key_ranges.h); any other has one.
 // An operation on several keys locks all their shards, lowest first, and so is atomic.
@@ -9,14 +9,11 @@
 //   2. Only the owner changes the first two, and only the owner writes to a table that is not public. The owner of such
 //      a table therefore reads it without locking.
 //   3. The ranges too change only while every shard is locked for writing. So whoever has chosen a shard by them
-//   checks,
-//      once it is locked, that they are still the same.
+//      checks, once it is locked, that they are still the same.
 #pragma once
 
 #include <vector>
 
-#include "vm/context/context.h"
-#include "vm/data/lists.h"
 #include "vm/ets/key_order.h"
 #include "vm/ets/key_ranges.h"
 #include "vm/ets/registry.h"
@@ -66,8 +63,8 @@ public:
   }
   Term key_of(const Row& row) const { return row.key(settings.key_index); }
 
-  size_t shard_number(const Key& key) const { return key.code >> 1 >> (63 - shard_bits_); }
-  Shard& shard_for(const Key& key) const { return shards_[shard_number(key)]; }
+  size_t shard_number(Key key) const { return key.code >> 1 >> (63 - shard_bits_); }
+  Shard& shard_for(Key key) const { return shards_[shard_number(key)]; }
   std::span<Shard> shards() const { return {shards_.get(), size_t{1} << shard_bits_}; }
   ShardSet all_shards() const { return static_cast<ShardSet>((uint64_t{1} << shards().size()) - 1); }
 
@@ -101,120 +98,5 @@ private:
   const int shard_bits_;
   const std::unique_ptr<Shard[]> shards_;
 };
-
-// The error that a builtin gives: badarg, with a cause for erl_stdlib_errors to explain.
-inline Result refuse(Context& context, Term cause) { return context.error_with_cause("badarg"_atom, cause); }
-
-// Finds a table, checks the process's rights, and holds locks until it is destroyed. A table that it has found stays in
-// memory until the builtin returns.
-class Access {
-public:
-  // `inspect` reads and `dispose` writes, each whatever the protection.
-  enum class Mode : uint8_t { read, write, inspect, dispose };
-
-  [[gnu::always_inline]] Access(Context& context, Term identifier, Mode mode)
-      : context_(context),
-        table_(identifier.is_atom() ? find_named_table(identifier) : resource_of<Table>(identifier)),
-        mode_(mode) {
-    if (!table_) {
-      cause_ = identifier.is_atom() ? "id"_atom : "type"_atom;
-      return;
-    }
-    // The owner is read first: if that is this process, nobody else can change the protection.
-    needs_locks_ = mode != Mode::read || !table_->owner.load().same_word(context.id) ||
-                   table_->protection == Protection::is_public;
-    ranges_ = table_->ranges();
-    check_rights();
-  }
-  Access(Context& context, Table& table, Mode mode)
-      : context_(context), table_(&table), mode_(mode), ranges_(table.ranges()) {}
-  Access(const Access&) = delete;
-  Access& operator=(const Access&) = delete;
-  [[gnu::always_inline]] ~Access() { unlock(); }
-
-  // False once anything has been refused; refusal() is then the builtin's result.
-  explicit operator bool() const { return cause_.is_nil(); }
-  Result refusal() { return refuse(context_, cause_); }
-  bool table_is_gone() const { return cause_.same_word("id"_atom); }
-
-  Table& table() const { return *table_; }
-  Table* operator->() const { return table_; }
-
-  // By the ranges that the table had when this last looked.
-  Key key_for(Term term) const { return table_->key_for(term, ranges_); }
-  // Looks again. If they have changed, the shards that were chosen by the old ones may be the wrong ones.
-  bool ranges_have_changed() {
-    const KeyRanges* const current = table_->ranges();
-    return std::exchange(ranges_, current) != current;
-  }
-
-  // These release what was held before, and give false if access is refused.
-  bool lock(ShardSet shards);  // keeps them if they are the same
-  bool lock_all() { return *this && lock(table_->all_shards()); }
-  [[gnu::always_inline]] bool lock_key(Term term) {
-    if (!*this) return false;
-    key_ = table_->key_for(term, ranges_);
-    if (!needs_locks_) return true;
-    unlock();
-    const size_t number = table_->shard_number(key_);
-    const bool has_waited = lock_shard(number);
-    return has_waited || table_->ranges() != ranges_ ? lock_key_again(has_waited) : check_rights();
-  }
-  [[gnu::always_inline]] void unlock() {
-    for (; held_ != 0; held_ &= held_ - 1) {
-      ShardLock& lock = table_->shards()[std::countr_zero(held_)].lock;
-      writes() ? lock.unlock() : lock.unlock_shared();
-    }
-  }
-
-  // Of the latest lock_key().
-  const Key& key() const { return key_; }
-  Shard& shard() const { return table_->shard_for(key_); }
-
-  // Locks the first shard that has any rings from `start` on, and collects from it. Gives zero at the end of the table,
-  // or if access is refused.
-  size_t collect(const Start& start, std::span<Row*> rings);
-  // Whether no shard follows the one that collect() has locked.
-  bool is_at_last_shard() const { return is_at_last_shard_; }
-
-private:
-  bool writes() const { return mode_ == Mode::write || mode_ == Mode::dispose; }
-  bool lock_key_again(bool has_waited);
-  size_t first_shard(const Start& start, size_t shard_count) const;
-
-  // Gives true if it had to wait for a writer.
-  [[gnu::always_inline]] bool lock_shard(size_t number) {
-    ShardLock& lock = table_->shards()[number].lock;
-    held_ |= ShardSet{1} << number;
-    if (writes()) return lock.lock();
-    lock.lock_shared();
-    return false;
-  }
-
-  [[gnu::always_inline]] bool check_rights() {
-    const Protection needed = mode_ == Mode::write ? Protection::is_public : Protection::is_protected;
-    const bool restricted = (mode_ == Mode::read || mode_ == Mode::write) && table_->protection < needed;
-    if (table_->deleted) {
-      cause_ = "id"_atom;
-    } else if (restricted && !table_->owner.load().same_word(context_.id)) {
-      cause_ = "access"_atom;
-    }
-    return cause_.is_nil();
-  }
-
-  Context& context_;
-  Table* table_ = nullptr;
-  const Mode mode_;
-  bool needs_locks_ = true;
-  bool is_at_last_shard_ = false;
-  ShardSet held_ = 0;
-  const KeyRanges* ranges_ = nullptr;
-  Term cause_ = Term::nil();
-  Key key_{};
-};
-
-// The list of a ring's objects, in order.
-Term copy_ring(Context& context, Row* ring);
-void push_copies(Context& context, Row* ring, ListBuilder& objects);
 
 }  // namespace clause::ets

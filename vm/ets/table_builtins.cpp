@@ -8,16 +8,14 @@
 #include "vm/data/external_identities.h"
 #include "vm/data/integers.h"
 #include "vm/data/lists.h"
+#include "vm/ets/access.h"
 #include "vm/ets/registry.h"
-#include "vm/ets/table.h"
 #include "vm/process/messages.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/system.h"
 
 namespace clause::ets {
 namespace {
-
-using Mode = Access::Mode;
 
 // Each in the order of its enumeration.
 constexpr std::string_view kTypes[] = {"set", "ordered_set", "bag", "duplicate_bag"};

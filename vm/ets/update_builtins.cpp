@@ -7,9 +7,9 @@
 #include "vm/data/arithmetic.h"
 #include "vm/data/compare.h"
 #include "vm/data/lists.h"
-#include "vm/data/short_copies.h"
 #include "vm/data/work_stack.h"
-#include "vm/ets/table.h"
+#include "vm/ets/access.h"
+#include "vm/support/short_copies.h"
 
 namespace clause::ets {
 namespace {
@@ -34,13 +34,13 @@ void write_over(Term value, Term& place) {
 class Edit {
 public:
   // The key's shard is locked for as long as this lives. `fallback` stands in if the key is absent.
-  Edit(Context& context, Access& access, Term fallback)
-      : context_(context), access_(access), row_(access.shard().find(access.key())) {
+  [[gnu::always_inline]] Edit(Context& context, const Table& table, const KeyAccess& access, Term fallback)
+      : context_(context), settings_(table.settings), shard_(access.shard()), key_(access.key()), row_(access.find()) {
     if (row_) {
       object_ = row_->term();
     } else if (!fallback.is_none()) {
       object_ = context.heap.tuple_of(Tuple(fallback).elements());
-      elements()[access->settings.key_index] = access.key().term;
+      elements()[settings_.key_index] = key_.term;
     }
   }
   Edit(const Edit&) = delete;
@@ -58,7 +58,7 @@ public:
   // Why the position may not be changed, or [].
   Term objection_to(int64_t position) const {
     if (position < 1 || static_cast<size_t>(position) > elements().size()) return "position"_atom;
-    return static_cast<size_t>(position - 1) == access_->settings.key_index ? "keypos"_atom : Term::nil();
+    return static_cast<size_t>(position - 1) == settings_.key_index ? "keypos"_atom : Term::nil();
   }
 
   Term get(int64_t position) const { return elements()[position - 1]; }
@@ -80,7 +80,7 @@ public:
     if (!is_row()) {
       OwnedRing row(Row::create(object_));
       context_.charge(row->words() / 16);
-      access_.shard().insert(access_->settings.type, access_.key(), std::move(row));
+      shard_.insert(settings_.type, key_, std::move(row));
     }
     committed_ = true;
   }
@@ -95,7 +95,9 @@ private:
   bool is_row() const { return row_ && object_.same_word(row_->term()); }
 
   Context& context_;
-  Access& access_;
+  const Settings& settings_;
+  Shard& shard_;
+  const Key key_;
   Row* const row_;
   WorkStack<Overwritten, 8> overwritten_;
   bool committed_ = false;
@@ -137,15 +139,17 @@ Result increment(Context& context, Edit& edit, const std::optional<Increment>& s
 }
 
 // In these two the fallback is none() if there is none.
-Result update_counter_or(Context& context, Term table, Term key, Term steps, Term fallback) {
-  Access access(context, table, Access::Mode::write);
-  if (!access.lock_key(key)) return access.refusal();
-  if (!fallback.is_none() && !access->accepts(fallback)) return refuse(context, "default"_atom);
-  if (!access->has_unique_keys()) return refuse(context, "table_type"_atom);
-  Edit edit(context, access, fallback);
+Result update_counter_or(Context& context, Term identifier, Term key, Term steps, Term fallback) {
+  Table* const table = find_table(identifier);
+  if (table == nullptr) return refuse(context, cause_of_absence(identifier));
+  const KeyAccess access(context, *table, key, Mode::write);
+  if (!access) return refuse(context, access.cause());
+  if (!fallback.is_none() && !table->accepts(fallback)) return refuse(context, "default"_atom);
+  if (!table->has_unique_keys()) return refuse(context, "table_type"_atom);
+  Edit edit(context, *table, access, fallback);
   if (!edit.has_object()) return refuse(context, "badkey"_atom);
   if (!steps.is_list()) {
-    const Term after_key = Term::small(static_cast<int64_t>(access->settings.key_index) + 2);
+    const Term after_key = Term::small(static_cast<int64_t>(table->settings.key_index) + 2);
     const Result value =
         increment(context, edit, steps.is_integer() ? Increment{after_key, steps} : parse_increment(steps));
     if (value.ok()) edit.commit();
@@ -163,12 +167,14 @@ Result update_counter_or(Context& context, Term table, Term key, Term steps, Ter
   return values.finish();
 }
 
-Result update_element_or(Context& context, Term table, Term key, Term changes, Term fallback) {
-  Access access(context, table, Access::Mode::write);
-  if (!access.lock_key(key)) return access.refusal();
-  if (!fallback.is_none() && !access->accepts(fallback)) return refuse(context, "default"_atom);
-  if (!access->has_unique_keys()) return badarg();
-  Edit edit(context, access, fallback);
+Result update_element_or(Context& context, Term identifier, Term key, Term changes, Term fallback) {
+  Table* const table = find_table(identifier);
+  if (table == nullptr) return refuse(context, cause_of_absence(identifier));
+  const KeyAccess access(context, *table, key, Mode::write);
+  if (!access) return refuse(context, access.cause());
+  if (!fallback.is_none() && !table->accepts(fallback)) return refuse(context, "default"_atom);
+  if (!table->has_unique_keys()) return badarg();
+  Edit edit(context, *table, access, fallback);
   if (!edit.has_object()) return Term::boolean(false);
   if (changes.is_tuple()) changes = context.heap.cons(changes, Term::nil());
   for (; changes.is_cons(); changes = changes.tail()) {

@@ -5,7 +5,6 @@
 // place by memcpy, and only those need adjusting. A term that is larger than the staging area is measured first.
 #include "vm/memory/parcel.h"
 
-#include <cstring>
 #include <memory>
 #include <new>
 
@@ -16,12 +15,12 @@
 #include "vm/memory/pending_slots.h"
 #include "vm/memory/shared_parts.h"
 #include "vm/memory/small_blocks.h"
+#include "vm/support/short_copies.h"
 
 namespace clause {
 namespace {
 
 constexpr size_t kRoomWorthTrying = 64;
-constexpr size_t kWordsWorthMemcpy = 12;
 
 struct StagingArea {
   static constexpr size_t kWords = UINT16_MAX;
@@ -53,6 +52,11 @@ struct StagedPlaces {
 
 // A walk copies what a word points to unless it lies in `left_out`, or has_copy() replaces the word.
 
+struct CopyAll {
+  static constexpr AddressRange left_out{};
+  static bool has_copy(Term& /*slot*/, Term /*new_copy*/) { return false; }
+};
+
 struct CopyAllBut {
   AddressRange left_out;
   static bool has_copy(Term& /*slot*/, Term /*new_copy*/) { return false; }
@@ -82,11 +86,11 @@ struct CopyEachPartOnce {
 
 template <class Walk>
 [[gnu::always_inline]] inline auto with_rule(Literals literals, Walk walk) {
-  const bool shares = literals == Literals::share && LiteralSharing::allows_any();
-  if (shares && !LiteralSharing::allows_all()) [[unlikely]] {
+  if (literals == Literals::copy || !LiteralSharing::allows_any()) return walk(CopyAll{});
+  if (!LiteralSharing::allows_all()) [[unlikely]] {
     return walk(CopyRetiredLiterals{});
   }
-  return walk(CopyAllBut{{literal_range.start, shares ? literal_range.size : 0}});
+  return walk(CopyAllBut{{literal_range.start, literal_range.size}});
 }
 
 // Copies depth first, so that the parts of a list or a tree lie in the order in which they are read. Gives false if the
@@ -136,9 +140,10 @@ template <class Rule, class Places>
       Term* const copy = std::exchange(top, top + 1 + size);
       point(slot, Term::object(copy));
       copy[0] = header;
-      if (is_raw_header(header)) {
+      const bool is_unusual = header.header_kind() >= Kind::resource;
+      if (is_unusual && is_raw_header(header)) {
         copy_few_words(copy + 1, words + 1, size);
-      } else if (is_handle_header(header)) {
+      } else if (is_unusual && is_handle_header(header)) {
         const auto& original = term.as<Handle>();
         const Term detail = header.header_kind() == Kind::handle ? Handle::kSealed : original.detail;
         handles = new (copy) Handle{header, original.shared, handles, detail};
@@ -159,7 +164,9 @@ template <class Rule, class Places>
 
 bool copy_into(std::span<Term> room, Term term, Literals literals, CopiedWords& result) {
   IgnoredPlaces places;
-  return with_rule(literals, [&](auto rule) { return walk_and_copy(room, term, rule, places, result); });
+  return with_rule(
+      literals, [&](auto rule)
+                    __attribute__((always_inline)) { return walk_and_copy(room, term, rule, places, result); });
 }
 
 void copy_into(Term* destination, Term term, SharedParts& parts, CopiedWords& result) {
@@ -201,18 +208,24 @@ size_t measure(Term root, Rule rule) {
   }
 }
 
-// These two copy the words elsewhere, and adjust the pointers among them.
+// These three copy the words elsewhere, and adjust the pointers among them.
 [[gnu::always_inline]] inline void relocate(const CopiedWords& source, PointerPlaces places, Term* destination,
                                             CopiedWords& result) {
   const Term* const words = source.start();
   const uint64_t distance = reinterpret_cast<uint64_t>(destination) - reinterpret_cast<uint64_t>(words);
-  if (source.count < kWordsWorthMemcpy) {
-    copy_few_words(destination, words, source.count);
-  } else {
-    std::memcpy(destination, words, source.count * sizeof(Term));
-  }
+  copy_words(destination, words, source.count);
   for (const uint16_t place : places) destination[place] = Term::from_bits(words[place].bits() + distance);
   describe_move(source, destination, result);
+}
+
+// `pointers` has a bit for each word.
+[[gnu::always_inline]] inline void relocate_short(std::span<const Term> words, uint64_t pointers, Term* destination) {
+  const uint64_t distance = reinterpret_cast<uint64_t>(destination) - reinterpret_cast<uint64_t>(words.data());
+  copy_words(destination, words.data(), words.size());
+  for (; pointers != 0; pointers &= pointers - 1) {
+    const int place = std::countr_zero(pointers);
+    destination[place] = Term::from_bits(words[place].bits() + distance);
+  }
 }
 
 void relocate_by_scanning(const CopiedWords& source, Term* destination, CopiedWords& result) {
@@ -249,6 +262,12 @@ Term take_counts(Heap& heap, const CopiedWords& copy) {
   return copy.root;
 }
 
+Term copy_by_scanning(Heap& heap, const CopiedWords& source) {
+  CopiedWords copy;
+  relocate_by_scanning(source, heap.allocate(source.count), copy);
+  return take_counts(heap, copy);
+}
+
 }  // namespace
 
 size_t copied_size(Term term, Literals literals) {
@@ -258,12 +277,13 @@ size_t copied_size(Term term, Literals literals) {
 StagedTerm::StagedTerm(Term term, Literals literals) : literals_(literals) {
   if (staging_area == nullptr) create_staging_area();
   StagingArea& area = *staging_area;
-  is_staged_ = with_rule(literals, [&](auto rule) __attribute__((always_inline)) {
-    StagedPlaces places{area.words, area.places};
-    const bool fits = walk_and_copy(area.words, term, rule, places, copy_);
-    places_ = {area.places + 1, std::max(places.next, area.places + 1)};
-    return fits;
-  });
+  is_staged_ = with_rule(
+      literals, [&](auto rule) __attribute__((always_inline)) {
+        StagedPlaces places{area.words, area.places};
+        const bool fits = walk_and_copy(area.words, term, rule, places, copy_);
+        places_ = {area.places + 1, std::max(places.next, area.places + 1)};
+        return fits;
+      });
   if (!is_staged_) copy_ = {term, copied_size(term, literals)};
 }
 
@@ -306,12 +326,7 @@ PackedTerm::PackedTerm(const StagedTerm& staged, Term* words) {
   retain_all(copy_.handles);
 }
 
-Term PackedTerm::copy_to(Heap& heap) const {
-  if (copy_.count == 0) return copy_.root;
-  CopiedWords copy;
-  relocate_by_scanning(copy_, heap.allocate(copy_.count), copy);
-  return take_counts(heap, copy);
-}
+Term PackedTerm::copy_to(Heap& heap) const { return copy_.count == 0 ? copy_.root : copy_by_scanning(heap, copy_); }
 
 Term PackedTerm::move_to(Heap& heap, PointerPlaces places) {
   if (copy_.count == 0) return copy_.root;
@@ -326,6 +341,33 @@ Term PackedTerm::move_fragment_to(Heap& heap) {
   heap.adopt_fragment(copy_.start());
   adopt_all(heap, std::exchange(copy_.handles, nullptr));
   return copy_.root;
+}
+
+PackedObject::PackedObject(const StagedTerm& staged) {
+  Term* const words = reinterpret_cast<Term*>(this + 1);
+  if (is_short(staged)) [[likely]] {
+    uint64_t pointers = 0;
+    for (const uint16_t place : staged.pointer_places()) pointers |= uint64_t{1} << place;
+    short_count_ = staged.words();
+    detail_ = pointers;
+    relocate_short({staged.copy_.start(), staged.words()}, pointers, words);
+    return;
+  }
+  CopiedWords copy;
+  staged.place(words, copy);
+  retain_all(copy.handles);
+  short_count_ = 0;
+  detail_ = copy.count;
+  words[copy.count] = Term::from_pointer(copy.handles);
+}
+
+Term PackedObject::copy_to(Heap& heap) const {
+  if (short_count_ == 0) [[unlikely]] {
+    return copy_by_scanning(heap, {term(), detail_, handles()});
+  }
+  Term* const copy = heap.allocate(short_count_);
+  relocate_short({first_word(), short_count_}, detail_, copy);
+  return Term::object(copy);
 }
 
 void Parcel::pack(Term term) {

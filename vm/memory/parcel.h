@@ -32,6 +32,10 @@ struct CopiedWords {
   Term* start() const { return reinterpret_cast<Term*>(root.bits() & ~Term::kTagMask); }
 };
 
+inline void release_all(const Handle* handle) {
+  for (; handle != nullptr; handle = handle->next) handle->shared->release();
+}
+
 // Which of a copy's words point to others of them.
 using PointerPlaces = std::span<const uint16_t>;
 
@@ -45,6 +49,7 @@ public:
 
 private:
   friend class PackedTerm;
+  friend class PackedObject;
   friend Term copy_term(Heap& heap, Term term, Literals literals);
 
   // The handles of the result hold no counts yet.
@@ -65,9 +70,7 @@ public:
   PackedTerm(Term term, SharedParts& parts);  // parts.words() must follow
   PackedTerm(const PackedTerm&) = delete;
   PackedTerm& operator=(const PackedTerm&) = delete;
-  ~PackedTerm() {
-    for (Handle* handle = copy_.handles; handle != nullptr; handle = handle->next) handle->shared->release();
-  }
+  ~PackedTerm() { release_all(copy_.handles); }
 
   Term term() const { return copy_.root; }
   size_t words() const { return copy_.count; }
@@ -80,6 +83,37 @@ public:
 
 private:
   CopiedWords copy_;
+};
+
+// The same for an object that shares no literal, in less room. A copy starts with its root, so that need not be kept.
+// Most are short and have no handles, and one word then says both how long they are and where their pointers lie.
+class PackedObject {
+public:
+  // How many words must follow this object.
+  static size_t words_for(const StagedTerm& staged) { return staged.words() + (is_short(staged) ? 0 : 1); }
+
+  explicit PackedObject(const StagedTerm& staged);
+  PackedObject(const PackedObject&) = delete;
+  PackedObject& operator=(const PackedObject&) = delete;
+  ~PackedObject() { release_all(handles()); }
+
+  Term term() const { return Term::object(first_word()); }
+  size_t words() const { return short_count_ != 0 ? short_count_ : detail_ + 1; }
+  Handle* handles() const { return short_count_ != 0 ? nullptr : first_word()[detail_].as_pointer<Handle>(); }
+  Term copy_to(Heap& heap) const;
+
+private:
+  static constexpr size_t kMostShortWords = 56;
+
+  static bool is_short(const StagedTerm& staged) {
+    return staged.words() <= kMostShortWords && staged.copy_.handles == nullptr;
+  }
+  const Term* first_word() const { return reinterpret_cast<const Term*>(this + 1); }
+
+  uint64_t short_count_ : 64 - kMostShortWords;  // zero unless it is short
+  // If it is short, a bit for each word that is a pointer. Else the count of words, after which one leads to the
+  // handles.
+  uint64_t detail_ : kMostShortWords;
 };
 
 // Owns a packed term, which shares no literal. An immediate needs no memory.

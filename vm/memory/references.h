@@ -68,7 +68,7 @@ Term make_resource(Heap& heap, Resource* resource);
 
 // Null unless the term is a resource of exactly this class. The term keeps the object alive.
 template <class T>
-T* resource_of(Term term) {
+[[gnu::always_inline]] inline T* resource_of(Term term) {
   if (!term.is(Kind::resource)) return nullptr;
   Shared* shared = term.as<Handle>().shared;
   return typeid(*shared) == typeid(T) ? static_cast<T*>(shared) : nullptr;

@@ -7,8 +7,8 @@
 
 #include "vm/erlang_ports/port.h"
 #include "vm/erlang_ports/port_table.h"
+#include "vm/ets/access.h"
 #include "vm/ets/registry.h"
-#include "vm/ets/table.h"
 #include "vm/memory/shares.h"
 #include "vm/process/process.h"
 #include "vm/process/timers.h"
@@ -31,7 +31,7 @@ size_t relation_bytes(const Relations& relations) {
 
 // A table may be huge, and is locked meanwhile, so its binaries are estimated from its first rows.
 size_t table_bytes(Context& context, ets::Table& table) {
-  ets::Access access(context, table, ets::Access::Mode::inspect);
+  ets::Access access(context, table, ets::Mode::inspect);
   if (!access.lock_all()) return 0;
   size_t rows = 0;
   size_t shared_bytes = 0;

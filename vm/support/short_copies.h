@@ -1,4 +1,4 @@
-// vm/data/short_copies.h: copying the few bytes or words that most terms hold. A call to memcpy would cost more than
+// vm/support/short_copies.h: copying the few bytes or words that most terms hold. A call to memcpy would cost more than
 // the copy, and a loop would end in a mispredicted branch, so both ends are copied in pieces that may overlap.
 //
 // Threads: any.
