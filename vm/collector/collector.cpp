@@ -15,6 +15,7 @@
 
 #include "vm/collector/evacuator.h"
 #include "vm/collector/nursery_size.h"
+#include "vm/collector/prefault_task.h"
 #include "vm/collector/stack_roots.h"
 #include "vm/context/context.h"
 #include "vm/context/trace_hooks.h"
@@ -239,9 +240,16 @@ private:
     if (shares_block) {
       heap_.limit += std::min(room - size / 32, usable_words_of(size));
     } else if (size != 0) {
-      reused != nullptr ? heap_.push_block(*reused) : heap_.push_block(block_words_for(size));
+      reused != nullptr ? heap_.push_block(*reused) : add_nursery(size, /*is_computing=*/reuses_block);
       heap_.limit = heap_.top + usable_words_of(size);
     }
+  }
+
+  void add_nursery(size_t size, bool is_computing) {
+    const bool prefaults = is_computing && size >= kCacheNursery && has_scheduler_for_prefaulting();
+    const MappingUse use = prefaults ? MappingUse::prefaulted : MappingUse::growing;
+    heap_.push_block(Heap::create_block(block_words_for(size), use));
+    if (prefaults) start_prefaulting();
   }
 
   static Block* unlink_block(Block*& chain, size_t capacity) {

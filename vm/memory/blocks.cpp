@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "vm/memory/mappings.h"
 #include "vm/memory/small_blocks.h"
 #include "vm/memory/usage.h"
 #include "vm/support/system_allocator.h"
@@ -21,9 +20,8 @@ constexpr size_t kSmallestMapping = size_t{96} << 10;
 
 }  // namespace
 
-void* allocate_block(size_t bytes) {
-  void* block =
-      bytes < kSmallestMapping ? SmallBlocks::allocate(bytes + kPadding) : allocate_mapping(bytes, MappingUse::growing);
+void* allocate_block(size_t bytes, MappingUse use) {
+  void* block = bytes < kSmallestMapping ? SmallBlocks::allocate(bytes + kPadding) : allocate_mapping(bytes, use);
   Usage::add(Usage::Figure::process_bytes, bytes);
   return block;
 }

@@ -3,10 +3,12 @@
 
 #include <cstddef>
 
+#include "vm/memory/mappings.h"
+
 namespace clause {
 
 // Padded, so that a word can be read from any byte of it.
-void* allocate_block(size_t bytes);
+void* allocate_block(size_t bytes, MappingUse use = MappingUse::growing);
 // The block stays where it is. Gives its new size, which may be more than was wanted.
 size_t shrink_block(void* block, size_t bytes, size_t wanted_bytes);
 void free_block(void* block, size_t bytes);

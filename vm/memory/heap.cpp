@@ -16,10 +16,6 @@ constexpr size_t kFirstBlockWords = 16;
 constexpr size_t kUncollectedWords = 256;
 constexpr size_t kLargestOverflowWords = size_t{1} << 20;
 
-void release_all(Handle* handle) {
-  for (; handle != nullptr; handle = handle->next) handle->shared->release();
-}
-
 // A process that keeps looking up the same large binary takes on no more memory by that.
 bool repeats_a_recent_one(const Handle& handle) {
   constexpr int kRecentHandles = 4;
@@ -56,8 +52,8 @@ void Heap::free_old_space() {
   if (old_start_ != nullptr) free_block(old_start_, static_cast<size_t>(old_end_ - old_start_) * sizeof(Term));
 }
 
-Heap::Block& Heap::create_block(size_t capacity) {
-  return *new (allocate_block(sizeof(Block) + capacity * sizeof(Term))) Block{.capacity = capacity};
+Heap::Block& Heap::create_block(size_t capacity, MappingUse use) {
+  return *new (allocate_block(sizeof(Block) + capacity * sizeof(Term), use)) Block{.capacity = capacity};
 }
 
 void Heap::push_block(Block& block) {

@@ -11,12 +11,18 @@
 #include <span>
 #include <utility>
 
+#include "vm/memory/mappings.h"
 #include "vm/term/objects.h"
 
 namespace clause {
 
 // Makes every safe point after an allocation collect, to flush out missed roots. Set before any process runs.
 inline constinit bool collect_at_every_allocation = false;
+
+// Gives up the counts of a chain of handles.
+inline void release_all(const Handle* handle) {
+  for (; handle != nullptr; handle = handle->next) handle->shared->release();
+}
 
 class Heap {
 public:
@@ -123,7 +129,7 @@ private:
 
   Heap& operator=(const Heap&) = default;
   void add_block(size_t words);
-  static Block& create_block(size_t capacity);
+  static Block& create_block(size_t capacity, MappingUse use = MappingUse::growing);
   void push_block(size_t capacity) { push_block(create_block(capacity)); }
   void push_block(Block& block);
   static void free_blocks(Block* latest);

@@ -42,7 +42,8 @@ bool touch_quickly(void* untouched, size_t bytes, size_t most_pages) {
 void choose_page_size(void* start, size_t bytes, size_t old_bytes, MappingUse use) {
   if (bytes < kHugePage) return;
   if (bytes < kVeryLargeMapping && !are_wanted.load(std::memory_order_relaxed)) return;
-  if (Clock::now() >= paused_until.load(std::memory_order_relaxed)) {
+  // Small pages cost the filling thread nothing if another takes their faults, and it never waits for a slow huge one.
+  if (use != MappingUse::prefaulted && Clock::now() >= paused_until.load(std::memory_order_relaxed)) {
     advise_huge_pages(start, bytes, true);
     // A heap may never reach its later pages.
     const size_t most_pages = use == MappingUse::growing ? 1 : kVeryLargeMapping / kHugePage;

@@ -16,6 +16,7 @@
 
 #include "vm/memory/huge_pages.h"
 #include "vm/memory/memory_limit.h"
+#include "vm/memory/prefaulting.h"
 #include "vm/support/address_space.h"
 #include "vm/support/pages.h"
 
@@ -34,6 +35,7 @@ constexpr std::chrono::seconds kLongestKept{1};
 struct Mapping {
   void* start = nullptr;
   size_t bytes = 0;
+  size_t filled_bytes = 0;  // at its start, which are known to have their pages
   std::chrono::steady_clock::time_point kept_until;
 
   void unmap() const {
@@ -44,6 +46,7 @@ struct Mapping {
 // Starts a mapping that is in use, which may be larger than was asked for.
 struct alignas(64) Prefix {
   size_t mapped_bytes;
+  size_t filled_bytes;
 };
 
 class alignas(64) Cache {
@@ -123,7 +126,7 @@ Mapping take_kept(size_t bytes) {
 
 // A large heap takes whole huge pages, which has the system align them.
 size_t mapped_size(size_t bytes, MappingUse use) {
-  const size_t unit = bytes >= kHugePage && use == MappingUse::growing ? kHugePage : kGranule;
+  const size_t unit = bytes >= kHugePage && use != MappingUse::fixed ? kHugePage : kGranule;
   return (sizeof(Prefix) + bytes + kPadding + unit - 1) / unit * unit;
 }
 
@@ -137,13 +140,14 @@ Mapping exchange_for_larger(const Mapping& mapping, size_t bytes, MappingUse use
   }
   if (start == nullptr) out_of_memory(bytes);
   choose_page_size(start, bytes, old_bytes, use);
-  return {start, bytes};
+  return {start, bytes, std::min(mapping.filled_bytes, old_bytes)};
 }
 
 void trim(Prefix& prefix, size_t size) {
   if (size + kWorthSystemCall > prefix.mapped_bytes) return;
+  cancel_prefaulting(&prefix);
   trim_pages(&prefix, prefix.mapped_bytes, size);
-  prefix.mapped_bytes = size;
+  prefix = {size, std::min(prefix.filled_bytes, size)};
 }
 
 }  // namespace
@@ -153,8 +157,12 @@ void* allocate_mapping(size_t bytes, MappingUse use) {
   claim_addresses(size);
   Mapping mapping = take_kept(size);
   if (mapping.bytes < size) mapping = exchange_for_larger(mapping, size, use);
-  auto* prefix = new (mapping.start) Prefix{mapping.bytes};
+  auto* prefix = new (mapping.start) Prefix{mapping.bytes, mapping.filled_bytes};
   if (use == MappingUse::fixed) trim(*prefix, mapped_size(bytes + bytes / 4, use));
+  if (const size_t end = mapped_size(bytes, MappingUse::fixed);
+      use == MappingUse::prefaulted && prefix->filled_bytes < end) {
+    request_prefaulting(prefix, std::exchange(prefix->filled_bytes, end), end);
+  }
   return prefix + 1;
 }
 
@@ -164,7 +172,8 @@ void shrink_mapping(void* memory, size_t bytes) {
 
 void free_mapping(void* memory) {
   Prefix* const prefix = static_cast<Prefix*>(memory) - 1;
-  const Mapping mapping{prefix, prefix->mapped_bytes};
+  cancel_prefaulting(prefix);
+  const Mapping mapping{prefix, prefix->mapped_bytes, prefix->filled_bytes};
   const bool is_common = mapping.bytes >= kHugePage;
   (is_common ? common_cache.keep(mapping, kMostCommonBytes) : own_cache().keep(mapping, kMostBytesOfThread)).unmap();
 }

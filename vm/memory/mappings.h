@@ -5,11 +5,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace clause {
 
-enum class MappingUse : bool {
-  growing,  // a heap or a stack, which may as well have more than it asks for
+enum class MappingUse : uint8_t {
+  growing,     // a heap or a stack, which may as well have more than it asks for
+  prefaulted,  // the same, if it is about to be filled and the caller will have prefault_some() called (prefaulting.h)
   fixed,
 };
 

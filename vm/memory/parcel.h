@@ -32,10 +32,6 @@ struct CopiedWords {
   Term* start() const { return reinterpret_cast<Term*>(root.bits() & ~Term::kTagMask); }
 };
 
-inline void release_all(const Handle* handle) {
-  for (; handle != nullptr; handle = handle->next) handle->shared->release();
-}
-
 // Which of a copy's words point to others of them.
 using PointerPlaces = std::span<const uint16_t>;
 

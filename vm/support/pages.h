@@ -17,6 +17,9 @@ void* grow_pages(void* start, size_t bytes, size_t new_bytes);
 // Gives back the end of a mapping, which from then on has the smaller size.
 void trim_pages(void* start, size_t bytes, size_t kept_bytes);
 void advise_huge_pages(void* start, size_t bytes, bool wanted);
+// Gives whole pages their memory, as writing to them would, while other threads may be using them. Gives false where
+// the system cannot, even for no pages.
+bool populate_pages(void* start, size_t bytes);
 
 // Windows counts all that is mapped against the machine's memory. Reserved pages count only once they are committed,
 // and must not be touched before. Elsewhere, reserving is mapping.

@@ -21,6 +21,11 @@ void advise_huge_pages(void* start, size_t bytes, bool wanted) {
   madvise(start, bytes, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
+bool populate_pages(void* start, size_t bytes) {
+  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, of Linux 5.14
+  return madvise(start, bytes, kPopulateWrite) == 0;
+}
+
 bool clear_pages(void* start, size_t bytes) { return madvise(start, bytes, MADV_DONTNEED) == 0; }
 
 }  // namespace clause

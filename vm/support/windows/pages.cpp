@@ -23,6 +23,8 @@ void trim_pages(void* start, size_t bytes, size_t kept_bytes) {
 // Large pages take a privilege, and can never be paged out.
 void advise_huge_pages(void* /*start*/, size_t /*bytes*/, bool /*wanted*/) {}
 
+bool populate_pages(void* /*start*/, size_t /*bytes*/) { return false; }
+
 void* reserve_pages(size_t bytes) { return VirtualAlloc(nullptr, bytes, MEM_RESERVE, PAGE_READWRITE); }
 
 bool commit_pages(void* start, size_t bytes) {
