@@ -274,7 +274,8 @@ size_t copied_size(Term term, Literals literals) {
   return with_rule(literals, [&](auto rule) { return measure(term, rule); });
 }
 
-StagedTerm::StagedTerm(Term term, Literals literals) : literals_(literals) {
+void StagedTerm::stage(Term term) {
+  const Literals literals = literals_;
   if (staging_area == nullptr) create_staging_area();
   StagingArea& area = *staging_area;
   is_staged_ = with_rule(
@@ -299,6 +300,7 @@ StagedTerm::StagedTerm(Term term, Literals literals) : literals_(literals) {
 
 Term copy_term(Heap& heap, Term term, Literals literals) {
   if (term.is_immediate()) return term;
+  if (is_short_flat_tuple(term)) return heap.tuple_of(Tuple(term).elements());
   CopiedWords copy;
   if (const std::span<Term> room(heap.top, heap.limit);
       room.size() >= kRoomWorthTrying && copy_into(room, term, literals, copy)) {

@@ -35,10 +35,26 @@ struct CopiedWords {
 // Which of a copy's words point to others of them.
 using PointerPlaces = std::span<const uint16_t>;
 
+// Many a message and row is a few immediates in a tuple. Its words can be copied as they are, with no walk.
+[[gnu::always_inline]] inline bool is_short_flat_tuple(Term term) {
+  constexpr size_t kMostElements = 16;
+  if (!term.is_tuple() || Tuple(term).arity() > kMostElements) return false;
+  for (const Term element : Tuple(term).elements()) {
+    if (!element.is_immediate()) return false;
+  }
+  return true;
+}
+
 // The first step of packing a term, which finds its size. The thread may copy no other term until the second step.
 class StagedTerm {
 public:
-  StagedTerm(Term term, Literals literals);
+  [[gnu::always_inline]] StagedTerm(Term term, Literals literals) : literals_(literals) {
+    if (is_short_flat_tuple(term)) {
+      copy_ = {term, 1 + Tuple(term).arity()};
+    } else {
+      stage(term);
+    }
+  }
 
   size_t words() const { return copy_.count; }
   PointerPlaces pointer_places() const { return places_; }  // unless it has 2^16 words or more
@@ -48,13 +64,14 @@ private:
   friend class PackedObject;
   friend Term copy_term(Heap& heap, Term term, Literals literals);
 
+  void stage(Term term);
   // The handles of the result hold no counts yet.
   inline void place(Term* destination, CopiedWords& result) const;
 
   CopiedWords copy_;
   PointerPlaces places_;
   Literals literals_;
-  bool is_staged_;  // or else only measured
+  bool is_staged_ = true;  // or else only measured
 };
 
 // A term and its words, in memory that the user provides: typically the end of a larger struct.
