@@ -92,6 +92,7 @@ Routine::Routine(const Function& source) : function(&source) {
   steps = std::vector<Step>(body.instructions.size());
   operands.reserve(body.operands.size());
   for (const bytecode::Operand& operand : body.operands) operands.push_back(translate(*this, operand));
+  constants.shrink_to_fit();
   for (size_t index = 0; index < steps.size(); ++index) {
     const bytecode::Instruction& instruction = body.instructions[index];
     Step& step = steps[index];

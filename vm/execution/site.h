@@ -55,19 +55,27 @@ inline uint8_t exception_bit(Term exception_class, Term reason = Term::none()) {
   return reason.same_word("badarg"_atom) ? 4 : 8;
 }
 
-// Sites are found through a table that shadows the code: no two return addresses share a granule.
+struct PlacedSite {
+  const void* return_address;
+  Site site;
+};
+
+// Sites are found through a table that shadows the code. It gives the first site of each granule; the few that share
+// one follow that site in memory.
 struct SiteTable {
-  static constexpr uint64_t kGranuleBytes = 4;
+  static constexpr uint64_t kGranuleBytes = 16;
   // Set at the first compilation. Atomic so that a compiler does not read them before it knows that a frame is native.
   std::atomic<uint64_t> code_start{0};
-  std::atomic<const Site**> by_granule{nullptr};
+  std::atomic<const PlacedSite**> by_granule{nullptr};
 };
 
 inline SiteTable site_table;
 
 inline const Site& site_at(const void* return_address) {
   const uint64_t offset = reinterpret_cast<uint64_t>(return_address) - site_table.code_start;
-  return *site_table.by_granule[offset / SiteTable::kGranuleBytes];
+  const PlacedSite* placed = site_table.by_granule[offset / SiteTable::kGranuleBytes];
+  while (placed->return_address != return_address) ++placed;
+  return placed->site;
 }
 
 }  // namespace clause

@@ -21,8 +21,10 @@ constexpr size_t kMostCodeBytes = size_t{1} << 27;  // as far as a branch reache
 constexpr size_t kMostCodeBytes = size_t{1} << 29;
 #endif
 constexpr size_t kAlignment = 32;
-constexpr size_t kShadowPerCodeByte = sizeof(void*) / SiteTable::kGranuleBytes;
-constexpr size_t kAddressesPerCodeByte = 2 + kShadowPerCodeByte;  // with the two mappings
+static_assert(kAlignment % SiteTable::kGranuleBytes == 0, "the sites of a granule are of one function");
+constexpr size_t kAddressesPerCodeByte = 3;  // for the two mappings and the shadow
+
+size_t shadow_bytes(size_t code_bytes) { return code_bytes / SiteTable::kGranuleBytes * sizeof(void*); }
 
 class CodeSpace {
 public:
@@ -32,14 +34,14 @@ public:
       return;
     }
     site_table.code_start = reinterpret_cast<uint64_t>(memory_->executable);
-    site_table.by_granule = static_cast<const Site**>(shadow_.emplace(size_ * kShadowPerCodeByte).start());
+    site_table.by_granule = static_cast<const PlacedSite**>(shadow_.emplace(shadow_bytes(size_)).start());
   }
 
   CodeBlock allocate(size_t bytes) {
     bytes = (bytes + kAlignment) / kAlignment * kAlignment;
     const std::optional<size_t> offset = memory_ ? allocator_.allocate(bytes) : std::nullopt;
     if (!offset) return {};
-    shadow_->use_up_to((*offset + bytes) * kShadowPerCodeByte);
+    shadow_->use_up_to(shadow_bytes(*offset + bytes));
     if (memory_->commit(*offset, bytes)) return {memory_->writable + *offset, memory_->executable + *offset, bytes};
     allocator_.free(*offset, bytes);
     return {};

@@ -1,6 +1,7 @@
 // vm/jit/compiled_code.cpp: publishes sites, and keeps each module's code until it is freed.
 #include "vm/jit/compiled_code.h"
 
+#include <algorithm>
 #include <mutex>
 #include <unordered_map>
 
@@ -30,8 +31,11 @@ void CompiledCode::publish_sites() {
       *link = &origins.emplace_back(**link);
     }
     site.modules = &modules;
-    const uint64_t offset = reinterpret_cast<uint64_t>(return_address) - site_table.code_start;
-    site_table.by_granule[offset / SiteTable::kGranuleBytes] = &site;
+  }
+  std::ranges::sort(sites, {}, &PlacedSite::return_address);
+  for (auto placed = sites.rbegin(); placed != sites.rend(); ++placed) {
+    const uint64_t offset = reinterpret_cast<uint64_t>(placed->return_address) - site_table.code_start;
+    site_table.by_granule[offset / SiteTable::kGranuleBytes] = &*placed;
   }
 }
 

@@ -12,11 +12,6 @@
 namespace clause::jit {
 
 struct CompiledCode {
-  struct PlacedSite {
-    const void* return_address;
-    Site site;
-  };
-
   explicit CompiledCode(const Graph& graph) : unit(graph.unit), effort(graph.effort), modules(graph.modules) {}
 
   // Makes the sites known, with their own copies of the origins.
