@@ -1,43 +1,25 @@
 // bytecode/external_term.cpp: scans literals, and encodes the few that lowering adds.
 #include "bytecode/external_term.h"
 
+#include "bytecode/external_tags.h"
+
 namespace clause::bytecode {
 
 namespace {
 
-enum Tag : uint8_t {
-  kFloat = 70,
-  kBitstring = 77,
-  kSmallInteger = 97,
-  kInteger = 98,
-  kLatin1Atom = 100,
-  kSmallTuple = 104,
-  kLargeTuple = 105,
-  kNil = 106,
-  kString = 107,
-  kList = 108,
-  kBinary = 109,
-  kSmallBig = 110,
-  kLargeBig = 111,
-  kExport = 113,
-  kSmallLatin1Atom = 115,
-  kMap = 116,
-  kAtom = 118,
-  kSmallAtom = 119,
-  kVersion = 131,
-};
+using Tag = ExternalTag;
 
 ByteWriter start_term(Tag tag) {
   ByteWriter out;
-  out.byte(kVersion);
-  out.byte(tag);
+  out.byte(kExternalVersion);
+  out.byte(static_cast<uint8_t>(tag));
   return out;
 }
 
 }  // namespace
 
 TermScanner::TermScanner(Bytes encoded) : in_(encoded, "a literal is damaged, or of an unsupported kind") {
-  if (in_.byte() != kVersion) in_.fail();
+  if (in_.byte() != kExternalVersion) in_.fail();
 }
 
 std::optional<TermToken> TermScanner::next() {
@@ -50,27 +32,27 @@ std::optional<TermToken> TermScanner::next() {
 
 TermToken TermScanner::read() {
   using enum TermToken::Kind;
-  switch (const uint8_t tag = in_.byte()) {
-    case kAtom: return {.kind = atom, .bytes = in_.take(in_.big_endian(2))};
-    case kSmallAtom: return {.kind = atom, .bytes = in_.take(in_.byte())};
-    case kLatin1Atom: return latin1_atom(in_.big_endian(2));
-    case kSmallLatin1Atom: return latin1_atom(in_.byte());
-    case kSmallInteger: return {.kind = integer, .number = in_.byte()};
-    case kInteger: return {.kind = integer, .number = static_cast<int32_t>(in_.word())};
-    case kSmallBig: return this->big_integer(in_.byte());
-    case kLargeBig: return this->big_integer(in_.word());
-    case kFloat: return {.kind = floating, .bytes = in_.take(8)};
-    case kNil: return {.kind = nil};
-    case kString: return {.kind = string, .bytes = in_.take(in_.big_endian(2))};
-    case kList: return {.kind = list, .children = uint64_t{in_.word()} + 1};
-    case kSmallTuple: return {.kind = tuple, .children = in_.byte()};
-    case kLargeTuple: return {.kind = tuple, .children = in_.word()};
-    case kMap: return {.kind = map, .children = uint64_t{in_.word()} * 2};
-    case kExport: return {.kind = fun, .children = 3};
-    case kBinary:
-    case kBitstring: {
+  switch (const Tag tag{in_.byte()}) {
+    case Tag::atom_utf8: return {.kind = atom, .bytes = in_.take(in_.big_endian(2))};
+    case Tag::small_atom_utf8: return {.kind = atom, .bytes = in_.take(in_.byte())};
+    case Tag::atom: return latin1_atom(in_.big_endian(2));
+    case Tag::small_atom: return latin1_atom(in_.byte());
+    case Tag::small_integer: return {.kind = integer, .number = in_.byte()};
+    case Tag::integer: return {.kind = integer, .number = static_cast<int32_t>(in_.word())};
+    case Tag::small_big: return this->big_integer(in_.byte());
+    case Tag::large_big: return this->big_integer(in_.word());
+    case Tag::new_float: return {.kind = floating, .bytes = in_.take(8)};
+    case Tag::nil: return {.kind = nil};
+    case Tag::string: return {.kind = string, .bytes = in_.take(in_.big_endian(2))};
+    case Tag::list: return {.kind = list, .children = uint64_t{in_.word()} + 1};
+    case Tag::small_tuple: return {.kind = tuple, .children = in_.byte()};
+    case Tag::large_tuple: return {.kind = tuple, .children = in_.word()};
+    case Tag::map: return {.kind = map, .children = uint64_t{in_.word()} * 2};
+    case Tag::export_fun: return {.kind = fun, .children = 3};
+    case Tag::binary:
+    case Tag::bit_binary: {
       const int64_t size = in_.word();
-      const int last_bits = tag == kBinary ? 8 : in_.byte();
+      const int last_bits = tag == Tag::binary ? 8 : in_.byte();
       if (last_bits < 1 || last_bits > 8 || (size == 0 && last_bits != 8)) in_.fail();
       return {.kind = bitstring, .number = size * 8 - 8 + last_bits, .bytes = in_.take(size)};
     }
@@ -98,12 +80,12 @@ std::string latin1_to_utf8(Bytes text) {
 }
 
 bool is_encoded_bitstring(Bytes encoded) {
-  return encoded.size() > 1 && (encoded[1] == kBinary || encoded[1] == kBitstring);
+  return encoded.size() > 1 && (Tag{encoded[1]} == Tag::binary || Tag{encoded[1]} == Tag::bit_binary);
 }
 
 std::vector<uint8_t> encode_bitstring(Bytes bytes, uint64_t bit_count) {
   const auto odd_bits = static_cast<uint8_t>(bit_count % 8);
-  ByteWriter out = start_term(odd_bits == 0 ? kBinary : kBitstring);
+  ByteWriter out = start_term(odd_bits == 0 ? Tag::binary : Tag::bit_binary);
   out.big_endian(bytes.size(), 4);
   if (odd_bits != 0) out.byte(odd_bits);
   out.append(bytes);
@@ -111,7 +93,7 @@ std::vector<uint8_t> encode_bitstring(Bytes bytes, uint64_t bit_count) {
 }
 
 std::vector<uint8_t> encode_float(uint64_t bits) {
-  ByteWriter out = start_term(kFloat);
+  ByteWriter out = start_term(Tag::new_float);
   out.big_endian(bits, 8);
   return out.release();
 }
@@ -127,7 +109,7 @@ std::vector<uint8_t> encode_big_integer(Bytes digits) {
     }
   }
   while (!magnitude.empty() && magnitude.back() == 0) magnitude.pop_back();
-  ByteWriter out = start_term(kLargeBig);
+  ByteWriter out = start_term(Tag::large_big);
   out.big_endian(magnitude.size(), 4);
   out.byte(negative);
   out.append(magnitude);

@@ -18,6 +18,7 @@
                  encoding = unicode :: encoding(),
                  binary = false :: boolean(),
                  adds_returns = false :: boolean(),
+                 log = none :: clause_io_log:level(),
                  %% Options that concern a line editor, which these servers are not. They are only remembered.
                  inert = [] :: [{atom(), term()}],
                  reader :: pid() | undefined}).
@@ -72,12 +73,14 @@ read_through(Reader) ->
     user ! {read_through, Reader},
     ok.
 
-loop(#device{descriptor = Descriptor, encoding = Encoding} = Device) ->
+loop(#device{descriptor = Descriptor, encoding = Encoding, log = Log} = Device) ->
     receive
-        {io_request, From, Tag, {put_chars, Given, Chars}} when is_pid(From), not Device#device.adds_returns ->
+        {io_request, From, Tag, {put_chars, Given, Chars}}
+          when is_pid(From), not Device#device.adds_returns, Log =:= none ->
             From ! {io_reply, Tag, put_chars(Descriptor, Chars, Given, Encoding)},
             loop(Device);
         {io_request, From, Tag, Request} = Message when is_pid(From) ->
+            _ = Log =:= none orelse clause_io_log:request(Message, Log, name(Descriptor)),
             case Descriptor =:= ?STDOUT andalso needs_input(Request) of
                 true ->
                     loop(pass_on(Message, Device));
@@ -103,6 +106,9 @@ loop(#device{descriptor = Descriptor, encoding = Encoding} = Device) ->
         _ ->
             loop(Device)
     end.
+
+name(?STDOUT) -> user;
+name(?STDERR) -> standard_error.
 
 %% This process stays the group leader of all that had it for one.
 relay(Device) ->
@@ -227,11 +233,11 @@ to_latin1(Char) when Char < 256 -> <<Char>>;
 to_latin1(Char) -> <<"\\x{", (integer_to_binary(Char, 16))/binary, "}">>.
 
 options(#device{descriptor = ?STDERR, encoding = Encoding} = Device) ->
-    [{encoding, Encoding}, {onlcr, Device#device.adds_returns}, inert(log, none, Device),
+    [{encoding, Encoding}, {onlcr, Device#device.adds_returns}, {log, Device#device.log},
      {terminal, ?MODULE:is_terminal(?STDERR)}];
 options(#device{encoding = Encoding, binary = Binary} = Device) ->
     [inert(expand_fun, false, Device), inert(echo, false, Device), inert(line_history, false, Device),
-     inert(log, none, Device), {binary, Binary}, {encoding, Encoding},
+     {log, Device#device.log}, {binary, Binary}, {encoding, Encoding},
      {terminal, ?MODULE:is_terminal(?STDOUT)}, {stdout, ?MODULE:is_terminal(?STDOUT)},
      {stderr, ?MODULE:is_terminal(?STDERR)}, {stdin, ?MODULE:is_terminal(?STDIN)}].
 
@@ -256,10 +262,11 @@ set_option({list, Flag}, #device{descriptor = ?STDOUT} = Device) when is_boolean
     Device#device{binary = not Flag};
 set_option({onlcr, Flag}, #device{descriptor = ?STDERR} = Device) when is_boolean(Flag) ->
     Device#device{adds_returns = Flag};
+set_option({log, Level}, Device) when Level =:= none; Level =:= input; Level =:= output; Level =:= all ->
+    Device#device{log = Level};
 set_option({Name, Value} = Option, #device{descriptor = Descriptor, inert = Options} = Device)
   when Descriptor =:= ?STDOUT, is_boolean(Value), Name =:= echo orelse Name =:= line_history;
-       Descriptor =:= ?STDOUT, Name =:= expand_fun, is_function(Value);
-       Name =:= log, Value =:= none ->
+       Descriptor =:= ?STDOUT, Name =:= expand_fun, is_function(Value) ->
     Device#device{inert = lists:keystore(Name, 1, Options, Option)}.
 
 %%% Builtins

@@ -3,7 +3,7 @@
 %% Kernel starts before the program whenever a flag may have set one, so until it runs all have their defaults.
 -module(clause_parameters).
 
--export([get/2, take_effect/0, read_descriptor/1, kept_descriptor/2]).
+-export([get/2, fix_command_shell/0, command_shell/1, take_effect/0, read_descriptor/1, kept_descriptor/2]).
 
 -spec get(atom(), term()) -> term().
 get(Key, Default) ->
@@ -18,6 +18,17 @@ get(Key, Default) ->
         false ->
             Default
     end.
+
+%% For kernel's start. A running program cannot change the shell of os:cmd/1.
+-spec fix_command_shell() -> ok.
+fix_command_shell() ->
+    case application:get_env(kernel, os_cmd_shell) of
+        {ok, Shell} -> persistent_term:put({?MODULE, os_cmd_shell}, Shell);
+        undefined -> ok
+    end.
+
+-spec command_shell(string()) -> string().
+command_shell(Default) -> persistent_term:get({?MODULE, os_cmd_shell}, Default).
 
 %% Starting kernel also reads the configuration files, so a mistake in one shows at once.
 -spec take_effect() -> ok.

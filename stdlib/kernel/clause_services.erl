@@ -1,5 +1,5 @@
 %% stdlib/kernel/clause_services.erl: starts each of kernel's services when it is first needed, so that a program pays
-%% only for what it touches. vm/code/services.cpp lists the modules and names that call for each.
+%% only for what it touches. vm/lifetime/kernel_services.cpp lists what calls for each.
 %%
 %% The caller asks the init process, which has a keeper process start the service, and answers once it is ready. The
 %% service is thus outside the caller's links and mailbox, and nobody sees it half started, except for its own

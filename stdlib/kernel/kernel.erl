@@ -9,6 +9,7 @@
 -spec start(application:start_type(), []) -> {ok, pid()}.
 start(_Type, []) ->
     ok = logger:internal_init_logger(),
+    ok = clause_parameters:fix_command_shell(),
     ok = clause_resolver:choose_backend(),
     {ok, Supervisor} = supervisor:start_link({local, kernel_sup}, ?MODULE, top),
     ok = logger:add_handlers(kernel),

@@ -80,7 +80,7 @@ run_script(Script, MaxSize, MustSucceed) ->
     end.
 
 open_shell({win32, _}, Script) ->
-    Shell = string:trim(clause_parameters:get(os_cmd_shell, getenv("COMSPEC", "cmd")), both, "\""),
+    Shell = string:trim(clause_parameters:command_shell(getenv("COMSPEC", "cmd")), both, "\""),
     clause_capture:open(unicode:characters_to_binary([$", Shell, "\" /c ", Script]), [stderr_to_stdout], <<>>, child);
 %% The script goes to the shell's input, because any user can read a program's arguments. The shell reads all of a
 %% group before it runs any of it.
@@ -89,7 +89,7 @@ open_shell({unix, _}, Script) ->
     clause_capture:open({shell(), ["-s", "unix:cmd"]}, [stderr_to_stdout], Input, child).
 
 shell() ->
-    case clause_parameters:get(os_cmd_shell, "/bin/sh") of
+    case clause_parameters:command_shell("/bin/sh") of
         [$/ | _] = Path -> Path;
         Name -> find_executable(Name)
     end.

@@ -21,7 +21,7 @@ gethostbyname(Name, Family) when is_list(Name), (Family =:= inet orelse Family =
     case {inet_parse:address(Name), Family} of
         {{ok, {_, _, _, _} = Ip}, inet} -> host_entry({ok, Name, [], [Ip]});
         {{ok, {_, _, _, _, _, _, _, _} = Ip}, inet6} -> host_entry({ok, Name, [], [Ip]});
-        {{ok, _}, _} -> {error, nxdomain};
+        {{ok, _}, _} -> {error, notfound};
         {{error, _}, _} -> host_entry(find_host(Name, Family))
     end;
 gethostbyname(_, _) ->
@@ -30,7 +30,7 @@ gethostbyname(_, _) ->
 %% `localhost` is known even where there is no file of hosts.
 find_host(Name, Family) ->
     case clause_resolver:find_host(Name, Family) of
-        {error, nxdomain} when Name =:= "localhost" -> {ok, Name, [], [inet:translate_ip(loopback, Family)]};
+        {error, notfound} when Name =:= "localhost" -> {ok, Name, [], [inet:translate_ip(loopback, Family)]};
         Result -> Result
     end.
 

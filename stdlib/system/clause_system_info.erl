@@ -40,7 +40,8 @@ info(schedulers_state) -> {info(schedulers), info(schedulers_online), info(sched
 info(dirty_cpu_schedulers) -> length(element(2, clause_system:dirty_figures(cpu)));
 info(dirty_cpu_schedulers_online) -> clause_system:online(dirty_cpu);
 info(dirty_io_schedulers) -> length(element(2, clause_system:dirty_figures(io)));
-info(thread_pool_size) -> 0;
+%% As on OTP, no work depends on this.
+info(thread_pool_size) -> flag('A', 1);
 info(multi_scheduling) -> multi_scheduling(figure(schedulers));
 info(multi_scheduling_blockers) -> lists:usort(clause_trace:blockers(false));
 info(normal_multi_scheduling_blockers) -> lists:usort(clause_trace:blockers(true));
@@ -58,7 +59,7 @@ info(eager_check_io) -> true;
 info(outstanding_system_requests_limit) -> clause_system:setting(outstanding_system_requests_limit);
 info(ets_count) -> clause_system:table_count();
 %% Only memory limits the number of tables.
-info(ets_limit) -> figure(largest_small);
+info(ets_limit) -> flag(e, figure(largest_small));
 info(allocated_areas) -> [{atom_space, figure(atom_bytes)}, {loaded_code, clause_code:loaded_bytes()}];
 %% OTP's builtins that look like NIFs to tracing.
 info(snifs) -> [Builtin || {Module, _, _} = Builtin <- clause_system:builtins(), not is_private(Module)];

@@ -31,6 +31,8 @@ Term parts_per_second(Term unit) {
 }
 
 // Rounds down.
+Result native_unit(Context& /*context*/) { return Term::small(kNanosecondsPerSecond); }
+
 Result convert_time_unit(Context& context, Checked<&Term::is_integer> time, Term from_unit, Term to_unit) {
   const Term from = parts_per_second(from_unit);
   const Term to = parts_per_second(to_unit);
@@ -175,6 +177,8 @@ constexpr Builtin kBuiltins[] = {
     builtin<time_in<time_offset>>("erlang", "time_offset"),
     builtin<timestamp<system_time>>("erlang", "timestamp", Effects::local),
     builtin<now>("erlang", "now"),
+    builtin<native_unit>("erts_internal", "time_unit"),
+    builtin<native_unit>("erts_internal", "perf_counter_unit"),
     builtin<convert_time_unit>("erlang", "convert_time_unit"),
     builtin<unique_integer>("erlang", "unique_integer", Effects::local),
     builtin<unique_integer_with>("erlang", "unique_integer", Effects::local),

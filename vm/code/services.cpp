@@ -1,10 +1,10 @@
-// vm/code/services.cpp: the table of services, and the builtins behind clause_services.
+// vm/code/services.cpp: the state of each service, and the builtins behind clause_services.
 //
 // Threads: any.
 #include "vm/code/services.h"
 
 #include <algorithm>
-#include <array>
+#include <forward_list>
 #include <mutex>
 #include <vector>
 
@@ -15,106 +15,75 @@
 namespace clause {
 namespace {
 
-// As clause_services names them.
-constexpr auto kServices =
-    std::to_array<std::string_view>({"kernel", "global", "global_group", "rex", "erl_signal_server", "code_server",
-                                     "standard_error", "file_server_2", "kernel_refc", "inet_db", "socket_registry"});
-
-consteval size_t service_index(std::string_view name) {
-  size_t index = 0;
-  while (kServices.at(index) != name) ++index;
-  return index;
-}
+struct Service {
+  explicit Service(std::string_view service_name) : name(service_name) {}
+  const std::string_view name;
+  std::atomic<bool> is_wanted{false};
+  std::atomic<bool> has_started{false};
+};
 
 struct Trigger {
-  consteval Trigger(std::string_view trigger, std::string_view owner) : name(trigger), service(service_index(owner)) {}
   std::string_view name;
-  size_t service;
+  Service* service;
+  std::unique_ptr<Module> waiting;  // under the mutex
 };
 
-// The modules that read their service's tables without asking its process.
-constexpr Trigger kModules[] = {
-    {"application", "kernel"},   {"application_controller", "kernel"}, {"logger", "kernel"},
-    {"logger_config", "kernel"}, {"logger_server", "kernel"},          {"global", "global"},
-    {"inet_db", "inet_db"},
+// Complete before main() starts. Never destroyed, since schedulers may still be running when the program exits.
+struct Services {
+  std::forward_list<Service> all;
+  std::vector<Trigger> modules;
+  std::vector<Trigger> names;
 };
 
-constexpr Trigger kNames[] = {
-    {"application_controller", "kernel"},
-    {"kernel_sup", "kernel"},
-    {"kernel_safe_sup", "kernel"},
-    {"logger", "kernel"},
-    {"logger_handler_watcher", "kernel"},
-    {"logger_proxy", "kernel"},
-    {"logger_std_h_default", "kernel"},
-    {"logger_sup", "kernel"},
-    {"global_name_server", "global"},
-    {"global_group", "global_group"},
-    {"rex", "rex"},
-    {"erl_signal_server", "erl_signal_server"},
-    {"code_server", "code_server"},
-    {"standard_error", "standard_error"},
-    {"file_server_2", "file_server_2"},
-    {"kernel_refc", "kernel_refc"},
-    {"inet_db", "inet_db"},
-    {"socket_registry", "socket_registry"},
-};
-
-std::array<std::atomic<bool>, kServices.size()> wanted;
-std::array<std::atomic<bool>, kServices.size()> started;
+Services& services() {
+  static auto* const instance = new Services;
+  return *instance;
+}
 
 std::mutex waiting_mutex;
-std::array<std::unique_ptr<Module>, std::size(kModules)> waiting_modules;
 
 // Set while a process that is part of a starting service repeats a lookup.
 thread_local bool ignoring_services = false;
 
-const Trigger* find_pending(std::span<const Trigger> triggers, Term atom) {
-  const std::string_view text = atom_text(atom);
-  for (const Trigger& trigger : triggers) {
-    if (trigger.name == text) return started[trigger.service].load(std::memory_order_acquire) ? nullptr : &trigger;
-  }
-  return nullptr;
+Trigger* find_pending(std::span<Trigger> triggers, Term atom) {
+  const auto found = std::ranges::find(triggers, atom_text(atom), &Trigger::name);
+  const bool is_pending = found != triggers.end() && !found->service->has_started.load(std::memory_order_acquire);
+  return is_pending ? &*found : nullptr;
 }
 
-Term service_of(const Trigger* trigger) {
-  return trigger != nullptr ? intern(kServices[trigger->service]) : "none"_atom;
-}
+Term service_of(const Trigger* trigger) { return trigger != nullptr ? intern(trigger->service->name) : "none"_atom; }
 
-struct Service {
-  static size_t find(Term atom) {
-    size_t index = 0;
-    while (index < kServices.size() && kServices[index] != atom_text(atom)) ++index;
-    return index;
-  }
-  static bool accepts(Term term) { return term.is_atom() && find(term) < kServices.size(); }
-  explicit Service(Term term) : index(find(term)) {}
-  size_t index;
+struct NamedService {
+  static auto find(Term atom) { return std::ranges::find(services().all, atom_text(atom), &Service::name); }
+  static bool accepts(Term term) { return term.is_atom() && find(term) != services().all.end(); }
+  explicit NamedService(Term term) : service(*find(term)) {}
+  Service& service;
 };
 
-Result pending_for_module(Context& /*context*/, Atom module) { return service_of(find_pending(kModules, module)); }
-
-Result pending_for_name(Context& /*context*/, Atom name) { return service_of(find_pending(kNames, name)); }
-
-Result is_started(Context& /*context*/, Service service) {
-  return Term::boolean(started[service.index].load(std::memory_order_acquire));
+Result pending_for_module(Context& /*context*/, Atom module) {
+  return service_of(find_pending(services().modules, module));
 }
 
-Result is_wanted(Context& /*context*/, Service service) { return Term::boolean(wanted[service.index]); }
+Result pending_for_name(Context& /*context*/, Atom name) { return service_of(find_pending(services().names, name)); }
 
-Result mark_wanted(Context& /*context*/, Service service) {
-  wanted[service.index] = true;
+Result is_started(Context& /*context*/, NamedService named) {
+  return Term::boolean(named.service.has_started.load(std::memory_order_acquire));
+}
+
+Result is_wanted(Context& /*context*/, NamedService named) { return Term::boolean(named.service.is_wanted); }
+
+Result mark_wanted(Context& /*context*/, NamedService named) {
+  named.service.is_wanted = true;
   return "ok"_atom;
 }
 
 // The modules are published first: once the service counts as started, any call may load a second copy.
-Result mark_started(Context& /*context*/, Service service) {
+Result mark_started(Context& /*context*/, NamedService named) {
   const std::lock_guard lock(waiting_mutex);
-  for (size_t index = 0; index < waiting_modules.size(); ++index) {
-    if (kModules[index].service != service.index || waiting_modules[index] == nullptr) continue;
-    publish_module(waiting_modules[index]);
+  for (Trigger& module : services().modules) {
+    if (module.service == &named.service && module.waiting != nullptr) publish_module(module.waiting);
   }
-  started[service.index].store(true, std::memory_order_release);
+  named.service.has_started.store(true, std::memory_order_release);
   return "ok"_atom;
 }
 
@@ -151,12 +120,22 @@ const BuiltinTable table(kBuiltins);
 
 }  // namespace
 
-bool needs_service(Term module_name) { return find_pending(kModules, module_name) != nullptr; }
+ServiceTable::ServiceTable(std::initializer_list<ServiceDeclaration> declarations) {
+  for (const ServiceDeclaration& declaration : declarations) {
+    Service* const service = &services().all.emplace_front(declaration.service);
+    for (const std::string_view module : declaration.modules) services().modules.push_back({module, service});
+    for (const std::string_view name : declaration.names) services().names.push_back({name, service});
+  }
+}
 
-bool is_service_module(Term name) { return std::ranges::count(kModules, atom_text(name), &Trigger::name) != 0; }
+bool needs_service(Term module_name) { return find_pending(services().modules, module_name) != nullptr; }
+
+bool is_service_module(Term name) {
+  return std::ranges::count(services().modules, atom_text(name), &Trigger::name) != 0;
+}
 
 bool is_service_name(Term name) {
-  return name.is_atom() && !ignoring_services && find_pending(kNames, name) != nullptr;
+  return name.is_atom() && !ignoring_services && find_pending(services().names, name) != nullptr;
 }
 
 Result start_service_then(Context& context, Term name, Term function, Term arguments) {
@@ -166,9 +145,9 @@ Result start_service_then(Context& context, Term name, Term function, Term argum
 Module* waiting_module(Term name) {
   if (!needs_service(name)) return nullptr;
   const std::lock_guard lock(waiting_mutex);
-  const Trigger* trigger = find_pending(kModules, name);
+  Trigger* const trigger = find_pending(services().modules, name);
   if (trigger == nullptr) return nullptr;
-  std::unique_ptr<Module>& module = waiting_modules[static_cast<size_t>(trigger - kModules)];
+  std::unique_ptr<Module>& module = trigger->waiting;
   if (module == nullptr) module = prepare_on_call(name);
   if (module != nullptr) module->bind_lambdas();
   return module.get();

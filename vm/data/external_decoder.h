@@ -8,7 +8,7 @@
 
 #include <span>
 
-#include "vm/data/external_tags.h"
+#include "bytecode/external_tags.h"
 #include "vm/data/work_stack.h"
 
 namespace clause {

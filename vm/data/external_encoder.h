@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "bytecode/external_tags.h"
 #include "vm/data/atom_references.h"
 #include "vm/data/external_format.h"
-#include "vm/data/external_tags.h"
 #include "vm/data/work_stack.h"
 
 namespace clause {

@@ -38,8 +38,10 @@ struct Row {
 
 // The VM acts on these, in vm/launch/launch.cpp and stdlib/boot/clause_flags.erl.
 constexpr Row kEffective[] = {
+    {"A", range(0, 1024)},
     {"B", perhaps("c d i")},
     {"C", one_of("no_time_warp single_time_warp multi_time_warp")},
+    {"e", kCount},
     {"fna", kBadNames},
     {"fnl", kNone},
     {"fnu", kBadNames},
@@ -68,14 +70,12 @@ constexpr Row kEffective[] = {
 
 // These tune parts of OTP's runtime that Clause does not have.
 constexpr Row kTuning[] = {
-    {"A", range(0, 1024)},
     {"a", range(16, 8192)},
     {"c", perhaps("true false")},
     {"D", kNone},
     {"d", kNone},
     {"dcg", kCount},
     {"Dibpl", kBoolean},
-    {"e", kCount},
     {"ec", kNone},
     {"hpds", kCount},
     {"IOp", kCount},

@@ -22,7 +22,7 @@ std::optional<std::string> lookup_text(Term string) {
 
 // {ok, Name, Aliases, Addresses}.
 Term host_result(Heap& heap, const ports::Host& host) {
-  if (host.addresses.empty()) return heap.tuple("error"_atom, "nxdomain"_atom);
+  if (host.addresses.empty()) return heap.tuple("error"_atom, "notfound"_atom);
   ListBuilder aliases(heap);
   for (const std::string& alias : host.aliases) aliases.push(string_from_utf8(heap, alias));
   ListBuilder addresses(heap);

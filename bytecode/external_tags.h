@@ -1,4 +1,4 @@
-// vm/data/external_tags.h: the bytes that start each term in the external term format.
+// bytecode/external_tags.h: the bytes that start each term in the external term format.
 #pragma once
 
 #include <cstddef>
