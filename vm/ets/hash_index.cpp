@@ -161,6 +161,7 @@ public:
   }
 
   size_t collect(const Start& start, std::span<Row*> rings) const override {
+    if (rings.empty()) return 0;
     size_t entry = 0;
     size_t position = 0;
     if (start.at != Start::At::edge) {

@@ -122,9 +122,8 @@ Result insert_object(Context& context, Table& table, Term object, Existing exist
   return Term::boolean(allowed);
 }
 
-Result insert_list(Context& context, Term identifier, Term list, Existing existing) {
-  Access access(context, identifier, Mode::write);
-  if (!access) return access.refusal();
+Result insert_list(Context& context, Table& table, Term list, Existing existing) {
+  Access access(context, table, Mode::write);
   const auto count = list_length(list);
   if (!count) return badarg();
   std::vector<NewRow> rows;

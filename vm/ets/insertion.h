@@ -12,6 +12,6 @@ enum class Existing : uint8_t { replace, refuse };
 
 // Both give the result of ets:insert/2 or insert_new/2. The table accepts the object; the list is not yet checked.
 Result insert_object(Context& context, Table& table, Term object, Existing existing);
-Result insert_list(Context& context, Term identifier, Term list, Existing existing);
+Result insert_list(Context& context, Table& table, Term list, Existing existing);
 
 }  // namespace clause::ets

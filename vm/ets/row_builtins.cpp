@@ -18,8 +18,10 @@ namespace {
 template <Existing Policy>
 Result insert(Context& context, Term identifier, Term objects) {
   Table* const table = find_table(identifier);
-  if (table != nullptr && table->accepts(objects)) return insert_object(context, *table, objects, Policy);
-  return insert_list(context, identifier, objects, Policy);
+  if (table == nullptr) return refuse(context, cause_of_absence(identifier));
+  if (const Term cause = cause_of_refusal(*table, Mode::write, context.id); !cause.is_nil())
+    return refuse(context, cause);
+  return (table->accepts(objects) ? insert_object : insert_list)(context, *table, objects, Policy);
 }
 
 [[gnu::always_inline]] inline bool is_readable_and_empty(const Table& table, Term pid) {

@@ -136,7 +136,7 @@ template <class Rule, class Places>
       const Term* const words = term.words();
       const Term header = words[0];
       const size_t size = header.header_size();
-      if (static_cast<size_t>(end - top) <= size) return false;
+      if (reinterpret_cast<uintptr_t>(top) + size * sizeof(Term) >= reinterpret_cast<uintptr_t>(end)) return false;
       Term* const copy = std::exchange(top, top + 1 + size);
       point(slot, Term::object(copy));
       copy[0] = header;
@@ -148,10 +148,11 @@ template <class Rule, class Places>
         const Term detail = header.header_kind() == Kind::handle ? Handle::kSealed : original.detail;
         handles = new (copy) Handle{header, original.shared, handles, detail};
       } else {
-        next = pending.reserve(next, size);
         for (size_t index = size; index > 0; --index) {
           const Term word = copy[index] = words[index];
-          if (rule.left_out.is_left_by(word)) *next++ = copy + index;
+          if (!rule.left_out.is_left_by(word)) continue;
+          next = pending.reserve(next, 1);
+          *next++ = copy + index;
         }
       }
     }
@@ -162,11 +163,16 @@ template <class Rule, class Places>
   return true;
 }
 
-bool copy_into(std::span<Term> room, Term term, Literals literals, CopiedWords& result) {
+[[gnu::always_inline]] inline bool copy_into(std::span<Term> room, Term term, Literals literals, CopiedWords& result) {
   IgnoredPlaces places;
   return with_rule(
       literals, [&](auto rule)
                     __attribute__((always_inline)) { return walk_and_copy(room, term, rule, places, result); });
+}
+
+[[gnu::noinline]] void copy_measured(const CopiedWords& source, Literals literals, Term* destination,
+                                     CopiedWords& result) {
+  copy_into({destination, source.count}, source.root, literals, result);
 }
 
 void copy_into(Term* destination, Term term, SharedParts& parts, CopiedWords& result) {
@@ -294,13 +300,18 @@ void StagedTerm::stage(Term term) {
   } else if (is_staged_) [[likely]] {
     relocate(copy_, places_, destination, result);
   } else {
-    copy_into({destination, copy_.count}, copy_.root, literals_, result);
+    copy_measured(copy_, literals_, destination, result);
   }
 }
 
 Term copy_term(Heap& heap, Term term, Literals literals) {
   if (term.is_immediate()) return term;
-  if (is_short_flat_tuple(term)) return heap.tuple_of(Tuple(term).elements());
+  if (is_short_flat_tuple(term)) {
+    const size_t count = 1 + Tuple(term).arity();
+    Term* const words = heap.allocate(count);
+    copy_words(words, term.words(), count);
+    return Term::object(words);
+  }
   CopiedWords copy;
   if (const std::span<Term> room(heap.top, heap.limit);
       room.size() >= kRoomWorthTrying && copy_into(room, term, literals, copy)) {

@@ -23,7 +23,7 @@ public:
 
   // Gives the top, which may have moved, with room for that many more.
   Term** reserve(Term** top, size_t count) {
-    if (static_cast<size_t>(end_ - top) < count) [[unlikely]] {
+    if (count == 1 ? top == end_ : static_cast<size_t>(end_ - top) < count) [[unlikely]] {
       return grow(top, count);
     }
     return top;

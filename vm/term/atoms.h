@@ -28,7 +28,9 @@ extern AtomEntry* atom_entries;
 
 inline const AtomEntry& atom_entry(Term atom) {
   assert(atom.is_atom());
-  return atom_entries[atom.atom_index()];
+  // From the tagged word, which saves the shift and the mask.
+  const size_t offset = (atom.bits() - Term::kAtomTag) * (sizeof(AtomEntry) >> Term::kTagBits);
+  return *reinterpret_cast<const AtomEntry*>(reinterpret_cast<const char*>(atom_entries) + offset);
 }
 
 // Followed by a zero byte.

@@ -3,7 +3,14 @@
 -module(row_sizes).
 -export([main/1]).
 
-main(_) -> [io:format("~p: ~p~n", [Type, wrong_rows(Type)]) || Type <- [set, ordered_set, bag]].
+main(_) -> [io:format("~p: ~p ~p~n", [Type, wrong_rows(Type), binaries(Type)]) || Type <- [set, ordered_set, bag]].
+
+%% How many shared binaries a table lists when it has no row, and one.
+binaries(Type) ->
+    Table = ets:new(rows, [Type, {write_concurrency, true}]),
+    Before = length(ets:info(Table, binary)),
+    ets:insert(Table, row({shared, 0})),
+    {Before, length(ets:info(Table, binary))}.
 
 wrong_rows(Type) ->
     Table = ets:new(rows, [Type]),
