@@ -35,7 +35,7 @@ struct CopiedWords {
 // Which of a copy's words point to others of them.
 using PointerPlaces = std::span<const uint16_t>;
 
-// Many a message and row is a few immediates in a tuple. Its words can be copied as they are, with no walk.
+// Many messages and rows are a tuple of a few immediates, whose words can be copied as they are, with no walk.
 [[gnu::always_inline]] inline bool is_short_flat_tuple(Term term) {
   constexpr size_t kMostElements = 16;
   if (!term.is_tuple() || Tuple(term).arity() > kMostElements) return false;

@@ -1,7 +1,8 @@
 // vm/memory/pending_slots.h: the stack of a depth-first walk over terms. It holds the addresses of the words that are
 // still to be followed, and allocates only for a deep or wide term.
 //
-// The walk keeps the top in a local variable, so that it stays in a register.
+// The walk keeps the top in a local variable, so that it stays in a register. WorkStack keeps its own in memory, which
+// is simpler to use and slower.
 // Threads: each is a local variable.
 #pragma once
 
