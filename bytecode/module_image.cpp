@@ -1,6 +1,8 @@
 // bytecode/module_image.cpp: reads and checks a module's tables. ModuleBuilder writes them, in the same order.
 #include "bytecode/module_image.h"
 
+#include <algorithm>
+
 #include <string>
 
 #include "bytecode/function_encoding.h"
@@ -93,6 +95,12 @@ FunctionBody ModuleImage::decode_function(uint32_t index) const {
     throw FormatError(atom_text(atoms[0]) + ":" + atom_text(atoms[head.name]) + "/" + std::to_string(head.arity) +
                       ": " + error.what());
   }
+}
+
+bool ModuleImage::exports(std::string_view name, uint32_t arity) const {
+  return std::ranges::any_of(functions, [&](const FunctionHead& function) {
+    return function.is_exported() && function.arity == arity && atoms[function.name] == name;
+  });
 }
 
 Location ModuleImage::location(uint32_t index) const {

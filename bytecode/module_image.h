@@ -52,13 +52,14 @@ struct RecordDefinition {
 
 inline constexpr uint32_t kNoFunction = UINT32_MAX;
 
-// Every index in these tables, and in a decoded function, has been checked. All three functions throw FormatError.
+// Every index in these tables, and in a decoded function, has been checked. What decodes throws FormatError.
 class ModuleImage {
 public:
   explicit ModuleImage(Bytes bytes);
 
   FunctionBody decode_function(uint32_t index) const;
   Location location(uint32_t index) const;  // location 0 has no file and line 0
+  bool exports(std::string_view name, uint32_t arity) const;
   size_t location_count() const { return 1 + locations_.size() / kLocationSize; }
 
   std::vector<std::string_view> atoms;  // UTF-8; the module's name first; includes those inside literals

@@ -11,6 +11,7 @@
 #include "ports/this_program.h"
 #include "vm/lifetime/program_files.h"
 #include "vm/script/elixir.h"
+#include "vm/script/inet_migration.h"
 #include "vm/script/inputs.h"
 #include "vm/script/translation.h"
 #include "vm/support/user_cache.h"
@@ -102,8 +103,9 @@ const Archive* open_elixir(const Installation& installation) {
   const std::string folder = find_elixir_libraries().string();
   if (folder.empty()) throw std::runtime_error("an Elixir script needs Elixir; put elixir on PATH");
   const std::string version = identity_of(folder + "/elixir/ebin") + identity_of(folder + "/elixir/ebin/elixir.app");
-  return through_cache(cache_key(folder, version, installation),
-                       [&] { return translate_elixir(folder, {installation.packer, installation.library}); });
+  return through_cache(cache_key(folder, version, installation), [&] {
+    return translate_elixir(folder, {installation.packer, installation.library});
+  });
 }
 
 }  // namespace
@@ -153,6 +155,7 @@ const Archive* modules_for_older_file(const Archive& archive) {
     if (const auto image = library.find_module(name); image && !archive.has_module(name))
       writer.add_module(name, *image);
   }
+  if (const auto image = library.find_module("inet")) complete_inet(bytecode::ModuleImage(*image));
   return &keep(writer.finish());
 }
 

@@ -30,18 +30,11 @@ using bytecode::ArchiveWriter, bytecode::FormatError;
 
 constinit int result_descriptor = -1;  // in a helper process only
 
-bool exports_main(const bytecode::ModuleImage& image) {
-  for (const bytecode::FunctionHead& function : image.functions) {
-    if (function.is_exported() && function.arity == 1 && image.atoms[function.name] == "main") return true;
-  }
-  return false;
-}
-
 std::vector<uint8_t> finish_with_module(ArchiveWriter& writer, bytecode::Bytes beam, std::string_view flags) {
   const std::vector<uint8_t> bytes = lower_and_check(beam);
   const bytecode::ModuleImage image(bytes);
   const std::string name(image.atoms[0]);
-  if (!exports_main(image)) throw FormatError("the module " + name + " does not export main/1");
+  if (!image.exports("main", 1)) throw FormatError("the module " + name + " does not export main/1");
   if (own_library().has_module(name)) throw FormatError("the module name " + name + " is taken by the runtime");
   writer.add_module(name, bytes);
   writer.add_beam(name, beam);
