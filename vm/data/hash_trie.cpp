@@ -136,7 +136,7 @@ void build_node(Heap& heap, std::span<Item> items, Item* spare, unsigned level, 
     ++ends[slot_of(item.hash, level)];
     used |= 1U << slot_of(item.hash, level);
   }
-  for (uint32_t start = 0; uint32_t & place : ends) start += std::exchange(place, start);
+  for (uint32_t start = 0; uint32_t& place : ends) start += std::exchange(place, start);
   for (const Item& item : items) spare[ends[slot_of(item.hash, level)]++] = item;
 
   for (size_t start = 0; used != 0; used &= used - 1) {

@@ -47,15 +47,13 @@ std::span<const Term> keys_in(Term keys) { return keys.is_nil() ? std::span<cons
 }
 
 [[gnu::always_inline]] inline const Shape* find_shape(uint64_t hash, Term base_keys, const EntryRow& added) {
-  return shapes.find(
-      hash, [&](const Shape* shape) __attribute__((always_inline)) {
-        if (shape->hash != hash || shape->added.size() != added.size || !same(shape->base_keys, base_keys))
-          return false;
-        uint64_t difference = 0;
-        for (size_t index = 0; index < added.size; ++index)
-          difference |= added.key(index).bits() ^ shape->added[index].bits();
-        return difference == 0;
-      });
+  return shapes.find(hash, [&](const Shape* shape) __attribute__((always_inline)) {
+    if (shape->hash != hash || shape->added.size() != added.size || !same(shape->base_keys, base_keys)) return false;
+    uint64_t difference = 0;
+    for (size_t index = 0; index < added.size; ++index)
+      difference |= added.key(index).bits() ^ shape->added[index].bits();
+    return difference == 0;
+  });
 }
 
 // A sequence takes over the counter of any other that has the same place, so those that are seen now and then, as

@@ -94,8 +94,8 @@ private:
   bool put_tuple(Tuple tuple) {
     if (tuple.arity() >= kLongTuple - kTuple) return stop_with(kLongTuple);
     put(kTuple + tuple.arity());
-    return std::ranges::all_of(
-        tuple.elements(), [this](Term element) __attribute__((always_inline)) { return put_part(element); });
+    return std::ranges::all_of(tuple.elements(),
+                               [this](Term element) __attribute__((always_inline)) { return put_part(element); });
   }
 
   bool put_list(Term list) {

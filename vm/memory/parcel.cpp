@@ -165,9 +165,9 @@ template <class Rule, class Places>
 
 [[gnu::always_inline]] inline bool copy_into(std::span<Term> room, Term term, Literals literals, CopiedWords& result) {
   IgnoredPlaces places;
-  return with_rule(
-      literals, [&](auto rule)
-                    __attribute__((always_inline)) { return walk_and_copy(room, term, rule, places, result); });
+  return with_rule(literals, [&](auto rule) __attribute__((always_inline)) {
+    return walk_and_copy(room, term, rule, places, result);
+  });
 }
 
 [[gnu::noinline]] void copy_measured(const CopiedWords& source, Literals literals, Term* destination,
@@ -284,13 +284,12 @@ void StagedTerm::stage(Term term) {
   const Literals literals = literals_;
   if (staging_area == nullptr) create_staging_area();
   StagingArea& area = *staging_area;
-  is_staged_ = with_rule(
-      literals, [&](auto rule) __attribute__((always_inline)) {
-        StagedPlaces places{area.words, area.places};
-        const bool fits = walk_and_copy(area.words, term, rule, places, copy_);
-        places_ = {area.places + 1, std::max(places.next, area.places + 1)};
-        return fits;
-      });
+  is_staged_ = with_rule(literals, [&](auto rule) __attribute__((always_inline)) {
+    StagedPlaces places{area.words, area.places};
+    const bool fits = walk_and_copy(area.words, term, rule, places, copy_);
+    places_ = {area.places + 1, std::max(places.next, area.places + 1)};
+    return fits;
+  });
   if (!is_staged_) copy_ = {term, copied_size(term, literals)};
 }
 

@@ -103,9 +103,8 @@ const Archive* open_elixir(const Installation& installation) {
   const std::string folder = find_elixir_libraries().string();
   if (folder.empty()) throw std::runtime_error("an Elixir script needs Elixir; put elixir on PATH");
   const std::string version = identity_of(folder + "/elixir/ebin") + identity_of(folder + "/elixir/ebin/elixir.app");
-  return through_cache(cache_key(folder, version, installation), [&] {
-    return translate_elixir(folder, {installation.packer, installation.library});
-  });
+  return through_cache(cache_key(folder, version, installation),
+                       [&] { return translate_elixir(folder, {installation.packer, installation.library}); });
 }
 
 }  // namespace
