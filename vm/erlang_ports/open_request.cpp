@@ -3,6 +3,8 @@
 // Threads: no shared state.
 #include "vm/erlang_ports/open_request.h"
 
+#include <algorithm>
+
 #include <climits>
 
 #include "vm/code/real_paths.h"
@@ -217,7 +219,7 @@ std::optional<OpenRequest> parse_open_request(Term name, Term options) {
 }
 
 bool is_variable_name(std::string_view text) {
-  return !text.empty() && text.find_first_of(std::string_view("=\0", 2)) == std::string_view::npos;
+  return !text.empty() && std::ranges::none_of(text, [](char byte) { return byte == '=' || byte == '\0'; });
 }
 
 }  // namespace clause
