@@ -1,4 +1,4 @@
-// ports/reactor_context.h: the reactor as the systems' watches see it. Nothing else includes Asio.
+// ports/reactor_context.h: the reactor as the systems' watches see it.
 //
 // Threads: any, after start_reactor() has succeeded.
 #pragma once

@@ -59,10 +59,10 @@ void apply_settings(const CommandLine& line) {
   SystemOptions options{.schedulers = line.seed ? 1 : line.schedulers};
   // A flag of erl's own says more than the variable that every erl inherits.
   if (line.is_otp_command && !line.seed && erl_command().emulator.schedulers()) options.schedulers = 0;
-  apply_emulator_flags(options);
   program.path = line.file;
   program.arguments = line.arguments;
   set_program(std::move(program));
+  apply_emulator_flags(options);
   start_ports();
   Heap scratch;
   run_system(options, "init"_atom, "boot"_atom,

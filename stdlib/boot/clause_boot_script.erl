@@ -18,9 +18,9 @@ places("$ROOT/" ++ Name) -> [code:root_dir() ++ "/bin/" ++ Name];
 places(Name) -> [Name | places("$ROOT/" ++ Name)].
 
 find([Place | Places]) ->
-    case prim_file:read_file(Place ++ ".boot") of
+    case erl_prim_loader:read_file(Place ++ ".boot") of
         {ok, Contents} -> {Place ++ ".boot", Contents};
-        {error, _} -> find(Places)
+        error -> find(Places)
     end;
 find([]) ->
     none.

@@ -5,7 +5,7 @@
 -export([path/0, reset/2, change/1, checked_folder/1, normal_name/1, is_code_of/2]).
 -export([application_folder/1, subfolder/2, find_module/1, find_file/1, modules_in/1, to_name/1, to_bytes/1]).
 -export([root/0, current/0, replace/1, initial/2, set_mode/1, source_of/1, search/1, stands_for/1, loaded_from/1]).
--export([read/1, list/1, existing_folder/1, mount/2]).
+-export([read/1, list/1, existing_folder/1, mount/2, unmount_all/0, ask_boot_server/1]).
 
 -type path() :: [string()].
 -type name() :: atom() | string().
@@ -213,3 +213,10 @@ existing_folder(_Folder) -> erlang:nif_error(undefined).
 %% Has the path count as a folder with the contents of the zip archive.
 -spec mount(binary(), binary()) -> ok | error.
 mount(_Path, _Zip) -> erlang:nif_error(undefined).
+
+-spec unmount_all() -> ok.
+unmount_all() -> erlang:nif_error(undefined).
+
+%% Gives `none` without the flag `-loader inet`.
+-spec ask_boot_server(term()) -> {ok, term()} | {error, term()} | none.
+ask_boot_server(_Request) -> erlang:nif_error(undefined).

@@ -122,13 +122,15 @@ bad_file(File, Why) ->
 
 -spec atomic_load([code()]) -> ok | errors().
 atomic_load(Modules) ->
+    are_codes(Modules) orelse error(function_clause, [Modules]),
     case prepare_loading(Modules) of
         {ok, Prepared} -> finish_loading(Prepared);
         {error, _} = Error -> Error
     end.
 
 -spec prepare_loading([code()]) -> {ok, prepared_code()} | errors().
-prepare_loading(Modules) when is_list(Modules) ->
+prepare_loading(Modules) ->
+    are_codes(Modules) orelse error(function_clause, [Modules]),
     Sources = lists:map(fun source/1, Modules),
     Names = [Module || {Module, _} <- Sources],
     case lists:usort(Names -- lists:usort(Names)) of
@@ -142,8 +144,12 @@ prepare_loading(Modules) when is_list(Modules) ->
             {error, [{Module, duplicated} || Module <- Repeated]}
     end.
 
-source(Module) when is_atom(Module) -> {Module, find(Module)};
-source({Module, File, Beam}) when is_atom(Module), is_list(File), is_binary(Beam) -> {Module, {binary, File, Beam}}.
+are_codes([Module | Rest]) when is_atom(Module) -> are_codes(Rest);
+are_codes([{Module, File, Beam} | Rest]) when is_atom(Module), is_list(File), is_binary(Beam) -> are_codes(Rest);
+are_codes(Rest) -> Rest =:= [].
+
+source({Module, File, Beam}) -> {Module, {binary, File, Beam}};
+source(Module) -> {Module, find(Module)}.
 
 prepare_without_on_load(Module, Source) ->
     case prepare(Module, Source) of
@@ -157,13 +163,18 @@ prepare_without_on_load(Module, Source) ->
     end.
 
 -spec finish_loading(prepared_code()) -> ok | errors().
-finish_loading({prepared_code, Loads}) when is_list(Loads) ->
-    lists:foreach(fun check_load/1, Loads),
+finish_loading({prepared_code, Loads} = Prepared) when length(Loads) >= 0 ->
+    lists:all(fun is_load/1, Loads) orelse error(function_clause, [Prepared]),
     clause_code_server:call({load_all, Loads}).
 
 %% A made-up value must fail here, and not in the server.
-check_load({Module, _File, Prepared}) when is_atom(Module), is_reference(Prepared) ->
-    false = clause_code:has_on_load(Prepared).
+is_load(Load) ->
+    try
+        {Module, _File, Prepared} = Load,
+        Module =:= clause_code:name_of(Prepared) andalso not clause_code:has_on_load(Prepared)
+    catch
+        error:_ -> false
+    end.
 
 -spec delete(module()) -> boolean().
 delete(Module) when is_atom(Module) -> clause_code_server:call({delete, Module}).
@@ -402,8 +413,9 @@ where_is_file([], _Name) ->
 %% For OTP 25's module escript.
 -spec set_primary_archive(file:filename(), binary(), file:file_info(), fun()) -> ok | {error, bad_eocd}.
 set_primary_archive(File, Zip, Info, Parser) ->
-    case erl_prim_loader:set_primary_archive(filename:absname(File), Zip, Info, Parser) of
-        {ok, Folders} -> add_pathsa(Folders);
+    Archive = filename:absname(File),
+    case erl_prim_loader:set_primary_archive(Archive, Zip, Info, Parser) of
+        {ok, Folders} -> add_pathsa([filename:join(Archive, Folder) || Folder <- Folders]);
         {error, _} = Error -> Error
     end.
 

@@ -24,7 +24,7 @@ boot(_Name, false) ->
 boot(Name, _) ->
     prepare(listens(Name)),
     Child = #{id => net_sup, start => {erl_distribution, start_link, []}, type => supervisor},
-    case supervisor:start_child(kernel_sup, Child) of
+    case clause_services:add_to_kernel(kernel_sup, Child) of
         {ok, _} -> ready = clause_services:ensure(global_group), follow(master());
         {error, {Reason, _}} -> clause_boot:fail("the node ~ts could not start: ~0tp", [Name, Reason])
     end.

@@ -1,7 +1,7 @@
 %% stdlib/file/clause_file_copy.erl: writing a whole file, and copying one to a file or a socket, for the module file.
 -module(clause_file_copy).
 
--export([write/3, copy/3, send/5, with_open/3]).
+-export([are_plain/1, write/3, copy/3, send/5, with_open/3]).
 -export_type([endpoint/0]).
 
 -include_lib("kernel/include/file.hrl").
@@ -27,6 +27,12 @@ with_open(Name, Modes, Action) ->
             Error
     end.
 
+%% Whether these modes write the bytes as they are, to a disk.
+-spec are_plain([file:mode()]) -> boolean().
+are_plain(Modes) -> file_io_server:encoding_in(Modes) =:= latin1 andalso layers(Modes) =:= [].
+
+layers(Modes) -> [Mode || Mode <- Modes, Mode =:= ram orelse raw_file_io:is_compression(Mode)].
+
 %% The bytes are encoded and compressed first, so that one call writes them and a killed caller leaves no cut file.
 -spec write(file:name_all(), binary(), [file:mode()]) -> ok | {error, term()}.
 write(Name, Bytes, Modes) ->
@@ -37,8 +43,7 @@ write(Name, Bytes, Modes) ->
     end.
 
 write_encoded(Name, Bytes, Modes) ->
-    case {[Mode || Mode <- Modes, Mode =:= ram orelse raw_file_io:is_compression(Mode)],
-          lists:member(read, Modes) orelse lists:member(append, Modes)} of
+    case {layers(Modes), lists:member(read, Modes) orelse lists:member(append, Modes)} of
         {[], _} ->
             clause_file:write_file(Name, Bytes, [write | Modes]);
         {[compressed], false} ->

@@ -129,7 +129,10 @@ write_file(Name, Bytes) -> clause_file:write_file(Name, Bytes, [write]).
 
 -spec write_file(name_all(), iodata(), [mode()]) -> ok | error().
 write_file(Name, Data, Modes) when is_list(Modes) ->
-    with_bytes(Data, fun(Bytes) -> clause_file_copy:write(Name, Bytes, Modes) end).
+    case clause_file_copy:are_plain(Modes) of
+        true -> clause_file:write_file(Name, Data, [write | Modes]);
+        false -> with_bytes(Data, fun(Bytes) -> clause_file_copy:write(Name, Bytes, Modes) end)
+    end.
 
 with_bytes(Data, Action) ->
     try iolist_to_binary(Data) of

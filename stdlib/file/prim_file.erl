@@ -4,7 +4,7 @@
 
 -export([open/2, wrap/2, close/1, read/2, read_some/2, read_line/1, write/2, pread/2, pread/3, pwrite/2, pwrite/3,
          position/2, truncate/1, sync/1, datasync/1, advise/4, allocate/3, copy/3, ipread_s32bu_p32bu/3,
-         read_handle_info/1, read_handle_info/2, get_handle/1, is_stream/1]).
+         read_handle_info/1, read_handle_info/2, get_handle/1, is_stream/1, sendfile/8]).
 -export([read_file/1, write_file/2, delete/1, rename/2, make_dir/1, del_dir/1, make_link/2, make_symlink/2,
          list_dir/1, list_dir_all/1, read_link/1, read_link_all/1, get_cwd/0, get_cwd/1, set_cwd/1, altname/1,
          read_file_info/1, read_file_info/2, read_link_info/1, read_link_info/2,
@@ -93,6 +93,12 @@ allocate(?HANDLE(File, _), Offset, Length) -> clause_file:allocate(File, Offset,
 
 -spec copy(file:fd(), file:fd(), non_neg_integer() | infinity) -> {ok, non_neg_integer()} | error().
 copy(Source, Destination, Length) -> file:copy_opened(Source, Destination, Length).
+
+%% As on OTP, there can be no headers, trailers or flags.
+-spec sendfile(file:fd(), port(), integer(), integer(), non_neg_integer(), [], [], []) ->
+    {ok, non_neg_integer()} | error().
+sendfile(Handle, Socket, Offset, Length, ChunkSize, [], [], []) ->
+    clause_file_copy:send(Handle, Socket, Offset, Length, [{chunk_size, ChunkSize}]).
 
 -spec ipread_s32bu_p32bu(file:fd(), integer(), non_neg_integer() | infinity) -> {ok, tuple()} | eof | error().
 ipread_s32bu_p32bu(Handle, Offset, MaxSize) -> file:ipread_s32bu_p32bu_int(Handle, Offset, MaxSize).

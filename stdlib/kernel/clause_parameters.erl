@@ -74,7 +74,8 @@ start({Supervisor, Id, Module, Arguments}) ->
                disk_log_sup -> supervisor;
                _ -> worker
            end,
-    case supervisor:start_child(Supervisor, #{id => Id, start => {Module, start_link, Arguments}, type => Type}) of
+    Child = #{id => Id, start => {Module, start_link, Arguments}, type => Type},
+    case clause_services:add_to_kernel(Supervisor, Child) of
         {ok, _} -> ok;
         {error, {Reason, _}} -> clause_boot:fail("kernel's ~w could not start: ~0tp", [Id, Reason])
     end.

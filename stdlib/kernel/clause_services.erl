@@ -6,8 +6,8 @@
 %% processes. Those are told apart by their group leader, and reach its unpublished modules through call_early/3.
 -module(clause_services).
 
--export([start_then/4, ensure/1, call_when_ready/4, stop_applications/1]).
--export([handle/2, keep/1]).
+-export([start_then/4, ensure/1, call_when_ready/4, stop_applications/1, add_to_kernel/2]).
+-export([handle/2, keep/1, hide_progress/2]).
 -export([pending_for_module/1, pending_for_name/1, is_started/1, is_wanted/1]).
 -export([mark_wanted/1, mark_started/1, call_early/3]).
 -export_type([service/0, state/0]).
@@ -66,6 +66,29 @@ leads_kernel(Leader) ->
 is_controller(Pid) ->
     is_pid(Pid) andalso node(Pid) =:= node() andalso
         process_info(Pid, registered_name) =:= {registered_name, application_controller}.
+
+%% For a child that OTP starts with kernel, when no log handler takes progress reports yet. So none is logged here.
+-spec add_to_kernel(kernel_sup | kernel_safe_sup, supervisor:child_spec()) -> supervisor:startchild_ret().
+add_to_kernel(Supervisor, #{id := Id} = Child) ->
+    case logger:allow(info, supervisor) of
+        true ->
+            Filter = list_to_atom("clause_starting_" ++ atom_to_list(Id)),
+            _ = logger:add_primary_filter(Filter, {fun ?MODULE:hide_progress/2, []}),
+            Result = supervisor:start_child(Supervisor, Child),
+            _ = logger:remove_primary_filter(Filter),
+            Result;
+        false ->
+            supervisor:start_child(Supervisor, Child)
+    end.
+
+-spec hide_progress(logger:log_event(), []) -> stop | ignore.
+hide_progress(#{msg := {report, #{label := {supervisor, progress}}}, meta := #{gl := Leader}}, []) ->
+    case leads_kernel(Leader) of
+        true -> stop;
+        false -> ignore
+    end;
+hide_progress(_Event, []) ->
+    ignore.
 
 -spec stop_applications(state()) -> ok.
 stop_applications(#{kernel := {Keeper, _}}) ->
@@ -177,7 +200,7 @@ supervise(Id, Start) ->
     %% A keeper has init for its group leader, so ensure/1 would take it for part of a kernel that is starting.
     ?MODULE:mark_wanted(kernel),
     ready = await(kernel, false),
-    {ok, _} = supervisor:start_child(kernel_sup, #{id => Id, start => Start, shutdown => 2000}).
+    {ok, _} = add_to_kernel(kernel_sup, #{id => Id, start => Start, shutdown => 2000}).
 
 %% The controller ends when a permanent application does, and takes the system with it.
 watch_applications(Controller) ->

@@ -3,7 +3,7 @@
 
 -export([main_module/0, program_path/0, arguments/0, property/1, root/0, builtins/0, taints/0]).
 -export([halt/2, halt_with_message/1, abort/0, limit_halt/1]).
--export([table_count/0, port_traffic/0, dirty_figures/1, online/1, swap_online/2]).
+-export([table_count/0, port_traffic/0, dirty_figures/1, online/1, swap_online/2, offset_state/0, finalize_offset/0]).
 -export([figure/1, schedulers/0, swap_setting/2, setting/1, system_logger/0, swap_system_logger/1]).
 
 -spec main_module() -> module().
@@ -81,3 +81,10 @@ system_logger() -> erlang:nif_error(undefined).
 
 -spec swap_system_logger(pid() | logger | undefined) -> pid() | logger | undefined.
 swap_system_logger(_Holder) -> erlang:nif_error(undefined).
+
+-spec offset_state() -> preliminary | final | volatile.
+offset_state() -> erlang:nif_error(undefined).
+
+%% Gives the state that the time offset had.
+-spec finalize_offset() -> preliminary | final | volatile.
+finalize_offset() -> erlang:nif_error(undefined).

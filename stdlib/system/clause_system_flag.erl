@@ -26,7 +26,7 @@ set(multi_scheduling, How) when How =:= block; How =:= unblock; How =:= block_no
     _ = clause_trace:swap_blocking(Blocks, IsNormal),
     {ok, erlang:system_info(multi_scheduling)};
 set(time_offset, finalize) ->
-    {ok, final};
+    {ok, clause_system:finalize_offset()};
 set(schedulers_online, Count) when is_integer(Count), Count > 0, Count < 1 bsl 16 ->
     set_online(normal, Count);
 set(dirty_cpu_schedulers_online, Count) when is_integer(Count), Count > 0, Count < 1 bsl 16 ->

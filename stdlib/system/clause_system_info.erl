@@ -59,10 +59,10 @@ info(eager_check_io) -> true;
 info(outstanding_system_requests_limit) -> clause_system:setting(outstanding_system_requests_limit);
 info(ets_count) -> clause_system:table_count();
 %% Only memory limits the number of tables.
-info(ets_limit) -> flag(e, figure(largest_small));
+info(ets_limit) -> flag(e, variable("ERL_MAX_ETS_TABLES", figure(largest_small)));
 info(allocated_areas) -> [{atom_space, figure(atom_bytes)}, {loaded_code, clause_code:loaded_bytes()}];
 %% OTP's builtins that look like NIFs to tracing.
-info(snifs) -> [Builtin || {Module, _, _} = Builtin <- clause_system:builtins(), not is_private(Module)];
+info(snifs) -> clause_system:builtins();
 %% None of OTP's allocators is there.
 info(allocator) -> {undefined, [], [], []};
 info(alloc_util_allocators) -> [];
@@ -90,9 +90,9 @@ info(trace_control_word) -> clause_trace:setting(trace_control_word);
 info(halt_flush_timeout) -> flag(zhft, infinity);
 info(start_time) -> 0;
 info(end_time) -> (1 bsl 63) - 1;
-info(time_offset) -> final;
-info(time_warp_mode) -> flag('C', no_time_warp);
-info(time_correction) -> true;
+info(time_offset) -> clause_system:offset_state();
+info(time_warp_mode) -> flag('C', multi_time_warp);
+info(time_correction) -> flag(c, true) =:= true;
 info(tolerant_timeofday) -> enabled;
 info(os_system_time_source) -> time_source('CLOCK_REALTIME', [], os:system_time());
 info(os_monotonic_time_source) -> time_source('CLOCK_MONOTONIC', [{extended, no}], os:perf_counter());
@@ -121,6 +121,12 @@ flag(Name, Default) ->
         Value -> Value
     end.
 
+variable(Name, Default) ->
+    case string:list_to_integer(os:getenv(Name, "")) of
+        {Number, ""} -> Number;
+        _ -> Default
+    end.
+
 %% Starting logger changes the system logger, so that must not come later.
 system_logger() ->
     _ = clause_services:ensure(kernel),
@@ -129,9 +135,6 @@ system_logger() ->
         true -> logger;
         false -> Holder
     end.
-
-is_private(Module) ->
-    lists:prefix("clause_", atom_to_list(Module)).
 
 %% For one of OTP's allocators, `false` says that it is not in use.
 allocator([]) ->

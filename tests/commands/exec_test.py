@@ -30,7 +30,8 @@ class ExecTest(PackingCase):
                                        (["--seed", "1", "--seeds", "2", "erl"], 2, "excludes"),
                                        (["erl", "+xyz"], 1, "unknown flag +xyz"),
                                        (["erl", "-args_file", "loop"], 1, "includes itself"),
-                                       (["erl", "-hosts", "a"], 1, "from another node")):
+                                       (["erl", "-loader", "inet"], 1, "needs -hosts"),
+                                       (["erl", "-loader", "inet", "-hosts", "a"], 1, "needs IPv4 addresses")):
             with self.subTest(words):
                 self.write("loop", "-args_file loop")
                 done = self.execute(CLAUSE, "exec", *words)

@@ -13,6 +13,7 @@
 #include "vm/memory/memory_limit.h"
 #include "vm/memory/references.h"
 #include "vm/scheduler/system.h"
+#include "vm/support/spin_lock.h"
 
 namespace clause {
 namespace {
@@ -57,9 +58,9 @@ public:
   }
 
   const Form form;
+  SpinLock assigning;  // keeps two puts to a spread counter from both adding their difference
   const size_t size;
   const size_t copies;
-  std::mutex assigning;  // keeps two puts to a spread counter from both adding their difference
 
 private:
   const size_t stride_;

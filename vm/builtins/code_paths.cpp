@@ -3,6 +3,7 @@
 //
 // Threads: any scheduler.
 #include "vm/code/archive_builtin.h"
+#include "vm/code/boot_server.h"
 #include "vm/code/code_files.h"
 #include "vm/code/code_path.h"
 #include "vm/code/module.h"
@@ -109,6 +110,15 @@ Result mount(Context& /*context*/, Name path, Binary zip) {
   }
 }
 
+Result unmount_all(Context& /*context*/) {
+  unmount_archives();
+  return "ok"_atom;
+}
+
+Result ask_server(Context& context, Term request) {
+  return has_boot_server() ? ask_boot_server(context.heap, request) : "none"_atom;
+}
+
 constexpr Builtin kBuiltins[] = {
     builtin<root>("clause_code_path", "root"),
     archive_builtin<current>("clause_code_path", "current"),
@@ -124,6 +134,8 @@ constexpr Builtin kBuiltins[] = {
     builtin<list>("clause_code_path", "list"),
     archive_builtin<folder_for>("clause_code_path", "existing_folder"),
     builtin<mount>("clause_code_path", "mount"),
+    builtin<unmount_all>("clause_code_path", "unmount_all"),
+    builtin<ask_server>("clause_code_path", "ask_boot_server"),
 };
 const BuiltinTable table(kBuiltins);
 

@@ -11,6 +11,7 @@
 #include "vm/process/other_nodes.h"
 #include "vm/process/port_signals.h"
 #include "vm/process/process.h"
+#include "vm/process/time_monitors.h"
 
 namespace clause {
 namespace {
@@ -87,9 +88,7 @@ Result monitor_with_options(Process& process, Term type, Term item, Term option_
   MonitorOptions options;
   if (!parse_monitor_options(option_list, options)) return process.bad_option();
   if (type.same_word("time_offset"_atom)) {
-    // The offset never changes, so this never fires.
-    if (!item.same_word("clock_service"_atom)) return badarg();
-    return record_monitor(process, next_reference_number(), item, options);
+    return item.same_word("clock_service"_atom) ? monitor_time_offset(process, options) : badarg();
   }
   const bool of_port = type.same_word("port"_atom);
   if (!of_port && !type.same_word("process"_atom)) return process.error_with_cause("badarg"_atom, "badtype"_atom);

@@ -156,6 +156,7 @@ Term module_item(Heap& heap, const Module& module, Term key) {
   if (key.same_word("md5"_atom)) return make_binary(heap, module.image.md5);
   if (key.same_word("nifs"_atom)) return nifs_of(heap, module);
   if (key.same_word("native"_atom)) return Term::boolean(false);
+  if (key.same_word("native_addresses"_atom)) return Term::nil();
   return Term::none();
 }
 

@@ -5,6 +5,7 @@
 #include "vm/collector/collector.h"
 #include "vm/context/builtin.h"
 #include "vm/context/process_hooks.h"
+#include "vm/context/trace_hooks.h"
 #include "vm/data/external_identities.h"
 #include "vm/data/lists.h"
 #include "vm/process/dispatcher.h"
@@ -105,6 +106,22 @@ Result set_group_leader(Context& context, AnyPid leader, AnyPid pid) {
   return await_reply_or_badarg(context);
 }
 
+// The caller waits, also for itself, so that the change comes between two time slices.
+Result change_saved_calls(Process& process, Term pid, Term count) {
+  if (!Settings().set("save_calls"_atom, count)) return badarg();
+  run_on_process(pid, [caller = process.id, count](Context* other) {
+    Term old = "badarg"_atom;
+    if (other != nullptr) {
+      Settings& settings = Process::of(*other).rare_state().settings;
+      old = settings.get(other->heap, "save_calls"_atom);
+      settings.set("save_calls"_atom, count);
+      trace::restart_saving_calls(*other);
+    }
+    reply_to(caller, old);
+  });
+  return await_reply_or_badarg(process);
+}
+
 Result process_flag(Process& process, Term flag, Term value) {
   if (flag.same_word("trap_exit"_atom)) {
     if (!value.is_boolean()) return badarg();
@@ -121,6 +138,7 @@ Result process_flag(Process& process, Term flag, Term value) {
     process.end_time_slice();
     return priority_name(std::exchange(process.priority, *priority));
   }
+  if (flag.same_word("save_calls"_atom)) return change_saved_calls(process, process.id, value);
   if (flag.same_word("scheduler"_atom)) return is_scheduler_choice(value) ? Term::small(0) : badarg();
   if ((flag.is_tuple_of(2) ? Tuple(flag)[0] : flag).same_word("monitor_nodes"_atom)) {
     return process.tail_call("clause_node"_atom, "monitor_nodes"_atom, {flag, value});
@@ -142,17 +160,7 @@ Result set_default(Context& context, Term flag, Term value) {
 
 Result process_flag_of(Process& process, Term pid, Term flag, Term value) {
   if (!pid.is_local_pid() || !is_alive(pid)) return process.error_with_cause("badarg"_atom, "badtype"_atom);
-  if (!flag.same_word("save_calls"_atom) || !Settings().set(flag, value)) return badarg();
-  run_on_process(pid, [caller = process.id, flag, value](Context* other) {
-    Term old = "badarg"_atom;
-    if (other != nullptr) {
-      Settings& settings = Process::of(*other).rare_state().settings;
-      old = settings.get(other->heap, flag);
-      settings.set(flag, value);
-    }
-    reply_to(caller, old);
-  });
-  return await_reply_or_badarg(process);
+  return flag.same_word("save_calls"_atom) ? change_saved_calls(process, pid, value) : badarg();
 }
 
 // Whoever asks for a full collection wants memory back, so a heap that turns out mostly empty gives up its spare room.

@@ -130,8 +130,9 @@ Term takes_priority_messages(Subject subject) {
 Term suspending(Subject subject) {
   if (subject.process.rare == nullptr) return Term::nil();
   ListBuilder list(subject.heap);
-  for (const auto& [pid, count] : subject.process.rare->suspending) {
-    if (count != 0 && is_alive(pid)) list.push(subject.heap.tuple(pid, number(count), number(0)));
+  for (const auto& [pid, count, has_begun] : subject.process.rare->suspending) {
+    const size_t active = *has_begun ? count : 0;
+    if (count != 0 && is_alive(pid)) list.push(subject.heap.tuple(pid, number(active), number(count - active)));
   }
   return list.finish();
 }
@@ -247,7 +248,7 @@ constexpr Item kItems[] = {
     {"heap_size", heap_size},
     {"initial_call", initial_call},
     {"label", [](Subject subject) { return dictionary_value(subject, "$process_label"_atom); }},
-    {"last_calls", [](Subject) { return Term::boolean(false); }},  // calls are never saved
+    {"last_calls", [](Subject subject) { return trace::last_calls_of(subject.heap, subject.process); }},
     {"links", links},
     {"max_heap_size", nullptr},
     {"memory", memory},

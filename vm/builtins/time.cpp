@@ -10,6 +10,7 @@
 #include "vm/data/arithmetic.h"
 #include "vm/data/integers.h"
 #include "vm/scheduler/clock.h"
+#include "vm/scheduler/runnable.h"
 #include "vm/support/c_library.h"
 
 namespace clause {
@@ -65,6 +66,22 @@ Result time_in(Context& context, Term unit) {
 template <int64_t (*Clock)()>
 Result timestamp(Context& context) {
   return timestamp_of(context.heap, Clock() / 1000);
+}
+
+Term name_of(OffsetState state) {
+  if (state == OffsetState::is_volatile) return "volatile"_atom;
+  return state == OffsetState::final ? "final"_atom : "preliminary"_atom;
+}
+
+Result current_offset_state(Context& /*context*/) { return name_of(offset_state()); }
+
+Result finalize_time_offset(Context& /*context*/) {
+  const OffsetState old = finalize_offset();
+  if (old == OffsetState::preliminary) {
+    warp_to_os_time();
+    announce_time_warp();
+  }
+  return name_of(old);
 }
 
 Result now(Context& context) { return timestamp_of(context.heap, unique_microseconds()); }
@@ -177,6 +194,8 @@ constexpr Builtin kBuiltins[] = {
     builtin<time_in<time_offset>>("erlang", "time_offset"),
     builtin<timestamp<system_time>>("erlang", "timestamp", Effects::local),
     builtin<now>("erlang", "now"),
+    builtin<current_offset_state>("clause_system", "offset_state"),
+    builtin<finalize_time_offset>("clause_system", "finalize_offset"),
     builtin<native_unit>("erts_internal", "time_unit"),
     builtin<native_unit>("erts_internal", "perf_counter_unit"),
     builtin<convert_time_unit>("erlang", "convert_time_unit"),

@@ -11,6 +11,7 @@
 #include "bytecode/zip_file.h"
 #include "ports/descriptors.h"
 #include "ports/file_calls.h"
+#include "vm/code/boot_server.h"
 
 namespace clause {
 namespace {
@@ -40,6 +41,7 @@ Archives& archives() {
 }
 
 std::optional<std::vector<uint8_t>> read_from_disk(const std::string& path) {
+  if (has_boot_server()) return read_remote_file(path);
   ports::UniqueDescriptor file;
   ports::FileInfo info;
   if (ports::system::open_file(path, {.read = true, .never_waits = true}, file) != 0) return std::nullopt;
@@ -116,6 +118,7 @@ Place place_of(const std::string& path) {
     if (archive->identity || !path.starts_with(start) || !ends_a_part(start.size())) continue;
     return {archive, inner_path(std::string_view(path).substr(start.size()))};
   }
+  if (has_boot_server()) return {};
   for (size_t end = path.find(kArchiveSuffix); end != std::string::npos; end = path.find(kArchiveSuffix, end)) {
     end += kArchiveSuffix.size();
     if (!ends_a_part(end)) continue;
@@ -127,8 +130,16 @@ Place place_of(const std::string& path) {
 }
 
 bool has_type(const std::string& path, FileType type) {
+  if (has_boot_server()) return has_remote_type(path, type == FileType::regular ? "regular"_atom : "directory"_atom);
   ports::FileInfo info;
   return ports::read_status(path, ports::Links::follow, info) == 0 && info.type == type;
+}
+
+std::optional<std::vector<std::string>> list_on_disk(const std::string& path) {
+  if (has_boot_server()) return list_remote_folder(path);
+  std::vector<std::string> names;
+  if (ports::list_directory(path, names) != 0) return std::nullopt;
+  return names;
 }
 
 }  // namespace
@@ -156,9 +167,8 @@ bool is_code_folder(const std::string& path) {
 
 std::optional<std::vector<std::string>> list_code_folder(const std::string& path) {
   if (const Place place = place_of(path); place.archive != nullptr) return place.list();
-  std::vector<std::string> names;
-  if (ports::list_directory(path, names) != 0) return std::nullopt;
-  std::ranges::sort(names);
+  std::optional<std::vector<std::string>> names = list_on_disk(path);
+  if (names) std::ranges::sort(*names);
   return names;
 }
 
@@ -172,6 +182,11 @@ void mount_archive(const std::string& path, std::vector<uint8_t> zip) {
   auto archive = std::make_shared<OpenArchive>(std::move(zip), std::nullopt);
   const std::lock_guard lock(archives().mutex);
   archives().by_path[path] = std::move(archive);
+}
+
+void unmount_archives() {
+  const std::lock_guard lock(archives().mutex);
+  archives().by_path.clear();
 }
 
 }  // namespace clause

@@ -1,5 +1,5 @@
 // vm/code/code_files.h: the files that code is loaded from. They lie on a disk, or inside a zip archive that counts as
-// a folder: an .ez file, or the escript that OTP's module escript is running.
+// a folder: an .ez file, or the escript that OTP's module escript is running. With a boot server, they all lie there.
 //
 // Threads: any. These calls block, as the first touch of a mapped file does.
 #pragma once
@@ -26,5 +26,6 @@ std::string absolute_name(const std::string& path);
 
 // From now on the path is a folder with the archive's contents. Throws bytecode::FormatError.
 void mount_archive(const std::string& path, std::vector<uint8_t> zip);
+void unmount_archives();
 
 }  // namespace clause

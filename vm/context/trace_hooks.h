@@ -60,7 +60,7 @@ void woken(Context& context);
 // A call whose return matters leaves a return frame: a pending call to this, whose terms are all immediates.
 extern const Callable* const return_frame_target;
 
-bool has_pattern(const Export& builtin);
+bool wants_call(Context& context, const Export& builtin);
 // Whether the module does in Erlang what OTP's runtime does in C. The builtins that it calls are no events, and nor are
 // its remote calls to a global pattern.
 bool stands_in_for_runtime(Term module);
@@ -80,6 +80,8 @@ void sending(Context& sender, Term destination, Term message, bool was_alive = f
 // `from` is the sender's pid, or [].
 void message_arrived(Context& context, Term from, const Signal& message);
 void message_dropped(Context& context, const Signal* message);
+// Gives the message under the cursor. Its memory will count for the function that takes it.
+Term peeking(Context& context);
 // The message under the cursor is about to be taken.
 void receiving(Context& context);
 void receive_timed_out(Context& context);
@@ -139,7 +141,11 @@ private:
   const Term port_;
 };
 
+// After the flag `save_calls` has been set. Calls are saved from the process's next time slice.
+void restart_saving_calls(Context& context);
+
 // For process_info.
+Term last_calls_of(Heap& heap, Context& context);
 Term flag_bits_of(Term pid);
 Term token_of(Heap& heap, Term pid);
 

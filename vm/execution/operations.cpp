@@ -142,8 +142,9 @@ Result spread_arguments(Context& context, Term arguments) {
   return Term::small(static_cast<int64_t>(*count));
 }
 
-bool always_raises(const Export& target) {
-  if (target.builtin == nullptr || !target.module_name.same_word("erlang"_atom)) return false;
+bool always_raises(const Callable& target) {
+  if (target.type != Callable::Type::exported || !target.module_name.same_word("erlang"_atom)) return false;
+  if (static_cast<const Export&>(target).builtin == nullptr) return false;
   return target.name.same_word("error"_atom) || target.name.same_word("throw"_atom) ||
          (target.name.same_word("exit"_atom) && target.arity == 1);
 }
@@ -168,7 +169,9 @@ Result call_by_name(Context& context, Term module, Term function, uint32_t arity
     return context.tail_call("erlang"_atom, "apply"_atom, {module, function, arguments});
   }
   if (const Export* known = find_export(module, function, arity)) {
-    const auto is_traced = [&] { return trace::watches(context.id, trace::kSlices) && trace::has_pattern(*known); };
+    const auto is_traced = [&] {
+      return trace::watches(context.id, trace::kSlices) && trace::wants_call(context, *known);
+    };
     if (always_raises(*known) && !is_traced()) return known->builtin->function(context, machine.x);
     machine.target = known;
     return Result::action(Result::Action::tail_call);

@@ -36,7 +36,7 @@ Result update_map(Context& context, Term map, std::span<const Term> keys_and_val
 Result spread_arguments(Context& context, Term arguments);
 
 // error/1 and its kin.
-bool always_raises(const Export& target);
+bool always_raises(const Callable& target);
 // Even a tail call by name keeps its frame for these, to head the stack trace.
 bool may_raise_in_caller(const Export& target);
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "vm/context/context.h"
 
@@ -22,9 +23,13 @@ class OwnedBytes {
 public:
   // Empty unless the term is iodata.
   static std::optional<OwnedBytes> of(Context& context, Term iodata);
+  // The same in pieces, so that the large binaries in a long list are shared too.
+  static std::optional<std::vector<OwnedBytes>> pieces_of(Context& context, Term iodata);
   std::string_view view() const { return buffer_ ? shared_ : copy_; }
 
 private:
+  struct Splitter;
+
   std::string copy_;
   std::shared_ptr<Shared> buffer_;
   std::string_view shared_;

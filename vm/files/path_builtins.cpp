@@ -147,13 +147,18 @@ int write_whole(const std::string& path, ports::OpenModes modes, Fill fill) {
 
 Result write_file(Context& context, Term name, Term iodata, ListElements mode_list) {
   auto path = file_name(name);
-  auto bytes = OwnedBytes::of(context, iodata);
+  auto pieces = OwnedBytes::pieces_of(context, iodata);
   const auto modes = parse_modes(mode_list);
-  if (!bytes || !modes) return bad_argument(context.heap);
+  if (!pieces || !modes) return bad_argument(context.heap);
   if (const Term objection = objection_to_change(context.heap, path); !objection.is_none()) return objection;
   const SharedCall call = call_on(std::move(*path), Access::change);
-  return change_contents(context, call, [call, modes = *modes, bytes = std::move(*bytes)](Heap& heap) {
-    const auto fill = [&](OpenFile& file) { return file.write(bytes.view(), Patience::wait); };
+  return change_contents(context, call, [call, modes = *modes, pieces = std::move(*pieces)](Heap& heap) {
+    const auto fill = [&](OpenFile& file) {
+      for (const OwnedBytes& piece : pieces) {
+        if (const int error = file.write(piece.view(), Patience::wait)) return error;
+      }
+      return 0;
+    };
     return status_term(heap, write_whole(call->path(), modes, fill));
   });
 }

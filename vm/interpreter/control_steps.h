@@ -46,7 +46,7 @@ CLAUSE_STEP call_import(Interpreter& state, const Step* step, bool is_tail_call)
     const Function* function = import.function.load(std::memory_order_acquire);
     return function != nullptr && !is_traced ? state.call(*function) : state.call_elsewhere(import);
   }
-  if (is_traced && trace::has_pattern(import)) [[unlikely]] {
+  if (is_traced && trace::wants_call(state.context, import)) [[unlikely]] {
     state.frame().step = step;
     if (is_tail_call) trace::builtin_ends_caller(state.context);
     return state.call_elsewhere(import);
@@ -105,7 +105,10 @@ CLAUSE_STEP apply_step(Interpreter& state, const Step* step, bool is_tail_call) 
   const Term* names = state.machine.x + arity;
   // A call that is sure to fail keeps its caller, to show in the trace.
   const bool leaves = is_tail_call && names[0].is_atom() && names[1].is_atom();
-  return finish_call(state, step, call_by_name(state.context, names[0], names[1], arity), leaves);
+  const Result prepared = call_by_name(state.context, names[0], names[1], arity);
+  const bool will_raise =
+      state.is_traced && prepared.action() == Result::Action::tail_call && always_raises(*state.machine.target);
+  return finish_call(state, step, prepared, leaves && !will_raise);
 }
 
 CLAUSE_STEP execute(Apply, Interpreter& state, const Step* step, Operands) {

@@ -41,6 +41,7 @@ constexpr Row kEffective[] = {
     {"A", range(0, 1024)},
     {"B", perhaps("c d i")},
     {"C", one_of("no_time_warp single_time_warp multi_time_warp")},
+    {"c", perhaps("true false")},
     {"e", kCount},
     {"fna", kBadNames},
     {"fnl", kNone},
@@ -59,6 +60,9 @@ constexpr Row kEffective[] = {
     {"Q", range(1024, kMostTableEntries, "legacy")},
     {"S", kAny},
     {"sbwt", kBusyWait},
+    {"SDcpu", kAny},
+    {"SDio", range(1, 1024)},
+    {"SDPcpu", kAny},
     {"SP", kAny},
     {"t", range(8192, INT32_MAX)},
     {"V", kNone},
@@ -71,7 +75,6 @@ constexpr Row kEffective[] = {
 // These tune parts of OTP's runtime that Clause does not have.
 constexpr Row kTuning[] = {
     {"a", range(16, 8192)},
-    {"c", perhaps("true false")},
     {"D", kNone},
     {"d", kNone},
     {"dcg", kCount},
@@ -98,9 +101,6 @@ constexpr Row kTuning[] = {
     {"sbwtdio", kBusyWait},
     {"scl", kBoolean},
     {"sct", kAny},
-    {"SDcpu", kAny},
-    {"SDio", range(1, 1024)},
-    {"SDPcpu", kAny},
     {"secio", kBoolean},
     {"sfwi", kCount},
     {"spp", kBoolean},
@@ -205,21 +205,28 @@ std::optional<size_t> EmulatorFlags::number(std::string_view name) const {
   return value && (name == "P" || name == "Q") ? std::bit_ceil(*value) : value;
 }
 
-std::optional<SchedulerCounts> EmulatorFlags::schedulers() const {
-  if (!text("S") && !text("SP")) return std::nullopt;
-  const auto cpus = static_cast<int64_t>(available_cpus());
-  auto [configured, online] = pair_of("+S", text("S").value_or("0"));
+std::optional<SchedulerCounts> EmulatorFlags::schedulers() const { return counts("S", "SP", available_cpus()); }
+
+std::optional<SchedulerCounts> EmulatorFlags::dirty_schedulers(size_t normal) const {
+  return counts("SDcpu", "SDPcpu", normal);
+}
+
+std::optional<SchedulerCounts> EmulatorFlags::counts(const std::string& flag, const std::string& share_flag,
+                                                     size_t by_default) const {
+  if (!text(flag) && !text(share_flag)) return std::nullopt;
+  const auto usual = static_cast<int64_t>(by_default);
+  auto [configured, online] = pair_of('+' + flag, text(flag).value_or("0"));
   // Zero is the default, and a negative number counts down from it.
-  if (configured <= 0) configured = std::max(configured + cpus, online);
-  if (online <= 0) online += std::min(configured, cpus);
-  if (text("SP")) {
-    const auto [share, online_share] = pair_of("+SP", *text("SP"));
+  if (configured <= 0) configured = std::max(configured + usual, online);
+  if (online <= 0) online = std::min(online + usual, configured);
+  if (text(share_flag)) {
+    const auto [share, online_share] = pair_of('+' + share_flag, *text(share_flag));
     if (share != 0) configured = configured * share / 100;
     online = online_share != 0 ? online * online_share / 100 : std::min(online, configured);
     if (share >= 0 && online_share >= 0) configured = std::max(configured, online = std::max<int64_t>(online, 1));
   }
   if (online < 1 || online > configured || configured > kMostSchedulers) {
-    throw FlagError("+S: there can be 1 to 1024 schedulers, and no more of them online than there are");
+    throw FlagError('+' + flag + ": there can be 1 to 1024 schedulers, and no more of them online than there are");
   }
   return SchedulerCounts{static_cast<size_t>(configured), static_cast<size_t>(online)};
 }

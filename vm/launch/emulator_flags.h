@@ -26,8 +26,13 @@ public:
   std::optional<size_t> number(std::string_view name) const;
   // From +S and +SP. Throws FlagError.
   std::optional<SchedulerCounts> schedulers() const;
+  // From +SDcpu and +SDPcpu, beside that many normal ones. Throws FlagError.
+  std::optional<SchedulerCounts> dirty_schedulers(size_t normal) const;
 
 private:
+  std::optional<SchedulerCounts> counts(const std::string& flag, const std::string& share_flag,
+                                        size_t by_default) const;
+
   std::map<std::string, std::string, std::less<>> values_;
 };
 

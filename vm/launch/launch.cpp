@@ -10,6 +10,7 @@
 #include "ports/mapped_file.h"
 #include "ports/polite_spin.h"
 #include "ports/this_program.h"
+#include "vm/code/boot_server.h"
 #include "vm/code/code_path.h"
 #include "vm/code/otp.h"
 #include "vm/data/system_names.h"
@@ -19,6 +20,9 @@
 #include "vm/launch/remote_commands.h"
 #include "vm/launch/restart.h"
 #include "vm/lifetime/program_files.h"
+#include "vm/observe/dirty_work.h"
+#include "vm/scheduler/clock.h"
+#include "vm/support/machine_resources.h"
 #include "vm/term/atom_limit.h"
 
 namespace clause {
@@ -61,7 +65,6 @@ void launch(const Words& words, PathSettings path, bool reads_variables = true) 
   std::optional<Words> gathered = take_restart_words();
   ErlCommand command(gathered ? std::move(*gathered) : all_words(words, reads_variables));
   static_cast<void>(command.emulator.schedulers());
-  if (command.has("hosts")) throw FlagError("-hosts: Clause cannot take its files from another node");
   for (const auto& [name, value] : command.variables) {
     if (!set_variable(name, value)) throw FlagError("-env: \"" + name + "\" cannot name a variable");
   }
@@ -94,6 +97,19 @@ const bytecode::Archive& archive_for(const Otp& otp) {
   static const auto* const bytes = new std::vector(writer.finish());
   static const auto* const archive = new bytecode::Archive(*bytes);
   return *archive;
+}
+
+// The flags -loader and -hosts.
+void choose_loader() {
+  const Words loaders = erl_command().values_of("loader"), hosts = erl_command().values_of("hosts");
+  if (loaders.empty() || loaders[0] == "efile") return;
+  if (loaders[0] != "inet") throw FlagError("-loader needs one of: efile inet");
+  if (hosts.empty()) throw FlagError("-loader inet needs -hosts, with the addresses of the boot servers");
+  try {
+    use_boot_server(hosts, std::string(program().property("erts_version")));
+  } catch (const std::invalid_argument& host) {
+    throw FlagError(std::string("-hosts needs IPv4 addresses, and not ") + host.what());
+  }
 }
 
 // As under OTP's erl, the programs that this one starts find the same commands, and the same libraries.
@@ -150,14 +166,23 @@ Program launch_command(std::string_view name, const Words& words) {
 }
 
 void apply_emulator_flags(SystemOptions& options) {
+  choose_loader();
   const EmulatorFlags& flags = erl_command().emulator;
   if (const auto counts = flags.schedulers(); counts && options.schedulers == 0) {
     options.schedulers = counts->configured;
     options.online = counts->online;
   }
+  if (const auto counts = flags.dirty_schedulers(options.schedulers != 0 ? options.schedulers : available_cpus())) {
+    DirtyWork::wanted.computing = counts->configured;
+    DirtyWork::wanted.computing_online = counts->online;
+  }
+  if (const auto count = flags.number("SDio")) DirtyWork::wanted.waiting = *count;
   if (const auto limit = flags.number("P")) options.process_limit = *limit;
   if (const auto limit = flags.number("Q")) most_ports = *limit;
   if (const auto limit = flags.number("t")) lower_atom_limit(*limit);
+  if (const auto mode = flags.text("C"); mode && mode != "multi_time_warp") {
+    set_offset_state(mode == "no_time_warp" ? OffsetState::final : OffsetState::preliminary);
+  }
   if (flags.text("sbwt") == "none") ports::PoliteSpin::is_allowed = false;
   if (flags.text("JPperf").value_or("false") != "false") jit::settings.perf_map = true;
   if (erl_command().values_of("emu_flavor") == Words{"emu"}) jit::settings.enabled = false;

@@ -12,8 +12,6 @@
 namespace clause {
 namespace {
 
-constexpr size_t kWaitingThreads = 10;
-
 // {Queued, [{IsBusy, BusyNanoseconds}]}
 Result dirty_figures(Context& context, Atom kind) {
   const DirtyWork& work =
@@ -31,14 +29,15 @@ Result online(Context& /*context*/, Atom kind) {
   return natural(kind.same_word("dirty_cpu"_atom) ? dirty_online().load() : Scheduler::online().size());
 }
 
-// As on OTP, the dirty schedulers follow the others, and are never more.
+// As on OTP, the dirty schedulers follow the others in proportion, and are never more.
 Result swap_online(Context& /*context*/, Atom kind, Natural count) {
   const bool is_dirty = kind.same_word("dirty_cpu"_atom);
-  if (count.value == 0 || count.value > (is_dirty ? Scheduler::online().size() : scheduler_count())) {
-    return "error"_atom;
-  }
-  const size_t old_dirty = dirty_online().exchange(count.value);
-  return natural(is_dirty ? old_dirty : Scheduler::swap_online_count(count.value));
+  const size_t dirty_count = DirtyWork::of(DirtyWork::Kind::computing).threads.size();
+  const size_t most = is_dirty ? std::min(dirty_count, Scheduler::online().size()) : scheduler_count();
+  if (count.value == 0 || count.value > most) return "error"_atom;
+  if (is_dirty) return natural(dirty_online().exchange(count.value));
+  dirty_online() = std::max<size_t>(dirty_count * count.value / scheduler_count(), 1);
+  return natural(Scheduler::swap_online_count(count.value));
 }
 
 constexpr Builtin kBuiltins[] = {builtin<dirty_figures>("clause_system", "dirty_figures"),
@@ -51,11 +50,11 @@ const BuiltinTable table(kBuiltins);
 // Never destroyed: the threads outlive main().
 DirtyWork& DirtyWork::of(Kind kind) {
   static auto* const computing = [] {
-    auto* work = new DirtyWork(scheduler_count());
-    work->online = Scheduler::online().size();
+    auto* work = new DirtyWork(std::min(wanted.computing, scheduler_count()));
+    work->online = std::min(wanted.computing_online, Scheduler::online().size());
     return work;
   }();
-  static auto* const waiting = new DirtyWork(kWaitingThreads);
+  static auto* const waiting = new DirtyWork(wanted.waiting);
   return kind == Kind::computing ? *computing : *waiting;
 }
 

@@ -27,7 +27,16 @@ private:
   std::atomic<int64_t> word_{0};
 };
 
+// There are never more threads for computing than there are schedulers, nor more of them online.
+struct DirtyCounts {
+  size_t computing = SIZE_MAX;
+  size_t computing_online = SIZE_MAX;
+  size_t waiting = 10;
+};
+
 struct DirtyWork {
+  static inline constinit DirtyCounts wanted;  // set before the first process
+
   enum class Kind : uint8_t { computing, waiting };
   static DirtyWork& of(Kind kind);
 

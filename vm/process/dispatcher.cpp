@@ -189,6 +189,7 @@ private:
 
   // A function that ends by calling a builtin keeps its frame, to appear in the trace of an error.
   void leave_tail_caller() {
+    if (traced_ && always_raises(*machine_.target)) return;
     if (machine_.builtin_was_tail_call) context_.stack.pointer = Frame(context_.stack.pointer).caller().start();
     if (traced_ && machine_.target == machine_.builtin) trace::builtin_continues(context_);
   }

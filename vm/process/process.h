@@ -31,6 +31,7 @@ struct RareState {
   struct Suspension {
     Term pid;
     size_t count;
+    std::shared_ptr<std::atomic<bool>> has_begun;  // set by the suspended process
   };
 
   Settings settings;

@@ -67,7 +67,7 @@ Result peek_message(Context& context) {
     if (!process.timed_out && !process.handle_signals()) return Context::stop();
     if (!process.mailbox.has_unseen()) return Term::none();
   }
-  return process.mailbox.peek(process.heap);
+  return trace::watches(context.id) ? trace::peeking(context) : process.mailbox.peek(process.heap);
 }
 
 void skip_message(Context& context) {

@@ -38,9 +38,11 @@ void begin_suspension(Process& suspender, Term pid) {
     ++suspension->count;
     return;
   }
-  suspender.rare->suspending.push_back({pid, 1});
-  run_on_process(pid, [](Context* context) {
+  const auto has_begun = std::make_shared<std::atomic<bool>>(false);
+  suspender.rare->suspending.push_back({pid, 1, has_begun});
+  run_on_process(pid, [has_begun](Context* context) {
     if (context != nullptr) Process::of(*context).suspensions.fetch_add(1, std::memory_order_relaxed);
+    *has_begun = true;
   });
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstdlib>
 
 namespace clause {
 namespace {
@@ -19,6 +20,12 @@ const int64_t kRealStart = read_clock<std::chrono::system_clock>();
 int64_t system_start_time = kRealStart;
 const int64_t kMonotonicStart = read_clock<std::chrono::steady_clock>();
 
+// Less is left alone: some systems' clocks move in steps of 16 ms.
+constexpr int64_t kSmallestWarp = 100 * kNanosecondsPerMillisecond;
+
+constinit std::atomic<int64_t> total_warp{0};
+constinit std::atomic<OffsetState> state{OffsetState::is_volatile};
+
 constinit bool is_virtual = false;
 constinit int64_t os_clock_lead = 0;
 constinit std::atomic<int64_t> virtual_time{0};
@@ -29,7 +36,28 @@ int64_t monotonic_time() {
   return is_virtual ? virtual_time.load() : read_clock<std::chrono::steady_clock>() - kMonotonicStart;
 }
 
-int64_t time_offset() { return system_start_time; }
+int64_t time_offset() { return system_start_time + total_warp.load(std::memory_order_relaxed); }
+
+OffsetState offset_state() { return state; }
+
+void set_offset_state(OffsetState new_state) { state = new_state; }
+
+OffsetState finalize_offset() {
+  OffsetState old = OffsetState::preliminary;
+  state.compare_exchange_strong(old, OffsetState::final);
+  return old;
+}
+
+bool warp_to_os_time() {
+  if (is_virtual) return false;  // a seeded run must repeat exactly
+  const int64_t before = monotonic_time(), os_time = os_system_time(), after = monotonic_time();
+  // A thread that has lost its core between the readings cannot compare them.
+  if (after - before > kNanosecondsPerMillisecond) return false;
+  const int64_t warp = os_time - after - system_start_time;
+  if (std::abs(warp - total_warp) < kSmallestWarp) return false;
+  total_warp = warp;
+  return true;
+}
 
 int64_t os_system_time() {
   return is_virtual ? system_start_time + os_clock_lead + virtual_time : read_clock<std::chrono::system_clock>();

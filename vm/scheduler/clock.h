@@ -14,8 +14,18 @@ inline constexpr int64_t kNever = INT64_MAX;
 // Since the VM started, so that it is a small integer.
 int64_t monotonic_time();
 
-// Erlang system time is monotonic time plus this, which is fixed at the start.
+// Erlang system time is monotonic time plus this. A change of it is a time warp.
 int64_t time_offset();
+
+// As system_info(time_offset) has them. The offset is volatile unless erl's flag +C says otherwise.
+enum class OffsetState : uint8_t { preliminary, final, is_volatile };
+OffsetState offset_state();
+void set_offset_state(OffsetState state);
+// Makes a preliminary offset final, and gives the state that it had.
+OffsetState finalize_offset();
+
+// Brings system time back to the operating system's, if that has jumped. Gives whether it has.
+bool warp_to_os_time();
 
 // Since 1970, by the operating system's clock, which may jump.
 int64_t os_system_time();

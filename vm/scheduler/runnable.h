@@ -33,5 +33,7 @@ bool answer_requests(Runnable& process, uint16_t scheduler);
 // The earliest deadline among a scheduler's timers, or kNever.
 int64_t next_deadline(size_t scheduler);
 void fire_timers(int64_t now);
+// Tells whoever monitors the time offset that it has changed.
+void announce_time_warp();
 
 }  // namespace clause

@@ -1,5 +1,6 @@
 // vm/scheduler/watchdog.cpp: notices held schedulers, and finds others to do their work. Being the one
-// thread that wakes by the clock, it also gives freed memory back to the system.
+// thread that wakes by the clock, it also gives freed memory back to the system, and notices jumps of the system's
+// clock.
 //
 // A scheduler's heartbeat goes up each time that it does its chores. One whose thread computes while its heartbeat
 // stands still is held. Processor time decides, so that a thread which has only lost its core is left alone.
@@ -38,6 +39,11 @@ constexpr int64_t kBlockedLong = 100 * kNanosecondsPerMillisecond;
 // In nanoseconds. Memory that is released and soon needed again costs page faults.
 constexpr int64_t kReleasePeriodWhenIdle = 1 * kNanosecondsPerSecond;
 constexpr int64_t kReleasePeriodWhenBusy = 5 * kNanosecondsPerSecond;
+constexpr std::chrono::minutes kClockCheckPeriodWhenIdle{1};
+
+void follow_os_clock() {
+  if (offset_state() == OffsetState::is_volatile && warp_to_os_time()) announce_time_warp();
+}
 
 // Never destroyed: the thread may still be running when the program exits.
 struct Parking {
@@ -60,7 +66,7 @@ public:
       const bool has_work = delay.count() > 0 && park(delay);
       if (has_work) continue;
       release_memory();
-      park(std::nullopt);
+      while (!park(kClockCheckPeriodWhenIdle)) follow_os_clock();
     }
   }
 
@@ -76,6 +82,7 @@ private:
 
   void watch_until_quiet() {
     for (int quiet_ticks = 0; quiet_ticks < kQuietTicksBeforeParking && !Scheduler::are_stopping(); ++quiet_ticks) {
+      follow_os_clock();
       std::this_thread::sleep_for(kTick);
       const int64_t now = monotonic_time();
       if (!observe_all(now)) continue;
@@ -87,14 +94,13 @@ private:
   }
 
   // Gives true if a scheduler has begun to work, and false if the time is up.
-  static bool park(std::optional<std::chrono::nanoseconds> time) {
+  static bool park(std::chrono::nanoseconds time) {
     std::unique_lock lock(parking->mutex);
     parked = true;
     const auto has_work = [] { return !parked || std::ranges::any_of(Scheduler::with_spares(), is_working); };
-    const bool timed_out = time && !parking->woken.wait_for(lock, *time, has_work);
-    if (!time) parking->woken.wait(lock, has_work);
+    const bool is_woken = parking->woken.wait_for(lock, time, has_work);
     parked = false;
-    return !timed_out;
+    return is_woken;
   }
 
   void release_memory() {

@@ -12,6 +12,7 @@
 #include "vm/scheduler/clock.h"
 #include "vm/trace/patterns.h"
 #include "vm/trace/profiles.h"
+#include "vm/trace/saved_calls.h"
 #include "vm/trace/specs.h"
 
 namespace clause::trace {
@@ -131,6 +132,10 @@ void enter(Context& context, Session& session, Pattern& pattern, FunctionName ca
       ++profile->by_process[context.id.bits()].calls;
       duties |= kResumeProfile;
     }
+    // A process's first call answers for its arguments.
+    if (pattern.memory.state == Counting::on && reductions_of(context) == 0) {
+      pattern.memory.by_process[context.id.bits()].amount += static_cast<int64_t>(context.heap.young_words());
+    }
     if ((duties & kResumeProfile) != 0) frame.profiled_caller = SavedName(std::exchange(tracee->profiled, callee));
   }
   const int64_t chain_duties = chain_duties_of(context.stack, session);
@@ -200,9 +205,10 @@ void start_measuring(Context& context, Tracee& tracee, std::optional<int64_t> ti
   tracee.start_time = time ? *time : monotonic_time();
 }
 
-bool has_pattern(const Export& builtin) {
+bool wants_call(Context& context, const Export& builtin) {
   // As in OTP, apply is a call only where a process starts with it, or a fun stands for it.
   if (builtin.module_name.same_word("erlang"_atom) && builtin.name.same_word("apply"_atom)) return false;
+  if (saves_calls(context)) return true;
   const std::lock_guard lock(mutex);
   return std::ranges::any_of(sessions(), [&](const auto& session) {
     const Pattern* pattern = session->find_pattern(FunctionName::of(builtin));
@@ -215,6 +221,7 @@ void calling(Context& context, const Callable& callee, bool is_remote) {
   const bool is_function = callee.type == Callable::Type::function;
   const Module* module = is_function ? &static_cast<const Function&>(callee).module : nullptr;
   const FunctionName name = FunctionName::of(callee);
+  if (is_remote) save_call(context, name);
   const std::lock_guard lock(mutex);
   if (is_function && module->status->superseded) return;
   for (const auto& session : sessions()) {

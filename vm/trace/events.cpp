@@ -12,6 +12,7 @@
 #include "vm/term/shorthands.h"
 #include "vm/trace/monitoring.h"
 #include "vm/trace/profiles.h"
+#include "vm/trace/saved_calls.h"
 #include "vm/trace/scheduling.h"
 #include "vm/trace/specs.h"
 #include "vm/trace/tokens.h"
@@ -105,7 +106,7 @@ bool scheduled_in(Context& context) {
   slice = {.is_under_way = true, .start = monotonic_time()};
   if (!watches(context.id) && !sessions_watch_slices) return false;
   const std::lock_guard lock(mutex);
-  bool traces_calls = false;
+  bool traces_calls = saves_calls(context);
   bool is_timed = false;
   for (const auto& session : sessions()) {
     const Tracee* tracee = session->find_live_tracee(context.id);
@@ -165,6 +166,7 @@ void sending(Context& sender, Term destination, Term message, bool was_alive) {
   const bool is_destination = destination.is_pid() || destination.is_port() || destination.is_reference() ||
                               destination.is_tuple_of(2) || destination.is_atom();
   if (!is_destination) return;
+  save_event(sender, "send"_atom);
   const std::lock_guard lock(mutex);
   if (!destination.is_atom() || !find_name(destination).is_none()) token_sent(sender.id, destination, message);
   if (is_sensitive(sender.id)) return;
@@ -188,13 +190,28 @@ void message_arrived(Context& context, Term from, const Signal& message) {
   monitor_queue(context.id, Process::of(context).mailbox.length());
 }
 
-void receiving(Context& context) {
+Term peeking(Context& context) {
+  const size_t words_before = context.heap.young_words();
+  const Term message = Process::of(context).mailbox.peek(context.heap);
+  const size_t words = context.heap.young_words() - words_before;
   const std::lock_guard lock(mutex);
+  for_each_tracee(context.id, kCall, [&](Session&, Tracee& tracee) { tracee.start_words += words; });
+  return message;
+}
+
+void receiving(Context& context) {
+  save_event(context, "receive"_atom);
+  const std::lock_guard lock(mutex);
+  for_each_tracee(context.id, kCall, [&](Session&, Tracee& tracee) {
+    if (tracee.profiled.module.is_nil()) return;
+    tracee.start_words -= copied_size(Process::of(context).mailbox.peeked().content, Literals::copy);
+  });
   token_received(context);
   monitor_queue(context.id, Process::of(context).mailbox.length() - 1);
 }
 
 void receive_timed_out(Context& context) {
+  save_event(context, "timeout"_atom);
   const std::lock_guard lock(mutex);
   report_receive(context, "clock_service"_atom, "undefined"_atom, "timeout"_atom);
 }

@@ -85,9 +85,6 @@ bool is_builtin(FunctionName function) {
 
 bool is_wildcard(Term term) { return term.same_word("_"_atom); }
 
-// What stands in for OTP's runtime is traced only by name.
-bool is_internal(Term module) { return atom_text(module).starts_with("clause_"); }
-
 // To a program these are no calls: they are how `!` and a call by name are made.
 bool is_instruction(FunctionName function) {
   return function.module.same_word("erlang"_atom) && ((function.name.same_word("apply"_atom) && function.arity == 3) ||
@@ -283,6 +280,8 @@ bool notice_function(Session& session, FunctionName wanted) {
 }
 
 }  // namespace
+
+bool is_internal(Term module) { return atom_text(module).starts_with("clause_"); }
 
 bool stands_in_for_runtime(Term module) { return is_internal(module) || module.same_word("erlang"_atom); }
 

@@ -7,6 +7,9 @@
 
 namespace clause::trace {
 
+// What stands in for OTP's runtime is traced only by name.
+bool is_internal(Term module);
+
 // Drops the patterns of an earlier version of a current module, and gives a new one those of `on_load`. Loading knows
 // nothing of tracing, so this comes before any use of a function's pattern.
 void notice_module(Session& session, const Module& module);

@@ -1,0 +1,15 @@
+// vm/trace/saved_calls.h: the process flag `save_calls`, which keeps a process's latest remote calls and messages.
+//
+// Threads: the one that is running the process. No lock is needed.
+#pragma once
+
+#include "vm/trace/sessions.h"
+
+namespace clause::trace {
+
+bool saves_calls(Context& context);
+// Both do nothing unless the process has the flag. The event is `send`, `receive` or `timeout`.
+void save_call(Context& context, FunctionName callee);
+void save_event(Context& context, Term event);
+
+}  // namespace clause::trace
