@@ -84,11 +84,12 @@ send(_, _, Offset, Length, _) when Offset < 0; Length < 0 ->
     {error, einval};
 send(File, Socket, Offset, Length, Options) ->
     Read = fun(Sent, Size) -> file:pread(File, Offset + Sent, Size) end,
-    Write = writer(Socket),
-    Limit = limit(Length),
+    Send = fun(Chunk) ->
+        clause_socket:alone_on(Socket, fun() -> pump(Read, writer(Socket), Chunk, limit(Length), 0) end)
+    end,
     case proplists:get_value(chunk_size, Options, 0) of
-        0 -> pump(Read, Write, ?CHUNK_BYTES, Limit, 0);
-        Chunk when is_integer(Chunk), Chunk > 0 -> pump(Read, Write, min(Chunk, ?CHUNK_BYTES), Limit, 0);
+        0 -> Send(?CHUNK_BYTES);
+        Chunk when is_integer(Chunk), Chunk > 0 -> Send(min(Chunk, ?CHUNK_BYTES));
         _ -> {error, badarg}
     end.
 

@@ -3,12 +3,12 @@
 %% vm/socket/socket_builtins.cpp describes the builtins.
 -module(clause_socket).
 
--export([send_unframed/2, sort_options/3, hand_over/2]).
+-export([alone_on/2, when_unclaimed/2, send_unframed/2, sort_options/3, hand_over/2]).
 %% Builtins.
 -export([open_socket/4, adopt_socket/3, is_option/1, set_options/2, get_options/2, pause_delivery/1, bind/2, listen/2]).
 -export([name/2, state_name/3, lend_descriptor/2, describe/1, figures/1]).
 -export([start_connect/3, start_accept/2, start_delivery/1, start_receive/3, start_await_room/2, cancel/2]).
--export([write/2, write_unframed/2, send_datagram/4, put_back/2, shut_down/3, ask_inet/3]).
+-export([claim/2, write/2, write_unframed/2, send_datagram/4, put_back/2, shut_down/3, ask_inet/3]).
 
 -export_type([address/0, result/0]).
 
@@ -19,12 +19,50 @@
     | none.
 -type status() :: ok | {error, atom()}.
 -type result() :: status() | {ok, term()}.
+-type claimed() :: {claimed, Keeper :: pid(), timeout()}.
 -type traffic() :: {Bytes :: integer(), Packets :: integer(), Largest :: integer(), Deviations :: integer()}.
 -type tag() :: reference() | {Number :: integer(), Milliseconds :: integer()}.
 
 -define(NEWER_OPTIONS, [
     debug, exclusiveaddruse, keepcnt, keepidle, keepintvl, read_ahead, reuseport, reuseport_lb, user_timeout
 ]).
+
+%% Other processes' sends wait until the action has ended, or its process has.
+-spec alone_on(term(), fun(() -> Result)) -> Result | {error, term()}.
+alone_on(Socket, Action) when is_port(Socket) ->
+    Sender = self(),
+    Keeper = spawn(fun() -> await_end(Sender, infinity) end),
+    try claim_for(Socket, Keeper) of
+        ok -> Action();
+        {error, _} = Error -> Error
+    after
+        exit(Keeper, kill),
+        await_end(Keeper, infinity)
+    end;
+alone_on(_Socket, Action) ->
+    Action().
+
+claim_for(Socket, Keeper) ->
+    case ?MODULE:claim(Socket, Keeper) of
+        {claimed, _, _} = Claimed -> when_unclaimed(Claimed, fun() -> claim_for(Socket, Keeper) end);
+        Result -> Result
+    end.
+
+-spec when_unclaimed(claimed(), fun(() -> Result)) -> Result | {error, timeout}.
+when_unclaimed({claimed, Keeper, Timeout}, Retry) ->
+    case await_end(Keeper, Timeout) of
+        ok -> Retry();
+        timeout -> {error, timeout}
+    end.
+
+await_end(Pid, Timeout) ->
+    Monitor = monitor(process, Pid),
+    receive
+        {'DOWN', Monitor, _, _, _} -> ok
+    after Timeout ->
+        demonitor(Monitor, [flush]),
+        timeout
+    end.
 
 %% For file:sendfile, on a socket of any kind: without the header that the option `packet` asks for.
 -spec send_unframed(inet:socket() | socket:socket(), iodata()) -> ok | {error, term()}.
@@ -166,10 +204,13 @@ start_await_room(_Socket, _Tag) -> erlang:nif_error(undefined).
 -spec cancel(port(), reference()) -> result() | wait.
 cancel(_Socket, _Tag) -> erlang:nif_error(undefined).
 
--spec write(port(), term()) -> status() | {full, timeout()}.
+-spec claim(port(), pid()) -> status() | claimed().
+claim(_Socket, _Keeper) -> erlang:nif_error(undefined).
+
+-spec write(port(), term()) -> status() | {full, timeout()} | claimed().
 write(_Socket, _Data) -> erlang:nif_error(undefined).
 
--spec write_unframed(port(), term()) -> status() | {full, timeout()}.
+-spec write_unframed(port(), term()) -> status() | {full, timeout()} | claimed().
 write_unframed(_Socket, _Data) -> erlang:nif_error(undefined).
 
 -spec send_datagram(port(), address() | invalid, list(), term()) -> status().

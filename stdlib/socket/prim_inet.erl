@@ -178,23 +178,26 @@ send(Socket, Data) -> send(Socket, Data, []).
 %% `unframed` is Clause's own: it leaves out the header that the option `packet` asks for.
 -spec send(port(), iodata(), [force | nosuspend | unframed]) -> status().
 send(Socket, Data, []) when is_port(Socket) ->
-    await_room(Socket, clause_socket:write(Socket, Data));
+    finish_send(clause_socket:write(Socket, Data), Socket, Data, []);
 send(Socket, Data, [unframed]) ->
-    await_room(Socket, clause_socket:write_unframed(Socket, Data));
+    finish_send(clause_socket:write_unframed(Socket, Data), Socket, Data, [unframed]);
 send(Socket, Data, Flags) when is_port(Socket), is_list(Flags) ->
     case {Flags -- [force, nosuspend], lists:member(force, Flags), getstatus(Socket)} of
         {[_ | _], _, _} -> {error, einval};
         {[], false, {ok, [busy | _]}} -> {error, busy};
-        {[], _, _} -> without_waiting(clause_socket:write(Socket, Data))
+        {[], _, _} -> finish_send(clause_socket:write(Socket, Data), Socket, Data, lists:usort(Flags))
     end.
 
-without_waiting({full, _}) -> ok;
-without_waiting(Result) -> Result.
-
-await_room(Socket, {full, Timeout}) ->
+finish_send({claimed, _, _}, _, _, [nosuspend]) ->
+    {error, busy};
+finish_send({claimed, _, _} = Claimed, Socket, Data, Flags) ->
+    clause_socket:when_unclaimed(Claimed, fun() -> send(Socket, Data, Flags) end);
+finish_send({full, Timeout}, Socket, _, Flags) when Flags =:= []; Flags =:= [unframed] ->
     Tag = make_ref(),
     await(clause_socket:start_await_room(Socket, Tag), Socket, Tag, Timeout);
-await_room(_, Result) ->
+finish_send({full, _}, _, _, _) ->
+    ok;
+finish_send(Result, _, _, _) ->
     Result.
 
 %% OTP names the peer of a connected socket by an empty address.

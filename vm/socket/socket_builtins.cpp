@@ -170,7 +170,28 @@ Result cancel_request(Context& context, PortId id, Tag tag) {
   return result.is_none() ? "wait"_atom : result;
 }
 
-// Accepts the data whole. Gives {full, SendTimeout} if it joined a queue that is now past the high watermark.
+Term send_timeout(ports::StreamSocket& stream) {
+  const std::optional<int64_t> timeout = stream.settings().send_timeout;
+  return timeout ? Term::small(*timeout) : "infinity"_atom;
+}
+
+// {claimed, Keeper, SendTimeout} if another process is sending a file, or else none().
+Term claim_of_another(Context& context, SocketPort& socket) {
+  const Term keeper = socket.keeper_in_the_way(context.id);
+  return keeper.is_none() ? keeper : context.heap.tuple("claimed"_atom, keeper, send_timeout(*socket.stream()));
+}
+
+Result claim(Context& context, PortId id, Term keeper) {
+  return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
+    if (socket.stream() == nullptr || !keeper.is_local_pid()) return posix_status(context.heap, EINVAL);
+    if (const Term refusal = claim_of_another(context, socket); !refusal.is_none()) return refusal;
+    socket.claim(context.id, keeper);
+    return posix_status(context.heap, 0);
+  });
+}
+
+// Accepts the data whole, unless the socket is claimed. Gives {full, SendTimeout} if the data joined a queue that is
+// now past the high watermark.
 template <bool kIsPacket>
 Result write_stream(Context& context, PortId id, Term data) {
   const CommandBytes bytes(data);
@@ -178,11 +199,11 @@ Result write_stream(Context& context, PortId id, Term data) {
   return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
     ports::StreamSocket* const stream = socket.stream();
     if (stream == nullptr || !bytes.valid()) return posix_status(context.heap, EINVAL);
+    if (const Term refusal = claim_of_another(context, socket); !refusal.is_none()) return refusal;
     const bool joins_queue = stream->queue_size() > 0;
     const int error = kIsPacket ? stream->write(bytes.view()) : stream->write_with_header(0, bytes.view());
     if (error != 0 || !joins_queue || !stream->busy()) return socket.send_result(context.heap, error);
-    const std::optional<int64_t> timeout = stream->settings().send_timeout;
-    return context.heap.tuple("full"_atom, timeout ? Term::small(*timeout) : "infinity"_atom);
+    return context.heap.tuple("full"_atom, send_timeout(*stream));
   });
 }
 
@@ -313,6 +334,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<cancel_request>("clause_socket", "cancel"),
     builtin<write_stream<true>>("clause_socket", "write"),
     builtin<write_stream<false>>("clause_socket", "write_unframed"),
+    builtin<claim>("clause_socket", "claim"),
     builtin<send_datagram>("clause_socket", "send_datagram"),
     builtin<put_back>("clause_socket", "put_back"),
     builtin<shut_down>("clause_socket", "shut_down"),

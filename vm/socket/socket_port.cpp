@@ -152,6 +152,11 @@ Term SocketPort::await_room(Heap& heap, Caller caller) {
   return Term::none();
 }
 
+Term SocketPort::keeper_in_the_way(Term sender) {
+  if (claim_ && !is_alive(claim_->keeper)) claim_.reset();
+  return claim_ && !claim_->sender.same_word(sender) ? claim_->keeper : Term::none();
+}
+
 Term SocketPort::send_result(Heap& heap, int error) const {
   if (error != EPIPE && error != ECONNRESET) return posix_status(heap, error);
   const bool shown = socket_->settings().show_econnreset && stream()->write_failure() != 0;

@@ -54,6 +54,11 @@ public:
   // What sockname and peername give instead of the truth; none() unless a program has set one.
   Parcel& stated_name(bool of_peer) { return stated_names_[of_peer ? 1 : 0]; }
 
+  // While a file is sent piece by piece, nobody else may write. The claim lasts as long as its keeper, a process.
+  void claim(Term sender, Term keeper) { claim_ = {sender, keeper}; }
+  // The keeper of another sender's claim, or none().
+  Term keeper_in_the_way(Term sender);
+
   // `ok`, or the error that a sender is told of for this errno.
   Term send_result(Heap& heap, int error) const;
   // After a change that may let more be delivered.
@@ -71,6 +76,10 @@ private:
   struct Receiver {
     Caller caller;
     size_t length;
+  };
+  struct Claim {
+    Term sender;
+    Term keeper;
   };
 
   bool deliver() override;
@@ -105,6 +114,7 @@ private:
   std::span<char> channel_place_;  // for the rest of a packet that has begun
   std::optional<Caller> connector_;
   std::optional<Receiver> receiver_;
+  std::optional<Claim> claim_;
   std::vector<Caller> acceptors_;
   std::vector<Caller> senders_;
   Clock::time_point next_wake_ = Clock::time_point::max();

@@ -50,7 +50,6 @@ void restart_saving_calls(Context& context) {
 
 Term last_calls_of(Heap& heap, Context& context) {
   if (!saves_calls(context)) return Term::boolean(false);
-  if (Process::of(context).is_sensitive) return Term::nil();
   ListBuilder calls(heap);
   for (const FunctionName& entry : entries_of(context)) {
     calls.push(entry.module.is_nil() ? entry.name : entry.term(heap));
