@@ -88,6 +88,7 @@ finish_loading(Set) ->
         {on_load, [Module || {Module, _, Prepared} <- Loads, ?MODULE:has_on_load(Prepared)]}
     ],
     case [Check || {_, [_ | _]} = Check <- Checks] of
+        [{on_load, _}] when length(Loads) > 1 -> error(system_limit);
         [Refusal | _] -> Refusal;
         [] -> clause_code_server:call({publish_all, Loads})
     end.

@@ -140,12 +140,14 @@ Result demonitor_with_options(Process& process, AnyReference reference, Term opt
   if (options.is_nil() && is_of_earlier_run(reference)) return Term::boolean(!info);
   if (!options.is_nil() || !reference.is_local_reference()) return badarg();
   const Term number = reference_number(reference);
-  if (demonitor(process, number)) return Term::boolean(true);
-  if (flush) {
+  const Term peer = demonitor(process, number);
+  const bool was_active = !peer.is_none();
+  // Only a monitor of the time offset stays after it has fired.
+  if (flush && (!was_active || peer.same_word("clock_service"_atom))) {
     if (!process.handle_signals()) return Context::stop();
     process.charge(process.mailbox.flush_monitor_message(number));
   }
-  return Term::boolean(!info);
+  return Term::boolean(was_active || !info);
 }
 
 Result demonitor_plainly(Process& process, AnyReference reference) {

@@ -163,12 +163,13 @@ void attach_monitor(Process& process, Term number, Term peer) {
   send_down(peer, process.id, number, "noproc"_atom);
 }
 
-bool demonitor(Process& process, Term number) {
+Term demonitor(Process& process, Term number) {
   Relation* monitor = find(process, number, Relation::Kind::monitor);
-  if (monitor == nullptr) return false;
+  if (monitor == nullptr) return Term::none();
+  const Term peer = monitor->peer;
   detach_monitor(process.id, *monitor);
   forget_monitor(process, *monitor);
-  return true;
+  return peer;
 }
 
 bool unalias(Process& process, Term number) {

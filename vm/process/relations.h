@@ -64,8 +64,8 @@ Term record_monitor(Process& process, Term number, Term peer, const MonitorOptio
 void record_watcher(Process& process, Term number, Term watcher);
 // Makes the other end of a recorded monitor, or has it fire with noproc.
 void attach_monitor(Process& process, Term number, Term peer);
-// Gives false if there is no such monitor, as when it has fired.
-bool demonitor(Process& process, Term number);
+// Gives the monitor's peer, or none() if there is no such monitor, as when it has fired.
+Term demonitor(Process& process, Term number);
 
 // Gives false if the alias is not active.
 bool unalias(Process& process, Term number);

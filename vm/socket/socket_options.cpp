@@ -20,7 +20,7 @@ using ports::SocketSettings;
 using ports::system::Lingering;
 using ports::system::SocketOption;
 
-constexpr int64_t kLargestRawOption = int64_t{1} << 16;
+constexpr int64_t kLargestRawOption = UINT16_MAX;
 constexpr size_t kLargestUdpBuffer = size_t{1} << 16;
 
 bool is_int(Term term) { return Int::accepts(term) && term.as_small() >= 0; }

@@ -4,10 +4,13 @@
 
 main([Patience]) ->
     Monitor = monitor(time_offset, clock_service),
+    Dropped = monitor(time_offset, clock_service),
     Before = erlang:time_offset(),
     ok = file:write_file("ahead", ""),
     State = erlang:system_flag(time_offset, finalize),
     Report = await_change(Monitor, Before, list_to_integer(Patience)),
+    demonitor(Dropped, [flush]),
+    {messages, []} = process_info(self(), messages),
     io:format("~w ~w ~w ~w", [State, Report, minutes(erlang:time_offset() - Before), erlang:system_info(time_offset)]).
 
 %% It keeps waking, because an idle VM looks at the clock only once a minute.
