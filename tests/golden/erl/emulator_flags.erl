@@ -9,6 +9,8 @@ main(Topics) ->
 
 fact(schedulers) ->
     {erlang:system_info(schedulers), erlang:system_info(schedulers_online)};
+fact(dirty_schedulers) ->
+    [erlang:system_info(Item) || Item <- [dirty_cpu_schedulers, dirty_cpu_schedulers_online, dirty_io_schedulers]];
 fact(busy_limit) ->
     erlang:system_info(dist_buf_busy_limit);
 fact(processes) ->

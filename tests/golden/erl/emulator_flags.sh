@@ -4,6 +4,7 @@ run +S 4:4 +SP 50:25 +sbwt none +sbtu +A1 +K true +MBas aobf +zdbbl 2048 +Bd +c 
     -s emulator_flags main schedulers busy_limit
 run +S1 +P 1024 +Q1024 +t 50000 -s emulator_flags main schedulers atoms ports processes
 ERL_FULLSWEEP_AFTER=7 run +hms 987 +hmax 4000000 +hmaxk false +hmqd off_heap -s emulator_flags main heaps
+run +S 4:4 +SDcpu 3:2 +SDio 5 -s emulator_flags main dirty_schedulers
 run +pc unicode +W i -s emulator_flags main printing
 
 export WORD=é
