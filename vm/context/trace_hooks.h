@@ -34,7 +34,7 @@ inline bool watches(Term pid, uint32_t interest = kOwnEvents) {
   return __builtin_expect((watch_entry(pid).load(std::memory_order_relaxed) & (~kAllInterests | interest)) != 0, 0);
 }
 
-// Whether any function has a trace pattern. Native code reads this.
+// Whether any function has a trace pattern, or any process has saved its calls. Native code reads this.
 inline constinit std::atomic<bool> has_patterns{false};
 
 // Held during a time slice. While multi_scheduling is blocked, only one exists at a time.

@@ -10,6 +10,8 @@
 namespace clause::trace {
 namespace {
 
+constinit bool was_ever_used = false;
+
 struct SavedCalls final : Attachment {
   explicit SavedCalls(Term pid) : watch(pid) {}
 
@@ -37,6 +39,8 @@ void save(Context& context, FunctionName entry) {
 
 bool saves_calls(Context& context) { return capacity_of(context) != 0; }
 
+bool has_ever_saved_calls() { return was_ever_used; }
+
 void save_call(Context& context, FunctionName callee) {
   const bool is_apply = callee.module.same_word("erlang"_atom) && callee.name.same_word("apply"_atom);
   if (!is_internal(callee.module) && !is_apply) save(context, callee);
@@ -46,6 +50,9 @@ void save_event(Context& context, Term event) { save(context, {.name = event}); 
 
 void restart_saving_calls(Context& context) {
   slot_of(context) = saves_calls(context) ? std::make_unique<SavedCalls>(context.id) : nullptr;
+  if (!saves_calls(context)) return;
+  const std::lock_guard lock(mutex);
+  has_patterns = was_ever_used = true;
 }
 
 Term last_calls_of(Heap& heap, Context& context) {

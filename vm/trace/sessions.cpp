@@ -10,6 +10,7 @@
 #include "vm/process/process.h"
 #include "vm/scheduler/epochs.h"
 #include "vm/trace/port_events.h"
+#include "vm/trace/saved_calls.h"
 #include "vm/trace/scheduling.h"
 #include "vm/trace/tokens.h"
 
@@ -221,7 +222,7 @@ void publish_interests() {
     if (monitoring.long_queue != 0) interests |= kMessages;
     if (session->new_processes.flags != 0) interests |= kSpawns;
   }
-  has_patterns = any_pattern;
+  has_patterns = any_pattern || has_ever_saved_calls();
   wants_remote_senders = any_receive_spec;
   sessions_watch_slices = (interests & kSlices) != 0;
   if (slices_take_turns) interests |= kSlices;

@@ -20,11 +20,16 @@ saved(Count) ->
     Self = self(),
     0 = process_flag(save_calls, Count),
     ?MODULE:remote(local(1)),
+    Calls = exchange(Self),
+    Count = process_flag(save_calls, 0),
+    Calls.
+
+%% A function of its own: native code that is under way when the flag is set does not show its builtins.
+exchange(Self) ->
     Self ! hello,
     receive hello -> ok end,
     receive never -> ok after 1 -> ok end,
     {last_calls, Calls} = process_info(Self, last_calls),
-    Count = process_flag(save_calls, 0),
     Calls.
 
 local(Number) -> Number + 1.

@@ -28,8 +28,10 @@ bool is_call(Opcode opcode) {
 bool may_start_tracing(const Step& step) {
   if (step.opcode != Opcode::CallImport) return waits(step);
   const Export& callee = *step.operands[0].import;
-  return callee.module_name.same_word("trace"_atom) || callee.module_name.same_word("dbg"_atom) ||
-         (callee.module_name.same_word("erlang"_atom) && atom_text(callee.name).starts_with("trace"));
+  if (callee.module_name.same_word("erlang"_atom)) {
+    return atom_text(callee.name).starts_with("trace") || callee.name.same_word("process_flag"_atom);
+  }
+  return callee.module_name.same_word("trace"_atom) || callee.module_name.same_word("dbg"_atom);
 }
 
 // The one to lay out first comes last.
