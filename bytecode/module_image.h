@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bytecode/bytes.h"
+#include "bytecode/coverage.h"
 #include "bytecode/function_body.h"
 
 namespace clause::bytecode {
@@ -81,6 +82,6 @@ private:
 };
 
 // Lowers a .beam file (plain or gzipped) into the bytes of an image. Throws FormatError.
-std::vector<uint8_t> lower_beam(Bytes beam);
+std::vector<uint8_t> lower_beam(Bytes beam, Coverage* coverage = nullptr);
 
 }  // namespace clause::bytecode

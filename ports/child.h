@@ -53,8 +53,9 @@ public:
   // `when_ended` runs on any thread, once status() is known. On failure, returns null and sets `error`.
   static std::shared_ptr<Child> start(Launch launch, std::function<void()> when_ended, int& error);
 
-  // Calls `observer` on the I/O thread each time that children have ended.
-  static void observe_all(void (*observer)());
+  // Calls `observer` on the I/O thread for each SIGCHLD that is not about one of these children. A program on OTP gets
+  // none for its ports either, as a helper starts them.
+  static void observe_others(void (*observer)());
   // From now on, a child that was not started here is left for its starter, such as a NIF library, to wait for.
   static void leave_others_unreaped();
 

@@ -3,6 +3,7 @@
 
 -export([halt/0, halt/1, halt/2]).
 -export([load_module/2, delete_module/1, purge_module/1, check_process_code/2, check_process_code/3]).
+-export([call_on_load_function/1, finish_after_on_load/2]).
 -export([system_info/1, system_flag/2, statistics/1, memory/0, memory/1]).
 -export([is_alive/0, nodes/0, nodes/1, nodes/2, disconnect_node/1, monitor_node/2, monitor_node/3]).
 -export([get_cookie/0, get_cookie/1, set_cookie/1, set_cookie/2]).
@@ -74,14 +75,29 @@ load_module(Module, Beam) when is_atom(Module), is_binary(Beam) ->
     case clause_code:prepare_as(Module, Beam) of
         {ok, Prepared} ->
             case clause_code:has_on_load(Prepared) of
-                true -> {error, on_load};
-                false -> clause_code_server:call({publish, {Module, [], Prepared}})
+                true ->
+                    Module = clause_code_server:call({hold, {Module, [], Prepared}}),
+                    {error, on_load};
+                false ->
+                    clause_code_server:call({publish, {Module, [], Prepared}})
             end;
         {error, _} ->
             {error, badfile}
     end;
 load_module(Module, Beam) ->
     ?BADARG([Module, Beam]).
+
+%% These two complete a load for which load_module/2 or finish_loading/1 gave `on_load`.
+-spec call_on_load_function(module()) -> term().
+call_on_load_function(Module) ->
+    case clause_code_server:read({held, Module}) of
+        {_, _, Prepared} -> clause_code:run_on_load(Prepared);
+        none -> ?BADARG([Module])
+    end.
+
+-spec finish_after_on_load(module(), boolean()) -> true.
+finish_after_on_load(Module, Keeps) ->
+    is_boolean(Keeps) andalso clause_code_server:call({release, Module, Keeps}) orelse ?BADARG([Module, Keeps]).
 
 -spec delete_module(module()) -> true | undefined.
 delete_module(Module) ->

@@ -208,6 +208,17 @@ void BeamFile::read_tables(ModuleBuilder& module) const {
   module.md5 = md5();
 }
 
+CoverageMode BeamFile::coverage_mode(CoverageMode wanted) const {
+  constexpr uint32_t kMarksLines = 1, kForcesLineCounters = 2;
+  uint32_t flags = 0;
+  if (const auto lines = find_chunk("Line")) {
+    ByteReader in(*lines, kDamagedBeam);
+    if (in.word() == 0) flags = in.word();
+  }
+  if ((flags & kForcesLineCounters) != 0) return CoverageMode::line_counters;
+  return wanted >= CoverageMode::line && (flags & kMarksLines) == 0 ? CoverageMode::none : wanted;
+}
+
 std::array<uint8_t, 16> BeamFile::md5() const {
   MD5_CTX state;
   MD5_Init(&state);

@@ -26,6 +26,9 @@ public:
   // The OTP release whose compiler made the file; for a stripped file, the oldest that could have. At least 25.
   int otp_release() const;
 
+  // The mode that results if this one is wanted. Counting lines takes a compiler option, and another one forces it.
+  CoverageMode coverage_mode(CoverageMode wanted) const;
+
   // Copies into an empty builder every table that does not refer to code.
   void read_tables(ModuleBuilder& module) const;
 

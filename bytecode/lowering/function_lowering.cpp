@@ -8,8 +8,14 @@ namespace clause::bytecode {
 
 using Beam = BeamOpcode;
 
-FunctionLowering::FunctionLowering(const BeamCode& code, uint32_t function, Bytes strings, ModuleBuilder& module)
-    : code_(code), function_(code.functions[function]), strings_(strings), module_(module), flow_(code, function) {}
+FunctionLowering::FunctionLowering(const BeamCode& code, uint32_t function, Bytes strings, ModuleBuilder& module,
+                                   const Coverage* coverage)
+    : code_(code),
+      function_(code.functions[function]),
+      strings_(strings),
+      module_(module),
+      coverage_(coverage),
+      flow_(code, function) {}
 
 FunctionBody FunctionLowering::run() {
   while (const auto position = flow_.start_block()) {
@@ -24,6 +30,7 @@ FunctionBody FunctionLowering::run() {
 
 void FunctionLowering::lower_block(uint32_t position) {
   next_ = position;
+  if (coverage_ != nullptr && position == function_.begin + 1) count_visit(&function_ - code_.functions.data());
   while (!flow_.block_has_ended()) {
     const Beam opcode = advance();
     const bool lowered = lower_data(opcode) || lower_tests(opcode) || lower_calls(opcode) || lower_frames(opcode) ||
@@ -139,10 +146,26 @@ bool FunctionLowering::lower_frames(Beam opcode) {
     case Beam::test_heap:
     case Beam::on_load:
     case Beam::nif_start:
-    case Beam::executable_line:
     case Beam::debug_line: return true;
+    case Beam::executable_line: return lower_executable_line();
     default: return false;
   }
+}
+
+void FunctionLowering::count_visit(size_t counter) {
+  const Operand counters{OperandKind::literal, 0, coverage_->counters_literal};
+  emit(Opcode::Guard, {{},
+                       count_of(module_.import("clause_code", "count_visit", 2)),
+                       x_register(function_.scratch_register),
+                       counters,
+                       integer(static_cast<int64_t>(counter))});
+}
+
+bool FunctionLowering::lower_executable_line() {
+  if (coverage_ != nullptr && coverage_->counts_lines()) {
+    count_visit(code_.functions.size() + coverage_->line_indexes.at(next_ - 1));
+  }
+  return true;
 }
 
 bool FunctionLowering::lower_calls(Beam opcode) {

@@ -12,7 +12,9 @@ namespace clause::bytecode {
 
 class FunctionLowering {
 public:
-  FunctionLowering(const BeamCode& code, uint32_t function, Bytes strings, ModuleBuilder& module);
+  // `coverage` is null unless the code is to count.
+  FunctionLowering(const BeamCode& code, uint32_t function, Bytes strings, ModuleBuilder& module,
+                   const Coverage* coverage);
 
   // Throws FormatError.
   FunctionBody run();
@@ -43,6 +45,8 @@ private:
   bool emit(Opcode opcode, std::initializer_list<Operand> operands = {});
   bool emit(Opcode opcode, const Operands& operands);
 
+  void count_visit(size_t counter);
+  bool lower_executable_line();
   bool lower_import_call();
   bool lower_computed_call(Opcode call, Opcode tail_call, std::initializer_list<Operand> operands);
   bool lower_guard(size_t import_position);
@@ -88,6 +92,7 @@ private:
   const BeamFunction& function_;
   const Bytes strings_;
   ModuleBuilder& module_;
+  const Coverage* const coverage_;
   FlowBuilder flow_;
 
   uint32_t next_ = 0;  // the position after the current instruction

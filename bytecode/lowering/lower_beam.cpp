@@ -1,5 +1,6 @@
 // bytecode/lowering/lower_beam.cpp: lowers a whole module, and verifies the result.
 #include "bytecode/beam/beam_file.h"
+#include "bytecode/external_term.h"
 #include "bytecode/literal_text.h"
 #include "bytecode/lowering/function_lowering.h"
 #include "bytecode/module_image.h"
@@ -29,15 +30,34 @@ void read_lambdas(ByteReader in, const BeamCode& code, ModuleBuilder& module) {
   }
 }
 
+void plan_counters(const BeamCode& code, ModuleBuilder& module, Coverage& coverage) {
+  coverage.counters_literal = module.append_literal(encode_float(0));
+  std::map<std::pair<uint64_t, int64_t>, size_t> known;
+  for (uint32_t position = 0; coverage.counts_lines() && position < code.instructions.size(); ++position) {
+    if (code.instructions[position].opcode != BeamOpcode::executable_line) continue;
+    const std::span<const BeamOperand> operands = code.operands_of(code.instructions[position]);
+    if (operands.size() != 2) throw FormatError(kDamagedBeam);
+    const auto [location, cover_id] = std::pair(static_cast<uint64_t>(operands[0].value), operands[1].value);
+    const auto [entry, is_new] = known.try_emplace({location, cover_id}, coverage.lines.size());
+    if (is_new)
+      coverage.lines.push_back({location < module.location_count() ? static_cast<uint32_t>(location) : 0, cover_id});
+    coverage.line_indexes[position] = entry->second;
+  }
+}
+
 }  // namespace
 
-std::vector<uint8_t> lower_beam(Bytes beam) {
+std::vector<uint8_t> lower_beam(Bytes beam, Coverage* coverage) {
   const BeamFile file(beam);
   ModuleBuilder module;
   file.read_tables(module);
   const BeamCode code(file.chunk("Code"), module);
   const std::vector<bool> exported = read_exports(ByteReader(file.chunk("ExpT"), kDamagedBeam), code);
   if (const auto lambdas = file.find_chunk("FunT")) read_lambdas(ByteReader(*lambdas, kDamagedBeam), code, module);
+
+  if (coverage != nullptr) coverage->mode = file.coverage_mode(coverage->mode);
+  const bool counts = coverage != nullptr && coverage->mode != CoverageMode::none;
+  if (counts) plan_counters(code, module, *coverage);
 
   const Bytes strings = file.chunk("StrT");
   for (uint32_t i = 0; i < code.functions.size(); ++i) {
@@ -46,7 +66,8 @@ std::vector<uint8_t> lower_beam(Bytes beam) {
     const auto flags = static_cast<uint8_t>((exported[i] ? FunctionHead::kExported : 0) |
                                             (function.is_declared_nif ? FunctionHead::kDeclaredNif : 0));
     try {
-      module.add_function(function.name, function.arity, flags, FunctionLowering(code, i, strings, module).run());
+      FunctionLowering lowering(code, i, strings, module, counts ? coverage : nullptr);
+      module.add_function(function.name, function.arity, flags, lowering.run());
     } catch (const FormatError& error) {
       throw FormatError(atom_text(module.atom_at(function.name)) + "/" + std::to_string(function.arity) + ": " +
                         error.what());

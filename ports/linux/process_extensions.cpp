@@ -9,6 +9,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 
 #include "ports/posix/extensions.h"
 
@@ -38,6 +39,15 @@ UniqueDescriptor open_child_notifier() {
   sigemptyset(&child_ended);
   sigaddset(&child_ended, SIGCHLD);
   return UniqueDescriptor(signalfd(-1, &child_ended, SFD_NONBLOCK | SFD_CLOEXEC));
+}
+
+std::vector<pid_t> children_in_notices(std::span<const char> notices) {
+  std::vector<pid_t> children;
+  for (signalfd_siginfo notice{}; notices.size() >= sizeof notice; notices = notices.subspan(sizeof notice)) {
+    std::memcpy(&notice, notices.data(), sizeof notice);
+    children.push_back(notice.ssi_code > 0 ? static_cast<pid_t>(notice.ssi_pid) : 0);
+  }
+  return children;
 }
 
 UniqueDescriptor open_group_handle(pid_t leader) {

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -118,7 +119,12 @@ public:
     return child;
   }
 
-  void observe(void (*observer)()) { observer_.store(observer); }
+  void observe(void (*observer)()) {
+    observer_.store(observer);
+    const std::lock_guard lock(reaper_mutex);
+    listen();
+  }
+
   void leave_others() { leaves_others_ = true; }
 
 private:
@@ -133,11 +139,19 @@ private:
   }
 
   void ready() override {
-    std::array<char, 1024> notices;  // NOLINT(*-member-init): only emptied
-    notifier_->read_some(notices);
+    std::array<char, 1024> notices;  // NOLINT(*-member-init): only what is read is used
+    const auto size = static_cast<size_t>(std::max<int64_t>(notifier_->read_some(notices), 0));
+    const auto observer = observer_.load();
+    const bool is_observed = observer != nullptr && tells_of_others(std::span(notices).first(size));
     reap_all();
-    if (const auto observer = observer_.load()) observer();
+    if (is_observed) observer();
     notifier_->when_readable(shared_from_this());
+  }
+
+  bool tells_of_others(std::span<const char> notices) {
+    const std::lock_guard lock(reaper_mutex);
+    const auto is_other = [this](pid_t id) { return id == 0 || (launches_ == 0 && !running_.contains(id)); };
+    return std::ranges::any_of(posix::children_in_notices(notices), is_other);
   }
 
   // The system names only one ended child at a time. If that is not to be reaped, each of the others must be asked.
@@ -207,7 +221,7 @@ std::shared_ptr<Child> Child::start(Launch launch, std::function<void()> when_en
   return error == 0 ? Reaper::instance().start(launch, std::move(when_ended), error) : nullptr;
 }
 
-void Child::observe_all(void (*observer)()) { Reaper::instance().observe(observer); }
+void Child::observe_others(void (*observer)()) { Reaper::instance().observe(observer); }
 
 void Child::leave_others_unreaped() { Reaper::instance().leave_others(); }
 

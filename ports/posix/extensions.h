@@ -10,6 +10,7 @@
 #include <sys/types.h>
 
 #include <span>
+#include <vector>
 
 #include "ports/unique_descriptor.h"
 
@@ -57,6 +58,8 @@ void end_with_parent();
 
 // Becomes readable when a child has ended. Every thread must have SIGCHLD blocked.
 UniqueDescriptor open_child_notifier();
+// The child that each signal was about, from what was read there. Zero for one that a program sent.
+std::vector<pid_t> children_in_notices(std::span<const char> notices);
 
 // Refers to a child's process group even after the child has been reaped and its id is free for reuse. May be empty.
 UniqueDescriptor open_group_handle(pid_t leader);

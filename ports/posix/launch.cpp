@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "ports/affinity.h"
 #include "ports/posix/calls.h"
 #include "ports/posix/extensions.h"
 #include "ports/threads.h"
@@ -50,6 +51,7 @@ void restore_default_signals() {
   if (place_streams(launch.streams) && (!launch.directory || chdir(launch.directory->c_str()) == 0)) {
     restore_descriptor_limit();
     restore_default_signals();
+    shed_inherited_binding();
     execve(launch.file.c_str(), arguments.data(), environment.data());
   }
   _exit(errno);

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 
 #include "ports/descriptors.h"
 #include "ports/posix/extensions.h"
@@ -17,11 +18,19 @@ namespace {
 
 std::atomic<int> notifier_input{-1};
 
+// A notice that only makes the reaper look.
+constexpr pid_t kNoSignal = -1;
+
 // A pipe that is full is readable already.
-void note_child(int /*signal*/) {
+void write_notice(pid_t child) {
   const int saved = errno;
-  [[maybe_unused]] const ssize_t count = write(notifier_input.load(), "", 1);
+  [[maybe_unused]] const ssize_t count = write(notifier_input.load(), &child, sizeof child);
   errno = saved;
+}
+
+void note_child(int /*signal*/, siginfo_t* info, void* /*context*/) {
+  const bool is_about_child = info->si_code >= CLD_EXITED && info->si_code <= CLD_CONTINUED;
+  write_notice(is_about_child ? info->si_pid : 0);
 }
 
 [[noreturn]] void take_child_signals() {
@@ -29,7 +38,7 @@ void note_child(int /*signal*/) {
   sigemptyset(&child_ended);
   sigaddset(&child_ended, SIGCHLD);
   pthread_sigmask(SIG_UNBLOCK, &child_ended, nullptr);
-  note_child(SIGCHLD);  // macOS leaves a signal that came before this with another thread.
+  write_notice(kNoSignal);  // macOS leaves a signal that came before this with another thread.
   for (;;) pause();
 }
 
@@ -76,13 +85,22 @@ UniqueDescriptor open_child_notifier() {
   system::set_blocking(pipe.read_end.get(), false);
   const bool has_thread = notifier_input.exchange(pipe.write_end.release()) >= 0;
   struct sigaction action{};
-  action.sa_handler = note_child;
-  action.sa_flags = SA_RESTART;
+  action.sa_sigaction = note_child;
+  action.sa_flags = SA_RESTART | SA_SIGINFO;
   sigaction(SIGCHLD, &action, nullptr);
   if (has_thread || start_background_thread(take_child_signals)) return std::move(pipe.read_end);
   close(notifier_input.exchange(-1));
   errno = EAGAIN;
   return {};
+}
+
+std::vector<pid_t> children_in_notices(std::span<const char> notices) {
+  std::vector<pid_t> children;
+  for (pid_t child = 0; notices.size() >= sizeof child; notices = notices.subspan(sizeof child)) {
+    std::memcpy(&child, notices.data(), sizeof child);
+    if (child != kNoSignal) children.push_back(child);
+  }
+  return children;
 }
 
 UniqueDescriptor open_group_handle(pid_t /*leader*/) { return {}; }

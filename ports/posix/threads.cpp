@@ -9,6 +9,8 @@
 #include <csignal>
 #include <memory>
 
+#include "ports/affinity.h"
+
 namespace clause::ports {
 namespace {
 
@@ -23,6 +25,7 @@ struct Start {
 void* run(void* owned) {
   // Freed last: a thread's first call of free() makes malloc set up an arena, which would slow every program's start.
   const std::unique_ptr<Start> start(static_cast<Start*>(owned));
+  shed_inherited_binding();
   start->body(start->argument);
   return nullptr;
 }

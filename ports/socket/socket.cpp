@@ -42,10 +42,10 @@ private:
   std::atomic<bool> set_{false};
 };
 
-int Socket::open(Family family, int protocol, std::string name_space, std::weak_ptr<Waker> waker) {
-  name_space_ = std::move(name_space);
+int Socket::open(Family family, int protocol, const std::string& name_space, std::weak_ptr<Waker> waker) {
+  if (!name_space.empty()) name_space_ = name_space;
   const int type = is_stream() ? system::kStreamType : system::kDatagramType;
-  UniqueDescriptor descriptor = system::open_socket(native_family(family), type, protocol, name_space_);
+  UniqueDescriptor descriptor = system::open_socket(native_family(family), type, protocol, name_space);
   return descriptor ? adopt(family, std::move(descriptor), std::move(waker)) : errno;
 }
 

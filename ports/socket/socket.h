@@ -78,11 +78,14 @@ struct Received {
 class Socket : public Driver {
 public:
   // One of these two is called first. The namespace is a path, or empty.
-  int open(Family family, int protocol, std::string name_space, std::weak_ptr<Waker> waker);
+  int open(Family family, int protocol, const std::string& name_space, std::weak_ptr<Waker> waker);
   int adopt(Family family, UniqueDescriptor descriptor, std::weak_ptr<Waker> waker);
 
   Family family() const { return family_; }
-  const std::string& name_space() const { return name_space_; }
+  // The one that was last named. As on OTP, naming another does not move the socket, but decides whose interfaces are
+  // listed through it.
+  const std::optional<std::string>& name_space() const { return name_space_; }
+  void set_name_space(std::string path) { name_space_ = std::move(path); }
   int descriptor() const { return watch_ ? watch_->descriptor() : -1; }
   int bind(const SocketAddress& address) const;
   virtual int connect(const SocketAddress& address);
@@ -126,7 +129,7 @@ private:
   std::array<std::shared_ptr<Alarm>, 2> alarms_;  // By direction.
   Family family_ = Family::unspecified;
   bool lent_ = false;
-  std::string name_space_;
+  std::optional<std::string> name_space_;
   SocketSettings settings_;
   Traffic received_;
   Traffic sent_;

@@ -13,8 +13,6 @@ namespace {
 
 using windows::handle_of;
 
-std::atomic<void (*)()> observer{nullptr};
-
 bool has_console() {
   DWORD first = 0;
   return GetConsoleProcessList(&first, 1) != 0;
@@ -36,7 +34,6 @@ public:
         ended->set_status(windows::wait_for_exit(ended->process_));
         ended->report_end();
       }
-      if (const auto observe = observer.load()) observe();
     });
   }
 
@@ -83,7 +80,7 @@ std::shared_ptr<Child> Child::start(Launch launch, std::function<void()> when_en
   return child;
 }
 
-void Child::observe_all(void (*given)()) { observer = given; }
+void Child::observe_others(void (* /*observer*/)()) {}
 
 // Nobody can take another's status here.
 void Child::leave_others_unreaped() {}

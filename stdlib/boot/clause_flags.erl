@@ -3,7 +3,7 @@
 -module(clause_flags).
 
 -export([all/0, occurrences/1, first/2, actions/0, plain_arguments/0, words/0, runs_main/0, apply_emulator_flags/0]).
--export([raw_flags/0, raw_actions/0, raw_plain_arguments/0, raw_words/0, emulator/1, commands_folder/0]).
+-export([raw_flags/0, raw_actions/0, raw_plain_arguments/0, raw_words/0, emulator/1, emulator_text/1, commands_folder/0]).
 -export_type([argument/0]).
 
 -type argument() :: string() | {error | incomplete, string(), binary()}.
@@ -73,7 +73,15 @@ apply_emulator_flags() ->
     _ = [clause_system:swap_setting(Setting, Value) || {Setting, Value} <- given(Limits)],
     _ = ?MODULE:emulator(pc) =:= unicode andalso clause_system:swap_setting(prints_unicode, 1),
     _ = ?MODULE:emulator('B') =:= i andalso os:set_signal(sigint, ignore),
-    ok.
+    _ = [code:set_coverage_mode(coverage_mode(Value)) || {_, Value} <- given([{'JPcover', coverage}])],
+    case {?MODULE:emulator(sbt), ?MODULE:emulator_text(sct)} of
+        {undefined, undefined} -> ok;
+        {Binding, Topology} -> clause_processors:apply_flags(Binding, Topology)
+    end.
+
+coverage_mode(true) -> line_counters;
+coverage_mode(false) -> none;
+coverage_mode(Mode) -> Mode.
 
 given(Rows) -> [{Setting, Value} || {Flag, Setting} <- Rows, Value <- [?MODULE:emulator(Flag)], Value =/= undefined].
 
@@ -94,6 +102,9 @@ raw_words() -> erlang:nif_error(undefined).
 %% The value of a flag such as +hms, by its name without the sign, or `undefined`.
 -spec emulator(atom()) -> atom() | integer().
 emulator(_Name) -> erlang:nif_error(undefined).
+
+-spec emulator_text(atom()) -> string() | undefined.
+emulator_text(_Name) -> erlang:nif_error(undefined).
 
 -spec commands_folder() -> binary().
 commands_folder() -> erlang:nif_error(undefined).

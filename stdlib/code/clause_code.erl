@@ -7,7 +7,7 @@
 -export([load_directly/1, prepare/1, prepare_packed/1, has_on_load/1, run_on_load/1, publish/1, md5/1]).
 -export([prepare_file/1, publish_all/1, name_of/1]).
 -export([delete/1, discard/1, forget_old/1, runs_old_code/2, processes_in_old_code/1]).
--export([origin/1, packed_modules/0, packed_beam/1, applications/0, loaded_bytes/0]).
+-export([origin/1, packed_modules/0, packed_beam/1, applications/0, loaded_bytes/0, count_visit/2]).
 -export_type([prepared/0]).
 
 %% A module that has been read and checked, and that no call can reach yet.
@@ -89,6 +89,7 @@ finish_loading(Set) ->
     ],
     case [Check || {_, [_ | _]} = Check <- Checks] of
         [{on_load, _}] when length(Loads) > 1 -> error(system_limit);
+        [{on_load, _}] -> {on_load, [clause_code_server:call({hold, hd(Loads)})]};
         [Refusal | _] -> Refusal;
         [] -> clause_code_server:call({publish_all, Loads})
     end.
@@ -162,3 +163,7 @@ applications() -> erlang:nif_error(undefined).
 
 -spec loaded_bytes() -> non_neg_integer().
 loaded_bytes() -> erlang:nif_error(undefined).
+
+%% Only the code that counts for coverage calls this.
+-spec count_visit(reference(), non_neg_integer()) -> [].
+count_visit(_Counters, _Index) -> erlang:nif_error(undefined).

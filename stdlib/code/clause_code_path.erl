@@ -6,12 +6,12 @@
 -export([application_folder/1, subfolder/2, find_module/1, find_file/1, modules_in/1, to_name/1, to_bytes/1]).
 -export([root/0, current/0, replace/1, initial/2, set_mode/1, source_of/1, search/1, stands_for/1, loaded_from/1]).
 -export([read/1, list/1, existing_folder/1, mount/2, unmount_all/0, ask_boot_server/1]).
+-export([set_cached/2, forget_listings/0]).
 
 -type path() :: [string()].
 -type name() :: atom() | string().
 -type mode() :: interactive | embedded.
--type change() ::
-    {add, first | last, [string()]} | {set, path()} | {delete, [name()]} | {replace, name(), string()}.
+-type change() :: {{add, first | last} | set | {replace, name()}, path(), cache | nocache} | {delete, [name()]}.
 
 -spec path() -> path().
 path() -> [to_name(Folder) || Folder <- ?MODULE:current()].
@@ -22,24 +22,26 @@ reset(BootFolders, Mode) -> ?MODULE:replace(?MODULE:initial([to_bytes(Folder) ||
 
 %% Only the code server calls this. The folders have been checked.
 -spec change(change()) -> boolean().
-change(Change) ->
-    {Result, Path} = change(Change, path()),
-    ok = ?MODULE:replace([to_bytes(Folder) || Folder <- Path]),
-    Result.
-
-change({add, first, Folders}, Path) ->
-    {true, lists:foldl(fun(Folder, Acc) -> [Folder | lists:delete(Folder, Acc)] end, Path, Folders)};
-change({add, last, Folders}, Path) ->
-    {true, lists:uniq(Path ++ Folders)};
-change({set, Folders}, _Path) ->
-    {true, Folders};
-change({delete, Targets}, Path) ->
+change({delete, Targets}) ->
+    Path = path(),
     Remaining = lists:foldl(fun delete/2, Path, Targets),
-    {Remaining =/= Path, Remaining};
-change({replace, Name, Folder}, Path) ->
+    ok = ?MODULE:replace(lists:map(fun to_bytes/1, Remaining)),
+    Remaining =/= Path;
+change({How, Folders, Cache}) ->
+    ok = ?MODULE:set_cached(lists:map(fun to_bytes/1, Folders), Cache =:= cache),
+    ok = ?MODULE:replace(lists:map(fun to_bytes/1, insert(How, Folders, path()))),
+    true.
+
+insert({add, first}, Folders, Path) ->
+    lists:foldl(fun(Folder, Acc) -> [Folder | lists:delete(Folder, Acc)] end, Path, Folders);
+insert({add, last}, Folders, Path) ->
+    lists:uniq(Path ++ Folders);
+insert(set, Folders, _Path) ->
+    Folders;
+insert({replace, Name}, [Folder], Path) ->
     case lists:splitwith(fun(Other) -> not is_code_of(Name, Other) end, Path) of
-        {Before, [_ | After]} -> {true, Before ++ [Folder | After]};
-        {_, []} -> {true, Path ++ [Folder]}
+        {Before, [_ | After]} -> Before ++ [Folder | After];
+        {_, []} -> Path ++ [Folder]
     end.
 
 %% The target is a folder, or the name of an application.
@@ -178,6 +180,13 @@ current() -> erlang:nif_error(undefined).
 
 -spec replace([binary()]) -> ok.
 replace(_Path) -> erlang:nif_error(undefined).
+
+%% See vm/code/folder_cache.h.
+-spec set_cached([binary()], boolean()) -> ok.
+set_cached(_Folders, _IsCached) -> erlang:nif_error(undefined).
+
+-spec forget_listings() -> ok.
+forget_listings() -> erlang:nif_error(undefined).
 
 -spec initial([binary()], mode()) -> [binary()].
 initial(_BootFolders, _Mode) -> erlang:nif_error(undefined).

@@ -21,7 +21,9 @@
 -record(state, {
     files = #{} :: #{module() => term()},
     sticky = #{} :: #{module() => boolean()},
-    on_loads = #{} :: #{module() => #on_load{}}
+    on_loads = #{} :: #{module() => #on_load{}},
+    %% Given to the functions of module erlang, whose caller is to run the on_load function itself.
+    held = #{} :: #{module() => load()}
 }).
 
 -spec read(term()) -> term().
@@ -63,6 +65,7 @@ system_continue(_Parent, _Debug, State) -> loop(State).
 system_terminate(Reason, _Parent, _Debug, _State) -> exit(Reason).
 
 answer({file, Module}, #state{files = Files}) -> maps:get(Module, Files, []);
+answer({held, Module}, #state{held = Held}) -> maps:get(Module, Held, none);
 answer({is_sticky, Module}, State) -> is_sticky(Module, State).
 
 handle({read, Question}, Caller, State) ->
@@ -92,6 +95,16 @@ handle({publish_all, Loads}, Caller, State) ->
 handle({publish, Load}, Caller, State) ->
     {Reply, Next} = publish(Load, State),
     reply(Caller, Reply, Next);
+handle({hold, {Module, _, _} = Load}, Caller, #state{held = Held} = State) ->
+    reply(Caller, Module, State#state{held = Held#{Module => Load}});
+handle({release, Module, Keeps}, Caller, #state{held = Held} = State) ->
+    case maps:take(Module, Held) of
+        {Load, Others} ->
+            {_, Next} = conclude_on_load(Keeps, Load, State#state{held = Others}),
+            reply(Caller, true, Next);
+        error ->
+            reply(Caller, false, State)
+    end;
 handle({delete, Module}, Caller, State) ->
     reply(Caller, clause_code:delete(Module), State);
 handle({purge, Module}, Caller, State) ->
@@ -176,16 +189,14 @@ run_on_load(Module, Prepared) ->
 
 finish_on_load(Module, Result, #state{on_loads = OnLoads} = State) ->
     {#on_load{load = Load, caller = Caller, deferred = Deferred}, Others} = maps:take(Module, OnLoads),
-    {_, _, Prepared} = Load,
-    {Reply, Next} =
-        case Result of
-            {returned, ok} ->
-                publish(Load, State#state{on_loads = Others});
-            _ ->
-                clause_code:purge_failed(Prepared),
-                {{error, on_load_failure}, State#state{on_loads = Others}}
-        end,
+    {Reply, Next} = conclude_on_load(Result =:= {returned, ok}, Load, State#state{on_loads = Others}),
     handle_deferred(Deferred, reply(Caller, Reply, Next)).
+
+conclude_on_load(true, Load, State) ->
+    publish(Load, State);
+conclude_on_load(false, {_, _, Prepared}, State) ->
+    clause_code:purge_failed(Prepared),
+    {{error, on_load_failure}, State}.
 
 handle_deferred([{Caller, Request} | Earlier], State) -> handle(Request, Caller, handle_deferred(Earlier, State));
 handle_deferred([], State) -> State.

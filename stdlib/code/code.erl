@@ -12,8 +12,10 @@
 -export([add_path/1, add_path/2, add_patha/1, add_patha/2, add_pathz/1, add_pathz/2]).
 -export([add_paths/1, add_paths/2, add_pathsa/1, add_pathsa/2, add_pathsz/1, add_pathsz/2]).
 -export([root_dir/0, lib_dir/0, lib_dir/1, lib_dir/2, priv_dir/1, compiler_dir/0, where_is_file/1, where_is_file/2]).
--export([objfile_extension/0, get_mode/0, coverage_support/0, set_primary_archive/4]).
--export_type([load_error_rsn/0, load_ret/0, prepared_code/0]).
+-export([objfile_extension/0, get_mode/0, set_primary_archive/4]).
+-export([coverage_support/0, get_coverage/2, reset_coverage/1]).
+-export([get_coverage_mode/0, get_coverage_mode/1, set_coverage_mode/1]).
+-export_type([coverage_mode/0, load_error_rsn/0, load_ret/0, prepared_code/0]).
 
 -type load_error_rsn() :: badfile | nofile | not_purged | on_load_failure | sticky_directory.
 -type load_ret() :: {module, module()} | {error, load_error_rsn()}.
@@ -21,6 +23,7 @@
 -type code() :: module() | {module(), file:filename(), binary()}.
 -type errors() :: {error, [{module(), atom()}]}.
 -type status() :: not_loaded | loaded | modified | removed.
+-type coverage_mode() :: none | function | function_counters | line | line_counters.
 -type cache() :: cache | nocache.
 -type path_result() :: true | {error, bad_directory}.
 -opaque prepared_code() :: {prepared_code, [{module(), term(), clause_code:prepared()}]}.
@@ -287,7 +290,7 @@ set_folder_sticky(Folder, Flag) ->
             error
     end.
 
-%%% The path. No folder's contents are cached, so that option has no effect.
+%%% The path
 
 -spec get_path() -> [file:filename()].
 get_path() -> clause_code_path:path().
@@ -298,7 +301,7 @@ set_path(Folders) -> set_path(Folders, nocache).
 -spec set_path([file:filename()], cache()) -> path_result().
 set_path(Folders, Cache) when is_list(Folders), ?IS_CACHE(Cache) ->
     case existing(Folders) of
-        Checked when length(Checked) =:= length(Folders) -> change_path({set, Checked});
+        Checked when length(Checked) =:= length(Folders) -> change_path({set, Checked, Cache});
         _ -> {error, bad_directory}
     end.
 
@@ -312,13 +315,13 @@ add_path(Folder, Cache) -> add_pathz(Folder, Cache).
 add_patha(Folder) -> add_patha(Folder, nocache).
 
 -spec add_patha(file:filename(), cache()) -> path_result().
-add_patha(Folder, Cache) when is_list(Folder), ?IS_CACHE(Cache) -> add_folder(first, Folder).
+add_patha(Folder, Cache) when is_list(Folder), ?IS_CACHE(Cache) -> add_folder(first, Folder, Cache).
 
 -spec add_pathz(file:filename()) -> path_result().
 add_pathz(Folder) -> add_pathz(Folder, nocache).
 
 -spec add_pathz(file:filename(), cache()) -> path_result().
-add_pathz(Folder, Cache) when is_list(Folder), ?IS_CACHE(Cache) -> add_folder(last, Folder).
+add_pathz(Folder, Cache) when is_list(Folder), ?IS_CACHE(Cache) -> add_folder(last, Folder, Cache).
 
 -spec add_paths([file:filename()]) -> ok.
 add_paths(Folders) -> add_pathsz(Folders).
@@ -330,22 +333,22 @@ add_paths(Folders, Cache) -> add_pathsz(Folders, Cache).
 add_pathsa(Folders) -> add_pathsa(Folders, nocache).
 
 -spec add_pathsa([file:filename()], cache()) -> ok.
-add_pathsa(Folders, Cache) when is_list(Folders), ?IS_CACHE(Cache) -> add_folders(first, Folders).
+add_pathsa(Folders, Cache) when is_list(Folders), ?IS_CACHE(Cache) -> add_folders(first, Folders, Cache).
 
 -spec add_pathsz([file:filename()]) -> ok.
 add_pathsz(Folders) -> add_pathsz(Folders, nocache).
 
 -spec add_pathsz([file:filename()], cache()) -> ok.
-add_pathsz(Folders, Cache) when is_list(Folders), ?IS_CACHE(Cache) -> add_folders(last, Folders).
+add_pathsz(Folders, Cache) when is_list(Folders), ?IS_CACHE(Cache) -> add_folders(last, Folders, Cache).
 
-add_folder(Place, Folder) ->
+add_folder(Place, Folder, Cache) ->
     case existing([Folder]) of
         [] -> {error, bad_directory};
-        Checked -> change_path({add, Place, Checked})
+        Checked -> change_path({{add, Place}, Checked, Cache})
     end.
 
-add_folders(Place, Folders) ->
-    true = change_path({add, Place, existing(Folders)}),
+add_folders(Place, Folders, Cache) ->
+    true = change_path({{add, Place}, existing(Folders), Cache}),
     ok.
 
 -spec del_path(atom() | file:filename()) -> boolean().
@@ -367,11 +370,11 @@ replace_path(Name, Folder, Cache) when is_atom(Name) orelse is_list(Name), ?IS_C
     case clause_code_path:is_code_of(Name, clause_code_path:normal_name(Folder)) andalso existing([Folder]) of
         false -> {error, bad_name};
         [] -> {error, bad_directory};
-        [Checked] -> change_path({replace, Name, Checked})
+        Checked -> change_path({{replace, Name}, Checked, Cache})
     end.
 
 -spec clear_cache() -> ok.
-clear_cache() -> ok.
+clear_cache() -> clause_code_path:forget_listings().
 
 existing(Folders) -> [Name || Folder <- Folders, {ok, Name} <- [clause_code_path:checked_folder(Folder)]].
 
@@ -426,6 +429,22 @@ objfile_extension() -> init:objfile_extension().
 -spec get_mode() -> interactive | embedded.
 get_mode() -> erlang:nif_error(undefined).
 
-%% `cover` then instruments the source code instead.
--spec coverage_support() -> false.
-coverage_support() -> false.
+%%% Native coverage. All but the first are builtins.
+
+-spec coverage_support() -> boolean().
+coverage_support() -> true.
+
+-spec get_coverage(function | line | cover_id_line, module()) -> [{term(), boolean() | non_neg_integer()}].
+get_coverage(_Level, _Module) -> erlang:nif_error(undefined).
+
+-spec reset_coverage(module()) -> ok.
+reset_coverage(_Module) -> erlang:nif_error(undefined).
+
+-spec get_coverage_mode() -> coverage_mode().
+get_coverage_mode() -> erlang:nif_error(undefined).
+
+-spec get_coverage_mode(module()) -> coverage_mode().
+get_coverage_mode(_Module) -> erlang:nif_error(undefined).
+
+-spec set_coverage_mode(coverage_mode()) -> coverage_mode().
+set_coverage_mode(_Mode) -> erlang:nif_error(undefined).

@@ -122,30 +122,37 @@ get_handle(?HANDLE(File, _)) ->
 is_stream(?HANDLE(File, _)) -> clause_file:is_stream(File);
 is_stream(#file_descriptor{}) -> false.
 
-%%% By name
+%%% By name. The functions of `file` also take an atom for a name; those here that change files do not.
 
 -spec read_file(name()) -> {ok, binary()} | error().
 read_file(Name) -> clause_file:read_file(Name).
 
 -spec write_file(name(), iodata()) -> ok | error().
+write_file(Name, _Bytes) when is_atom(Name) -> {error, badarg};
 write_file(Name, Bytes) -> clause_file:write_file(Name, Bytes, [write]).
 
 -spec delete(name()) -> ok | error().
+delete(Name) when is_atom(Name) -> {error, badarg};
 delete(Name) -> clause_file:delete(Name).
 
 -spec rename(name(), name()) -> ok | error().
+rename(Name, NewName) when is_atom(Name); is_atom(NewName) -> {error, badarg};
 rename(Name, NewName) -> clause_file:rename(Name, NewName).
 
 -spec make_dir(name()) -> ok | error().
+make_dir(Name) when is_atom(Name) -> {error, badarg};
 make_dir(Name) -> clause_file:make_dir(Name).
 
 -spec del_dir(name()) -> ok | error().
+del_dir(Name) when is_atom(Name) -> {error, badarg};
 del_dir(Name) -> clause_file:del_dir(Name).
 
 -spec make_link(name(), name()) -> ok | error().
+make_link(Name, NewName) when is_atom(Name); is_atom(NewName) -> {error, badarg};
 make_link(Name, NewName) -> clause_file:make_link(Name, NewName).
 
 -spec make_symlink(name(), name()) -> ok | error().
+make_symlink(Target, NewName) when is_atom(Target); is_atom(NewName) -> {error, badarg};
 make_symlink(Target, NewName) -> clause_file:make_symlink(Target, NewName).
 
 -spec list_dir(name()) -> {ok, [string()]} | error().

@@ -143,7 +143,15 @@ keep(Service) ->
     init ! {service_started, Service},
     case Service of
         kernel -> watch_applications(whereis(application_controller));
+        standard_error -> watch_device(monitor(process, standard_error));
         _ -> ok
+    end.
+
+%% Like OTP's supervisor of this name, the keeper lasts as long as the device does.
+watch_device(Monitor) ->
+    receive
+        {'DOWN', Monitor, process, _, _} -> ok;
+        _ -> watch_device(Monitor)
     end.
 
 %% Logger and the application controller need each other, so they start together.
@@ -177,6 +185,7 @@ start(socket_registry) ->
 start(code_server) ->
     true = register(code_server, spawn(clause_code_server, run, []));
 start(standard_error) ->
+    true = register(standard_error_sup, self()),
     clause_stdio:start_named(standard_error).
 
 %% For a process that registers itself, and tells nobody.

@@ -3,7 +3,7 @@
 %% Runs in the calling process. What is not valid is thrown as {invalid, What}.
 -module(clause_socket_transfer).
 
--export([envelope/2, send/4, send_pieces/4, send_messages/4, send_file/5]).
+-export([envelope/2, send/4, send_pieces/4, send_messages/4, send_file/5, most_pieces/0]).
 -export([recv/4, recv_from/4, recv_message/4, recv_messages/5]).
 
 -export_type([sent/0, received/0]).
@@ -52,10 +52,18 @@ send(Socket, Data, {Address, Controls, Flags} = Envelope, Handle) ->
 
 -spec send_pieces(socket(), term(), envelope(), handle()) -> sent().
 send_pieces(Socket, Pieces, Envelope, Handle) ->
-    case send(Socket, join(Pieces), Envelope, Handle) of
+    Data = join(Pieces),
+    length(Pieces) > most_pieces() andalso not is_stream(Socket) andalso throw({invalid, {iov, {list, length(Pieces)}}}),
+    case send(Socket, Data, Envelope, Handle) of
         {select, Rest, Next} -> {select, [Rest], Next};
         Result -> Result
     end.
+
+%% That one datagram may be made of.
+-spec most_pieces() -> pos_integer().
+most_pieces() -> 1024.
+
+is_stream(Socket) -> clause_socket_options:get(Socket, {socket, type}) =:= {ok, stream}.
 
 join([Only]) when is_binary(Only) ->
     Only;

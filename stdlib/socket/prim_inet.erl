@@ -309,7 +309,6 @@ chgopt(Socket, Name, Value) -> setopt(Socket, Name, Value).
 chgopts(Socket, Options) -> setopts(Socket, Options).
 
 -spec is_sockopt_val(atom(), term()) -> boolean().
-is_sockopt_val(netns, Path) -> is_binary(Path);
 is_sockopt_val(Name, Value) -> clause_socket:is_option({Name, Value}).
 
 -spec getstat(port(), [atom()]) -> result([{atom(), integer()}]).

@@ -306,7 +306,8 @@ info() ->
         num_psctp => Count(protocol, sctp),
         num_cnt_bits => 64
     },
-    Defaults#{iow => false, eei => false, iov_max => 1024, counters => Counters, io_backend => #{name => essio}}.
+    MostPieces = clause_socket_transfer:most_pieces(),
+    Defaults#{iow => false, eei => false, iov_max => MostPieces, counters => Counters, io_backend => #{name => essio}}.
 
 -spec info(socket()) -> map().
 info(Socket) ->

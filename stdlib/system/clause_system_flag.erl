@@ -31,6 +31,10 @@ set(schedulers_online, Count) when is_integer(Count), Count > 0, Count < 1 bsl 1
     set_online(normal, Count);
 set(dirty_cpu_schedulers_online, Count) when is_integer(Count), Count > 0, Count < 1 bsl 16 ->
     set_online(dirty_cpu, Count);
+set(cpu_topology, Tree) ->
+    clause_processors:set_topology(Tree);
+set(scheduler_bind_type, Type) ->
+    clause_processors:set_bind_type(Type);
 set(microstate_accounting, How) when is_boolean(How); How =:= reset ->
     {ok, clause_trace:switch_accounting(How)};
 set(Flag, Value) when
@@ -49,18 +53,11 @@ set(Flag, _Value) when
     Flag =:= time_offset
 ->
     error;
-set(Flag, Value) ->
-    case fixed_values() of
-        #{Flag := Value} -> {ok, Value};
-        #{Flag := _} -> notsup;
-        #{} -> unknown_flag
-    end.
+set(_Flag, _Value) ->
+    unknown_flag.
 
 set_online(Kind, Count) ->
     case clause_system:swap_online(Kind, Count) of
         error -> error;
         Old -> {ok, Old}
     end.
-
-%% These flags can only be set to what they are.
-fixed_values() -> #{cpu_topology => undefined, scheduler_bind_type => unbound}.

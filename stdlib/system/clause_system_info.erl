@@ -28,15 +28,25 @@ info(embedded_3pps) -> #{included => [asmjit, pcre2, zlib, zstd], excluded => []
 info(Item) when Item =:= debug_compiled; Item =:= lock_checking; Item =:= lock_counting -> false;
 info(dynamic_trace) -> none;
 info(dynamic_trace_probes) -> false;
-info(ethread_info) -> [{Width ++ "-bit native atomics", "std::atomic", []} || Width <- ["32", "64"]];
+%% The interpreter goes from one step to the next through a table of addresses.
+info(beam_jump_table) -> true;
+info(ethread_info) ->
+    Words = [{Width ++ "-bit native atomics", "std::atomic", []} || Width <- ["32", "64"]],
+    Words ++ [{"Double word native atomics", "no", []}];
 info(endian) -> endian(<<1:16/native>>);
 info(os_type) -> os:type();
 info(os_version) -> os:version();
 info({wordsize, Kind}) when Kind =:= internal; Kind =:= external -> figure(wordsize);
 info(Item) when Item =:= smp_support; Item =:= threads; Item =:= kernel_poll -> true;
-info(schedulers) -> figure(schedulers);
+info(Item) when Item =:= schedulers; Item =:= run_queues -> figure(schedulers);
 info(schedulers_online) -> clause_system:online(normal);
-info(schedulers_state) -> {info(schedulers), info(schedulers_online), info(schedulers_online)};
+info(schedulers_state) -> {info(schedulers), info(schedulers_online), active_schedulers(info(multi_scheduling))};
+info(all_schedulers_state) ->
+    [
+        erlang:insert_element(1, info(schedulers_state), normal),
+        dirty_state(dirty_cpu, info(dirty_cpu_schedulers), info(dirty_cpu_schedulers_online)),
+        dirty_state(dirty_io, info(dirty_io_schedulers), info(dirty_io_schedulers))
+    ];
 info(dirty_cpu_schedulers) -> length(element(2, clause_system:dirty_figures(cpu)));
 info(dirty_cpu_schedulers_online) -> clause_system:online(dirty_cpu);
 info(dirty_io_schedulers) -> length(element(2, clause_system:dirty_figures(io)));
@@ -45,11 +55,11 @@ info(thread_pool_size) -> flag('A', 1);
 info(multi_scheduling) -> multi_scheduling(figure(schedulers));
 info(multi_scheduling_blockers) -> lists:usort(clause_trace:blockers(false));
 info(normal_multi_scheduling_blockers) -> lists:usort(clause_trace:blockers(true));
-info(scheduler_bind_type) -> unbound;
-info(scheduler_bindings) -> erlang:make_tuple(info(schedulers), unbound);
-info(update_cpu_info) -> unchanged;
-info(cpu_topology) -> undefined;
-info({cpu_topology, Kind}) when Kind =:= defined; Kind =:= detected; Kind =:= used -> undefined;
+info(scheduler_bind_type) -> clause_processors:bind_type();
+info(scheduler_bindings) -> clause_processors:bindings();
+info(update_cpu_info) -> clause_processors:recount();
+info(cpu_topology) -> clause_processors:topology(used);
+info({cpu_topology, Kind}) when Kind =:= defined; Kind =:= detected; Kind =:= used -> clause_processors:topology(Kind);
 info(port_count) -> length(erlang:ports());
 info(port_limit) -> case flag('Q', legacy) of legacy -> figure(port_limit); Limit -> Limit end;
 info(break_ignored) -> flag('B', d) =:= i;
@@ -155,6 +165,15 @@ endian(<<0, 1>>) -> big.
 
 multi_scheduling(1) -> disabled;
 multi_scheduling(_) -> clause_trace:blocking_state().
+
+active_schedulers(enabled) -> info(schedulers_online);
+active_schedulers(_) -> 1.
+
+dirty_state(Kind, Count, Online) ->
+    case clause_trace:blocking_state() of
+        blocked -> {Kind, Count, Online, 0};
+        _ -> {Kind, Count, Online, Online}
+    end.
 
 default_of(Item) -> {Item, clause_process:get_default(Item)}.
 

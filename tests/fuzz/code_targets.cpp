@@ -105,7 +105,10 @@ private:
 bool beam(Bytes input) {
   std::vector<uint8_t> image;
   try {
-    image = lower_and_check(input);
+    // Half of the inputs get counters for coverage.
+    bytecode::Coverage coverage{.mode = input.size() / 4 % 2 == 0 ? bytecode::CoverageMode::none
+                                                                  : bytecode::CoverageMode::function};
+    image = lower_and_check(input, &coverage);
   } catch (const bytecode::FormatError&) {
     return false;
   }

@@ -41,7 +41,7 @@ CASES = {
     "need gigabytes or minutes": [
         "emulator/binary:t_iolist_size_huge_*", "emulator/binary:t2b_system_limit",
         "emulator/binary:big_binary_to_term", "emulator/binary:b2t_used_big", "emulator/process:no_pid_wrap",
-        "emulator/process:processes_large_tab"],
+        "emulator/process:processes_large_tab", "kernel/ram_file:large_file_heavy"],
 }
 
 

@@ -6,7 +6,9 @@ import json
 import os
 import resource
 import sys
+import threading
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -16,6 +18,8 @@ from runs import BETWEEN_CASES, CLAUSE, Outcome, Outcomes, Setup, run_suite
 from sources import Suite
 
 REQUIRED_SHARE = 0.985
+# Suites share their helper modules.
+COMPILING = threading.Lock()
 
 
 def parse_options() -> argparse.Namespace:
@@ -29,6 +33,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--failures-only", action="store_true", help="run on OTP only what does not pass on Clause")
     parser.add_argument("--resume", action="store_true", help="do not repeat the cases that last passed on Clause")
     parser.add_argument("--case-seconds", type=float, default=300, help="after which a case counts as hanging")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="suites at a time; default one for each CPU")
     return parser.parse_args()
 
 
@@ -64,6 +69,10 @@ class Record:
 
 
 def compare(setup: Setup, suite: Suite, options: argparse.Namespace) -> Counter[str]:
+    with COMPILING:
+        if not sources.compile_suite(setup.folder, setup.otp, suite):
+            print(f"{suite}: OTP does not compile it", flush=True)
+            return Counter()
     clause, otp = Record(setup, suite, CLAUSE), Record(setup, suite, "otp")
     if not (options.resume and clause.outcomes):
         clause.run(kept=set(), deferred=set())
@@ -85,10 +94,11 @@ def compare(setup: Setup, suite: Suite, options: argparse.Namespace) -> Counter[
     expected = having(otp.outcomes, "passed") | (passed - (otp.outcomes.keys() - having(otp.outcomes, "deferred")))
     expected -= left_out
     crashed = having(clause.outcomes, "crashed") - having(otp.outcomes, "crashed")
-    print(f"{suite}: {len(expected & passed)} of {len(expected)}", flush=True)
+    report = f"{suite}: {len(expected & passed)} of {len(expected)}\n"
     for name in sorted((expected - passed) | crashed):
         verdict, reason = clause.outcomes.get(name, Outcome("not reached"))
-        print(f"    {name}: {verdict} {reason[:200]}", flush=True)
+        report += f"    {name}: {verdict} {reason[:200]}\n"
+    print(report, end="", flush=True)
     return Counter(suites=1, expected=len(expected), passed=len(expected & passed), crashed=len(crashed),
                    hung=len(expected & having(clause.outcomes, "timed_out")), left_out=len(left_out),
                    others=len(clause.outcomes.keys() - expected - left_out))
@@ -103,11 +113,10 @@ def main() -> int:
     sources.compile_support(setup.folder, setup.otp)
 
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for suite in select(sources.list_suites(setup.folder), options.names):
-        if sources.compile_suite(setup.folder, setup.otp, suite):
-            totals[suite.application] += compare(setup, suite, options)
-        else:
-            print(f"{suite}: OTP does not compile it", flush=True)
+    suites = select(sources.list_suites(setup.folder), options.names)
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for suite, counts in zip(suites, pool.map(lambda suite: compare(setup, suite, options), suites)):
+            totals[suite.application] += counts
 
     for application, total in totals.items():
         print(f"{application}: {total['passed']} of {total['expected']} pass in {total['suites']} suites; "

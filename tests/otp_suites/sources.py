@@ -82,7 +82,7 @@ def unpack(folder: Path) -> None:
             shutil.copy(Path(temporary, carrier), staging)
         for application, path in APPLICATIONS.items():
             Path(temporary, path).rename(staging / f"{application}_test")
-        for source in staging.glob("*/*.erl"):
+        for source in [*staging.glob("*/*.erl"), staging / "emulator_test/distribution_SUITE_data/run.erl"]:
             adapt(source)
         staging.rename(folder / "suites")
 
@@ -99,8 +99,11 @@ def list_suites(folder: Path) -> list[Suite]:
 def compile_support(folder: Path, otp: Path) -> None:
     support = folder / "support"
     support.mkdir(exist_ok=True)
-    subprocess.run([otp / "erlc", "-Werror", "-o", support, *HERE.glob("*.erl")], check=True)
-    subprocess.run([otp / "erlc", "-W0", "-o", support, *(folder / "suites").glob("*.erl")], check=True)
+    for warnings, sources in (("-Werror", HERE), ("-W0", folder / "suites")):
+        for source in sources.glob("*.erl"):
+            beam = support / f"{source.stem}.beam"
+            if not beam.exists() or beam.stat().st_mtime < source.stat().st_mtime:
+                subprocess.run([otp / "erlc", warnings, "-o", support, source], check=True)
 
 
 def build_data(data: Path, otp: Path) -> None:

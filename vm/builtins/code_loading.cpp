@@ -6,9 +6,7 @@
 #include <set>
 
 #include "vm/code/archive_builtin.h"
-#include "vm/code/constant_check.h"
 #include "vm/code/module.h"
-#include "vm/code/module_cache.h"
 #include "vm/context/process_hooks.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/external_identities.h"
@@ -54,11 +52,11 @@ Term refused(Heap& heap, std::string_view why) { return heap.tuple("error"_atom,
 
 Result load_if_simple(Context& /*context*/, Atom name) { return Term::boolean(load_directly(name) != nullptr); }
 
-template <std::vector<uint8_t> (*Lower)(bytecode::Bytes)>
+template <BeamOrigin Origin>
 Result prepare(Context& context, Binary beam) {
   context.charge(beam.size() / kBytesLoweredPerReduction);
   try {
-    return accepted(context.heap, prepare_module(Lower(beam.bytes())));
+    return accepted(context.heap, prepare_beam(beam.bytes(), Origin));
   } catch (const bytecode::FormatError& error) {
     return refused(context.heap, error.what());
   }
@@ -248,8 +246,8 @@ Result loaded_bytes(Context& /*context*/) {
 
 constexpr Builtin kBuiltins[] = {
     builtin<load_if_simple>("clause_code", "load_directly"),
-    builtin<prepare<lower_and_check>>("clause_code", "prepare"),
-    builtin<prepare<lower_through_cache>>("clause_code", "prepare_file"),
+    builtin<prepare<BeamOrigin::binary>>("clause_code", "prepare"),
+    builtin<prepare<BeamOrigin::file>>("clause_code", "prepare_file"),
     builtin<prepare_packed>("clause_code", "prepare_packed"),
     builtin<md5>("clause_code", "md5"),
     builtin<has_on_load>("clause_code", "has_on_load"),

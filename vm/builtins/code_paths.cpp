@@ -6,6 +6,7 @@
 #include "vm/code/boot_server.h"
 #include "vm/code/code_files.h"
 #include "vm/code/code_path.h"
+#include "vm/code/folder_cache.h"
 #include "vm/code/module.h"
 #include "vm/data/bitstrings.h"
 #include "vm/data/lists.h"
@@ -48,6 +49,16 @@ Result current(Context& context) { return binaries(context.heap, *code_path()); 
 
 Result replace(Context& /*context*/, Names folders) {
   set_code_path(std::move(folders.texts));
+  return "ok"_atom;
+}
+
+Result set_cached(Context& /*context*/, Names folders, Boolean is_cached) {
+  set_folders_cached(folders.texts, is_cached.value);
+  return "ok"_atom;
+}
+
+Result forget_listings(Context& /*context*/) {
+  forget_folder_listings();
   return "ok"_atom;
 }
 
@@ -123,6 +134,8 @@ constexpr Builtin kBuiltins[] = {
     builtin<root>("clause_code_path", "root"),
     archive_builtin<current>("clause_code_path", "current"),
     builtin<replace>("clause_code_path", "replace"),
+    builtin<set_cached>("clause_code_path", "set_cached"),
+    builtin<forget_listings>("clause_code_path", "forget_listings"),
     archive_builtin<initial>("clause_code_path", "initial"),
     builtin<mode>("code", "get_mode"),
     builtin<set_mode>("clause_code_path", "set_mode"),

@@ -1,7 +1,6 @@
 // vm/builtins/process_control.cpp: flags, group leaders, yielding, hibernation, collection and suspension.
 //
 // Threads: the one that is running the caller, except for the callbacks that run on another process.
-#include "vm/builtins/scheduler_choice.h"
 #include "vm/collector/collector.h"
 #include "vm/context/builtin.h"
 #include "vm/context/process_hooks.h"
@@ -139,7 +138,7 @@ Result process_flag(Process& process, Term flag, Term value) {
     return priority_name(std::exchange(process.priority, *priority));
   }
   if (flag.same_word("save_calls"_atom)) return change_saved_calls(process, process.id, value);
-  if (flag.same_word("scheduler"_atom)) return is_scheduler_choice(value) ? Term::small(0) : badarg();
+  if (flag.same_word("scheduler"_atom)) process.end_time_slice();  // It moves between two slices.
   if ((flag.is_tuple_of(2) ? Tuple(flag)[0] : flag).same_word("monitor_nodes"_atom)) {
     return process.tail_call("clause_node"_atom, "monitor_nodes"_atom, {flag, value});
   }

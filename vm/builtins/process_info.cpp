@@ -151,9 +151,11 @@ Term initial_call(Subject subject) {
 // As in OTP, the heap's size includes the stack's, and the total includes the messages.
 size_t heap_words(const Process& process) { return process.heap.nursery_capacity() + process.stack.capacity(); }
 
-size_t total_words(const Process& process) {
+size_t total_words(const Process& process, bool with_messages = true) {
   size_t bytes = 0;
-  for (Signal& message : process.mailbox) bytes += message.bytes();
+  if (with_messages) {
+    for (Signal& message : process.mailbox) bytes += message.bytes();
+  }
   return process.heap.capacity() + process.stack.capacity() + bytes / sizeof(Term);
 }
 
@@ -164,7 +166,11 @@ size_t promised_words(Subject subject) {
 }
 
 Term heap_size(Subject subject) { return number(heap_words(subject.process) + promised_words(subject)); }
-Term total_heap_size(Subject subject) { return number(total_words(subject.process) + promised_words(subject)); }
+
+Term total_heap_size(Subject subject) {
+  const bool with_messages = !subject.process.settings().messages_off_heap;
+  return number(total_words(subject.process, with_messages) + promised_words(subject));
+}
 
 Term memory(Subject subject) {
   const Process& process = subject.process;
@@ -172,12 +178,14 @@ Term memory(Subject subject) {
                 process.dictionary.slots().size_bytes() + (process.rare == nullptr ? 0 : sizeof(RareState)));
 }
 
-Term binaries(Subject subject) {
+// The binaries, or the resources, that the heap refers to.
+template <Kind Wanted>
+Term shared_objects(Subject subject) {
   ListBuilder list(subject.heap);
   const auto [young, old] = subject.process.heap.handle_chains();
   for (const Handle* handle : {young, old}) {
     for (; handle != nullptr; handle = handle->next) {
-      if (handle->header.header_kind() != Kind::handle) continue;
+      if (handle->header.header_kind() != Wanted) continue;
       const Shared* buffer = handle->shared;
       list.push(subject.heap.tuple(number(reinterpret_cast<size_t>(buffer)), number(buffer->weight),
                                    number(buffer->count())));
@@ -231,7 +239,7 @@ Term parent_of(Subject subject) {
 constexpr Item kItems[] = {
     {"async_dist", nullptr},
     {"backtrace", backtrace},
-    {"binary", binaries},
+    {"binary", shared_objects<Kind::handle>},
     {"catchlevel", catch_level},
     {"current_function", current_function},
     {"current_location", current_location},
@@ -250,6 +258,7 @@ constexpr Item kItems[] = {
     {"label", [](Subject subject) { return dictionary_value(subject, "$process_label"_atom); }},
     {"last_calls", [](Subject subject) { return trace::last_calls_of(subject.heap, subject.process); }},
     {"links", links},
+    {"magic_ref", shared_objects<Kind::resource>},
     {"max_heap_size", nullptr},
     {"memory", memory},
     {"message_queue_data", nullptr},

@@ -2,7 +2,6 @@
 //
 // Threads: the one that is running the caller.
 #include "vm/builtins/requested_child.h"
-#include "vm/builtins/scheduler_choice.h"
 #include "vm/context/builtin.h"
 #include "vm/context/trace_hooks.h"
 #include "vm/data/external_identities.h"
@@ -87,7 +86,6 @@ bool parse_option(Term option, SpawnOptions& options, bool is_request) {
     options.priority = priority.value_or(Priority::normal);
     return priority.has_value();
   }
-  if (name.same_word("scheduler"_atom)) return is_scheduler_choice(value);
   for (const Term flag_only : {"error_handler"_atom, "save_calls"_atom}) {
     if (name.same_word(flag_only)) return false;
   }
@@ -199,15 +197,28 @@ Result spawn_opt_fun(Process& parent, Term fun, Term option_list) {
   return spawn_opt_fun_on(parent, Atom(kHere), fun, option_list);
 }
 
+Term name_of_option(Term option) { return option.is_tuple_of(2) ? Tuple(option)[0] : option; }
+bool concerns_reply(Term name) { return name.same_word("reply"_atom) || name.same_word("reply_tag"_atom); }
+bool concerns_tie(Term name) { return name.same_word("link"_atom) || name.same_word("monitor"_atom); }
+
 // The options of a link, of a monitor and of the reply concern the parent's side alone.
 Term options_for_other_node(Heap& heap, Term option_list) {
   ListBuilder list(heap);
   for (const Term option : ListElements(option_list)) {
-    const Term name = option.is_tuple() ? Tuple(option)[0] : option;
-    if (name.same_word("reply"_atom) || name.same_word("reply_tag"_atom)) continue;
-    list.push(name.same_word("link"_atom) || name.same_word("monitor"_atom) ? name : option);
+    const Term name = name_of_option(option);
+    if (!concerns_reply(name)) list.push(concerns_tie(name) ? name : option);
   }
   return list.finish();
+}
+
+// The other node judges the rest, since it may know options that this one does not.
+bool has_valid_parent_options(Term option_list) {
+  SpawnOptions unused;
+  for (const Term option : ListElements(option_list)) {
+    const Term name = name_of_option(option);
+    if ((concerns_reply(name) || concerns_tie(name)) && !parse_option(option, unused, true)) return false;
+  }
+  return true;
 }
 
 // Gives the request's reference, or none() if this node is not alive.
@@ -239,7 +250,7 @@ Result request5(Process& parent, Term node, Term module, Term function, Term arg
   SpawnOptions options{.reply_tag = "spawn_reply"_atom};
   const bool valid = parse_options(option_list, options, true);
   const bool local = is_here(node);
-  if (valid && !local && other_nodes() != nullptr) {
+  if (!local && other_nodes() != nullptr && (valid || has_valid_parent_options(option_list))) {
     const Term request = request_remotely(parent, node, call, options, option_list);
     if (!request.is_none()) return other_nodes()->await_room(parent, node, request);
   }

@@ -169,13 +169,20 @@ Result universaltime_to_posixtime(Context& /*context*/, Term datetime) {
   return parts ? Term::small(join_time(*parts, Zone::universal)) : badarg();
 }
 
+// As on OTP, no time zone is applied to a date that 32 bits of seconds cannot reach back to.
+std::optional<tm> parse_zoned_datetime(Term datetime) {
+  constexpr int kFirstZonedYear = 1902;
+  const std::optional<tm> parts = parse_datetime(datetime);
+  return parts && parts->tm_year >= kFirstZonedYear - kFirstYearOfTm ? parts : std::nullopt;
+}
+
 Result universaltime_to_localtime(Context& context, Term datetime) {
-  auto parts = parse_datetime(datetime);
+  auto parts = parse_zoned_datetime(datetime);
   return parts ? datetime_of(context.heap, join_time(*parts, Zone::universal), Zone::local) : badarg();
 }
 
 Result localtime_to_universaltime_with(Context& context, Term datetime, Term daylight_saving) {
-  auto parts = parse_datetime(datetime);
+  auto parts = parse_zoned_datetime(datetime);
   if (!parts || !(daylight_saving.is_boolean() || daylight_saving.same_word("undefined"_atom))) return badarg();
   parts->tm_isdst = daylight_saving.is_boolean() ? static_cast<int>(daylight_saving.is_true()) : -1;
   return datetime_of(context.heap, join_time(*parts, Zone::local), Zone::universal);

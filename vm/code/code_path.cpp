@@ -1,5 +1,5 @@
-// vm/code/code_path.cpp: makes the first path, and searches the current one. No folder's contents are remembered: a
-// look into one takes a microsecond.
+// vm/code/code_path.cpp: makes the first path, and searches the current one. A look into a folder takes a microsecond,
+// so none is cached unless the program asks for that.
 #include "vm/code/code_path.h"
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "vm/code/code_files.h"
+#include "vm/code/folder_cache.h"
 #include "vm/code/otp.h"
 
 namespace clause {
@@ -254,17 +255,18 @@ ModuleSource find_module(std::string_view name) {
   const bool has_packed = program().home_of(name).has_module(name);
   const std::string home = has_packed ? packed_home(name) : "";
   if (has_packed && home.empty()) return {Kind::packed};
+  const std::string file_name = std::string(name) + ".beam";
   for (const std::string& folder : *path) {
     if (folder == home) break;
-    if (is_packed(folder)) continue;
-    const std::string file = std::string(folder).append("/").append(name).append(".beam");
+    if (is_packed(folder) || !folder_may_hold(folder, file_name)) continue;
+    const std::string file = std::string(folder).append("/").append(file_name);
     if (is_code_file(has_packed ? file : observed(file))) return {Kind::file, observed(file)};
   }
   if (has_packed) return {Kind::packed};
   // OTP loads much of these two before the program starts, and so still has it when they are taken off the path.
   for (const std::string& folder : installed_folders()) {
     if (!is_basic(folder) || std::ranges::count(*path, folder) != 0) continue;
-    const std::string file = std::string(folder).append("/").append(name).append(".beam");
+    const std::string file = std::string(folder).append("/").append(file_name);
     if (is_code_file(file)) return {Kind::file, file};
   }
   return {};

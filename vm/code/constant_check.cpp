@@ -23,8 +23,8 @@ void check_constants(const bytecode::ModuleImage& image) {
   }
 }
 
-std::vector<uint8_t> lower_and_check(bytecode::Bytes beam) {
-  std::vector<uint8_t> image = bytecode::lower_beam(beam);
+std::vector<uint8_t> lower_and_check(bytecode::Bytes beam, bytecode::Coverage* coverage) {
+  std::vector<uint8_t> image = bytecode::lower_beam(beam, coverage);
   image.shrink_to_fit();  // it stays for as long as its module does
   check_constants(bytecode::ModuleImage(image));
   return image;

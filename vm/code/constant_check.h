@@ -13,6 +13,6 @@ namespace clause {
 void check_constants(const bytecode::ModuleImage& image);
 
 // bytecode::lower_beam(), then check_constants().
-std::vector<uint8_t> lower_and_check(bytecode::Bytes beam);
+std::vector<uint8_t> lower_and_check(bytecode::Bytes beam, bytecode::Coverage* coverage = nullptr);
 
 }  // namespace clause

@@ -49,6 +49,8 @@ public:
 
   // Makes a literal that goes with this module. Whoever frees the module takes them all, to retire them.
   Term add_literal(Term term) const;
+  // The same, in the place of one that has not been used yet.
+  Term replace_literal(uint32_t index, Term term) { return literals_[index] = add_literal(term); }
   std::vector<Term> take_literals() { return std::move(added_literals_); }
 
   // Its funs work from the one call to the other. Once bound, only free_when_unused() may free the module.
@@ -63,6 +65,7 @@ public:
   std::vector<Lambda*> lambdas;
   const std::shared_ptr<ModuleStatus> status = std::make_shared<ModuleStatus>();
   mutable std::atomic<Term> record_definitions{Term::nil()};  // a literal, which records.cpp makes at first use
+  Term coverage_counters = Term::nil();                       // a literal, if its code counts (coverage.h)
   // It calls erlang:load_nif/2, and has no library yet. Any of its functions may be replaced, so native code neither
   // inlines them nor calls them directly.
   std::atomic<bool> awaits_library{false};
@@ -74,8 +77,11 @@ private:
   mutable std::vector<Term> added_literals_;
 };
 
+// A .beam that came from a file is likely to be loaded again, and so goes through the cache of lowered modules.
+enum class BeamOrigin : bool { binary, file };
+
 // A module that no call can reach yet. Both throw bytecode::FormatError.
-std::unique_ptr<Module> prepare_module(std::vector<uint8_t> image);
+std::unique_ptr<Module> prepare_beam(bytecode::Bytes beam, BeamOrigin origin);
 // From the VM's own library, else from the program; null if neither has it.
 std::unique_ptr<Module> prepare_packed_module(Term name);
 // What a call would load, by the code path. Null if there is nothing, or a file that is not sound.
@@ -86,7 +92,7 @@ std::unique_ptr<Module> prepare_on_call(Term name);
 bool publish_module(std::unique_ptr<Module>& module);
 // The same for all of these or none. No process sees some of them new and others old.
 bool publish_modules(std::span<std::unique_ptr<Module>* const> modules);
-// Makes the current version old. Gives false if there is none, or an old one already.
+// Makes the current version old, if there is one. Gives false if there is an old one already, or there never was any.
 bool delete_module(Term name);
 // Takes the old version out of the registry, for free_when_unused(). Null if there is none.
 std::unique_ptr<Module> purge_module(Term name);

@@ -33,14 +33,16 @@ bool strip_checksum(std::vector<uint8_t>& entry) {
 
 }  // namespace
 
-std::vector<uint8_t> lower_through_cache(bytecode::Bytes beam) {
+std::vector<uint8_t> lower_through_cache(bytecode::Bytes beam, bytecode::Coverage& coverage) {
+  if (coverage.mode != bytecode::CoverageMode::none) return lower_and_check(beam, &coverage);
   static const uint64_t kSeed = identity_of_vm();
   static const auto* const kCache = new UserCache("modules", kMostEntries);
   const XXH128_hash_t hash = XXH3_128bits_withSeed(beam.data(), beam.size(), kSeed);
   const std::string key = std::to_string(hash.high64) + '-' + std::to_string(hash.low64);
   if (auto entry = read_code_file(kCache->file_of(key)); entry && strip_checksum(*entry)) return std::move(*entry);
 
-  std::vector<uint8_t> image = lower_and_check(beam);
+  std::vector<uint8_t> image = lower_and_check(beam, &coverage);
+  if (coverage.mode != bytecode::CoverageMode::none) return image;
   const size_t size = image.size();
   const uint64_t checksum = XXH3_64bits(image.data(), size);
   image.resize(size + sizeof checksum);

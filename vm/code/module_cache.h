@@ -6,10 +6,11 @@
 #include <vector>
 
 #include "bytecode/bytes.h"
+#include "bytecode/coverage.h"
 
 namespace clause {
 
-// Gives what lower_and_check() does. Throws bytecode::FormatError.
-std::vector<uint8_t> lower_through_cache(bytecode::Bytes beam);
+// Gives what lower_and_check() does. Code that counts for coverage is not kept. Throws bytecode::FormatError.
+std::vector<uint8_t> lower_through_cache(bytecode::Bytes beam, bytecode::Coverage& coverage);
 
 }  // namespace clause

@@ -5,6 +5,8 @@
 
 #include "vm/code/code_files.h"
 #include "vm/code/code_path.h"
+#include "vm/code/constant_check.h"
+#include "vm/code/coverage.h"
 #include "vm/code/diversion.h"
 #include "vm/code/module.h"
 #include "vm/code/module_cache.h"
@@ -106,7 +108,7 @@ std::unique_ptr<Module> prepare_file(Term name, const std::string& file) {
   const auto beam = read_code_file(file);
   if (!beam) return nullptr;
   try {
-    std::unique_ptr<Module> module = prepare_module(lower_through_cache(*beam));
+    std::unique_ptr<Module> module = prepare_beam(*beam, BeamOrigin::file);
     if (!module->name().same_word(name)) return nullptr;
     module->file = absolute_name(file);
     return module;
@@ -117,9 +119,14 @@ std::unique_ptr<Module> prepare_file(Term name, const std::string& file) {
 
 }  // namespace
 
-std::unique_ptr<Module> prepare_module(std::vector<uint8_t> image) {
+std::unique_ptr<Module> prepare_beam(bytecode::Bytes beam, BeamOrigin origin) {
+  bytecode::Coverage coverage{.mode = coverage_mode()};
+  std::vector<uint8_t> image =
+      origin == BeamOrigin::file ? lower_through_cache(beam, coverage) : lower_and_check(beam, &coverage);
   const bytecode::Bytes bytes = image;
-  return std::make_unique<Module>(bytes, std::move(image));
+  auto module = std::make_unique<Module>(bytes, std::move(image));
+  if (coverage.mode != bytecode::CoverageMode::none) add_counters(*module, std::move(coverage));
+  return module;
 }
 
 std::unique_ptr<Module> prepare_packed_module(Term name) {
@@ -169,7 +176,7 @@ bool publish_module(std::unique_ptr<Module>& module) {
 bool delete_module(Term name) {
   const std::lock_guard lock(registry_mutex);
   Versions* versions = find_versions(name);
-  if (versions == nullptr || versions->current.load() == nullptr || versions->old.load() != nullptr) return false;
+  if (versions == nullptr || versions->old.load() != nullptr) return false;
   replace_current(*versions, nullptr);
   return true;
 }

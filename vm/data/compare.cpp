@@ -88,7 +88,6 @@ int compare_number_keys(Term left, Term right) {
   for (size_t index = Identity::kMaxWords; by_number == 0 && index-- > 0;) {
     by_number = three_way(one.words[index], other.words[index]);
   }
-  if (by_number == 0) by_number = three_way(one.size, other.size);
   if (one.type == Identity::Type::pid) return by_number != 0 ? by_number : by_node;
   return by_node != 0 ? by_node : by_number;
 }
@@ -166,6 +165,8 @@ struct Cells {
   if (left.is_local_reference()) {
     return right.is_local_reference() && reference_number(left).same_word(reference_number(right));
   }
+  if (left.is(Kind::external_reference))
+    return right.is(Kind::external_reference) && compare_identities(left, right) == 0;
   for (size_t index = 0, last = left.words()->header_size(); index <= last; ++index) {
     if (!left.words()[index].same_word(right.words()[index])) return false;
   }

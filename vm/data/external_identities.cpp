@@ -46,7 +46,7 @@ uint64_t join(const uint32_t* words) { return uint64_t{words[1]} << 32 | words[0
 Term local_reference(Heap& heap, const Identity& identity) {
   const uint64_t high = join(&identity.words[1]);
   const uint64_t owner = join(&identity.words[kReferenceWords]);
-  if ((identity.size != kReferenceWords && identity.size != kAliasWords) || identity.words[0] >> kFirstWordBits != 0 ||
+  if ((identity.size > kReferenceWords && identity.size != kAliasWords) || identity.words[0] >> kFirstWordBits != 0 ||
       high >> (kReferenceNumberBits - kFirstWordBits) != 0 || owner >> kIdentityNumberBits != 0) {
     return Term::none();
   }
@@ -126,6 +126,13 @@ Term make_identity(Heap& heap, const Identity& identity) {
   external.creation = Term::small(identity.creation);
   for (size_t index = 0; index < identity.size; ++index) external.words()[index] = Term::small(identity.words[index]);
   return term;
+}
+
+uint32_t unused_creation(Term name, uint32_t offered) {
+  constexpr uint32_t kLeastCreation = 4;  // lower ones belong to the oldest form of the protocol
+  const std::lock_guard lock(nodes_mutex);
+  const auto found = nodes_met.find(name.atom_index());
+  return found != nodes_met.end() && found->second == offered ? std::max(offered + 1, kLeastCreation) : offered;
 }
 
 std::vector<Term> other_nodes_met() {

@@ -15,7 +15,7 @@ namespace clause {
 // A pid, port or reference, local or not, in the fields of the external format.
 //   pid        words[0] is the number and words[1] the serial
 //   port       words[0] is the low half of the number and words[1] the high half
-//   reference  one to kMaxWords words, least significant first
+//   reference  one to kMaxWords words, least significant first. Those that it lacks count as zeros
 struct Identity {
   static constexpr size_t kMaxWords = 5;
   enum class Type : uint8_t { pid, port, reference };
@@ -58,6 +58,9 @@ struct PidOfThisNode : Term {
 
 // Gives a local term if the node and creation are ours, and the numbers are such as this VM makes.
 Term make_identity(Heap& heap, const Identity& identity);
+
+// The offered creation, or the next if terms with that name and creation have been made: they would pass for ours.
+uint32_t unused_creation(Term name, uint32_t offered);
 
 // The other nodes that any such term has ever named. Like all atoms, their names are kept for good.
 std::vector<Term> other_nodes_met();

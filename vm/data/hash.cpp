@@ -59,6 +59,11 @@ struct Run {
     case Kind::resource: return reference_number(object).bits() | Term::kObjectTag;
     case Kind::big:
     case Kind::floating: return XXH3_64bits(object.words(), (header.header_size() + 1) * sizeof(Term));
+    case Kind::external_reference:
+      // Zeros at its end make no difference to a reference.
+      rest.next = object.words() + 1;
+      while (rest.end[-1].same_word(Term::small(0))) --rest.end;
+      return static_cast<uint64_t>(Kind::external_reference);
     case Kind::fun: rest.next = object.words() + 2; return hash_fun_target(*object.as<Fun>().target);
     default:
       // This covers maps, because their shape follows from their keys.

@@ -180,7 +180,7 @@ bool become_alive(Term name, uint32_t creation) {
   if (table().is_alive || !adopt_net_kernel()) return false;
   install_remote_signals();
   table().is_alive = true;
-  set_local_node(name, creation);
+  set_local_node(name, unused_creation(name, creation));
   announce({name, "undefined"_atom, true});
   return true;
 }

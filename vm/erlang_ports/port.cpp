@@ -82,7 +82,7 @@ void Port::unregister_name() {
 }
 
 bool Port::command(std::string_view bytes, Term sender) {
-  if (driver().busy()) {
+  if (is_busy()) {
     // If it drains meanwhile, the task that this wakes has to wait for the lock, and so finds the sender.
     if (!sender.is_none()) suspended_senders_.push_back(sender);
     return false;
@@ -141,7 +141,7 @@ bool Port::run() {
     woken_before_open_ = true;
     return false;
   }
-  if (!driver().busy()) resume_senders();
+  if (!is_busy()) resume_senders();
   if (!trace::watches(id_, trace::kSlices)) return deliver();
   const trace::PortTurn turn(id_);
   return deliver();

@@ -84,6 +84,8 @@ protected:
 
   // The task: hands over what the driver has. Gives true if it stopped only because its budget was spent.
   virtual bool deliver() = 0;
+  // Whether commands must wait. The task must be woken when that ends.
+  virtual bool is_busy() { return driver().busy(); }
   // Called while the driver can still be written to. It is silent at the end of the program.
   virtual void about_to_close(Term /*reason*/, bool /*is_silent*/) {}
   // Called as the port closes, before links and monitors hear of it.

@@ -137,7 +137,7 @@ Term explainer_of(Term module) {
        {"binary"_atom, "ets"_atom, "lists"_atom, "maps"_atom, "math"_atom, "re"_atom, "unicode"_atom}) {
     if (module.same_word(name)) return "erl_stdlib_errors"_atom;
   }
-  return module.same_word("os"_atom) ? "erl_kernel_errors"_atom : Term::none();
+  return module.same_word("os"_atom) || module.same_word("code"_atom) ? "erl_kernel_errors"_atom : Term::none();
 }
 
 Term error_info_list(Heap& heap, Term map) { return heap.list(heap.tuple("error_info"_atom, map)); }

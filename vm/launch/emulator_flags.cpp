@@ -53,17 +53,21 @@ constexpr Row kEffective[] = {
     {"hmbs", kCount},
     {"hmqd", one_of("on_heap off_heap")},
     {"hms", kCount},
+    {"JPcover", one_of("true false function function_counters line line_counters")},
     {"JPperf", one_of("true false dump map fp no_fp")},
     {"P", range(1024, kMostTableEntries, "legacy")},
     {"pad", kBoolean},
     {"pc", one_of("latin1 unicode")},
     {"Q", range(1024, kMostTableEntries, "legacy")},
     {"S", kAny},
+    {"sbt", kBinding},
     {"sbwt", kBusyWait},
+    {"sct", kAny},
     {"SDcpu", kAny},
     {"SDio", range(1, 1024)},
     {"SDPcpu", kAny},
     {"SP", kAny},
+    {"stbt", kBinding},
     {"t", range(8192, INT32_MAX)},
     {"V", kNone},
     {"W", one_of("w i e")},
@@ -88,7 +92,6 @@ constexpr Row kTuning[] = {
     {"IOt", kCount},
     {"JDdump", kBoolean},
     {"JMsingle", kBoolean},
-    {"JPcover", kAny},
     {"JPperfdirectory", kAny},
     {"K", kBoolean},
     {"L", kNone},
@@ -96,11 +99,9 @@ constexpr Row kTuning[] = {
     {"R", kCount},
     {"r", kNone},
     {"rg", kCount},
-    {"sbt", kBinding},
     {"sbwtdcpu", kBusyWait},
     {"sbwtdio", kBusyWait},
     {"scl", kBoolean},
-    {"sct", kAny},
     {"secio", kBoolean},
     {"sfwi", kCount},
     {"spp", kBoolean},
@@ -108,7 +109,6 @@ constexpr Row kTuning[] = {
     {"sss", range(20, 8192)},
     {"sssdcpu", range(20, 8192)},
     {"sssdio", range(20, 8192)},
-    {"stbt", kBinding},
     {"sub", kBoolean},
     {"swct", one_of("very_eager eager medium lazy very_lazy")},
     {"sws", one_of("default legacy")},
@@ -188,6 +188,8 @@ size_t EmulatorFlags::take(std::span<const std::string> words) {
   // The three flags for the encoding of names are one setting.
   if (row->name.starts_with("fn")) {
     values_["fn"] = std::string(row->name.substr(2)).append(value);
+  } else if (row->name == "stbt") {
+    values_["sbt"] = value;  // Neither fails where no thread can be bound.
   } else if (row >= std::begin(kEffective) && row < std::end(kEffective)) {
     values_[std::string(row->name)] = value;
   }

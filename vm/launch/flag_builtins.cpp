@@ -44,6 +44,11 @@ Result plain_arguments(Context& context) { return binaries(context.heap, erl_com
 
 Result words(Context& context) { return binaries(context.heap, erl_command().words); }
 
+Result emulator_text(Context& context, Atom name) {
+  const auto text = erl_command().emulator.text(atom_text(name));
+  return text ? string_from_bytes(context.heap, *text) : "undefined"_atom;
+}
+
 Result emulator(Context& /*context*/, Atom name) {
   const EmulatorFlags& given = erl_command().emulator;
   if (const auto number = given.number(atom_text(name))) return Term::small(static_cast<int64_t>(*number));
@@ -72,6 +77,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<plain_arguments>("clause_flags", "raw_plain_arguments"),
     builtin<words>("clause_flags", "raw_words"),
     builtin<emulator>("clause_flags", "emulator"),
+    builtin<emulator_text>("clause_flags", "emulator_text"),
     builtin<commands>("clause_flags", "commands_folder"),
     builtin<warning_map>("error_logger", "warning_map"),
 };

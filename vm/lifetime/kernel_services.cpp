@@ -17,7 +17,7 @@ const ServiceTable table{
     {.service = "rex", .names = {"rex"}},
     {.service = "erl_signal_server", .names = {"erl_signal_server"}},
     {.service = "code_server", .names = {"code_server"}},
-    {.service = "standard_error", .names = {"standard_error"}},
+    {.service = "standard_error", .names = {"standard_error", "standard_error_sup"}},
     {.service = "file_server_2", .names = {"file_server_2"}},
     {.service = "kernel_refc", .names = {"kernel_refc"}},
     {.service = "inet_db", .names = {"inet_db"}, .modules = {"inet_db"}},

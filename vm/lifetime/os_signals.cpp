@@ -119,7 +119,7 @@ Result set_signal_action(Context& context, Atom name, Term option) {
 
   wish_for(*signal) = handle ? Wish::handle : Wish::other;
   if (*signal == sigchld) {
-    ports::Child::observe_all([] { on_signal(sigchld); });
+    ports::Child::observe_others([] { on_signal(sigchld); });
   } else if (ignore) {
     ports::system::set_signal_action(*signal, SignalAction::ignore);
   } else {

@@ -90,6 +90,10 @@ private:
 }  // namespace
 
 bool run_dirty(int kind, std::function<void()> job) {
+  if (DirtyWork::is_blocked) {
+    job();
+    return true;
+  }
   // Never destroyed: their threads outlive main().
   static auto* const computing = new Pool(ERL_NIF_THR_DIRTY_CPU_SCHEDULER, DirtyWork::Kind::computing);
   static auto* const waiting = new Pool(ERL_NIF_THR_DIRTY_IO_SCHEDULER, DirtyWork::Kind::waiting);

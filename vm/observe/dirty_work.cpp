@@ -26,14 +26,14 @@ Result dirty_figures(Context& context, Atom kind) {
 std::atomic<size_t>& dirty_online() { return DirtyWork::of(DirtyWork::Kind::computing).online; }
 
 Result online(Context& /*context*/, Atom kind) {
-  return natural(kind.same_word("dirty_cpu"_atom) ? dirty_online().load() : Scheduler::online().size());
+  return natural(kind.same_word("dirty_cpu"_atom) ? dirty_online().load() : Scheduler::wanted_online_count());
 }
 
 // As on OTP, the dirty schedulers follow the others in proportion, and are never more.
 Result swap_online(Context& /*context*/, Atom kind, Natural count) {
   const bool is_dirty = kind.same_word("dirty_cpu"_atom);
   const size_t dirty_count = DirtyWork::of(DirtyWork::Kind::computing).threads.size();
-  const size_t most = is_dirty ? std::min(dirty_count, Scheduler::online().size()) : scheduler_count();
+  const size_t most = is_dirty ? std::min(dirty_count, Scheduler::wanted_online_count()) : scheduler_count();
   if (count.value == 0 || count.value > most) return "error"_atom;
   if (is_dirty) return natural(dirty_online().exchange(count.value));
   dirty_online() = std::max<size_t>(dirty_count * count.value / scheduler_count(), 1);
@@ -51,7 +51,7 @@ const BuiltinTable table(kBuiltins);
 DirtyWork& DirtyWork::of(Kind kind) {
   static auto* const computing = [] {
     auto* work = new DirtyWork(std::min(wanted.computing, scheduler_count()));
-    work->online = std::min(wanted.computing_online, Scheduler::online().size());
+    work->online = std::min(wanted.computing_online, Scheduler::wanted_online_count());
     return work;
   }();
   static auto* const waiting = new DirtyWork(wanted.waiting);

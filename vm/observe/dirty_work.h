@@ -36,6 +36,8 @@ struct DirtyCounts {
 
 struct DirtyWork {
   static inline constinit DirtyCounts wanted;  // set before the first process
+  // By system_flag(multi_scheduling, block). Calls then run on the scheduler that makes them, as on OTP.
+  static inline constinit std::atomic<bool> is_blocked{false};
 
   enum class Kind : uint8_t { computing, waiting };
   static DirtyWork& of(Kind kind);

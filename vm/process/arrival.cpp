@@ -105,6 +105,8 @@ void Process::handle_exit(Signal* signal) {
     return mailbox.append(signal);
   } else if (!reason.same_word("normal"_atom)) {
     kill(reason);
+  } else if (signal->kind == Signal::Kind::link_exit && trace::watches(id)) {
+    trace::process_event(id, "getting_unlinked"_atom, signal->is_remote ? Tuple(signal->content)[0] : signal->from);
   }
   signal->destroy();
 }

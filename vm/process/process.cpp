@@ -18,7 +18,7 @@ namespace {
 
 constexpr Settings kDefaultSettings;
 
-// The messages that no receive has moved to the heap yet. This runs after every time slice, so it looks at only
+// The messages that no receive has moved to the heap yet. This runs after every collection, so it looks at only
 // the front of a long queue.
 size_t waiting_words(const Process& process) {
   size_t most_messages = 1024;
@@ -31,12 +31,13 @@ size_t waiting_words(const Process& process) {
   return words;
 }
 
-size_t live_words(const Process& process) {
-  const size_t words =
-      process.heap.young_words() + process.heap.old_words() + process.stack.used() + waiting_words(process);
+size_t own_words(const Process& process) {
+  const size_t words = process.heap.young_words() + process.heap.old_words() + process.stack.used();
   if (!process.settings().heap_limit.include_shared_binaries) return words;
   return words + process.heap.shared_bytes() / sizeof(Term);
 }
+
+size_t live_words(const Process& process) { return own_words(process) + waiting_words(process); }
 
 // Processes that take turns push each other's nurseries out of the cache anyway, so they share one allowance. Each may
 // still have enough to pay for looking through what it holds.
@@ -127,6 +128,7 @@ bool Process::survives_collection() {
   const HeapLimit& limit = rare->settings.heap_limit;
   if (heap.minor_collections != 0) {
     // The old terms may be garbage, which does not count. enforce_settings() will find out.
+    rare->may_exceed_heap_limit = limit.kill;
     if (limit.kill) end_time_slice();
     return true;
   }
@@ -139,12 +141,13 @@ bool Process::collect(Collection collection) {
   return attempt(*this, [&] { collect_garbage(*this, collection); }) && survives_collection();
 }
 
-// This also catches a stack that grows without any collection.
+// This also catches a stack that grows without any collection. As on OTP, waiting messages count only at a collection.
 void Process::enforce_settings() {
   const Settings& current = rare->settings;
-  if (heap.minor_collections > current.fullsweep_after || (current.heap_limit.kill && exceeds_heap_limit())) {
-    collect(Collection::full);
-  }
+  const HeapLimit& limit = current.heap_limit;
+  const bool is_suspect = std::exchange(rare->may_exceed_heap_limit, false) ||
+                          (limit.kill && limit.words != 0 && own_words(*this) > limit.words);
+  if (is_suspect || heap.minor_collections > current.fullsweep_after) collect(Collection::full);
 }
 
 void Process::kill(Term reason) {
@@ -184,7 +187,11 @@ bool Process::fall_asleep(uint16_t scheduler) {
 bool Process::run_time_slice(int64_t& budget, uint16_t scheduler) {
   const auto can_run = [this] { return is_ready() && suspensions.load(std::memory_order_relaxed) == 0; };
   ReferenceClock::advance_to(inbox.reference_time.load(std::memory_order_relaxed));
-  if (handle_signals() && rare != nullptr) run_callbacks();
+  if (handle_signals() && rare != nullptr) {
+    run_callbacks();
+    const size_t home = rare->settings.scheduler;
+    if (home != 0 && !killed && can_run() && Scheduler::send_home(*this, home)) return false;
+  }
   if (!killed && budget > 0 && can_run()) {
     if (awaiting.load(std::memory_order_relaxed) == Awaiting::busy_port) resumed = false;
     awaiting.store(Awaiting::nothing, std::memory_order_relaxed);

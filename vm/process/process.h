@@ -35,7 +35,8 @@ struct RareState {
   };
 
   Settings settings;
-  SignalList callbacks;  // that arrived while the process was executing
+  bool may_exceed_heap_limit = false;  // by what a minor collection has seen
+  SignalList callbacks;                // that arrived while the process was executing
   std::vector<std::pair<const void*, std::unique_ptr<Attachment>>> attachments;
   std::vector<Suspension> suspending;
   std::shared_ptr<Heap> heir;  // takes over the heap at the exit, and so keeps its binaries and resources

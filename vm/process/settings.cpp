@@ -11,6 +11,7 @@
 #include "vm/process/heap_sizes.h"
 #include "vm/process/process.h"
 #include "vm/scheduler/epochs.h"
+#include "vm/scheduler/system.h"
 #include "vm/term/shorthands.h"
 
 namespace clause {
@@ -80,6 +81,7 @@ Term Settings::get(Heap& heap, Term flag) const {
   if (flag.same_word("fullsweep_after"_atom)) return natural(fullsweep_after);
   if (flag.same_word("error_handler"_atom)) return error_handler.is_none() ? flag : error_handler;
   if (flag.same_word("save_calls"_atom)) return natural(saved_calls);
+  if (flag.same_word("scheduler"_atom)) return natural(scheduler);
   if (flag.same_word("message_queue_data"_atom)) return messages_off_heap ? "off_heap"_atom : "on_heap"_atom;
   if (flag.same_word("async_dist"_atom)) return Term::boolean(asynchronous_distribution);
   if (!flag.same_word("max_heap_size"_atom)) return Term::none();
@@ -102,6 +104,10 @@ bool Settings::set(Term flag, Term value) {
   }
   if (size_t count = 0; flag.same_word("save_calls"_atom) && read_count(value, count) && count <= kMaxSavedCalls) {
     saved_calls = static_cast<uint16_t>(count);
+    return true;
+  }
+  if (size_t number = 0; flag.same_word("scheduler"_atom) && read_count(value, number) && number <= scheduler_count()) {
+    scheduler = static_cast<uint16_t>(number);
     return true;
   }
   const bool off_heap = value.same_word("off_heap"_atom);

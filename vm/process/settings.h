@@ -29,6 +29,7 @@ struct Settings {
   HeapLimit heap_limit;
   Term error_handler = Term::none();  // none(): the module of that name
   uint16_t saved_calls = 0;
+  uint16_t scheduler = 0;  // that the process is bound to, counted from one
   bool messages_off_heap = false;
   bool asynchronous_distribution = false;
 

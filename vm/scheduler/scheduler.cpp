@@ -4,6 +4,7 @@
 #include "vm/scheduler/scheduler.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "ports/output_stream.h"
 #include "ports/reactor_polling.h"
@@ -11,6 +12,7 @@
 #include "vm/memory/references.h"
 #include "vm/memory/small_blocks.h"
 #include "vm/memory/usage.h"
+#include "vm/scheduler/binding.h"
 #include "vm/scheduler/clock.h"
 #include "vm/scheduler/safe_points.h"
 #include "vm/scheduler/seeded.h"
@@ -27,11 +29,33 @@ constexpr int64_t kWorkBetweenChores = kTimeSlice - kShortestSlice;
 
 std::atomic<bool> stopping{false};
 
+// What decides how many schedulers are online.
+constinit std::mutex online_mutex;
+size_t wanted_online = 0;
+bool is_confined_to_first = false;
+
 // For a figure that only one thread writes.
 template <class Number>
 void add(std::atomic<Number>& figure, Number amount) {
   figure.store(figure.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
 }
+
+// Adds the time of a scope to a figure, while chores are being timed.
+class ChoreTimer {
+public:
+  explicit ChoreTimer(std::atomic<int64_t>& figure)
+      : figure_(Scheduler::times_chores.load(std::memory_order_relaxed) ? &figure : nullptr),
+        start_(figure_ != nullptr ? monotonic_time() : 0) {}
+  ChoreTimer(const ChoreTimer&) = delete;
+  ChoreTimer& operator=(const ChoreTimer&) = delete;
+  ~ChoreTimer() {
+    if (figure_ != nullptr) add(*figure_, monotonic_time() - start_);
+  }
+
+private:
+  std::atomic<int64_t>* const figure_;
+  const int64_t start_;
+};
 
 }  // namespace
 
@@ -64,13 +88,30 @@ void PortTask::schedule_on(Scheduler& scheduler) {
 void Scheduler::create_all(size_t count) {
   with_spares_ = {new Scheduler[count + kSpares], count + kSpares};
   all_ = with_spares_.first(count);
-  online_count_ = count;
+  swap_online_count(count);
   ReferenceClock::create_lanes(with_spares_.size());
   for (size_t index = 0; index < with_spares_.size(); ++index) {
     with_spares_[index].index_ = static_cast<uint16_t>(index);
   }
   current_ = &all_.front();
   current_->state_ = State::working;
+}
+
+size_t Scheduler::wanted_online_count() {
+  const std::lock_guard lock(online_mutex);
+  return wanted_online;
+}
+
+size_t Scheduler::swap_online_count(size_t count) {
+  const std::lock_guard lock(online_mutex);
+  online_count_ = is_confined_to_first ? 1 : count;
+  return std::exchange(wanted_online, count);
+}
+
+void Scheduler::confine_to_first(bool is_confined) {
+  const std::lock_guard lock(online_mutex);
+  is_confined_to_first = is_confined;
+  online_count_ = is_confined ? 1 : wanted_online;
 }
 
 void Scheduler::stop_all() { stopping = true; }
@@ -139,6 +180,16 @@ void Scheduler::adopt(PortTask& task) {
   rouse();
 }
 
+bool Scheduler::send_home(Runnable& process, size_t number) {
+  if (run_is_seeded || number > online().size() || number == current_scheduler()) return false;
+  Scheduler& home = all_[number - 1];
+  home.start_thread();
+  if (!home.has_thread()) return false;
+  home.enqueue(process);
+  home.rouse();
+  return true;
+}
+
 void Scheduler::run() {
   current_ = this;
   SmallBlocks::keep_on_this_thread();
@@ -149,6 +200,7 @@ void Scheduler::run() {
   if (are_stopping()) sleep_for_ever();
   pass_safe_point(index_);
   if (run_is_seeded) run_seeded();
+  note_scheduler_thread(index_);
   if (index_ == 0) start_watchdog();
   for (;;) {
     if (Scheduler* regular = is_spare() ? find_free(index_) : nullptr) hand_work_to(*regular);
@@ -165,6 +217,8 @@ void Scheduler::run() {
 
 // Whatever is woken meanwhile is queued where it last ran, and not all here.
 void Scheduler::act_as_io_thread(void (*poll)()) {
+  const bool is_busy = state_.load(std::memory_order_relaxed) == State::working;
+  const ChoreTimer timer(is_busy ? busy_polling_time_ : idle_polling_time_);
   current_ = nullptr;
   poll();
   current_ = this;
@@ -236,6 +290,7 @@ bool Scheduler::run_port_task() {
 
 void Scheduler::do_chores() {
   if (are_stopping()) sleep_for_ever();
+  const ChoreTimer timer(chore_time_);
   add(heartbeat_, uint64_t{1});
   pass_safe_point(index_);
   watch_memory(std::exchange(work_since_chores_, 0));
@@ -325,8 +380,14 @@ bool Scheduler::start_thread() {
 SchedulerFigures Scheduler::figures() const {
   const bool active = state_.load(std::memory_order_relaxed) == State::working;
   const int64_t idle_now = active ? 0 : monotonic_time() - idle_since_.load(std::memory_order_relaxed);
-  return {reductions_.load(std::memory_order_relaxed), context_switches_.load(std::memory_order_relaxed), queue_.size(),
-          active, idle_time_.load(std::memory_order_relaxed) + idle_now};
+  return {.reductions = reductions_.load(std::memory_order_relaxed),
+          .context_switches = context_switches_.load(std::memory_order_relaxed),
+          .queued = queue_.size(),
+          .active = active,
+          .idle_time = idle_time_.load(std::memory_order_relaxed) + idle_now,
+          .chore_time = chore_time_.load(std::memory_order_relaxed),
+          .busy_polling_time = busy_polling_time_.load(std::memory_order_relaxed),
+          .idle_polling_time = idle_polling_time_.load(std::memory_order_relaxed)};
 }
 
 }  // namespace clause

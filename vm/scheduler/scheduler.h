@@ -29,7 +29,10 @@ public:
   static std::span<Scheduler> all() { return all_; }
   // The rest of all() act as spares. One that has work gives it away at the end of its time slice.
   static std::span<Scheduler> online() { return all_.first(online_count_.load(std::memory_order_relaxed)); }
-  static size_t swap_online_count(size_t count) { return online_count_.exchange(count); }
+  // How many the program has asked to be online. That is set aside while all work is confined to the first.
+  static size_t wanted_online_count();
+  static size_t swap_online_count(size_t count);
+  static void confine_to_first(bool is_confined);
   static std::span<Scheduler> with_spares() { return with_spares_; }
   static Scheduler* current() { return current_; }  // null on any other thread
 
@@ -49,6 +52,9 @@ public:
   static void wake(PortTask& task);
   static Scheduler* find_idle();
   void adopt(PortTask& task);
+  // For a process that is bound to a scheduler, counted from one. Queues it there and gives true, unless that is this
+  // one or cannot take it.
+  static bool send_home(Runnable& process, size_t number);
 
   static void note_signal_to(uint16_t scheduler) {
     if (current_ != nullptr && current_->index_ != scheduler) current_->crosstalk_.note_signal_to(scheduler);
@@ -67,6 +73,8 @@ public:
   // but as many pass through it as through its victim.
   size_t competing_processes() const { return std::max(queue_.processes(), victims_backlog_); }
   SchedulerFigures figures() const;
+  // Whether the figures include the time of chores and of polling, which costs readings of the clock.
+  static inline constinit std::atomic<bool> times_chores{false};
 
 private:
   friend class Watchdog;
@@ -140,6 +148,9 @@ private:
   std::atomic<uint64_t> context_switches_{0};
   std::atomic<int64_t> idle_time_{0};
   std::atomic<int64_t> idle_since_{0};
+  std::atomic<int64_t> chore_time_{0};
+  std::atomic<int64_t> busy_polling_time_{0};
+  std::atomic<int64_t> idle_polling_time_{0};
 
   alignas(kCacheLineBytes) RunQueue queue_;
 

@@ -36,6 +36,10 @@ struct SchedulerFigures {
   size_t queued;      // processes and port tasks
   bool active;        // running one now
   int64_t idle_time;  // nanoseconds
+  // These grow only while Scheduler::times_chores is set. The last is a part of the idle time.
+  int64_t chore_time;
+  int64_t busy_polling_time;
+  int64_t idle_polling_time;
 };
 SchedulerFigures scheduler_figures(size_t index);  // from zero
 

@@ -222,6 +222,7 @@ public:
       if (error != 0 && refusal == SocketOption::Refusal::reported) return EINVAL;
     }
     socket.configure(settings_);
+    if (name_space_) socket.set_name_space(*name_space_);
     return 0;
   }
 
@@ -253,6 +254,10 @@ private:
     }
     const SocketOption* option = ports::system::find_socket_option(name, family_);
     if (name == "exclusiveaddruse" && option == nullptr) return true;  // Only Windows has a use for it.
+    if (name == "netns" && is_binary(value)) {
+      name_space_ = Binary(value).text();
+      return true;
+    }
     if (name == "priority") settings_.has_priority = true;
     if (name == "reuseaddr") settings_.reuseaddr = value.is_true();
     std::optional<std::string> bytes = option != nullptr ? encode_option(option->type, value) : std::nullopt;
@@ -268,6 +273,7 @@ private:
   ports::Family family_;
   size_t largest_buffer_ = SIZE_MAX;  // That follows from `recbuf`.
   std::vector<KernelChange> kernel_;
+  std::optional<std::string> name_space_;
   bool buffer_chosen_ = false;
 };
 
@@ -294,7 +300,7 @@ Term get_option(Heap& heap, const ports::Socket& socket, Term name) {
     return heap.tuple(name, setting->get(socket.settings()));
   }
   if (name.same_word("netns"_atom)) {
-    return socket.name_space().empty() ? Term::nil() : heap.tuple(name, make_binary(heap, socket.name_space()));
+    return socket.name_space() ? heap.tuple(name, make_binary(heap, *socket.name_space())) : Term::nil();
   }
   const SocketOption* option = ports::system::find_socket_option(atom_text(name), socket.family());
   if (option == nullptr) return Term::none();

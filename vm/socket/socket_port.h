@@ -30,8 +30,8 @@ public:
   explicit SocketPort(bool is_stream);
 
   // Both return 0 or an errno. An adopted stream socket that has a peer is connected.
-  int open(ports::Family family, int protocol, std::string name_space) {
-    return socket_->open(family, protocol, std::move(name_space), waker());
+  int open(ports::Family family, int protocol, const std::string& name_space) {
+    return socket_->open(family, protocol, name_space, waker());
   }
   int adopt(ports::Family family, ports::UniqueDescriptor descriptor);
 
@@ -54,8 +54,13 @@ public:
   // What sockname and peername give instead of the truth; none() unless a program has set one.
   Parcel& stated_name(bool of_peer) { return stated_names_[of_peer ? 1 : 0]; }
 
-  // While a file is sent piece by piece, nobody else may write. The claim lasts as long as its keeper, a process.
+  // While a file is sent piece by piece, nobody else may write. The keeper is a process that ends the claim and then
+  // itself.
   void claim(Term sender, Term keeper) { claim_ = {sender, keeper}; }
+  void end_claim() {
+    claim_.reset();
+    wake();
+  }
   // The keeper of another sender's claim, or none().
   Term keeper_in_the_way(Term sender);
 
@@ -83,6 +88,7 @@ private:
   };
 
   bool deliver() override;
+  bool is_busy() override { return !keeper_in_the_way(Term::none()).is_none() || Port::is_busy(); }
   void about_to_close(Term reason, bool is_silent) override;
   void closing() override;
   bool serve_channel(Heap& scratch);

@@ -2,6 +2,7 @@
 #include "vm/support/machine_resources.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "vm/support/address_space.h"
 
@@ -13,11 +14,20 @@ constexpr size_t kPercentOfAddresses = 60;  // the tables that are reserved at t
 
 size_t chosen_memory_limit = 0;
 
+size_t count_available_cpus() { return std::min(allowed_cpus(), cpu_quota().value_or(SIZE_MAX)); }
+
+std::atomic<size_t>& latest_cpu_count() {
+  static std::atomic<size_t> count = count_available_cpus();
+  return count;
+}
+
 }  // namespace
 
-size_t available_cpus() {
-  static const size_t cpus = std::min(allowed_cpus(), cpu_quota().value_or(SIZE_MAX));
-  return cpus;
+size_t available_cpus() { return latest_cpu_count(); }
+
+bool recount_available_cpus() {
+  const size_t count = count_available_cpus();
+  return latest_cpu_count().exchange(count) != count;
 }
 
 void set_memory_limit(size_t bytes) { chosen_memory_limit = bytes; }

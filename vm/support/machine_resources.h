@@ -6,6 +6,8 @@
 namespace clause {
 
 size_t available_cpus();  // by affinity and the cgroup's quota
+// Asks the system again, and gives whether the number has changed.
+bool recount_available_cpus();
 
 // Zero for a little less than the cgroup or the machine has. Set before any process runs.
 void set_memory_limit(size_t bytes);

@@ -7,6 +7,7 @@
 #include "vm/data/lists.h"
 #include "vm/data/maps.h"
 #include "vm/observe/dirty_work.h"
+#include "vm/scheduler/scheduler.h"
 #include "vm/scheduler/system.h"
 #include "vm/term/shorthands.h"
 #include "vm/trace/scheduling.h"
@@ -16,12 +17,21 @@ namespace clause::trace {
 namespace {
 
 // The places of one thread's figures, in nanoseconds. The first three are those of Work.
-enum Figure : uint8_t { kProcessTime, kCollectionTime, kPortTime, kSleepTime, kWholeTime, kFigures };
+enum Figure : uint8_t {
+  kProcessTime,
+  kCollectionTime,
+  kPortTime,
+  kChoreTime,
+  kPollingTime,
+  kSleepTime,
+  kWholeTime,
+  kFigures
+};
 
 using Reading = std::valarray<int64_t>;  // the figures of all threads, in the order of scheduler_wall_time_all
 
 struct Accounts {
-  std::vector<std::array<std::atomic<int64_t>, kSleepTime>> work{scheduler_count()};
+  std::vector<std::array<std::atomic<int64_t>, kChoreTime>> work{scheduler_count()};
   Reading settled;   // in the periods that have ended
   Reading at_start;  // of the current one
 };
@@ -37,12 +47,14 @@ Reading read_all() {
   for (size_t index = 0; index < scheduler_count(); ++index) {
     const auto& work = accounts().work[index];
     figures.insert(figures.end(), work.begin(), work.end());
-    figures.insert(figures.end(), {scheduler_figures(index).idle_time, now});
+    const SchedulerFigures own = scheduler_figures(index);
+    figures.insert(figures.end(), {own.chore_time, own.busy_polling_time + own.idle_polling_time,
+                                   own.idle_time - own.idle_polling_time, now});
   }
   for (const DirtyWork::Kind kind : {DirtyWork::Kind::computing, DirtyWork::Kind::waiting}) {
     for (const BusyClock& clock : DirtyWork::of(kind).threads) {
       const int64_t busy = clock.nanoseconds();
-      figures.insert(figures.end(), {busy, 0, 0, now - busy, now});
+      figures.insert(figures.end(), {busy, 0, 0, 0, 0, now - busy, now});
     }
   }
   return {figures.data(), figures.size()};
@@ -60,17 +72,16 @@ Result switch_accounting(Context& /*context*/, Atom how) {
   accounts().settled = how.is_boolean() && accounts().settled.size() != 0 ? totals() : Reading(now.size());
   accounts().at_start = now;
   if (how.is_boolean()) accounts_microstates = how.is_true();
+  Scheduler::times_chores = accounts_microstates.load();
   publish_interests();
   return Term::boolean(was_on);
 }
 
 Term counters_of(Heap& heap, const Reading& figures) {
   const auto time = [](int64_t nanoseconds) { return Term::small(std::max<int64_t>(nanoseconds, 0)); };
-  const int64_t rest =
-      figures[kWholeTime] - figures[kProcessTime] - figures[kCollectionTime] - figures[kPortTime] - figures[kSleepTime];
-  // No scheduler polls for I/O, and its chores are not timed apart from the rest.
-  Term pairs[] = {"aux"_atom,      time(0),
-                  "check_io"_atom, time(0),
+  const int64_t rest = figures[kWholeTime] - Reading(figures[std::slice(0, kWholeTime, 1)]).sum();
+  Term pairs[] = {"aux"_atom,      time(figures[kChoreTime]),
+                  "check_io"_atom, time(figures[kPollingTime]),
                   "emulator"_atom, time(figures[kProcessTime]),
                   "gc"_atom,       time(figures[kCollectionTime]),
                   "other"_atom,    time(rest),

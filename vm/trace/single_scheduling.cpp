@@ -1,10 +1,13 @@
 // vm/trace/single_scheduling.cpp: system_flag(multi_scheduling, block), with which eprof sets its patterns.
 //
-// Processes stay on their schedulers, but take turns: one time slice runs at a time, in the order of asking.
+// All work moves to the first scheduler. Another may be finishing a slice, or standing in for it, so slices also take
+// turns: one runs at a time, in the order of asking.
 // Threads: the lock of sessions.h guards the blockers, and is not held while waiting for a turn.
 #include <algorithm>
 
 #include "vm/context/process_hooks.h"
+#include "vm/observe/dirty_work.h"
+#include "vm/scheduler/scheduler.h"
 #include "vm/trace/sessions.h"
 
 namespace clause::trace {
@@ -15,7 +18,7 @@ constinit std::atomic<uint32_t> current_ticket{0};
 
 struct Block {
   Term pid;
-  bool is_normal;  // block_normal, which differs only in name: dirty NIFs run on in either case
+  bool is_normal;  // block_normal, which leaves the threads for dirty NIFs alone
 };
 
 // One for each call that has not been undone.
@@ -26,6 +29,8 @@ std::vector<Block>& blocks() {
 
 void publish_blocks() {
   slices_take_turns = !blocks().empty();
+  Scheduler::confine_to_first(!blocks().empty());
+  DirtyWork::is_blocked = !std::ranges::all_of(blocks(), &Block::is_normal);
   publish_interests();
 }
 
@@ -39,7 +44,7 @@ struct Blocker final : Attachment {
 
 Term state_name() {
   if (blocks().empty()) return "enabled"_atom;
-  return std::ranges::all_of(blocks(), &Block::is_normal) ? "blocked_normal"_atom : "blocked"_atom;
+  return DirtyWork::is_blocked ? "blocked"_atom : "blocked_normal"_atom;
 }
 
 Result swap_blocking(Context& context, Boolean wanted, Boolean is_normal) {

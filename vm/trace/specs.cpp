@@ -85,7 +85,8 @@ Result set_token(Context& context, Term component, Term value) {
   return set_token_component(context, component, value).ok() ? kTrue : badarg();
 }
 
-// Gives whether anything changed. Without a tracer of its own, the process gets that of the one that matched.
+// Gives whether anything changed. Unless a tracer is named, the process gets that of the one that matched. If that has
+// none, its tracing ends.
 Result change_flags(Context& context, Term process, Term disabled, Term enabled) {
   Term tracer = Term::nil();
   uint32_t flags[2] = {};
@@ -107,11 +108,13 @@ Result change_flags(Context& context, Term process, Term disabled, Term enabled)
   Session& session = *matching_session;
   const Tracee* before = session.find_live_tracee(pid);
   const uint32_t old_flags = before != nullptr ? before->flags : 0;
-  const Tracee* model = before != nullptr ? before : session.find_tracee(context.id);
+  const Tracee* model = session.find_tracee(context.id);
   if (session.has_one_tracer()) tracer = session.tracer;
   if (tracer.is_nil() && model != nullptr) tracer = model->tracer;
-  if (tracer.is_nil() || !session.change_flags(pid, tracer, flags[0], flags[1])) return Term::boolean(false);
-  return Term::boolean(((old_flags & ~flags[0]) | flags[1]) != old_flags);
+  const Term old_tracer = before != nullptr ? before->tracer : Term::nil();
+  const uint32_t new_flags = tracer.is_nil() ? 0 : (old_flags & ~flags[0]) | flags[1];
+  if (!session.change_flags(pid, tracer, old_flags, new_flags)) return Term::boolean(false);
+  return Term::boolean(new_flags != old_flags || (new_flags != 0 && !tracer.same_word(old_tracer)));
 }
 
 Result change_own_flags(Context& context, Term disabled, Term enabled) {

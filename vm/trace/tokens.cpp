@@ -236,8 +236,11 @@ void attach_exit_token(Term receiver, const Signal* exit) {
   note(receiver, exit, {Token::parse(token_for_exit(scratch, exit->from, receiver, exit->content))});
 }
 
+// The exit signals that a sensitive process gets are hidden on the sender's side too.
 Term token_for_exit(Heap& heap, Term from, Term to, Term reason) {
-  return token_for(heap, from, to, heap.tuple("EXIT"_atom, from, reason));
+  if (!is_sensitive(to)) return token_for(heap, from, to, heap.tuple("EXIT"_atom, from, reason));
+  const std::optional<Token> token = advance(from);
+  return token ? token->term(heap) : Term::nil();
 }
 
 Term token_for(Heap& heap, Term sender, Term destination, Term message) {

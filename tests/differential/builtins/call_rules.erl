@@ -15,7 +15,9 @@ left_out(Module) when Module =:= clause_node; Module =:= erl_distribution -> "*"
 left_out(erts_internal) -> "*_connection dynamic_node_name";
 left_out(clause_stop) -> "restart";
 left_out(clause_exit) -> "begin_stop run_as_service";
-left_out(clause_code_path) -> "replace set_mode mount";
+left_out(clause_code_path) -> "replace set_mode mount set_cached";
+left_out(clause_processors) -> "choose";
+left_out(code) -> "set_coverage_mode";
 left_out(os) -> "set_signal_action";
 %% Tracing, distribution and NIFs; then what only OTP's own runtime and code server call.
 left_out(whole_vm) ->

@@ -4,7 +4,6 @@
 #include "vm/support/machine_figures.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -13,6 +12,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string>
+
+#include "ports/affinity.h"
 
 namespace clause {
 namespace {
@@ -91,10 +92,8 @@ size_t allowed_memory() {
 }
 
 size_t allowed_cpus() {
-  cpu_set_t allowed;
-  const long count =
-      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-  return static_cast<size_t>(std::max(count, 1L));
+  const size_t count = ports::allowed_processors().size();
+  return count != 0 ? count : online_cpus();
 }
 
 void open_memory_figures() { statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC); }

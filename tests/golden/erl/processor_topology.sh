@@ -1,0 +1,14 @@
+run() { $EXEC erl -noshell -pa "$BEAMS" "$@"; }
+
+for topology in L0 L1-0c0-1p0 L0,2t0-1c0p0n0:L1,3t0-1c0p1n1 L0-1c0-1n0-1p0; do
+    run +sct "$topology" -s processor_topology topology
+done
+for topology in L0-1 L0c0:L0c1 L0-2c0-1 L0c0t0 c0 ''; do
+    run +sct "$topology" -s init stop > /dev/null 2>&1
+    echo "$topology: $?"
+done
+
+ALLOWED=$(sed -n 's/^Cpus_allowed_list:\t//p' /proc/self/status)
+export ALLOWED
+run +S 1 +sbt db -s processor_topology bound
+run +S 1 +stbt ns -s processor_topology bound
