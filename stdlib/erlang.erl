@@ -137,6 +137,9 @@ check_mode(_, _) -> false.
 %%% The system
 
 -spec system_info(term()) -> term().
+system_info(scheduler_id) ->
+    %% Libraries ask this for each request, to choose a table or a worker.
+    clause_system:scheduler_id();
 system_info(Item) ->
     case clause_system_info:item(Item) of
         {ok, Value} -> Value;

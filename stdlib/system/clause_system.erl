@@ -4,7 +4,7 @@
 -export([main_module/0, program_path/0, arguments/0, property/1, root/0, builtins/0, taints/0]).
 -export([halt/2, halt_with_message/1, abort/0, limit_halt/1]).
 -export([table_count/0, port_traffic/0, dirty_figures/1, online/1, swap_online/2, offset_state/0, finalize_offset/0]).
--export([figure/1, schedulers/0, swap_setting/2, setting/1, system_logger/0, swap_system_logger/1]).
+-export([scheduler_id/0, figure/1, schedulers/0, swap_setting/2, setting/1, system_logger/0, swap_system_logger/1]).
 
 -spec main_module() -> module().
 main_module() -> erlang:nif_error(undefined).
@@ -47,6 +47,9 @@ limit_halt(_Milliseconds) -> erlang:nif_error(undefined).
 %% Gives `undefined` if there is no figure of that name.
 -spec figure(atom()) -> term().
 figure(_Name) -> erlang:nif_error(undefined).
+
+-spec scheduler_id() -> pos_integer().
+scheduler_id() -> erlang:nif_error(undefined).
 
 -spec table_count() -> non_neg_integer().
 table_count() -> erlang:nif_error(undefined).

@@ -112,7 +112,6 @@ info(Item) when
     Item =:= atom_limit;
     Item =:= process_count;
     Item =:= process_limit;
-    Item =:= scheduler_id;
     Item =:= context_reductions;
     Item =:= cpu_quota;
     Item =:= heap_sizes;

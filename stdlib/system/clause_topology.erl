@@ -117,14 +117,14 @@ is_nested_properly(Place) ->
 
 -spec to_tree(topology()) -> erlang:cpu_topology().
 to_tree([]) -> undefined;
-to_tree(Topology) -> branches(lists:sort(Topology)).
+to_tree(Topology) -> branches(Topology).
 
 %% Every level but that of processors is left out where it has only one group.
 branches([{[], Logical} | _]) ->
     {logical, Logical};
 branches(Topology) ->
     Inside = fun(Group) -> branches([{Place, Logical} || {[First | Place], Logical} <- Topology, First =:= Group]) end,
-    case lists:uniq([Group || {[Group | _], _} <- Topology]) of
+    case lists:keysort(2, lists:usort([Group || {[Group | _], _} <- Topology])) of
         [{Level, _} = Only] when Level =/= processor -> Inside(Only);
         Groups -> [{Level, Inside(Group)} || {Level, _} = Group <- Groups]
     end.

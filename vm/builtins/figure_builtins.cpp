@@ -44,7 +44,6 @@ constexpr Figure kFigures[] = {
     {"process_count", []() -> uint64_t { return process_count(); }},
     {"process_limit", []() -> uint64_t { return process_limit(); }},
     {"schedulers", []() -> uint64_t { return scheduler_count(); }},
-    {"scheduler_id", []() -> uint64_t { return current_scheduler(); }},
     {"context_reductions", []() -> uint64_t { return kTimeSlice; }},
     {"wordsize", []() -> uint64_t { return sizeof(Term); }},
     {"logical_processors", []() -> uint64_t { return configured_cpus(); }},
@@ -90,6 +89,8 @@ Result figure(Context& context, Atom name) {
   if (name.same_word("version"_atom)) return string_from_bytes(context.heap, CLAUSE_VERSION);
   return "undefined"_atom;
 }
+
+Result scheduler_id(Context& context) { return make_unsigned(context.heap, current_scheduler()); }
 
 Result schedulers(Context& context) {
   Heap& heap = context.heap;
@@ -146,6 +147,7 @@ Result printable_range(Context& /*context*/) {
 
 constexpr Builtin kBuiltins[] = {
     builtin<figure>("clause_system", "figure"),
+    builtin<scheduler_id>("clause_system", "scheduler_id", Effects::local),
     builtin<schedulers>("clause_system", "schedulers"),
     builtin<setting>("clause_system", "setting"),
     builtin<swap_setting>("clause_system", "swap_setting"),
