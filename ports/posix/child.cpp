@@ -150,7 +150,10 @@ private:
 
   bool tells_of_others(std::span<const char> notices) {
     const std::lock_guard lock(reaper_mutex);
-    const auto is_other = [this](pid_t id) { return id == 0 || (launches_ == 0 && !running_.contains(id)); };
+    const std::vector<pid_t> reaped = std::exchange(reaped_since_notices_, {});
+    const auto is_other = [&](pid_t id) {
+      return id == 0 || (launches_ == 0 && !running_.contains(id) && std::ranges::count(reaped, id) == 0);
+    };
     return std::ranges::any_of(posix::children_in_notices(notices), is_other);
   }
 
@@ -175,6 +178,7 @@ private:
         postponed_ = true;  // It may have ended before its starter could record it.
         return;
       }
+      if (entry && observer_.load() != nullptr) reaped_since_notices_.push_back(*id);
       if (const std::shared_ptr<PosixChild> child = entry ? entry.mapped().lock() : nullptr) {
         child->reap(std::move(lock));
       } else {
@@ -183,9 +187,10 @@ private:
     }
   }
 
-  // The reaper's mutex guards the next four members.
+  // The reaper's mutex guards the next five members.
   std::shared_ptr<Watch> notifier_;  // Set once.
   std::unordered_map<pid_t, std::weak_ptr<PosixChild>> running_;
+  std::vector<pid_t> reaped_since_notices_;  // The notice of one may still be unread.
   int launches_ = 0;
   bool postponed_ = false;
   std::atomic<void (*)()> observer_{nullptr};

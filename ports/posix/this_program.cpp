@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "ports/affinity.h"
 #include "ports/posix/calls.h"
 
 extern "C" char** environ;  // NOLINT(readability-redundant-declaration): macOS has it in no header
@@ -49,6 +50,7 @@ std::string user_cache_folder() {
 
 void become_program(const std::string& file, const std::vector<std::string>& arguments,
                     const std::optional<std::vector<std::string>>& environment) {
+  shed_inherited_binding();
   if (environment) {
     execve(file.c_str(), posix::c_strings(arguments).data(), posix::c_strings(*environment).data());
   } else {

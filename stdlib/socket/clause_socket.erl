@@ -8,7 +8,7 @@
 -export([open_socket/4, adopt_socket/3, is_option/1, set_options/2, get_options/2, pause_delivery/1, bind/2, listen/2]).
 -export([name/2, state_name/3, lend_descriptor/2, describe/1, figures/1]).
 -export([start_connect/3, start_accept/2, start_delivery/1, start_receive/3, start_await_room/2, cancel/2]).
--export([claim/2, end_claim/1, write/2, write_unframed/2, send_datagram/4, put_back/2, shut_down/3, ask_inet/3]).
+-export([claim/2, write/2, write_unframed/2, send_datagram/4, put_back/2, shut_down/3, ask_inet/3]).
 
 -export_type([address/0, result/0]).
 
@@ -31,23 +31,16 @@
 -spec alone_on(term(), fun(() -> Result)) -> Result | {error, term()}.
 alone_on(Socket, Action) when is_port(Socket) ->
     Sender = self(),
-    Keeper = spawn(fun() -> keep_claim(Socket, Sender) end),
+    Keeper = spawn(fun() -> await_end(Sender, infinity) end),
     try claim_for(Socket, Keeper) of
         ok -> Action();
         {error, _} = Error -> Error
     after
-        Keeper ! done,
+        exit(Keeper, kill),
         await_end(Keeper, infinity)
     end;
 alone_on(_Socket, Action) ->
     Action().
-
-keep_claim(Socket, Sender) ->
-    Monitor = monitor(process, Sender),
-    receive
-        done -> ?MODULE:end_claim(Socket);
-        {'DOWN', Monitor, _, _, _} -> ?MODULE:end_claim(Socket)
-    end.
 
 claim_for(Socket, Keeper) ->
     case ?MODULE:claim(Socket, Keeper) of
@@ -213,10 +206,6 @@ cancel(_Socket, _Tag) -> erlang:nif_error(undefined).
 
 -spec claim(port(), pid()) -> status() | claimed().
 claim(_Socket, _Keeper) -> erlang:nif_error(undefined).
-
-%% Does nothing unless the caller is the keeper.
--spec end_claim(port()) -> status().
-end_claim(_Socket) -> erlang:nif_error(undefined).
 
 -spec write(port(), term()) -> status() | {full, timeout()} | claimed().
 write(_Socket, _Data) -> erlang:nif_error(undefined).

@@ -1,6 +1,6 @@
 // vm/code/coverage.cpp: a module's counters, and the functions of `code` that read them.
 //
-// Threads: any scheduler. The counters are a resource among the module's literals, and so last as long as its code.
+// Threads: any scheduler. The counters are a resource, which the module and one of its literals hold.
 #include "vm/code/coverage.h"
 
 #include <algorithm>
@@ -33,7 +33,7 @@ Term name_of(CoverageMode mode) { return intern(kModeNames[static_cast<size_t>(m
 
 // Null unless the module is loaded, and counts.
 Counters* counters_of(const Module* module) {
-  return module != nullptr ? resource_of<Counters>(module->coverage_counters) : nullptr;
+  return module != nullptr ? resource_of<Counters>(module->coverage_counters.term()) : nullptr;
 }
 
 Result count_visit(Context& /*context*/, Term resource, Natural index) {
@@ -120,10 +120,10 @@ const BuiltinTable table(kBuiltins);
 CoverageMode coverage_mode() { return mode_for_loading; }
 
 void add_counters(Module& module, bytecode::Coverage coverage) {
-  const uint32_t literal = coverage.counters_literal;
+  module.coverage_literal = coverage.counters_literal;
   Heap scratch;
   const Term counters = make_resource(scratch, new Counters(module.functions.size(), std::move(coverage)));
-  module.coverage_counters = module.replace_literal(literal, counters);
+  module.coverage_counters = Parcel(counters);
 }
 
 }  // namespace clause

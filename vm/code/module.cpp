@@ -77,7 +77,8 @@ Term Module::literal(uint32_t index) const {
   Term known = literals_[index].load(std::memory_order_acquire);
   if (!known.is_none()) return known;
   Heap scratch;
-  const Term decoded = decode_external(scratch, image.literals[index]);
+  const Term decoded =
+      index == coverage_literal ? coverage_counters.term() : decode_external(scratch, image.literals[index]);
   if (decoded.is_none()) {
     halt_on_damage(bytecode::FormatError("a constant of module " + std::string(image.atoms[0]) + " is malformed"));
   }

@@ -8,10 +8,12 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "bytecode/module_image.h"
 #include "vm/code/routine.h"
+#include "vm/memory/parcel.h"
 #include "vm/term/callable.h"
 
 namespace clause {
@@ -49,8 +51,6 @@ public:
 
   // Makes a literal that goes with this module. Whoever frees the module takes them all, to retire them.
   Term add_literal(Term term) const;
-  // The same, in the place of one that has not been used yet.
-  Term replace_literal(uint32_t index, Term term) { return literals_[index] = add_literal(term); }
   std::vector<Term> take_literals() { return std::move(added_literals_); }
 
   // Its funs work from the one call to the other. Once bound, only free_when_unused() may free the module.
@@ -65,7 +65,9 @@ public:
   std::vector<Lambda*> lambdas;
   const std::shared_ptr<ModuleStatus> status = std::make_shared<ModuleStatus>();
   mutable std::atomic<Term> record_definitions{Term::nil()};  // a literal, which records.cpp makes at first use
-  Term coverage_counters = Term::nil();                       // a literal, if its code counts (coverage.h)
+  // If its code counts (coverage.h): the counters, and the literal that stands for them.
+  Parcel coverage_counters{Term::nil()};
+  std::optional<uint32_t> coverage_literal;
   // It calls erlang:load_nif/2, and has no library yet. Any of its functions may be replaced, so native code neither
   // inlines them nor calls them directly.
   std::atomic<bool> awaits_library{false};

@@ -46,12 +46,12 @@ uint64_t join(const uint32_t* words) { return uint64_t{words[1]} << 32 | words[0
 Term local_reference(Heap& heap, const Identity& identity) {
   const uint64_t high = join(&identity.words[1]);
   const uint64_t owner = join(&identity.words[kReferenceWords]);
-  if ((identity.size > kReferenceWords && identity.size != kAliasWords) || identity.words[0] >> kFirstWordBits != 0 ||
-      high >> (kReferenceNumberBits - kFirstWordBits) != 0 || owner >> kIdentityNumberBits != 0) {
+  if (identity.words[0] >> kFirstWordBits != 0 || high >> (kReferenceNumberBits - kFirstWordBits) != 0 ||
+      owner >> kIdentityNumberBits != 0) {
     return Term::none();
   }
   const Term number = Term::small(static_cast<int64_t>(high << kFirstWordBits | identity.words[0]));
-  return find_reference(heap, number, identity.size == kAliasWords ? Term::pid(owner) : Term::nil());
+  return find_reference(heap, number, identity.size == kAliasWords || owner != 0 ? Term::pid(owner) : Term::nil());
 }
 
 Term local_identity(Heap& heap, const Identity& identity) {

@@ -67,7 +67,7 @@ public:
 private:
   struct ByFields {
     static auto fields(const Identity& identity) {
-      return std::tuple(identity.words, identity.size, identity.creation, identity.node.bits());
+      return std::tuple(identity.words, identity.creation, identity.node.bits());
     }
     bool operator()(const Identity& left, const Identity& right) const { return fields(left) < fields(right); }
   };

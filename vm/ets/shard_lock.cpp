@@ -8,6 +8,7 @@
 #include <chrono>
 #include <thread>
 
+#include "vm/scheduler/scheduler.h"
 #include "vm/scheduler/system.h"
 
 namespace clause::ets {
@@ -36,7 +37,11 @@ void wait_until(Condition done) {
 
 void ShardLock::spread_readers() { stripes_ = std::make_unique<Stripe[]>(stripe_count()); }
 
-ShardLock::Stripe& ShardLock::own_stripe() { return stripes_[current_scheduler() & (stripe_count() - 1)]; }
+// A reader must leave the stripe that it entered, and the number that a program sees of a scheduler can change.
+ShardLock::Stripe& ShardLock::own_stripe() {
+  const Scheduler* const scheduler = Scheduler::current();
+  return stripes_[scheduler != nullptr ? scheduler->index() & (stripe_count() - 1) : 0];
+}
 
 void ShardLock::wait_to_write() {
   wait_until([this] { return !writing_.load(std::memory_order_relaxed) && !writing_.exchange(true); });

@@ -17,7 +17,6 @@
 
 #if ERL_NIF_MINOR_VERSION < 17
 enum ErlNifOption : int { ERL_NIF_OPT_DELAY_HALT = 1, ERL_NIF_OPT_ON_HALT, ERL_NIF_OPT_ON_UNLOAD_THREAD };
-#define ERL_NIF_UTF8 2
 #endif
 
 namespace clause {

@@ -91,7 +91,10 @@ private:
 
 bool run_dirty(int kind, std::function<void()> job) {
   if (DirtyWork::is_blocked) {
+    own_thread_type =
+        kind == ERL_NIF_DIRTY_JOB_CPU_BOUND ? ERL_NIF_THR_DIRTY_CPU_SCHEDULER : ERL_NIF_THR_DIRTY_IO_SCHEDULER;
     job();
+    own_thread_type = ERL_NIF_THR_UNDEFINED;
     return true;
   }
   // Never destroyed: their threads outlive main().
@@ -100,6 +103,9 @@ bool run_dirty(int kind, std::function<void()> job) {
   return (kind == ERL_NIF_DIRTY_JOB_CPU_BOUND ? computing : waiting)->submit(std::move(job));
 }
 
-extern "C" int enif_thread_type() { return current_scheduler() != 0 ? ERL_NIF_THR_NORMAL_SCHEDULER : own_thread_type; }
+extern "C" int enif_thread_type() {
+  return own_thread_type == ERL_NIF_THR_UNDEFINED && current_scheduler() != 0 ? ERL_NIF_THR_NORMAL_SCHEDULER
+                                                                              : own_thread_type;
+}
 
 }  // namespace clause::nif

@@ -9,7 +9,8 @@
 namespace clause::nif {
 namespace {
 
-bool is_utf8(ErlNifCharEncoding encoding) { return encoding == ERL_NIF_UTF8; }
+// The headers of OTP 25 have no name for UTF-8.
+bool is_utf8(ErlNifCharEncoding encoding) { return encoding != ERL_NIF_LATIN1; }
 
 // Gives none() for text that can be no atom's.
 Term atom_from(std::string_view text, ErlNifCharEncoding encoding, Term (*look_up)(std::string_view)) {

@@ -203,8 +203,9 @@ void Scheduler::run() {
   note_scheduler_thread(index_);
   if (index_ == 0) start_watchdog();
   for (;;) {
-    if (Scheduler* regular = is_spare() ? find_free(index_) : nullptr) hand_work_to(*regular);
+    // The task comes first, since it may be meant for this very thread.
     const bool ran_task = run_port_task();
+    if (Scheduler* regular = is_spare() ? find_free(index_) : nullptr) hand_work_to(*regular);
     if (!run_processes() && !ran_task) {
       find_work();
       do_chores();

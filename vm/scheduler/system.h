@@ -28,7 +28,7 @@ void add_spare_memory_hook(void (*hook)());
 
 // To a program, a spare scheduler goes by the number of a regular one, and its work counts as that one's.
 size_t scheduler_count();    // started or not
-size_t current_scheduler();  // from one; zero on any other thread
+size_t current_scheduler();  // from one; zero on any other thread. It may change with the number online
 
 struct SchedulerFigures {
   uint64_t reductions;  // up to the last time slice that ended

@@ -190,13 +190,6 @@ Result claim(Context& context, PortId id, Term keeper) {
   });
 }
 
-Result end_claim(Context& context, PortId id) {
-  return with_socket(context, id, "closed"_atom, [&](SocketPort& socket) {
-    if (socket.keeper_in_the_way(Term::none()).same_word(context.id)) socket.end_claim();
-    return posix_status(context.heap, 0);
-  });
-}
-
 // Accepts the data whole, unless the socket is claimed. Gives {full, SendTimeout} if the data joined a queue that is
 // now past the high watermark.
 template <bool kIsPacket>
@@ -342,7 +335,6 @@ constexpr Builtin kBuiltins[] = {
     builtin<write_stream<true>>("clause_socket", "write"),
     builtin<write_stream<false>>("clause_socket", "write_unframed"),
     builtin<claim>("clause_socket", "claim"),
-    builtin<end_claim>("clause_socket", "end_claim"),
     builtin<send_datagram>("clause_socket", "send_datagram"),
     builtin<put_back>("clause_socket", "put_back"),
     builtin<shut_down>("clause_socket", "shut_down"),

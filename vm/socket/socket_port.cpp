@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "ports/reactor.h"
+#include "vm/context/process_hooks.h"
 #include "vm/data/lists.h"
 #include "vm/data/posix_error.h"
 #include "vm/erlang_ports/port_table.h"
@@ -150,6 +151,23 @@ Term SocketPort::await_room(Heap& heap, Caller caller) {
   if (!socket_->busy()) return send_result(heap, stream()->write_failure());
   senders_.push_back(caller);
   return Term::none();
+}
+
+// Those who wait in port_command are resumed by the port's task, so the keeper's end must wake that.
+void SocketPort::claim(Term sender, Term keeper) {
+  struct WakeAtEnd final : Attachment {
+    explicit WakeAtEnd(std::weak_ptr<ports::Waker> task) : port(std::move(task)) {}
+    ~WakeAtEnd() override {
+      if (const auto task = port.lock()) task->wake();
+    }
+    std::weak_ptr<ports::Waker> port;
+  };
+  static const char key = 0;
+  claim_ = {sender, keeper};
+  run_on_process(keeper, [port = waker()](Context* context) {
+    auto guard = std::make_unique<WakeAtEnd>(port);
+    if (context != nullptr) attachment(*context, &key) = std::move(guard);
+  });
 }
 
 Term SocketPort::keeper_in_the_way(Term sender) {

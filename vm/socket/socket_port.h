@@ -54,13 +54,8 @@ public:
   // What sockname and peername give instead of the truth; none() unless a program has set one.
   Parcel& stated_name(bool of_peer) { return stated_names_[of_peer ? 1 : 0]; }
 
-  // While a file is sent piece by piece, nobody else may write. The keeper is a process that ends the claim and then
-  // itself.
-  void claim(Term sender, Term keeper) { claim_ = {sender, keeper}; }
-  void end_claim() {
-    claim_.reset();
-    wake();
-  }
+  // While a file is sent piece by piece, nobody else may write. The claim lasts as long as its keeper, a process.
+  void claim(Term sender, Term keeper);
   // The keeper of another sender's claim, or none().
   Term keeper_in_the_way(Term sender);
 

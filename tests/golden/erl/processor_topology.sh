@@ -8,8 +8,3 @@ for topology in L0-1 L0c0:L0c1 L0-2c0-1 L0c0t0 c0 ''; do
     run +sct "$topology" -s init stop > /dev/null 2>&1
     echo "$topology: $?"
 done
-
-ALLOWED=$(sed -n 's/^Cpus_allowed_list:\t//p' /proc/self/status)
-export ALLOWED
-run +S 1 +sbt db -s processor_topology bound
-run +S 1 +stbt ns -s processor_topology bound

@@ -7,6 +7,9 @@
 
 main(_) ->
     [compare(Node, Creation) || {Node, Creation} <- [{a@b, 7}, {node(), erlang:system_info(creation)}]],
+    Own = make_ref(),
+    <<131, 90, 3:16, Rest/binary>> = term_to_binary(Own),
+    fact("with a fourth word", binary_to_term(<<131, 90, 4:16, Rest/binary, 0:32>>) =:= Own),
     fact("encoded again", term_to_binary(reference(a@b, 7, [5]), [{minor_version, 2}])).
 
 compare(Node, Creation) ->
