@@ -74,9 +74,9 @@ apply_emulator_flags() ->
     _ = ?MODULE:emulator(pc) =:= unicode andalso clause_system:swap_setting(prints_unicode, 1),
     _ = ?MODULE:emulator('B') =:= i andalso os:set_signal(sigint, ignore),
     _ = [code:set_coverage_mode(coverage_mode(Value)) || {_, Value} <- given([{'JPcover', coverage}])],
-    case {?MODULE:emulator(sbt), ?MODULE:emulator_text(sct)} of
-        {undefined, undefined} -> ok;
-        {Binding, Topology} -> clause_processors:apply_flags(Binding, Topology)
+    case {?MODULE:emulator(sbt), ?MODULE:emulator_text(sct), ?MODULE:emulator(ssrct) =:= undefined} of
+        {undefined, undefined, true} -> ok;
+        {Binding, Topology, MayDetect} -> clause_processors:apply_flags(Binding, Topology, MayDetect)
     end.
 
 coverage_mode(true) -> line_counters;

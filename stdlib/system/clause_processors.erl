@@ -1,11 +1,11 @@
 %% stdlib/system/clause_processors.erl: the topology that is in use, and the order in which schedulers are bound to its
-%% logical processors: the flags +sbt, +stbt and +sct, and their like in system_flag/2 and system_info/1.
+%% logical processors: the flags +sbt, +stbt, +sct and +ssrct, and their like in system_flag/2 and system_info/1.
 -module(clause_processors).
 
--export([apply_flags/2, topology/1, set_topology/1, bind_type/0, set_bind_type/1]).
+-export([apply_flags/3, topology/1, set_topology/1, bind_type/0, set_bind_type/1]).
 -export([choices/0, choose/2, bindings/0, allowed/0, recount/0]).
 
-%% `may_detect` is false after +sct, as on OTP.
+%% `may_detect` is false after +ssrct, and after +sct as on OTP.
 -record(choices, {
     bind_type = unbound :: atom(),
     defined = [] :: clause_topology:topology(),
@@ -27,13 +27,13 @@ bind_types() ->
     ].
 
 %% Where no thread can be bound, the flags for that have no effect.
--spec apply_flags(Binding :: atom(), Topology :: string() | undefined) -> ok.
-apply_flags(db, Text) ->
-    apply_flags(tnnps, Text);
-apply_flags(Binding, Text) ->
+-spec apply_flags(Binding :: atom(), Topology :: string() | undefined, MayDetect :: boolean()) -> ok.
+apply_flags(db, Text, MayDetect) ->
+    apply_flags(tnnps, Text, MayDetect);
+apply_flags(Binding, Text, MayDetect) ->
     Choices =
         case Text =/= undefined andalso clause_topology:parse(Text) of
-            false -> #choices{};
+            false -> #choices{may_detect = MayDetect};
             {ok, Topology} -> #choices{defined = Topology, may_detect = false};
             error -> erlang:halt("clause-vm: +sct needs a topology in which each processor has a place of its own")
         end,

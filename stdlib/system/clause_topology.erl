@@ -116,15 +116,24 @@ is_nested_properly(Place) ->
     lists:any(Fits, [[node, processor, core, thread], [processor, node, core, thread]]).
 
 -spec to_tree(topology()) -> erlang:cpu_topology().
-to_tree([]) -> undefined;
-to_tree(Topology) -> branches(Topology).
+to_tree([]) ->
+    undefined;
+to_tree(Topology) ->
+    case lists:usort([up_to_node(Place) || {Place, _} <- Topology]) of
+        [_OnlyNode] -> branches([{lists:keydelete(node, 1, Place), Logical} || {Place, Logical} <- Topology]);
+        _ -> branches(Topology)
+    end.
 
-%% Every level but that of processors is left out where it has only one group.
+up_to_node([{node, _} = Node | _]) -> [Node];
+up_to_node([Processor, {node, _} = Node | _]) -> [Processor, Node];
+up_to_node(_) -> [].
+
+%% A processor's only core is left out, and so is a core's only thread.
 branches([{[], Logical} | _]) ->
     {logical, Logical};
 branches(Topology) ->
     Inside = fun(Group) -> branches([{Place, Logical} || {[First | Place], Logical} <- Topology, First =:= Group]) end,
     case lists:keysort(2, lists:usort([Group || {[Group | _], _} <- Topology])) of
-        [{Level, _} = Only] when Level =/= processor -> Inside(Only);
+        [{Level, _} = Only] when Level =:= core; Level =:= thread -> Inside(Only);
         Groups -> [{Level, Inside(Group)} || {Level, _} = Group <- Groups]
     end.

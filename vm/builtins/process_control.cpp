@@ -138,13 +138,16 @@ Result process_flag(Process& process, Term flag, Term value) {
     return priority_name(std::exchange(process.priority, *priority));
   }
   if (flag.same_word("save_calls"_atom)) return change_saved_calls(process, process.id, value);
-  if (flag.same_word("scheduler"_atom)) process.end_time_slice();  // It moves between two slices.
   if ((flag.is_tuple_of(2) ? Tuple(flag)[0] : flag).same_word("monitor_nodes"_atom)) {
     return process.tail_call("clause_node"_atom, "monitor_nodes"_atom, {flag, value});
   }
   const Term old = process.settings().get(process.heap, flag);
   if (old.is_none()) return process.bad_option();
-  return process.rare_state().settings.set(flag, value) ? old : badarg();
+  if (!process.rare_state().settings.set(flag, value)) return badarg();
+  if (!flag.same_word("scheduler"_atom)) return old;
+  // It moves between two time slices, and must have moved when this returns.
+  reply_to(process.id, old);
+  return await_reply(process);
 }
 
 Result get_default(Context& context, Term flag) {

@@ -10,6 +10,8 @@ main(_) ->
     fact("bound at the spawn", schedulers_seen([[{scheduler, N}] || N <- Numbers]) =:= [[N] || N <- Numbers]),
     Moves = [{process_flag(scheduler, N), erlang:system_info(scheduler_id)} || N <- Numbers],
     fact("moved by the flag", Moves =:= [{N - 1, N} || N <- Numbers]),
+    IsLate = fun(N) -> process_flag(scheduler, N) > 0 andalso erlang:system_info(scheduler_id) =/= N end,
+    fact("not yet moved, in hot code", [N || _ <- lists:seq(1, 500), N <- Numbers, IsLate(N)]),
     fact("set free", process_flag(scheduler, 0) =:= Online),
     show("no such scheduler", fun() -> process_flag(scheduler, erlang:system_info(schedulers) + 1) end),
     erlang:system_flag(multi_scheduling, block),
