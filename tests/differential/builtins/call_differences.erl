@@ -83,7 +83,9 @@ known({re, import, [{re_exported_pattern, _, _, _, _}]}, _, _) ->
     true;
 known({erlang, list_to_ref, ["#Ref<0.1.2.3>"]}, {error, badarg}, {returned, _}) ->
     true;
-%% Clause refuses the years beyond the C library's range. Near that, they differ by a day.
+%% OTP refuses the earliest years, and Clause those beyond the C library's range. Near that, they differ by a day.
+known({erlang, universaltime_to_posixtime, [{{Year, _, _}, {_, _, _}}]}, {error, badarg}, {returned, _}) ->
+    Year < 1600;
 known({erlang, _, [{{Year, _, _}, {_, _, _}} | _]}, {returned, _}, {error, badarg}) ->
     Year >= 1 bsl 31;
 known({erlang, posixtime_to_universaltime, [Seconds]}, {returned, _}, _) ->
