@@ -176,7 +176,8 @@ Value on_integers(Builder& builder, Operator operation, const Export& builtin, V
   const bool cannot_raise = are_small && covers(operation, right.type);
   if (cannot_raise && type.kinds == kSmall && type.is_one_small()) return builder.small(type.minimum);
 
-  const bool keeps_order = !guesses && !cannot_raise;  // for the builtin's error
+  // The builtin gets the operands if it has to raise. One with a single argument, as for -X, reads only the left one.
+  const bool keeps_order = !guesses && (!cannot_raise || builtin.arity == 1);
   op::Arithmetic wanted = keeps_order ? op::Arithmetic{operation, builder.typed(left), builder.typed(right)}
                                       : arithmetic(operation, builder.typed(left), builder.typed(right));
   wanted.may_be_negative = left.type.minimum < 0;
