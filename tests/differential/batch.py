@@ -86,13 +86,18 @@ class Batch:
                 found[rest[min(len(done), len(rest) - 1)]] = ending
         return found
 
-    def is_fault_of_otp(self, name: str, answers: set[str]) -> bool:
+    def is_fault_of_otp(self, name: str, expected: str, answers: set[str]) -> bool:
         """Whether OTP gives what every mode of Clause gives, once its known faults are avoided; see builder.erl."""
         if not self.has_oracle or len(answers) > 1:
             return False
+        # An answer has a checksum for each function. A remedy for one function can move the lines in another.
+        [answer] = answers
+        agreed = [wanted == got for wanted, got in zip_longest(expected.split(","), answer.split(","))]
         for remedy in ("unfused", "nearest"):
             self.execute(*self.on_otp("builder"), remedy, name)
-            if answers == {self.answers(self.reference, [name])[name]}:
+            remedied = self.answers(self.reference, [name])[name]
+            rows = zip_longest(agreed, remedied.split(","), answer.split(","))
+            if all(agrees or wanted == got for agrees, wanted, got in rows):
                 return True
         return False
 
@@ -122,7 +127,7 @@ class Batch:
             answers = [of_mode[name] for of_mode in actual]
             wrong = [(mode, answer) for mode, answer in zip(MODES, answers)
                      if answer != expected[name] or not answer.startswith(name)]
-            if wrong and self.is_fault_of_otp(name, set(answers)):
+            if wrong and self.is_fault_of_otp(name, expected[name], set(answers)):
                 verdicts.explained.append(name)
             elif wrong:
                 self.describe(name, *wrong[0])
