@@ -92,7 +92,7 @@ loop(#device{descriptor = Descriptor, encoding = Encoding, log = Log} = Device) 
         {read_through, Reader} when is_pid(Reader) ->
             loop(configure_reader(Device#device{reader = Reader}));
         {clause_stdin, not_unicode} ->
-            loop(Device#device{encoding = latin1});
+            loop(share_encoding(Device, Device#device{encoding = latin1}));
         hold_port ->
             process_flag(trap_exit, true),
             _ = clause_terminal_port:open_to(self()),
@@ -154,6 +154,13 @@ configure_reader(#device{reader = Reader, binary = Binary, encoding = Encoding} 
     clause_stdin:configure(Reader, Binary, Encoding),
     Device.
 
+%% The encoding is the terminal's, so standard_error follows a change of user's.
+share_encoding(#device{descriptor = ?STDOUT, encoding = Old}, #device{encoding = New} = Changed) when New =/= Old ->
+    _ = io:setopts(standard_error, [{encoding, New}]),
+    Changed;
+share_encoding(_Device, Changed) ->
+    Changed.
+
 request({put_chars, Given, Chars}, #device{adds_returns = true, encoding = Encoding} = Device) ->
     case encode(Chars, Given, Encoding) of
         Bytes when is_binary(Bytes) ->
@@ -188,7 +195,7 @@ request(getopts, Device) ->
     {options(Device), Device};
 request({setopts, Options}, Device) ->
     try set_options(Options, Device) of
-        Changed -> {ok, configure_reader(Changed)}
+        Changed -> {ok, configure_reader(share_encoding(Device, Changed))}
     catch
         error:function_clause -> {{error, enotsup}, Device}
     end;

@@ -36,10 +36,17 @@ in_own_archive(Operation, Name) ->
 
 parts_after_program(Path, Parts) ->
     case {is_program(Path), Parts} of
-        {true, _} -> Parts;
+        {true, _} -> without_dots(Parts, []);
         {false, []} -> false;
         {false, [Next | Rest]} -> parts_after_program(filename:join(Path, Next), Rest)
     end.
+
+%% An archive has no links, so ".." is resolved by name. It leads nowhere from the archive's top.
+without_dots(["." | Rest], Kept) -> without_dots(Rest, Kept);
+without_dots([".." | _], []) -> false;
+without_dots([".." | Rest], [_ | Above]) -> without_dots(Rest, Above);
+without_dots([Part | Rest], Kept) -> without_dots(Rest, [Part | Kept]);
+without_dots([], Kept) -> lists:reverse(Kept).
 
 is_program(File) ->
     case prim_file:read_file_info(File) of

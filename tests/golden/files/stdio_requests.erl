@@ -18,4 +18,9 @@ main(_) ->
     io_ansi:fwrite([red, "stripped~n"]),
     io_ansi:fwrite(["forced ", bold, "text~n"], [], [{enabled, true}, {reset, false}]),
     ok = io:setopts([{encoding, latin1}]),
-    io:format("escaped: ~ts~n", [[$a, 1000]]).
+    io:format("escaped: ~ts~n", [[$a, 1000]]),
+    show("standard_error follows", lists:keyfind(encoding, 1, io:getopts(standard_error))),
+    ok = io:setopts([unicode]),
+    show("and back", lists:keyfind(encoding, 1, io:getopts(standard_error))),
+    ok = io:setopts(standard_error, [latin1]),
+    show("but does not lead", lists:keyfind(encoding, 1, io:getopts())).

@@ -22,7 +22,9 @@ main(["files"]) ->
     show(contents(Script ++ "/samples/broken.beam")),
     show(contents(Script ++ "/samples/absent")),
     show(contents("archive_layouts.bat/samples/deep/note.txt")),
-    [show(lists:sort(element(2, erl_prim_loader:list_dir(Script ++ Inner)))) || Inner <- ["", "/samples"]],
+    Folders = ["", "/samples", "/", "/.", "/samples/..", "/samples/./deep/../..", "/kit/../samples"],
+    [show(lists:sort(element(2, erl_prim_loader:list_dir(Script ++ Inner)))) || Inner <- Folders],
+    show(contents(Script ++ "/kit/../samples/deep/note.txt")),
     show(apply(list_to_atom("xmerl" ++ os:getenv("UNSET", "_lib")), export_text, ["<"]));
 main(["header"]) ->
     show(started).
