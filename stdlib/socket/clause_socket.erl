@@ -39,6 +39,15 @@ alone_on(Socket, Action) when is_port(Socket) ->
         exit(Keeper, kill),
         await_end(Keeper, infinity)
     end;
+alone_on({'$inet', gen_tcp_socket, {_Server, Socket}}, Action) ->
+    alone_on(Socket, Action);
+alone_on({'$socket', Handle}, Action) ->
+    _ = clause_socket_handle:hold_turn(Handle, true),
+    try
+        Action()
+    after
+        clause_socket_handle:hold_turn(Handle, false)
+    end;
 alone_on(_Socket, Action) ->
     Action().
 

@@ -4,8 +4,8 @@
 -compile({no_auto_import, [register/2]}).
 
 -export([open/4, adopt/1, close/1, bind/2, listen/2, shut_down/3, start_connect/3, finish_connect/1, accept/2]).
--export([send/6, receive_data/5, receive_message/5, await/3, cancel/2, name/2, set_option/4, get_option/4]).
--export([split_controls/1, get_setting/3, put_setting/3, identify/1, set_owner/2, register/2, describe/2]).
+-export([send/6, receive_data/5, receive_message/5, await/3, hold_turn/2, cancel/2, name/2, set_option/4]).
+-export([get_option/4, split_controls/1, get_setting/3, put_setting/3, identify/1, set_owner/2, register/2, describe/2]).
 
 -export_type([handle/0, control/0]).
 
@@ -55,6 +55,10 @@ receive_message(_Socket, _Size, _ControlSize, _Flags, _Handle) -> erlang:nif_err
 
 -spec await(reference(), Writing :: boolean(), reference()) -> select | {error, closed}.
 await(_Socket, _Writing, _Handle) -> erlang:nif_error(undefined).
+
+%% While the caller holds its turn, no other process's data comes between its sends.
+-spec hold_turn(reference(), boolean()) -> ok | {error, closed}.
+hold_turn(_Socket, _Holds) -> erlang:nif_error(undefined).
 
 -spec cancel(reference(), term()) -> ok | select_sent | not_found | {error, closed}.
 cancel(_Socket, _Handle) -> erlang:nif_error(undefined).

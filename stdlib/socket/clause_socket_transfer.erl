@@ -100,29 +100,36 @@ send_each(Socket, [{Position, {Data, {Address, Controls, Flags}}} | Rest]) ->
     {ok | select, non_neg_integer()} | {error, term()}.
 send_file(_, _, Offset, _, _) when Offset < 0 ->
     {error, einval};
-send_file(Socket, File, Offset, 0, Handle) ->
-    send_file(Socket, File, Offset, infinity, Handle, 0);
 send_file(Socket, File, Offset, Count, Handle) ->
-    send_file(Socket, File, Offset, Offset + Count, Handle, 0).
+    End = if
+              Count =:= 0 -> infinity;
+              true -> Offset + Count
+          end,
+    _ = clause_socket_handle:hold_turn(Socket, true),
+    case send_chunks(Socket, File, Offset, End, Handle, 0) of
+        {select, _} = Unfinished ->
+            _ = clause_socket_handle:put_setting(Socket, file, File),
+            Unfinished;
+        Result ->
+            _ = clause_socket_handle:put_setting(Socket, file, none),
+            _ = clause_socket_handle:hold_turn(Socket, false),
+            Result
+    end.
 
-send_file(Socket, File, Offset, End, Handle, Sent) ->
+send_chunks(Socket, File, Offset, End, Handle, Sent) ->
     case Offset =/= End andalso file:pread(File, Offset, min(Offset + ?FILE_CHUNK_BYTES, End) - Offset) of
         {ok, Chunk} ->
             case clause_socket_handle:send(Socket, Chunk, <<>>, [], 0, Handle) of
-                {ok, Count} -> send_file(Socket, File, Offset + Count, End, Handle, Sent + Count);
-                {select, Count} -> keep_file(Socket, File, {select, Sent + Count});
-                select -> keep_file(Socket, File, {select, Sent});
-                Error -> keep_file(Socket, none, Error)
+                {ok, Count} -> send_chunks(Socket, File, Offset + Count, End, Handle, Sent + Count);
+                {select, Count} -> {select, Sent + Count};
+                select -> {select, Sent};
+                Error -> Error
             end;
         {error, _} = Error ->
-            keep_file(Socket, none, Error);
+            Error;
         _ ->
-            keep_file(Socket, none, {ok, Sent})
+            {ok, Sent}
     end.
-
-keep_file(Socket, File, Result) ->
-    _ = clause_socket_handle:put_setting(Socket, file, File),
-    Result.
 
 %%% Receiving
 

@@ -234,6 +234,13 @@ Result await_socket(Context& context, Socket socket, Boolean writing, Term selec
   });
 }
 
+Result hold_turn(Context& context, Socket socket, Boolean holds) {
+  return with_open(context, socket, [&](SocketHandle& handle) {
+    holds.value ? handle.hold_turn(context.id) : handle.release_turn(context.id);
+    return "ok"_atom;
+  });
+}
+
 Result cancel_request(Context& context, Socket socket, Term select_handle) {
   return with_open(context, socket, [&](SocketHandle& handle) { return handle.cancel(select_handle); });
 }
@@ -348,6 +355,7 @@ constexpr Builtin kBuiltins[] = {
     builtin<receive_data>("clause_socket_handle", "receive_data"),
     builtin<receive_message>("clause_socket_handle", "receive_message"),
     builtin<await_socket>("clause_socket_handle", "await"),
+    builtin<hold_turn>("clause_socket_handle", "hold_turn"),
     builtin<cancel_request>("clause_socket_handle", "cancel"),
     builtin<socket_name>("clause_socket_handle", "name"),
     builtin<set_option>("clause_socket_handle", "set_option"),

@@ -142,6 +142,13 @@ SocketHandle::Queue& SocketHandle::queue_for(Operation operation) {
   return operation == Operation::read || operation == Operation::accept ? readers_ : writers_;
 }
 
+// A new one is last in the queue, and waits for no message yet.
+SocketHandle::Request& SocketHandle::request_of(Queue& queue, Operation operation, Term pid) {
+  const auto own = std::ranges::find_if(queue.requests, [&](const Request& other) { return other.pid.same_word(pid); });
+  if (own != queue.requests.end()) return *own;
+  return queue.requests.emplace_back(Request{operation, pid, Parcel(Term::nil()), true});
+}
+
 bool SocketHandle::has_turn(Operation operation, Term pid) {
   Queue& queue = queue_for(operation);
   if (queue.requests.empty() || queue.requests.front().pid.same_word(pid)) return true;
@@ -152,17 +159,25 @@ bool SocketHandle::has_turn(Operation operation, Term pid) {
 void SocketHandle::wait(Operation operation, Term pid, Term select_handle) {
   Queue& queue = queue_for(operation);
   ++counters(operation).waits;
-  const auto own = std::ranges::find_if(queue.requests, [&](const Request& other) { return other.pid.same_word(pid); });
-  if (own == queue.requests.end()) {
-    queue.requests.push_back({operation, pid, Parcel(select_handle)});
-  } else {
-    *own = {operation, pid, Parcel(select_handle), false, own->is_watched};
-  }
+  Request& own = request_of(queue, operation, pid);
+  own.operation = operation;
+  own.select_handle = Parcel(select_handle);
+  own.is_notified = false;
   serve(queue);
 }
 
 void SocketHandle::end_turn(Operation operation, Term pid) {
-  remove_requests(queue_for(operation), [&](const Request& request) { return request.pid.same_word(pid); });
+  remove_requests(queue_for(operation),
+                  [&](const Request& request) { return request.pid.same_word(pid) && !request.is_held; });
+}
+
+void SocketHandle::hold_turn(Term pid) {
+  request_of(writers_, Operation::write, pid).is_held = true;
+  serve(writers_);
+}
+
+void SocketHandle::release_turn(Term pid) {
+  remove_requests(writers_, [&](const Request& request) { return request.pid.same_word(pid); });
 }
 
 Term SocketHandle::cancel(Term select_handle) {
@@ -188,7 +203,7 @@ void SocketHandle::process_exited(Term pid) {
   if (!is_open()) return;
   if (owner_.same_word(pid)) return close();
   end_turn(Operation::read, pid);
-  end_turn(Operation::write, pid);
+  release_turn(pid);
 }
 
 template <class Predicate>

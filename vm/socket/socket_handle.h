@@ -57,6 +57,9 @@ public:
   // Queues the process, or replaces its select handle.
   void wait(Operation operation, Term pid, Term select_handle);
   void end_turn(Operation operation, Term pid);
+  // From one to the other, the process keeps its place among the writers, so that nothing comes between its writes.
+  void hold_turn(Term pid);
+  void release_turn(Term pid);
   // ok, select_sent or not_found.
   Term cancel(Term select_handle);
   size_t count_waiting(Operation operation) const;
@@ -74,6 +77,7 @@ private:
     Parcel select_handle;
     bool is_notified = false;
     bool is_watched = false;  // Whether the process's exit will be heard of, which matters once another is behind it.
+    bool is_held = false;
   };
 
   struct Queue {
@@ -84,6 +88,7 @@ private:
   SocketHandle(std::shared_ptr<ports::Watch> watch, bool is_stream) : watch_(std::move(watch)), is_stream_(is_stream) {}
 
   Queue& queue_for(Operation operation);
+  static Request& request_of(Queue& queue, Operation operation, Term pid);
   template <class Predicate>
   void remove_requests(Queue& queue, Predicate predicate);
   void serve(Queue& queue);
