@@ -5,7 +5,8 @@
 
 -export([open/4, adopt/1, close/1, bind/2, listen/2, shut_down/3, start_connect/3, finish_connect/1, accept/2]).
 -export([send/6, receive_data/5, receive_message/5, await/3, hold_turn/2, cancel/2, name/2, set_option/4]).
--export([get_option/4, split_controls/1, get_setting/3, put_setting/3, identify/1, set_owner/2, register/2, describe/2]).
+-export([get_option/4, split_controls/1, get_setting/3, put_setting/3, identify/1, set_owner/2, register/2]).
+-export([describe/2]).
 
 -export_type([handle/0, control/0]).
 
