@@ -27,7 +27,7 @@ CASES = {
         "emulator/bif:group_leader_prio_dirty", "emulator/code:*_dirty_exec_proc", "emulator/gc:gc_dirty_exec_proc",
         "emulator/nofrag:debug_breakpoint", "emulator/process:system_task_failed_enqueue",
         "emulator/scheduler:otp_16446", "emulator/signal:dirty_s*", "emulator/statistics:*scheduler_wall_time*",
-        "kernel/zzz:lc_graph"],
+        "*/zzz:lc_graph"],
     "send private requests to ERTS's purger or its collector of literals, or make system tasks by hand": [
         "emulator/code:call_purged_fun_code_*", "emulator/code:multi_proc_purge", "emulator/code:t_copy_literals*",
         "emulator/dirty_nif:code_purge", "emulator/dirty_nif:literal_area",
