@@ -1,5 +1,6 @@
 // tests/fuzz/code_targets.cpp: the targets for .beam and .cbc files. Each goes as far as the VM does before it runs a
 // function.
+#include <algorithm>
 #include <cstring>
 
 #include "bytecode/archive.h"
@@ -41,8 +42,12 @@ void read_archive(Bytes bytes) {
   for (const bytecode::Application& application : archive.applications()) archive.find_application(application.name);
   for (const std::string_view path : archive.names(Section::files)) {
     require(archive.find_file(path).has_value(), "a listed file is found");
-    const std::string_view folder = path.substr(0, path.rfind('/'));
-    if (archive.is_folder(folder)) require(!archive.list_folder(folder).empty(), "a folder holds something");
+    const size_t slash = path.rfind('/');
+    if (slash == std::string_view::npos || slash == 0) continue;
+    const std::string_view folder = path.substr(0, slash);
+    const std::string_view name = path.substr(slash + 1);  // Empty in the entry of an empty folder.
+    require(archive.is_folder(folder), "a file's folder is found");
+    require(name.empty() || std::ranges::count(archive.list_folder(folder), name) != 0, "a folder lists its files");
   }
   for (const std::string_view name : archive.module_names()) {
     archive.application_of(name);

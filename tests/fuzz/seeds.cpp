@@ -49,7 +49,7 @@ Inputs images_and_archive(Inputs images) {
   writer.add_module("first", as_bytes(*std::ranges::min_element(images, {}, size_of)), "kit");
   writer.add_beam("first", as_bytes("FOR1"));
   writer.add_application({"kit", "lib/kit"});
-  for (const char* path : {"lib/kit/ebin/kit.app", "lib/kit/priv/a", "lib/kit/priv/b/c"}) {
+  for (const char* path : {"lib/kit/ebin/kit.app", "lib/kit/priv/a", "lib/kit/priv/b/c", "lib/kit/priv/d/"}) {
     writer.add_file(path, {as_bytes("text"), false});
   }
   const std::string archive(as_text(writer.finish()));
