@@ -10,6 +10,8 @@
 %% How long a client may take to say what it wants, and how long that may be.
 -define(REQUEST_MILLISECONDS, 5000).
 -define(LARGEST_REQUEST, 2048).
+%% A node that restarts may ask for its name before the end of its last connection has been noticed.
+-define(HANDOVER_MILLISECONDS, 500).
 
 -type settings() :: #{
     port := inet:port_number(),
@@ -109,6 +111,7 @@ answer(_Other, _IsLocal, _Socket, _Server) ->
 %% A node is registered for as long as its connection lasts.
 hold(Name, Facts, Socket, Names) ->
     Row = {Name, Facts, self()},
+    await_release(Name, Names),
     case ets:insert_new(Names, Row) of
         true ->
             %% Creations below 4 are those of older releases.
@@ -118,6 +121,10 @@ hold(Name, Facts, Socket, Names) ->
         false ->
             refuse_name(Socket)
     end.
+
+await_release(Name, Names) ->
+    _ = [clause_socket:await_end(Holder, ?HANDOVER_MILLISECONDS) || {_, _, Holder} <- ets:lookup(Names, Name)],
+    ok.
 
 refuse_name(Socket) -> gen_tcp:send(Socket, <<?REGISTERED, 1, 0:32>>).
 

@@ -3,7 +3,7 @@
 %% vm/socket/socket_builtins.cpp describes the builtins.
 -module(clause_socket).
 
--export([alone_on/2, when_unclaimed/2, send_unframed/2, sort_options/3, hand_over/2]).
+-export([alone_on/2, when_unclaimed/2, await_end/2, send_unframed/2, sort_options/3, hand_over/2]).
 %% Builtins.
 -export([open_socket/4, adopt_socket/3, is_option/1, set_options/2, get_options/2, pause_delivery/1, bind/2, listen/2]).
 -export([name/2, state_name/3, lend_descriptor/2, describe/1, figures/1]).
@@ -64,6 +64,7 @@ when_unclaimed({claimed, Keeper, Timeout}, Retry) ->
         timeout -> {error, timeout}
     end.
 
+-spec await_end(pid(), timeout()) -> ok | timeout.
 await_end(Pid, Timeout) ->
     Monitor = monitor(process, Pid),
     receive

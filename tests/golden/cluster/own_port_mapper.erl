@@ -20,7 +20,17 @@ main(_) ->
     show("a name that is taken", unix_shell("start_node two -eval 'halt().' < /dev/null > /dev/null 2>&1; echo $?")),
     port_close(Peer),
     await(fun() -> names() =:= ["one"] end),
-    show("afterwards", names()).
+    show("afterwards", names()),
+    show("refusals of a name just given up", lists:usort([register_briefly(<<"again">>) || _ <- lists:seq(1, 300)])).
+
+register_briefly(Name) ->
+    Port = list_to_integer(os:getenv("ERL_EPMD_PORT")),
+    {ok, Socket} = gen_tcp:connect({127, 0, 0, 1}, Port, [binary, {active, false}]),
+    Request = <<$x, 1:16, $M, 0, 6:16, 6:16, (byte_size(Name)):16, Name/binary, 0:16>>,
+    ok = gen_tcp:send(Socket, <<(byte_size(Request)):16, Request/binary>>),
+    {ok, <<_, Refusal, _:32>>} = gen_tcp:recv(Socket, 6),
+    ok = gen_tcp:close(Socket),
+    Refusal.
 
 %% On a port that was free a moment ago.
 start() ->
