@@ -15,8 +15,12 @@ start(_Type, []) ->
     ok = logger:add_handlers(kernel),
     {ok, Supervisor}.
 
+%% A shell cannot outlive kernel, and its driver would report its end as an error.
 -spec stop(term()) -> ok.
-stop(_State) -> ok.
+stop(_State) ->
+    Driver = whereis(user_drv),
+    _ = is_pid(Driver) andalso exit(Driver, kill),
+    ok.
 
 %% For a release upgrade. Two services keep a copy of their parameter; the others read theirs when they use it.
 -spec config_change([{atom(), term()}], [{atom(), term()}], [atom()]) -> ok.

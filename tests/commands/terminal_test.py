@@ -68,6 +68,14 @@ class ErlTest(TerminalCase):
             self.program.send_signal(number)
             self.assert_ends(status)
 
+    def test_a_stop_while_the_shell_starts_is_no_error(self) -> None:
+        for _ in range(10):
+            self.start(CLAUSE, "exec", "erl", "-s", "init", "stop")
+            self.assert_ends(0)
+            os.write(self.theirs, b"the end")
+            self.type("", "the end")
+            self.assertNotIn(b"ERROR", self.transcript)
+
     def test_ctrl_z_lends_the_terminal_back(self) -> None:
         self.start("sh", "-mc", f"'{CLAUSE}' exec erl; echo stopped; read line; fg")
         self.type("", "1> ")
