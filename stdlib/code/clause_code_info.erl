@@ -30,10 +30,17 @@ object_code(_Module, _Nowhere) ->
 
 -spec documentation(module(), [eep48 | debug_info]) -> {ok, tuple()} | {error, non_existing | missing}.
 documentation(Module, Sources) ->
-    case {object_code(Module), code:which(Module)} of
+    case {code_in_use(Module), code:which(Module)} of
         {{_, Beam, File}, _} -> first_of(Sources, Module, Beam, File);
         {error, non_existing} -> {error, non_existing};
         {error, _} -> {error, missing}
+    end.
+
+%% A module may have been loaded from a file that is not on the code path.
+code_in_use(Module) ->
+    case object_code(Module, code:is_loaded(Module)) of
+        error -> object_code(Module);
+        Loaded -> Loaded
     end.
 
 first_of([Source | Sources], Module, Beam, File) ->

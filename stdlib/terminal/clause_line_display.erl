@@ -4,7 +4,7 @@
 %% follow: whatever comes after the first difference is written again.
 -module(clause_line_display).
 
--export([new/3, resize/3, set_unicode/2, edited_text/1, request/2]).
+-export([new/3, resize/3, set_unicode/2, edited_text/1, request/2, spelling/2]).
 -export_type([display/0]).
 
 -record(display, {
@@ -200,6 +200,7 @@ shown("\r\n" ++ Rest, Display) -> "\r\n" ++ shown(Rest, Display);
 shown([Char | Rest], Display) -> spelling(Char, Display#display.unicode) ++ shown(Rest, Display);
 shown([], _) -> [].
 
+-spec spelling(char(), IsUnicode :: boolean()) -> string().
 spelling($\n, _) -> "\r\n";
 spelling(Char, _) when Char =:= $\r; Char =:= $\t; Char =:= $\e; Char =:= $\b; Char =:= $\^G -> [Char];
 spelling(Char, _) when Char < $\s; Char =:= $\d -> [$^, Char bxor $@];

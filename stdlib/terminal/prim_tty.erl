@@ -36,7 +36,8 @@ npwcwidth(Char) -> npwcwidth(Char, true).
 -spec npwcwidth(char(), boolean() | unicode | latin1) -> non_neg_integer().
 npwcwidth(Char, _) when Char < $\s; Char =:= $\d -> 2;
 npwcwidth(Char, _) when Char < 128 -> 1;
-npwcwidth(Char, Unicode) when Unicode =:= false; Unicode =:= latin1 -> length("\\x{}" ++ integer_to_list(Char, 16));
+npwcwidth(Char, Unicode) when Unicode =:= false; Unicode =:= latin1 ->
+    length(clause_line_display:spelling(Char, false));
 npwcwidth(Char, _) ->
     case {string:length([$a, Char]), is_wide(Char)} of
         {1, _} -> 0;
