@@ -2,15 +2,22 @@
 
 import ctypes
 import os
+import secrets
 import subprocess
 import unittest
 from pathlib import Path
 
-from packing import VM, PackingCase
+from nif_test import NifCase
+from packing import CLAUSE, VM, PackingCase
 
 TESTS = Path(__file__).resolve().parents[1]
+PROGRAMS = TESTS / "commands/exhaustion"
 SANITIZED = any(name in Path(VM).read_bytes() for name in (b"__asan_init", b"__tsan_init"))
 PR_SET_MDWE = 65  # from Linux 6.3: no mapping may become executable
+
+# A thread's stack is as large as the limit on stacks, so there is room for only the first thread, or for none.
+ONE_THREAD = "ulimit -v 2000000 -s 900000"
+NO_THREAD = "ulimit -v 2000000 -s 1900000"
 
 HOT_LOOP = "sum(0, Sum) -> Sum; sum(N, Sum) -> sum(N - 1, Sum + N)."
 
@@ -28,16 +35,18 @@ class SliceTest(PackingCase):
         self.assertEqual(report.splitlines()[-1], "10000 passed, 0 failed")
 
     def test_soak(self) -> None:
-        self.pack(str(TESTS / "soak/soak.erl"))
         self.environment["ASAN_OPTIONS"] = "quarantine_size_mb=4"  # or freed memory would look like a leak
-        self.assertRegex(self.output(VM, "--schedulers", "8", "out.cbc", "1", "1"), r"^\d+ rounds")
+        self.assertRegex(self.output(str(TESTS / "soak/run"), str(Path(VM).parent), "1"), r"^\d+ rounds")
 
 
 @unittest.skipIf(SANITIZED, "a sanitizer's runtime needs terabytes of addresses, and threads of its own")
-class ExhaustionTest(PackingCase):
+class ExhaustionTest(NifCase):
+    def execute_limited(self, limits: str, *command: str) -> subprocess.CompletedProcess[str]:
+        return self.execute("bash", "-c", f'{limits} && exec "$@"', "-", *command)
+
     def run_limited(self, program: str, limits: str, *flags: str) -> subprocess.CompletedProcess[str]:
-        self.pack(str(TESTS / "commands/exhaustion" / f"{program}.erl"))
-        return self.execute("bash", "-c", f'{limits} && exec "$@"', "-", VM, *flags, "out.cbc")
+        self.pack(str(PROGRAMS / f"{program}.erl"))
+        return self.execute_limited(limits, VM, *flags, "out.cbc")
 
     def assert_prints(self, done: subprocess.CompletedProcess[str], *lines: str) -> None:
         self.assertEqual((done.returncode, done.stderr, tuple(done.stdout.splitlines())), (0, "", lines))
@@ -48,19 +57,47 @@ class ExhaustionTest(PackingCase):
             self.assert_prints(done, "sum 5000050000", "processes system_limit", "atoms system_limit")
 
     def test_descriptors(self) -> None:
-        done = self.run_limited("descriptors", "ulimit -n 40")
-        self.assert_prints(done, "file emfile", "socket emfile", "child emfile", "file ok", "socket ok", "child ok")
+        self.environment["ERL_FLAGS"] = (f"-setcookie {secrets.token_hex()} -start_epmd false -erl_epmd_port 0 "
+                                         "-kernel inet_dist_use_interface {127,0,0,1}")
+        kinds = ["file", "socket", "child", "low_level_socket", "tls", "trace_file"]
+        self.assert_prints(self.run_limited("descriptors", "ulimit -n 40"),
+                           *[f"{kind} emfile" for kind in kinds], "node nodistribution",
+                           *[f"{kind} ok" for kind in kinds], "node ok")
 
     def test_threads(self) -> None:
-        # A thread's stack is as large as this limit, so there is room for only the first.
-        done = self.run_limited("threads", "ulimit -v 2000000 -s 900000", "--schedulers", "8")
-        self.assert_prints(done, "workers 50", "child eagain", "file ok")
+        done = self.run_limited("threads", ONE_THREAD, "--schedulers", "8")
+        self.assert_prints(done, "workers 50", "child eagain", "key 'RSAPrivateKey'", "tls {error,eagain}", "file ok")
 
     def test_no_thread_at_all(self) -> None:
         self.module("lone", 'io:format("~p~n", [sum(100000, 0)])', HOT_LOOP)
         self.pack("lone.erl")
-        done = self.execute("bash", "-c", 'ulimit -v 2000000 -s 1900000 && exec "$@"', "-", VM, "out.cbc")
-        self.assert_prints(done, "5000050000")
+        self.assert_prints(self.execute_limited(NO_THREAD, VM, "out.cbc"), "5000050000")
+
+    def test_a_nif_library(self) -> None:
+        self.build(PROGRAMS / "dirty.c")
+        self.pack(str(PROGRAMS / "dirty.erl"), str(PROGRAMS / "descriptors.erl"))
+        for limits, outcome in [("ulimit -n 40", "ok"), (f"{ONE_THREAD} -n 40", "system_limit")]:
+            self.assert_prints(self.execute_limited(limits, VM, "out.cbc"), "cause true", f"call {outcome}")
+
+    def test_a_boot_script(self) -> None:
+        check = 'io:format("~p~n", [lists:keymember(sasl, 1, application:which_applications())]), halt().'
+        for limits in ["ulimit -n 16", "ulimit -f 1", "ulimit -v 400000", NO_THREAD]:
+            with self.subTest(limits=limits):
+                done = self.execute_limited(limits, CLAUSE, "exec", "erl", "-noinput", "-boot", "start_sasl",
+                                            "-eval", check)
+                self.assert_prints(done, "true")
+
+    def test_a_cache_that_was_short_of_disk_space_holds_nothing_cut_off(self) -> None:
+        self.module("cached", 'io:format("~p~n", [lists:sum(numbers())])', f"numbers() -> {list(range(2000))}.")
+        self.output("erlc", "cached.erl")
+        script = (VM, "cached.erl")
+        module = (CLAUSE, "exec", "erl", "-noinput", "-eval", "cached:main([]), halt().")
+        refused = self.execute_limited("ulimit -f 1", *script)
+        self.assertEqual((refused.returncode, refused.stderr),
+                         (1, "clause-vm: the compiler ended: File size limit exceeded\n"))
+        self.assert_prints(self.execute_limited("ulimit -f 1", *module), "1999000")
+        for command in [script, module] * 2:
+            self.assert_prints(self.execute(*command), "1999000")
 
     def test_disk_space(self) -> None:
         done = self.run_limited("disk", "ulimit -f 1")
