@@ -22,7 +22,7 @@ mkdir bin
 cat > bin/start_node <<'SCRIPT'
 #!/bin/bash
 PATH=$OTP_PATH
-exec timeout --foreground -s KILL 30 $RUNTIME erl -noshell -pa "$BEAMS" -sname "$1@localhost" \
+exec timeout --foreground -s KILL 150 $RUNTIME erl -noshell -pa "$BEAMS" -sname "$1@localhost" \
     -start_epmd false -kernel inet_dist_use_interface '{127,0,0,1}' \
     -kernel logger '[{handler, default, logger_std_h, #{config => #{type => standard_error}}}]' "${@:2}"
 SCRIPT

@@ -5,5 +5,6 @@ certify -subj /CN=localhost -keyout node.key -out node.pem -CA ca.pem -CAkey ca.
     -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE
 common='{certfile, "../node.pem"}, {keyfile, "../node.key"}, {cacertfile, "../ca.pem"}, {verify, verify_peer}'
 echo "[{server, [$common, {fail_if_no_peer_cert, true}]}, {client, [$common]}]." > tls.conf
-echo '-proto_dist inet_tls -ssl_dist_optfile ../tls.conf' > tls.args
+# Under a sanitizer, compiling ssl for the first handshake takes longer than the default of 7 seconds.
+echo '-proto_dist inet_tls -ssl_dist_optfile ../tls.conf -kernel net_setuptime 120' > tls.args
 every_way -args_file ../tls.args
